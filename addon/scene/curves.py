@@ -1,0 +1,109 @@
+"""F-curves on every Blender version: 4.3 has no action slots, and 5 has nothing else."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+_HAS_SLOTS = bpy.app.version >= (4, 4)
+_INTERPOLATION = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
+
+
+def channels(action: Any, slot: Any = None) -> list[Any]:
+    """The F-curve collections of `action`: that of `slot`, or of all its slots."""
+    if not _HAS_SLOTS:
+        return [action.fcurves]
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    bags = (bag for strip in strips for bag in strip.channelbags)
+    return [bag.fcurves for bag in bags if slot is None or bag.slot == slot]
+
+
+def channels_of(owner: Any, nla: bool = False) -> Iterator[Any]:
+    """The F-curve collections of the action on `owner`, and with `nla` those of its strips."""
+    animation = owner.animation_data
+    if animation is None:
+        return
+    strips = [strip for track in animation.nla_tracks for strip in track.strips] if nla else []
+    for user in (animation, *strips):
+        slot = user.action_slot if _HAS_SLOTS else None
+        if user.action and (slot or not _HAS_SLOTS):
+            yield from channels(user.action, slot)
+
+
+def curves_of(owner: Any, nla: bool = False) -> list[bpy.types.FCurve]:
+    return [curve for curves in channels_of(owner, nla) for curve in curves]
+
+
+def assign(owner: Any, action: Any) -> None:
+    """Play `action` on `owner`, through its first fitting slot unless Blender finds a better."""
+    animation = owner.animation_data_create()
+    animation.action = action
+    if _HAS_SLOTS and action and not animation.action_slot:
+        animation.action_slot = next(iter(animation.action_suitable_slots), None)
+
+
+def writable_channels(owner: Any) -> Any:
+    """The F-curve collection of the action on `owner`, made if there is none."""
+    animation = owner.animation_data_create()
+    if not animation.action:
+        animation.action = bpy.data.actions.new(owner.name)
+    action = animation.action
+    if not _HAS_SLOTS:
+        return action.fcurves
+    if not animation.action_slot:
+        animation.action_slot = action.slots.new(owner.id_type, owner.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(animation.action_slot, ensure=True).fcurves
+
+
+def write_keys(
+    owner: Any,
+    data_path: str,
+    frames: ArrayLike,
+    values: ArrayLike,
+    interpolation: str = "LINEAR",
+    group: str = "",
+) -> None:
+    """Replace the keys of a property, in bulk. `values` is (frames,) or (frames, components).
+
+    A component that never changes gets a single key.
+    """
+    curves = writable_channels(owner)
+    times = np.asarray(frames, np.float32)
+    columns = np.asarray(values, np.float32).reshape(len(times), -1).T
+    constant = (columns == columns[:, :1]).all(1)
+    points = np.empty((len(times), 2), np.float32)
+    points[:, 0] = times
+    modes = np.full(len(times), _INTERPOLATION[interpolation], np.int32)
+    for index, column in enumerate(columns):
+        curve = curves.find(data_path, index=index) or _new_curve(curves, data_path, index, group)
+        count = 1 if constant[index] else len(times)
+        points[:, 1] = column
+        keys = curve.keyframe_points
+        keys.clear()
+        keys.add(count)
+        keys.foreach_set("co", points[:count].ravel())
+        keys.foreach_set("interpolation", modes[:count])
+        curve.update()
+
+
+def remove_action(owner: Any) -> None:
+    """Take the action off `owner`, and delete it unless something else uses it."""
+    action = owner.animation_data and owner.animation_data.action
+    if action:
+        owner.animation_data.action = None
+        if not action.users:
+            bpy.data.actions.remove(action)
+
+
+def _new_curve(curves: Any, data_path: str, index: int, group: str) -> Any:
+    if not _HAS_SLOTS:
+        return curves.new(data_path, index=index, action_group=group)
+    curve = curves.new(data_path, index=index)
+    if group:
+        groups = curves.data.groups
+        curve.group = groups.get(group) or groups.new(group)
+    return curve

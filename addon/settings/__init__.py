@@ -1,0 +1,50 @@
+"""Everything that Sinew stores in a .blend file, as `.sinew` on Blender's own data.
+
+Blender does not save a property that is left at its default, so changing a default here changes
+old files: it needs a migration.
+"""
+
+from typing import overload
+
+import bpy
+
+from . import aircraft
+from .bone import BoneSettings
+from .fields import pointer
+from .object import CollectionSettings, HitSettings, ObjectSettings
+from .scene import SceneSettings
+
+_OWNERS = {
+    bpy.types.PoseBone: BoneSettings,
+    bpy.types.Object: ObjectSettings,
+    bpy.types.Collection: CollectionSettings,
+    bpy.types.Scene: SceneSettings,
+}
+_CLASSES = (*aircraft.CLASSES, HitSettings, *_OWNERS.values())
+
+
+@overload
+def of(owner: bpy.types.PoseBone) -> BoneSettings: ...
+@overload
+def of(owner: bpy.types.Object) -> ObjectSettings: ...
+@overload
+def of(owner: bpy.types.Collection) -> CollectionSettings: ...
+@overload
+def of(owner: bpy.types.Scene) -> SceneSettings: ...
+def of(owner: object) -> object:
+    """`owner.sinew`, with its type."""
+    return owner.sinew  # type: ignore[attr-defined]
+
+
+def register() -> None:
+    for group in _CLASSES:
+        bpy.utils.register_class(group)
+    for owner, group in _OWNERS.items():
+        owner.sinew = pointer(group, "Sinew", "Physics settings")  # type: ignore[attr-defined]
+
+
+def unregister() -> None:
+    for owner in _OWNERS:
+        del owner.sinew  # type: ignore[attr-defined]
+    for group in reversed(_CLASSES):
+        bpy.utils.unregister_class(group)

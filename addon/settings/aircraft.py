@@ -1,0 +1,10 @@
+"""`object.sinew.aircraft`."""
+
+import bpy
+
+
+class AircraftSettings(bpy.types.PropertyGroup):
+    pass
+
+
+CLASSES = (AircraftSettings,)

@@ -1,0 +1,115 @@
+"""`object.sinew` and `collection.sinew`: characters, colliders, props and hits."""
+
+import bpy
+
+from .aircraft import AircraftSettings
+from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+
+_FRICTION = number(
+    "Friction", "How much the surface grips. 0 is like ice", 0.6, min=0.0, soft_max=2, keyable=True
+)
+
+
+def _is_armature(_settings: object, candidate: bpy.types.Object) -> bool:
+    return candidate.type == "ARMATURE"
+
+
+def _show_view(settings: "ObjectSettings", _context: bpy.types.Context) -> None:
+    from ..scene.view import show  # that module reads these settings
+
+    show(settings.id_data)
+
+
+class HitSettings(bpy.types.PropertyGroup):
+    """An empty that strikes a body along its own Z axis."""
+
+    character: pointer(bpy.types.Object, "Character", "Who is hit", poll=_is_armature)
+    bone: text("Bone", "Where the hit lands. Leave empty for the body nearest to this object")
+    frame: integer("Frame", "When the hit lands", 1)
+    speed: number(
+        "Force",
+        "The speed of a fist-sized weight that would hit as hard. 3 m/s is a shove, 10 a punch",
+        6.0,
+        min=0.0,
+        soft_max=30.0,
+        unit="VELOCITY",
+        keyable=True,
+    )
+    weaken: factor("Weaken", "How much strength the limb loses when hit", 0.8, keyable=True)
+    recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    version: integer("Format Version", "The format of the stored settings. 0 before Set Up", 0)
+
+    is_character: switch("Character", "Simulate this armature when baking")
+    strength: factor(
+        "Strength",
+        "How hard the whole character holds its pose. At 0 it falls",
+        1.0,
+        keyable=True,
+    )
+    mass: number(
+        "Mass", "How heavy it is in all. At 0 it follows from its size", 0.0, min=0.0, unit="MASS"
+    )
+    real_height: number(
+        "Real Height",
+        "How tall the character is meant to be, in meters, so that it falls at the right speed."
+        " At 0 the scene's size counts",
+        0.0,
+        min=0.0,
+    )
+    self_collision: switch("Self Collision", "Keep the limbs out of each other", True)
+    plant_feet: switch(
+        "Plant Feet",
+        "Keep feet that stand on the ground in place when the body is pushed or pressed down",
+        True,
+        keyable=True,
+    )
+    loop: switch("Loop", "The frame range is one cycle: its last frame repeats the first")
+
+    knock_down: switch("Knock-Down", "Go limp after a hard enough impact", keyable=True)
+    knock_down_speed: number(
+        "Threshold",
+        "An impact that changes the whole body's speed by this much knocks the character down",
+        1.0,
+        min=0.0,
+        unit="VELOCITY",
+        keyable=True,
+    )
+    down_time: seconds(
+        "Stay Down", "How long the character stays limp. At 0 it stays down", 0.0, keyable=True
+    )
+    rejoin_time: seconds(
+        "Get Up", "How long the character takes to rejoin the animation", 1.0, keyable=True
+    )
+    rejoin_in_place: switch(
+        "From Where It Fell",
+        "Carry on with the animation from where the character fell, instead of sliding back",
+        keyable=True,
+    )
+
+    is_collider: switch("Collider", "Characters and props collide with this object")
+    is_prop: switch("Prop", "This object is free to fall and to be knocked over")
+    friction: _FRICTION
+    hit: pointer(HitSettings, "Hit", "A blow to a character")
+    aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
+
+    physics_rig: pointer(bpy.types.Object, "Physics Rig", "The copy that plays the baked result")
+    source: pointer(bpy.types.Object, "Source", "The object of which this is the simulated copy")
+    view: choice(
+        "Show",
+        "Which character is shown and rendered after a bake",
+        [
+            ("SIMULATED", "Simulated", "Show the result of the bake"),
+            ("ANIMATED", "Animated", "Show the original animation"),
+            ("BOTH", "Both", "Show the two together"),
+        ],
+        update=_show_view,
+    )
+    hidden_as: text("Hidden As", "How this object was shown before its simulated copy replaced it")
+
+
+class CollectionSettings(bpy.types.PropertyGroup):
+    is_collider: switch("Collider", "Characters and props collide with every mesh in here")
+    friction: _FRICTION

@@ -1,0 +1,43 @@
+"""`scene.sinew`: how the scene is baked."""
+
+import bpy
+
+from .fields import choice, integer, switch, text
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    version: integer("Format Version", "The format of the stored settings. 0 before Set Up", 0)
+    solver: choice(
+        "Solver",
+        "The physics engine that bakes",
+        [
+            ("MUJOCO", "MuJoCo", "Fast, and follows the animation exactly"),
+            ("BLENDER", "Blender", "Blender's own rigid bodies: slower, and works everywhere"),
+        ],
+    )
+    quality: choice(
+        "Quality",
+        "Trade baking time for cleaner contact",
+        [
+            ("DRAFT", "Draft", "Quick, for blocking out"),
+            ("NORMAL", "Normal", "Right for most shots"),
+            ("HIGH", "High", "For very fast motion and close-ups"),
+            ("CUSTOM", "Custom", "Set the steps and iterations by hand"),
+        ],
+        default="NORMAL",
+    )
+    rate: integer("Steps per Second", "How finely time is cut", 240, min=30, max=4000)
+    iterations: integer("Iterations", "How hard each step works on contacts", 30, min=1, max=500)
+    frames: choice(
+        "Frames",
+        "Which frames are baked",
+        [
+            ("SCENE", "Scene", "The scene's frame range"),
+            ("PREVIEW", "Preview", "The timeline's preview range"),
+            ("CUSTOM", "Custom", "A range of your own"),
+        ],
+    )
+    frame_start: integer("Start", "The first frame to bake", 1)
+    frame_end: integer("End", "The last frame to bake", 250)
+    live: switch("Live", "Bake again by itself whenever a setting, a key or a collider changes")
+    report: text("Report", "What the last bake found")

@@ -1,0 +1,16 @@
+"""The parts that register with Blender, each after those it depends on."""
+
+from . import operators, panels
+from .addon import settings
+
+PARTS = (settings, operators, panels)
+
+
+def register() -> None:
+    for part in PARTS:
+        part.register()
+
+
+def unregister() -> None:
+    for part in reversed(PARTS):
+        part.unregister()
