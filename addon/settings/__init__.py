@@ -4,7 +4,7 @@ Blender does not save a property that is left at its default, so changing a defa
 old files: it needs a migration.
 """
 
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import bpy
 
@@ -23,14 +23,19 @@ _OWNERS = {
 _CLASSES = (*aircraft.CLASSES, HitSettings, *_OWNERS.values())
 
 
-@overload
-def of(owner: bpy.types.PoseBone) -> BoneSettings: ...
-@overload
-def of(owner: bpy.types.Object) -> ObjectSettings: ...
-@overload
-def of(owner: bpy.types.Collection) -> CollectionSettings: ...
-@overload
-def of(owner: bpy.types.Scene) -> SceneSettings: ...
+# Python keeps overloads for ever, which makes the bpy 4.5 module hang at exit.
+if TYPE_CHECKING:
+
+    @overload
+    def of(owner: bpy.types.PoseBone) -> BoneSettings: ...
+    @overload
+    def of(owner: bpy.types.Object) -> ObjectSettings: ...
+    @overload
+    def of(owner: bpy.types.Collection) -> CollectionSettings: ...
+    @overload
+    def of(owner: bpy.types.Scene) -> SceneSettings: ...
+
+
 def of(owner: object) -> object:
     """`owner.sinew`, with its type."""
     return owner.sinew  # type: ignore[attr-defined]
