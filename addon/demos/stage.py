@@ -1,0 +1,104 @@
+"""Dressing a demo's scene: objects, colors, floor, camera and light."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from .meshes import Shape, box
+
+Color = tuple[float, float, float]
+
+IVORY: Color = (0.9, 0.84, 0.72)  # what is simulated
+RED: Color = (0.85, 0.1, 0.08)  # what was animated
+BLUE: Color = (0.2, 0.42, 0.68)  # what is in the way
+AMBER: Color = (0.95, 0.52, 0.08)
+CHARCOAL: Color = (0.05, 0.06, 0.08)
+GROUND: Color = (0.3, 0.34, 0.4)
+SKY: Color = (0.16, 0.19, 0.25)
+
+
+def begin(scene: Any, frames: int, sky: Color = SKY) -> None:
+    """Set the frame range, at 30 frames a second, and the look that all demos share."""
+    scene.frame_start, scene.frame_end = 1, frames
+    scene.render.fps, scene.render.fps_base = 30, 1.0
+    scene.render.resolution_x, scene.render.resolution_y = 960, 540
+    scene.render.resolution_percentage = 100
+    light(scene, sky)
+
+
+def light(scene: Any, sky: Color = SKY) -> None:
+    """Render with Workbench, which is quick and needs no lamps, in the materials' colors."""
+    scene.render.engine = "BLENDER_WORKBENCH"
+    scene.display.render_aa = "FXAA"
+    scene.display.light_direction = (0.35, 0.3, 0.89)
+    scene.view_settings.view_transform = "Standard"
+    scene.view_settings.exposure = 0.6
+    scene.render.dither_intensity = 0.0
+    shading = scene.display.shading
+    shading.light, shading.color_type = "STUDIO", "MATERIAL"
+    shading.show_shadows, shading.shadow_intensity = True, 0.3
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.world.color = sky
+
+
+def material(color: Sequence[float]) -> Any:
+    """A new plain material. A fourth component below 1 makes it see-through."""
+    made: Any = bpy.data.materials.new("Paint")
+    made.diffuse_color = (*color, 1.0)[:4]
+    made.roughness = 0.55
+    return made
+
+
+def paint(target: Any, color: Sequence[float]) -> None:
+    """Color one object, and not the others that share its mesh."""
+    slot = target.material_slots[0]
+    slot.link = "OBJECT"
+    slot.material = material(color)
+
+
+def add_object(scene: Any, name: str, data: Any = None, at: Sequence[float] = (0, 0, 0)) -> Any:
+    """An object in the scene; with no `data`, an empty."""
+    made: Any = bpy.data.objects.new(name, data)
+    made.location = at
+    made.empty_display_size = 0.2
+    scene.collection.objects.link(made)
+    return made
+
+
+def add_mesh(
+    scene: Any, name: str, shape: Shape, color: Sequence[float], at: Sequence[float] = (0, 0, 0)
+) -> Any:
+    """A mesh object, shaded smooth except at its corners."""
+    mesh: Any = bpy.data.meshes.new(name)
+    mesh.from_pydata(shape.vertices.tolist(), [], shape.faces, shade_flat=False)
+    mesh.set_sharp_from_angle(angle=math.radians(55))
+    mesh.materials.append(material(color))
+    return add_object(scene, name, mesh, at)
+
+
+def add_collider(
+    scene: Any,
+    name: str,
+    shape: Shape,
+    color: Sequence[float] = BLUE,
+    at: Sequence[float] = (0, 0, 0),
+) -> Any:
+    collider = add_mesh(scene, name, shape, color, at)
+    collider.sinew.is_collider = True
+    return collider
+
+
+def add_floor(scene: Any, size: float = 40.0) -> Any:
+    """A slab to stand on, with its top at z = 0."""
+    return add_collider(scene, "Floor", box((size, size, 0.4), (0, 0, -0.2)), GROUND)
+
+
+def add_camera(scene: Any, at: Sequence[float], toward: Sequence[float], lens: float = 50.0) -> Any:
+    camera = add_object(scene, "Camera", bpy.data.cameras.new("Camera"), at)
+    camera.data.lens = lens
+    camera.rotation_euler = (Vector(toward) - Vector(at)).to_track_quat("-Z", "Y").to_euler()
+    scene.camera = camera
+    return camera
