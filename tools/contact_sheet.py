@@ -11,7 +11,6 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 from PIL import Image, ImageDraw
-
 from sinew.addon import demos
 from sinew.addon.demos import stage
 from sinew.addon.demos.render import require_graphics
@@ -56,7 +55,7 @@ def contact_sheet(
     rows = math.ceil(len(frames) / columns)
     sheet = Image.new("RGB", (min(columns, len(frames)) * width - 2, rows * height - 2), "white")
     for index, picture in enumerate(render_frames(scene, frames, size)):
-        ImageDraw.Draw(picture).text((6, 3), str(frames[index]), "white", font_size=14)
+        ImageDraw.Draw(picture).text((6, 3), str(frames[index]), "black", font_size=14)
         sheet.paste(picture, (index % columns * width, index // columns * height))
     return sheet
 
@@ -110,15 +109,15 @@ def _joints(rig: Any) -> list[Vector]:
 
 
 def _side_heading(colliders: Sequence[Any], path: Any) -> float:
-    """Look along the largest upright face of a collider, or else across the path travelled."""
+    """Look along the upright face that looms largest, or else across the path travelled."""
     across, largest = path[-1] - path[0], 0.0
-    for collider in colliders:
+    for collider in filter(lambda item: _rises(item, path), colliders):
         stretch = collider.matrix_world.to_3x3().adjugated().transposed()
         for face in collider.data.polygons:
             normal = stretch @ face.normal * face.area
-            is_wall = abs(normal.z) < 0.1 * normal.length and _rises(collider, path)
-            if is_wall and normal.length > largest:
-                across, largest = normal, normal.length
+            distance = (collider.matrix_world @ face.center - Vector(path.mean(0))).length
+            if abs(normal.z) < 0.1 * normal.length and normal.length > largest * distance:
+                across, largest = normal, normal.length / max(distance, 1e-6)
     return math.atan2(across[1], across[0]) % math.pi
 
 

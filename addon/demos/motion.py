@@ -18,9 +18,9 @@ SIDES = {"L": 1, "R": -1}
 SEAT_HEIGHT = 0.44
 GRIP = (0.17, -0.46, 0.86)  # the left wrist of a seated figure that holds on
 
-_ANKLE = Vector(BONES["foot.L"].head).yz
-_BALL = Vector(BONES["toe.L"].head).yz
-_HEEL = Vector((0.05, 0.0))
+_ANKLE = Vector(BONES["foot.L"].head)
+_BALL = Vector(BONES["toe.L"].head)
+_HEEL = Vector((_ANKLE.x, 0.05, 0.0))
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Gait:
     heel_strike: float
     heel_rises: float  # at this share of the stance
     push_off: float
-    swing: tuple[tuple[float, float, float, float], ...]  # share of the swing, ankle y, z, pitch
+    swing: tuple[tuple[float, ...], ...]  # a share of the swing, then as `_foot_path` returns
     crouch: float
     bounce: float
     lowest: float  # the share of a stride at which the hips are lowest
@@ -52,27 +52,27 @@ RUN = Gait(
     heel_strike=10,
     heel_rises=0.4,
     push_off=58,
-    swing=((0.25, 0.5, 0.4, 100), (0.53, 0.12, 0.39, 60), (0.82, -0.31, 0.19, -2)),
+    swing=((0.25, 0.5, 0.4, 100, 0), (0.53, 0.12, 0.39, 60, 0), (0.82, -0.31, 0.19, -2, 0)),
     crouch=0.056,
     bounce=0.032,
     lowest=0.14,
     lean=10,
     twist=9,
     arm_swing=38,
-    elbow=82,
+    elbow=88,
 )
 WALK = Gait(
     speed=1.2,
     stride_time=32 / 30,
     stance=0.6,
-    reach=0.28,
+    reach=0.31,
     heel_strike=18,
-    heel_rises=0.55,
-    push_off=52,
-    swing=((0.3, 0.25, 0.2, 48), (0.68, -0.14, 0.118, 2)),
-    crouch=0.023,
-    bounce=0.016,
-    lowest=0.02,
+    heel_rises=0.4,
+    push_off=58,
+    swing=((0.3, 0.21, 0.205, 50, -25), (0.68, -0.14, 0.118, 2, -5)),
+    crouch=0.026,
+    bounce=0.017,
+    lowest=0.0,
     lean=2,
     twist=6,
     arm_swing=17,
@@ -95,13 +95,13 @@ def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
 
     def strike(pose: Pose, time: float) -> None:
         breath = sway * math.sin(math.tau * time / 4)
-        pose.shift = Vector((0.012 * breath, -0.015, -0.012))
+        pose.shift = Vector((0.012 * breath, -0.015, -0.006))
         pose.bend("hips", turn(roll=-breath))
         pose.bend("spine", turn(1, breath))
         pose.bend("chest", turn(-breath, 0.5 * breath))
         pose.orient("head", turn(2, yaw=4 * breath))
         for side, sign in SIDES.items():
-            _place_foot(pose, side, Vector((sign * 0.13, *_ANKLE)), splay=8)
+            _place_foot(pose, side, Vector((sign * 0.13, _ANKLE.y, _ANKLE.z)), splay=8)
             _swing_arm(pose, side, forward=-1 + breath, elbow=10, out=11)
 
     animate(armature, frames, strike)
@@ -118,8 +118,8 @@ def sit(armature: Any, frames: int, holding: bool = True) -> None:
         pose.orient("head", turn())
         x, y, z = GRIP if holding else (0.14, -0.24, SEAT_HEIGHT + 0.22)
         for side, sign in SIDES.items():
-            _place_foot(pose, side, Vector((sign * 0.14, -0.52, _ANKLE[1])), splay=6)
-            pose.reach(f"hand.{side}", Vector((sign * x, y, z)), pole=(sign * 0.6, 0.4, -1))
+            _place_foot(pose, side, Vector((sign * 0.14, -0.52, _ANKLE.z)), splay=6)
+            pose.reach(f"hand.{side}", Vector((sign * x, y, z)), pole=Vector((sign * 0.6, 0.4, -1)))
 
     animate(armature, frames, strike)
 
@@ -145,7 +145,7 @@ def stride(pose: Pose, time: float, gait: Gait, in_place: bool = False) -> None:
         _place_foot(pose, side, Vector((sign * 0.08, travel + y, z)), pitch, toe)
         forward = gait.arm_swing * (-sign * left_leads(0.02) - 0.2)
         elbow = gait.elbow - sign * 0.4 * gait.arm_swing * left_leads(0.07)
-        _swing_arm(pose, side, forward, elbow, out=12)
+        _swing_arm(pose, side, forward, elbow, out=14)
 
 
 def _foot_path(gait: Gait, phase: float) -> list[float]:
@@ -153,14 +153,9 @@ def _foot_path(gait: Gait, phase: float) -> list[float]:
     if phase <= gait.stance:
         return _planted(gait, phase)
     lifts, lands, tick = _planted(gait, gait.stance), _planted(gait, 0), 1e-3
-    toes = np.linspace(lifts[3], 0, 3)[1:].tolist() + [0.0] * len(gait.swing)
-    rows = [
-        lifts,
-        *([*row[1:], toe / 2] for row, toe in zip(gait.swing, toes, strict=False)),
-        lands,
-    ]
+    rows = [lifts, *([*row[1:]] for row in gait.swing), lands]
     knots = gait.stance + (1 - gait.stance) * np.array([0, *(row[0] for row in gait.swing), 1])
-    slopes = np.gradient(rows, knots, axis=0)
+    slopes = np.array(np.gradient(rows, knots, axis=0))
     # Leave and meet the ground at the speed of the planted foot.
     slopes[0] = np.subtract(lifts, _planted(gait, gait.stance - tick)) / tick
     slopes[-1] = np.subtract(_planted(gait, tick), lands) / tick
@@ -175,7 +170,7 @@ def _planted(gait: Gait, phase: float) -> list[float]:
     leaving = max(0.0, (share - gait.heel_rises) / (1 - gait.heel_rises)) ** 2
     pitch = gait.push_off * leaving - gait.heel_strike * landing
     pivot = _BALL if leaving else _HEEL
-    ankle = Vector((0, *pivot)) + turn(pitch) @ Vector((0, *(_ANKLE - pivot)))
+    ankle = pivot + turn(pitch) @ (_ANKLE - pivot)
     slid = gait.speed * gait.stride_time * phase - gait.reach
     return [ankle.y + slid, ankle.z, pitch, -max(pitch, 0.0)]
 
@@ -194,7 +189,7 @@ def _swing_arm(pose: Pose, side: str, forward: float, elbow: float, out: float) 
     sign = SIDES[side]
     at_rest = 20  # degrees from the body
     pose.bend(f"shoulder.{side}", turn(yaw=-sign * 0.1 * forward))
-    inward = turn(yaw=-sign * 0.15 * elbow)
+    inward = turn(yaw=-sign * 0.12 * elbow)
     pose.bend(f"upper_arm.{side}", turn(-forward, -sign * out) @ inward @ turn(roll=sign * at_rest))
     pose.bend(
         f"forearm.{side}", turn(roll=-sign * at_rest) @ turn(-elbow) @ turn(roll=sign * at_rest)

@@ -1,7 +1,7 @@
 """Posing a generated rig in the armature's own axes, and keying the poses."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ class Pose:
         """Turn a bone on its parent."""
         self._turns[name] = self._carried(name) @ rotation
 
-    def reach(self, end: str, target: Vector, pole: Sequence[float]) -> None:
+    def reach(self, end: str, target: Vector, pole: Any) -> None:
         """Bring the head of `end` to `target` with the two bones above it, bent toward `pole`."""
         lower = self.bones[end].parent
         upper = lower.parent
@@ -50,10 +50,10 @@ class Pose:
         line = target - self.head(upper.name)
         distance = min(line.length, 0.9999 * (first.length + second.length))
         along = (first.length_squared - second.length_squared + distance**2) / (2 * distance)
-        forward = line.normalized()
-        hinge = Vector(Vector(pole).cross(forward)).normalized()
+        forward: Any = line.normalized()
+        hinge = pole.cross(forward).normalized()
         height = math.sqrt(first.length_squared - along**2)
-        middle = along * forward + height * Vector(forward.cross(hinge))
+        middle = along * forward + height * forward.cross(hinge)
         rest_hinge = first.cross(second).normalized()
         for bone, rest, posed in (
             (upper, first, middle),
@@ -91,6 +91,6 @@ def animate(armature: Any, frames: int, strike: Callable[[Pose, float], None]) -
             write_keys(armature, bone.path_from_id("location"), numbers, places, group=bone.name)
 
 
-def _axes(along: Vector, hinge: Vector) -> Quaternion:
+def _axes(along: Vector, hinge: Any) -> Quaternion:
     y = along.normalized()
-    return Matrix([hinge[:], y[:], Vector(hinge.cross(y))[:]]).transposed().to_quaternion()
+    return Matrix([hinge, y[:], hinge.cross(y)]).transposed().to_quaternion()

@@ -8,8 +8,9 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..scene.curves import assign
 from .meshes import Array, Shape
-from .stage import CHARCOAL, IVORY, add_mesh, add_object, material
+from .stage import CHARCOAL, IVORY, RED, add_mesh, add_object, material, paint
 
 _WEIGHT_STEPS = 64  # Blender takes one weight a call, so vertices are grouped by weight
 
@@ -94,6 +95,21 @@ def add_skin(scene: Any, armature: Any, parts: Sequence[Part]) -> Any:
         group = skin.vertex_groups.new(name=bone.name)
         for step in np.unique(steps[steps > 0]):
             group.add(np.flatnonzero(steps == step).tolist(), step / _WEIGHT_STEPS, "REPLACE")
+    _bind(skin, armature)
+    return skin
+
+
+def add_animated_twin(scene: Any, armature: Any, offset: Sequence[float]) -> Any:
+    """A red double, not simulated, that plays the same action beside `armature`."""
+    (skin,) = armature.children
+    twin = add_object(scene, f"{armature.name} as Animated", armature.data, offset)
+    assign(twin, armature.animation_data.action)
+    twin_skin = add_object(scene, f"{twin.name} Skin", skin.data)
+    _bind(twin_skin, twin)
+    paint(twin_skin, RED)
+    return twin
+
+
+def _bind(skin: Any, armature: Any) -> None:
     skin.parent = armature
     skin.modifiers.new("Armature", "ARMATURE").object = armature
-    return skin

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Vector
+from numpy.typing import ArrayLike
 
-from .meshes import Shape, box
+from ..scene.curves import writable_channels, write_keys
+from .meshes import Array, Shape, box, spline
 
 Color = tuple[float, float, float]
 
-IVORY: Color = (0.9, 0.84, 0.72)  # what is simulated
-RED: Color = (0.85, 0.1, 0.08)  # what was animated
+IVORY: Color = (1.0, 0.86, 0.68)  # what is simulated
+RED: Color = (0.95, 0.08, 0.05)  # what was animated
 BLUE: Color = (0.2, 0.42, 0.68)  # what is in the way
 AMBER: Color = (0.95, 0.52, 0.08)
 CHARCOAL: Color = (0.05, 0.06, 0.08)
-GROUND: Color = (0.3, 0.34, 0.4)
-SKY: Color = (0.16, 0.19, 0.25)
+GROUND: Color = (0.24, 0.25, 0.27)
+SKY: Color = (0.3, 0.37, 0.46)
 
 
 def begin(scene: Any, frames: int, sky: Color = SKY) -> None:
@@ -33,13 +36,14 @@ def light(scene: Any, sky: Color = SKY) -> None:
     """Render with Workbench, which is quick and needs no lamps, in the materials' colors."""
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.display.render_aa = "FXAA"
-    scene.display.light_direction = (0.35, 0.3, 0.89)
+    scene.display.light_direction = (0.3, 0.89, -0.35)  # Y is up here
     scene.view_settings.view_transform = "Standard"
-    scene.view_settings.exposure = 0.6
+    scene.view_settings.exposure = 0.9
     scene.render.dither_intensity = 0.0
     shading = scene.display.shading
     shading.light, shading.color_type = "STUDIO", "MATERIAL"
-    shading.show_shadows, shading.shadow_intensity = True, 0.3
+    shading.studio_light = "outdoor.sl"
+    shading.show_shadows, shading.shadow_intensity = True, 0.4
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = sky
 
@@ -92,8 +96,16 @@ def add_collider(
 
 
 def add_floor(scene: Any, size: float = 40.0) -> Any:
-    """A slab to stand on, with its top at z = 0."""
-    return add_collider(scene, "Floor", box((size, size, 0.4), (0, 0, -0.2)), GROUND)
+    """A slab to stand on, with its top at z = 0, and tiled so that travel shows."""
+    tile, half = size / 40, size / 2
+    corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
+    cells = [(x, y, 0) for x in range(40) for y in range(x % 2, 40, 2)]
+    points = (np.array(cells)[:, None] + corners).reshape(-1, 3) * tile - (half, half, -0.001)
+    checker = Shape(points, np.arange(len(points)).reshape(-1, 4).tolist())
+    tiles = add_mesh(scene, "Floor Tiles", checker, [0.9 * part for part in GROUND])
+    floor = add_collider(scene, "Floor", box((size, size, 0.4), (0, 0, -0.2)), GROUND)
+    floor.display.show_shadows = tiles.display.show_shadows = False
+    return floor
 
 
 def add_camera(scene: Any, at: Sequence[float], toward: Sequence[float], lens: float = 50.0) -> Any:
@@ -102,3 +114,21 @@ def add_camera(scene: Any, at: Sequence[float], toward: Sequence[float], lens: f
     camera.rotation_euler = (Vector(toward) - Vector(at)).to_track_quat("-Z", "Y").to_euler()
     scene.camera = camera
     return camera
+
+
+def track(camera: Any, frames: ArrayLike, offsets: ArrayLike) -> None:
+    """Move the camera from its place by one offset for each of `frames`."""
+    write_keys(camera, "location", frames, np.add(camera.location[:], offsets))
+
+
+def eased(keys: dict[int, float], frames: Any) -> Array:
+    """The value at `frames` of a curve that eases in and out of each key."""
+    times, values = list(keys), np.array([*keys.values()])[:, None]
+    return spline(times, values, 0 * values, np.clip(frames, times[0], times[-1]))[:, 0]
+
+
+def key_eased(target: Any, data_path: str, keys: dict[int, float], axis: int) -> None:
+    """Key one axis of a property as an animator would: a few keys, which ease in and out."""
+    curve = writable_channels(target).new(data_path, index=axis)
+    for frame, value in keys.items():
+        curve.keyframe_points.insert(frame, value).interpolation = "BEZIER"
