@@ -1,0 +1,40 @@
+"""A blow to the chest knocks a figure limp, and it tumbles down a staircase."""
+
+from typing import Any
+
+from .. import api
+from ..ragdoll.report import Report
+from . import motion, stage
+from .blows import add_blow
+from .mannequin import build_mannequin
+from .meshes import Shape, prism
+
+FRAMES = 130
+STEPS, RISE, TREAD = 9, 0.19, 0.25
+EDGE = 0.1  # of the landing, just behind the heels
+HIT_FRAME = 18
+
+
+def build(scene: Any) -> Report:
+    stage.begin(scene, FRAMES)
+    stage.add_floor(scene)
+    stage.add_collider(scene, "Stairs", _staircase()).sinew.friction = 0.4
+
+    figure = build_mannequin(scene)
+    figure.location.z = STEPS * RISE
+    motion.stand(figure, FRAMES)
+    api.setup(figure)
+    figure.sinew.knock_down = True
+    add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, 0.1), 30.0)
+
+    stage.add_camera(scene, (8.6, 4.4, 3.4), (0, 1.3, 1.6), lens=42)
+    return api.bake(scene)
+
+
+def _staircase() -> Shape:
+    """One concave mesh, which descends toward +Y."""
+    outline = [(-1.4, 0.0), (-1.4, STEPS * RISE)]
+    for step in range(STEPS):
+        y, z = EDGE + step * TREAD, (STEPS - step) * RISE
+        outline += [(y, z), (y, z - RISE)]
+    return prism(outline, 2.2)
