@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .vectors import NOSE, RIGHT, TOP, UP, Array, clamp, turned, unit
+from .vectors import NOSE, RIGHT, TOP, UP, Array, clamp, length, turned, unit
 
 RATE = 60  # steps a second, whatever the scene's frame rate
 STEP = 1 / RATE
@@ -14,6 +14,7 @@ GRAVITY = 9.81
 _COURSE_LAG = 0.5  # the flight path trails the nose by this long, which makes the angle of attack
 _ENGINE_LAG = 0.5
 _ROLL_RESPONSE = 3.0  # 1/s
+_RUDDER_SHARE = 0.5
 _LIMITER_RESPONSE = 12.0  # 1/s
 # As shares of the stall angle: where the limiter holds the wing, and where a stalled one recovers.
 _LIMITED_AT, _RECOVERS_AT = 0.93, 0.83
@@ -96,7 +97,8 @@ class Craft:
         if frame.stalls and frame.limiter:
             # The stick that would bring the angle of attack to its limit, critically damped.
             attack, rate = self.angle_of_attack, float(self.rates[0])
-            growth = rate - attack / _COURSE_LAG
+            sideslip = float(self.course @ self.attitude[:, RIGHT])  # which a roll turns into it
+            growth = rate - attack / _COURSE_LAG - float(self.rates[2]) * sideslip
             drift = growth * (1 / _COURSE_LAG - 2 * _LIMITER_RESPONSE)
             limit = frame.stall_angle * _LIMITED_AT
             changes = (_LIMITER_RESPONSE**2 * (side * limit - attack) + drift for side in (-1, 1))
@@ -111,6 +113,12 @@ class Craft:
         push = max(-pull[2], 0.0) * clamp(5 * top[2] + 1, 0, 1)
         lift = pull + UP * (GRAVITY + push)
         bank = math.degrees(math.atan2(lift @ right, lift @ top))
+        # The rudder is weak, so it banks further if that leaves more of the turn to the elevator.
+        rudder = _RUDDER_SHARE * self.airframe.limits[1]
+        if length(turn) > rudder:
+            askew = (bank - math.degrees(math.atan2(turn[1], turn[0])) + 90) % 180 - 90
+            allowed = math.degrees(math.asin(rudder / length(turn)))
+            bank += clamp(askew, -allowed, allowed) - askew
         damping = max(2 * _ROLL_RESPONSE * self.airframe.lag - 1, 0.0)
         wanted = _ROLL_RESPONSE * bank - damping * self.rates[2]
         return clamp(wanted / self.airframe.limits[2], -1, 1)

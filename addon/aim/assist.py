@@ -10,7 +10,8 @@ from .pid import Pid, Tuning
 from .sight import Sight
 from .vectors import Array, bearing, cross, length, pointing, turned, unit
 
-_BANK_INTO_ERROR = 0.5  # 1/s: how much a turn towards the aim point adds to the bank
+_BANK_INTO_ERROR = 1.0  # 1/s: how much a turn towards the aim point adds to the bank
+_BANK_AHEAD = 1.0  # seconds: rolling takes time, so it banks for the turn that is coming
 _HOLDS_AGAIN = 8  # times the hold angle
 _RANGE_RESPONSE = 0.3  # 1/s
 _SLOWEST, _FASTEST = 0.7, 1.3  # shares of the cruising speed
@@ -65,7 +66,8 @@ class Assist:
         hold, change = sight.rate / self._limits, sight.rate_change / self._limits
         self.terms = self.pid.terms(hold, change, low, high)
         pitch, yaw = np.minimum(np.maximum(self.terms.sum(0), low), high)
-        roll = self.craft.stick_to_bank(sight.rate + _BANK_INTO_ERROR * self.error)
+        coming = sight.rate_in(_BANK_AHEAD, self.craft.attitude)
+        roll = self.craft.stick_to_bank(coming + _BANK_INTO_ERROR * self.error)
         return np.array([pitch, yaw, roll])
 
     def measure(self, attitude: Array) -> None:
@@ -117,5 +119,5 @@ class Assist:
 
     def _felt(self, error: Array) -> Array:
         if self.options.mistake == "STICK_ERROR":  # the stick that would close it in one step
-            return np.clip(error / (self._limits * STEP), -1, 1)
+            error = np.clip(error / (self._limits * STEP), -1, 1)
         return error

@@ -11,7 +11,7 @@ from .vectors import Array
 Gain = float | Array
 
 _RESPONSE = 7.0  # 1/s: where the derived gains put both poles of the loop
-_BRAKING = 0.5  # the share of the airframe's angular acceleration that an approach counts on
+_BRAKING = 0.65  # the share of the airframe's angular acceleration that an approach counts on
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Who flies while the assist does not: the stick, and the aircraft's own animation."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from .airframe import STEP, Craft
 from .track import Track
-from .vectors import NOSE, RIGHT, TOP, UP, Array, bearing, facing, length, turn_between
+from .vectors import NOSE, RIGHT, TOP, UP, Array, bearing, clamp, facing, length, turn_between
 
 _LOOK_AHEAD = 3.0  # seconds along the route, to the point that the pilot steers for
 _STEERING = 0.5  # over the airframe's lag: the quickest return that hardly overshoots
@@ -19,7 +20,8 @@ class Route:
 
     track: Track
     attitudes: Array
-    binding: bool = False  # the aircraft stays on the path, and only its attitude is flown
+    # Once taken over, the aircraft returns to the path, leaves it, or keeps to it and only turns.
+    mode: Literal["RETURN", "LEAVE", "KEEP"] = "RETURN"
 
     def attitude(self, step: int) -> Array:
         nose, top = self.attitudes[step, :, NOSE], self.attitudes[step, :, TOP]
@@ -45,7 +47,7 @@ def pilot_stick(craft: Craft, stick: Array, route: Route | None, step: int) -> A
     roll = None
     if route and not stick.any():
         gain = _STEERING / max(craft.airframe.lag, 0.25)
-        if route.binding:
+        if route.mode == "KEEP":
             rates = route.rates(step) + gain * turn_between(craft.attitude, route.attitude(step))
             turn, roll = rates[:2], rates[2] / limits[2]
         else:
@@ -53,4 +55,4 @@ def pilot_stick(craft: Craft, stick: Array, route: Route | None, step: int) -> A
             ahead = track.position[step] + track.velocity[step] * _LOOK_AHEAD
             turn = gain / 2 * bearing(craft.attitude, ahead - craft.position)
     pitch, yaw = np.clip(turn / limits[:2], *craft.stick_range())
-    return np.clip([pitch, yaw, craft.stick_to_bank(turn) if roll is None else roll], -1, 1)
+    return np.array([pitch, yaw, craft.stick_to_bank(turn) if roll is None else clamp(roll, -1, 1)])

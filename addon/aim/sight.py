@@ -15,6 +15,7 @@ class Sight:
     def __init__(self, hitbox: Hitbox, gun: Gun, craft: Craft, step: int) -> None:
         self.hitbox, self.gun = hitbox, gun
         self.spin = np.zeros(3)  # of the line of sight, in world axes, radians a step
+        self.spin_change = np.zeros(3)
         self.rate = craft.rates[:2]  # the same as pitch and yaw rates; at first a guess
         self.rate_change = np.zeros(2)
         self._looks = 0  # in a row, with no jump between them
@@ -35,15 +36,24 @@ class Sight:
         self._looks = self._looks + 1 if steady else 1
         self.in_reach = lead is not None
         if steady:
-            self.spin = cross(before, self.direction)
+            spin = cross(before, self.direction)
+            self.spin, self.spin_change = spin, (spin - self.spin) * (self._looks > 2)
 
     def measure_rate(self, before: Array, after: Array) -> None:
         """Put the spin in the axes that the aircraft had halfway between two attitudes."""
         if self._looks > 1:
-            spin = self.spin @ (before + after) * (math.degrees(0.5) / STEP)
-            rate = np.array([spin[RIGHT], -spin[TOP]])
+            rate = _as_rates(self.spin, (before + after) / 2)
             self.rate_change = (rate - self.rate) * (self._looks > 2)
             self.rate = rate
+
+    def rate_in(self, seconds: float, attitude: Array) -> Array:
+        """The rate that is to be expected a little later, for an aircraft with this attitude."""
+        return self.rate + _as_rates(self.spin_change, attitude) * (seconds / STEP)
+
+
+def _as_rates(spin: Array, attitude: Array) -> Array:
+    local = spin @ attitude * math.degrees(1 / STEP)
+    return np.array([local[RIGHT], -local[TOP]])
 
 
 def nearest_the_nose(craft: Craft, step: int, boxes: list[Hitbox]) -> Hitbox:

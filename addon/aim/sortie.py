@@ -89,7 +89,7 @@ class Sortie:
 
     def _move(self) -> None:
         craft, route, step = self.craft, self.route, self._step
-        if route and (self._on_route or route.binding):
+        if route and (self._on_route or route.mode == "KEEP"):
             craft.place(route.track.position[step], route.track.velocity[step])
             self._cruise = craft.speed
         elif self.assist:
@@ -120,6 +120,8 @@ class Sortie:
         else:
             self.assist = Assist(self.options, self.craft, self.sight, trim, self._random)
         self._on_route = self._on_route and not (self.assist or stick.any())
+        if self.route and self.route.mode == "LEAVE" and not self._on_route:
+            self.route = None
         return fresh
 
     def _rotate(self, stick: Array) -> Array:

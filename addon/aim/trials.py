@@ -14,14 +14,15 @@ from .sortie import Record, Sortie, stack
 from .track import Hitbox, Track
 from .vectors import NOSE, UP, Array, facing, turned
 
+_LEAD_IN, _SECONDS, _BULLET_TIME = 5, 12, 1
 PLANS = {
     "turn": manoeuvres.turn(),
     "weave": manoeuvres.weave(),
     "break": lambda time: (82.0 if 1 < time - _LEAD_IN < 6 else 65.0, 0.0),
 }
+HELD_OUT = (101, 102, 103)  # seeds of jinks; nothing was tuned on seeds above 100
 NOISE = 0.005
 STEADY = slice(4 * RATE, None)
-_LEAD_IN, _SECONDS, _BULLET_TIME = 5, 12, 1
 _KEYS_A_SECOND = 30
 _RADIUS = 1.0
 
@@ -47,6 +48,13 @@ class Trial:
         """The RMS change of the pitch and yaw stick from step to step."""
         return float(np.sqrt(np.mean(np.diff(self.log.stick[STEADY, :2], axis=0) ** 2)))
 
+    @property
+    def shake(self) -> float:
+        """The RMS of the pitch rate about its mean over a second, from second 3 to second 6."""
+        rate = self.log.rates[:, 0]
+        mean = np.convolve(rate, np.ones(RATE + 1) / (RATE + 1), "same")
+        return float((rate - mean)[3 * RATE : 6 * RATE].std())
+
 
 def trial(
     path: str | int,
@@ -62,7 +70,7 @@ def trial(
     """
     chasing, hitbox = _lead_in(path, airframe, distance)
     swing = turned(np.eye(3), 0.0, start)
-    craft = replace(chasing, attitude=swing @ chasing.attitude, course=swing @ chasing.course)
+    craft = replace(chasing, attitude=swing @ chasing.attitude)
     options = options or Options(tuning or Tuning.derived(airframe), noise=NOISE)
     sortie = Sortie(craft, options, Gun(), [hitbox])
     log = stack([sortie.step(True) for _ in range(_SECONDS * RATE)])

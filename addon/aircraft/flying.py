@@ -1,0 +1,101 @@
+"""Baking every aircraft in a scene."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..aim.vectors import Array
+from ..errors import SinewError
+from ..ragdoll.report import Finding
+from . import findings, outputs
+from .flight import Flight, simulate
+from .keys import key_flight, key_predictor
+from .rig import aircraft_in, lineage
+from .sampling import Samples, frame_kept, sample
+from .tracers import key_tracers
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Flights:
+    """What was flown. Nothing in the scene changes until `write`."""
+
+    scene: Any
+    flights: tuple[Flight, ...]
+    warnings: tuple[Finding, ...]
+    notes: tuple[Finding, ...]
+
+    def write(self) -> None:
+        outputs.remove(outputs.abandoned(self.scene))
+        if not self.flights:
+            return
+        with frame_kept(self.scene):
+            for flight in sorted(self.flights, key=lambda flight: len(lineage(flight.obj))):
+                key_flight(self.scene, flight)
+                key_predictor(self.scene, flight)
+                key_tracers(self.scene, flight)
+
+
+def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
+    """Sample and simulate the scene's aircraft, yielding the fraction that is done."""
+    aircraft = aircraft_in(scene)
+    if not aircraft:
+        return Flights(scene, (), (), ())
+    if not frames:
+        raise SinewError("There are no frames to bake. Put the end of the range after its start.")
+    waiting = yield from _scaled(sample(scene, aircraft, frames), 0.0, 0.5)
+    flights: list[Flight] = []
+    warnings: list[Finding] = []
+    moves: dict[Any, Array] = {}
+    while waiting:
+        # An aircraft flies after those that it chases or rides on, so that it sees their flights.
+        unflown = {samples.obj for samples in waiting}
+        samples = min(waiting, key=lambda samples: len(unflown.intersection(_needs(samples))))
+        waiting = [other for other in waiting if other is not samples]
+        for other in unflown.intersection(_needs(samples)):
+            warnings.append(findings.mutual_chase(samples.obj, other))
+        animated = np.array(samples.matrices)
+        _carry(samples, moves)
+        share = 0.5 / len(aircraft)
+        flight = yield from _scaled(
+            simulate(scene, samples, frames), 0.5 + share * len(flights), share
+        )
+        moves[samples.obj] = flight.moves() @ flight.own_matrices @ np.linalg.inv(animated)
+        flights.append(flight)
+        warnings += findings.warnings(flight, any(samples.triggers))
+    return Flights(scene, tuple(flights), tuple(warnings), tuple(map(findings.score, flights)))
+
+
+def _needs(samples: Samples) -> Iterator[Any]:
+    for obj in (samples.obj.parent, *(part.obj for part in samples.parts)):
+        yield from lineage(obj)
+
+
+def _carry(samples: Samples, moves: dict[Any, Array]) -> None:
+    """Move whatever rides on an aircraft that has been flown along with that aircraft."""
+
+    def move_of(obj: Any) -> Array | None:
+        return next((moves[carrier] for carrier in lineage(obj) if carrier in moves), None)
+
+    if (move := move_of(samples.obj.parent)) is not None:
+        samples.matrices = list(move @ samples.matrices)
+    for part in samples.parts:
+        if (move := move_of(part.obj)) is not None:
+            part.centres = list(
+                np.einsum("fij,fj->fi", move[:, :3, :3], part.centres) + move[:, :3, 3]
+            )
+
+
+def _scaled(
+    steps: Generator[float, None, Result], start: float, span: float
+) -> Generator[float, None, Result]:
+    while True:
+        try:
+            fraction = next(steps)
+        except StopIteration as stop:
+            result: Result = stop.value
+            return result
+        yield start + span * fraction

@@ -1,0 +1,43 @@
+"""The objects that a bake adds to the scene. Each points back at its aircraft."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..scene.curves import remove_action
+
+
+def made_for(aircraft: Any, role: str | None = None) -> list[Any]:
+    everything: Any = bpy.data.objects
+    return [
+        obj
+        for obj in everything
+        if obj.sinew.aircraft.owner == aircraft and role in (None, obj.sinew.aircraft.role)
+    ]
+
+
+def abandoned(scene: Any) -> list[Any]:
+    """What was made for aircraft that have since been deleted."""
+    made = (obj for obj in scene.objects if obj.sinew.aircraft.role != "NONE" and not obj.library)
+    owners = ((obj, obj.sinew.aircraft.owner) for obj in made)
+    return [obj for obj, owner in owners if not (owner and owner.users_scene)]
+
+
+def add(scene: Any, aircraft: Any, role: str, name: str, data: Any = None) -> Any:
+    made: Any = bpy.data.objects.new(name, data)
+    made.sinew.aircraft.role, made.sinew.aircraft.owner = role, aircraft
+    scene.collection.objects.link(made)
+    return made
+
+
+def remove(objects: Iterable[Any]) -> None:
+    """Delete the objects, and whatever only they used."""
+    for obj in objects:
+        mesh = obj.data
+        remove_action(obj)
+        bpy.data.objects.remove(obj)
+        if mesh and not mesh.users:
+            materials = set(filter(None, mesh.materials))
+            bpy.data.meshes.remove(mesh)
+            bpy.data.batch_remove([material for material in materials if not material.users])

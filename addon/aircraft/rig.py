@@ -1,0 +1,90 @@
+"""Making an object an aircraft, giving it targets, and undoing both."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import SinewError
+from . import outputs, takeover
+
+
+def aircraft_in(scene: Any) -> list[Any]:
+    return [obj for obj in scene.objects if obj.sinew.aircraft.is_aircraft]
+
+
+def predictor_of(obj: Any) -> Any:
+    """The empty that marks the aim point and holds the curves; None before a bake."""
+    return next(iter(outputs.made_for(obj, "PREDICTOR")), None)
+
+
+def make_aircraft(obj: Any, targets: Iterable[Any] = (), forward: str | None = None) -> Any:
+    """Have bakes fly `obj`, and return its settings. `forward` is an axis such as "-Y"."""
+    require_editable(obj)
+    settings, targets = obj.sinew.aircraft, list(targets)
+    axes = settings.bl_rna.properties["forward"].enum_items.keys()
+    if forward is not None and forward not in axes:
+        raise SinewError(f'"{forward}" is not an axis. Choose from: {", ".join(axes)}.')
+    for target in targets:
+        check_target(obj, target)
+    settings.is_aircraft = True
+    settings.forward = forward or settings.forward
+    for target in targets:
+        if not any(entry.object == target for entry in settings.targets):
+            add_target(obj, target)
+    return settings
+
+
+def add_target(obj: Any, target: Any, part: Any = None, radius: float = 0.0) -> Any:
+    """Let the aircraft `obj` attack `target`, or its `part`: a child object or a bone's name."""
+    require_editable(obj)
+    if not obj.sinew.aircraft.is_aircraft:
+        raise SinewError(f'"{obj.name}" is not an aircraft. Make it one first.')
+    child, bone = (None, part) if isinstance(part, str) else (part, "")
+    check_target(obj, target, child, bone)
+    entry = obj.sinew.aircraft.targets.add()
+    entry.object, entry.part, entry.bone, entry.radius = target, child, bone, radius
+    return entry
+
+
+def clear_flight(obj: Any) -> None:
+    """Remove the bake and give the object its own animation back. Its settings stay."""
+    require_editable(obj)
+    takeover.release(obj)
+    outputs.remove(outputs.made_for(obj))
+
+
+def clear_aircraft(obj: Any) -> None:
+    """Remove the bake, the settings and the keys on them."""
+    clear_flight(obj)
+    takeover.remove_setting_keys(obj)
+    obj.sinew.property_unset("aircraft")
+
+
+def lineage(obj: Any) -> list[Any]:
+    """`obj`, its parent, and so on."""
+    return [obj, *lineage(obj.parent)] if obj else []
+
+
+def require_editable(obj: Any) -> None:
+    if getattr(obj, "id_type", None) != "OBJECT":
+        raise SinewError(f"An aircraft is an object, and {obj!r} is not one.")
+    if obj.library:
+        raise SinewError(f'"{obj.name}" is linked. Make it local, or a library override, first.')
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise SinewError(f'An NLA strip of "{obj.name}" is being edited. Leave tweak mode first.')
+
+
+def check_target(obj: Any, target: Any, child: Any = None, bone: str = "") -> None:
+    if getattr(target, "id_type", None) != "OBJECT":
+        raise SinewError(f'A target of "{obj.name}" must be an object, and {target!r} is not one.')
+    if child and target not in lineage(child):
+        raise SinewError(
+            f'"{child.name}" is not a child of "{target.name}". Choose another part for'
+            f' "{obj.name}" to aim at.'
+        )
+    aimed = child or target
+    if obj in lineage(aimed):
+        raise SinewError(f'"{aimed.name}" moves with "{obj.name}". Choose another target for it.')
+    if bone and not (aimed.pose and bone in aimed.pose.bones):
+        raise SinewError(
+            f'"{aimed.name}" has no bone "{bone}". Choose another part for "{obj.name}" to aim at.'
+        )

@@ -1,0 +1,133 @@
+"""Reading aircraft, their controls and their targets off the timeline."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..aim.vectors import Array
+from ..errors import SinewError
+from .rig import check_target, require_editable
+from .takeover import own_motion
+
+_FRAMES_AT_A_TIME = 30
+
+
+@dataclass
+class Part:
+    """Something to hit: an object or one of its bones."""
+
+    obj: Any
+    bone: str
+    target: int  # the number of the entry that names it
+    radius: float
+    centres: list[Any] = field(default_factory=list)
+
+    def read(self, depsgraph: Any) -> None:
+        obj = _evaluated(self.obj, depsgraph)
+        scale = np.abs(obj.matrix_world.to_scale())
+        if self.bone:
+            bone = obj.pose.bones[self.bone]
+            centre, radius = np.array(bone.center), bone.length * scale.mean() / 2
+        else:
+            corners = np.array(obj.bound_box)
+            centre, radius = corners.mean(0), np.median(np.ptp(corners, axis=0) * scale) / 2
+        self.radius = self.radius or float(radius) or obj.empty_display_size
+        self.centres.append((np.array(obj.matrix_world) @ np.append(centre, 1))[:3])
+
+
+@dataclass
+class Samples:
+    """One aircraft as its user animated it, with an item for each frame."""
+
+    obj: Any
+    parts: list[Part]
+    matrices: list[Array] = field(default_factory=list)
+    triggers: list[bool] = field(default_factory=list)
+    sticks: list[tuple[float, float]] = field(default_factory=list)
+    targets: list[int] = field(default_factory=list)
+
+    def read(self, depsgraph: Any, frame: int) -> None:
+        obj = _evaluated(self.obj, depsgraph)
+        settings, matrix = obj.sinew.aircraft, np.array(obj.matrix_world)
+        if not abs(np.linalg.det(matrix)) > 0:
+            raise SinewError(f'"{obj.name}" has no size on frame {frame}. Give it a scale above 0.')
+        target = int(settings.target or -1)  # Blender gives "" for one that has been removed
+        if target and not any(part.target == target for part in self.parts):
+            raise SinewError(
+                f'On frame {frame}, "{obj.name}" is to attack a target that is gone. Choose another'
+                " under Attack."
+            )
+        self.matrices.append(matrix)
+        self.triggers.append(settings.trigger)
+        self.sticks.append((settings.stick_pitch, settings.stick_turn))
+        self.targets.append(target)
+        for part in self.parts:
+            part.read(depsgraph)
+
+
+def sample(
+    scene: Any, aircraft: Sequence[Any], frames: range
+) -> Generator[float, None, list[Samples]]:
+    """Whenever this yields, the scene is as it was found."""
+    for obj in aircraft:
+        require_editable(obj)
+    everything = [Samples(obj, list(_parts(obj))) for obj in aircraft]
+    for first in range(0, len(frames), _FRAMES_AT_A_TIME):
+        with frame_kept(scene), ExitStack() as stack:
+            for obj in aircraft:
+                stack.enter_context(own_motion(obj))
+            for frame in frames[first : first + _FRAMES_AT_A_TIME]:
+                depsgraph = go_to(scene, frame)
+                for samples in everything:
+                    samples.read(depsgraph, frame)
+        yield first / len(frames)
+    return everything
+
+
+@contextmanager
+def frame_kept(scene: Any) -> Iterator[None]:
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+def go_to(scene: Any, frame: int) -> Any:
+    """Change frame, and return the dependency graph."""
+    scene.frame_set(frame)
+    layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    return layer.depsgraph
+
+
+def _evaluated(obj: Any, depsgraph: Any) -> Any:
+    evaluated = obj.evaluated_get(depsgraph)
+    if not evaluated.is_evaluated:
+        raise SinewError(
+            f'Blender does not animate "{obj.name}": it is disabled in viewports, excluded or not'
+            " in this scene. Enable it to bake."
+        )
+    return evaluated
+
+
+def _parts(obj: Any) -> Iterator[Part]:
+    for number, entry in enumerate(obj.sinew.aircraft.targets, start=1):
+        target = entry.object
+        if not target:
+            continue
+        child, bone = (None, "") if entry.any_part else (entry.part, entry.bone)
+        check_target(obj, target, child, bone)
+        choices = [(child or target, bone)]
+        if entry.any_part:
+            bones = target.pose.bones if target.pose else ()
+            choices = [(target, bone.name) for bone in bones if bone.bone.use_deform] or choices
+            choices += [
+                (child, "")
+                for child in target.children_recursive
+                if child.type == "MESH" and child != obj and not child.hide_viewport
+            ]
+        yield from (Part(aimed, name, number, entry.radius) for aimed, name in choices)

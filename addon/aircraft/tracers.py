@@ -1,0 +1,99 @@
+"""The shots, as a few keyed objects that each show one bullet after another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..aim.guns import Bullet, bullet_path
+from ..aim.vectors import UP, Array, facing, unit
+from ..scene.curves import write_keys
+from . import outputs
+from .flight import Flight
+from .keys import rotation_keys
+
+_COLOR = (1.0, 0.55, 0.08, 1.0)
+_STREAK = 1 / 50  # seconds of flight that a tracer's length shows
+_FLASH, _FLASH_SIZE = 0.1, 6.0  # a hit glows on the target: seconds, and tracer widths
+_SPARE_FRAMES = 3  # unseen between two bullets, so that motion blur never shows the jump
+
+
+def key_tracers(scene: Any, flight: Flight) -> None:
+    obj, old = flight.obj, outputs.made_for(flight.obj, "TRACER")
+    queues = _queues(flight) if obj.sinew.aircraft.tracer_width else []
+    # Tracers are used again, so a mesh or material that the user has given them stays.
+    holders = outputs.made_for(obj, "SHOTS")
+    outputs.remove(old[len(queues) :] + ([] if queues else holders))
+    if not queues:
+        return
+    holder = holders[0] if holders else outputs.add(scene, obj, "SHOTS", "Shots")
+    mesh = old[0].data if old else _mesh()
+    guns, boxes = flight.at_frames(flight.log.position), flight.sortie.hitboxes
+    centres = [flight.at_frames(box.track.position) for box in boxes]
+    for index, queue in enumerate(queues):
+        tracer = old[index] if index < len(old) else outputs.add(scene, obj, "TRACER", "Shot", mesh)
+        tracer.parent, tracer.rotation_mode, tracer.color = holder, "QUATERNION", _COLOR
+        tracer.visible_shadow = tracer.display.show_shadows = False
+        _key(tracer, flight, queue, guns, centres)
+
+
+def _queues(flight: Flight) -> list[list[Bullet]]:
+    """The bullets, dealt to as few tracers as can show them."""
+    queues: list[list[Bullet]] = []
+    rest = _FLASH + _SPARE_FRAMES / flight.fps
+    for bullet in flight.sortie.bullets:
+        free = (queue for queue in queues if queue[-1].time + queue[-1].life + rest <= bullet.time)
+        if queue := next(free, None):
+            queue.append(bullet)
+        else:
+            queues.append([bullet])
+    return queues
+
+
+def _key(
+    tracer: Any, flight: Flight, queue: Sequence[Bullet], guns: Array, centres: Sequence[Array]
+) -> None:
+    times, gun, width = flight.times, flight.sortie.gun, flight.obj.sinew.aircraft.tracer_width
+    places, sizes = np.zeros((2, len(times), 3))
+    turns = np.tile(np.eye(3), (len(times), 1, 1))
+    gun_velocity = np.gradient(guns, axis=0) * flight.fps if len(times) > 1 else 0 * guns
+    for bullet in queue:
+        ages = times - bullet.time
+        first = 0 if bullet is queue[0] else max(int(np.searchsorted(ages, 0)) - 1, 0)
+        places[first:] = bullet_path(
+            gun, bullet.origin, bullet.velocity, ages[first:].clip(0, bullet.life)
+        )
+        # It streaks as the pilot sees it, and never reaches back behind the gun.
+        seen = bullet.velocity - gun_velocity[min(first, len(times) - 1)]
+        turns[first:] = facing(unit(seen, UP), UP)
+        flying = (ages > 0) & (ages < bullet.life)
+        sizes[flying] = width
+        sizes[flying, 1] = np.minimum(ages[flying], _STREAK) * gun.muzzle_speed
+        if bullet.hitbox is not None:
+            since = ages - bullet.life
+            places[since >= 0] = centres[bullet.hitbox][since >= 0]
+            glowing = (since >= 0) & (since < _FLASH)
+            sizes[glowing] = width * _FLASH_SIZE * (1 - since[glowing, None] / _FLASH)
+    path, rotations = rotation_keys(turns, "QUATERNION")
+    write_keys(tracer, "location", flight.frames, places)
+    write_keys(tracer, path, flight.frames, rotations, "CONSTANT")
+    write_keys(tracer, "scale", flight.frames, sizes, "CONSTANT")
+
+
+def _mesh() -> Any:
+    """A dart one unit long and wide, with its tip at the origin."""
+    waist = [(0.5, -0.3, 0), (0, -0.3, 0.5), (-0.5, -0.3, 0), (0, -0.3, -0.5)]
+    sides = [(corner, (corner + 1) % 4) for corner in range(4)]
+    faces = [face for a, b in sides for face in ((4, b, a), (5, a, b))]
+    mesh: Any = bpy.data.meshes.new("Shot")
+    mesh.from_pydata([*waist, (0, 0, 0), (0, -1, 0)], [], faces)
+    material: Any = bpy.data.materials.new("Shot")
+    material.diffuse_color = _COLOR
+    if not material.node_tree:  # before Blender 5
+        material.use_nodes = True
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Emission Color"].default_value = _COLOR
+    shader.inputs["Emission Strength"].default_value = 8.0
+    mesh.materials.append(material)
+    return mesh
