@@ -2,8 +2,9 @@
 
 from . import operators, panels
 from .addon import settings
+from .addon.settings import action, versions
 
-PARTS = (settings, operators, panels)
+PARTS = (settings, action, versions, operators, panels)
 
 
 def register() -> None:

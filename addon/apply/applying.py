@@ -1,0 +1,126 @@
+"""Apply, from end to end."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import settings
+from ..errors import SinewError
+from ..ragdoll.report import Finding
+from ..scene.curves import curves_of
+from ..settings import versions
+from .bench import bench_for
+from .marks import Marks, marks_of
+from .original import original_animation
+from .placing import put_as_action, put_as_layer
+from .solving import Solution, solve
+
+_OUT_OF_REACH = 0.003  # of the skeleton's size: 5 mm on a person
+
+
+@dataclass(frozen=True)
+class Applied:
+    action: bpy.types.Action
+    keys: int  # counted once for each control, property and frame
+    error: Finding  # the most that the rig's skin is from the physics rig's
+    unreached: tuple[Finding, ...]  # each bone that the controls cannot place, the worst first
+
+    def __str__(self) -> str:
+        head = f'Applied as "{self.action.name}" with {self.keys} keys. {self.error.text}'
+        return "\n".join([head, *(f"Warning: {item.text}" for item in self.unreached)])
+
+
+def apply(
+    armature: bpy.types.Object,
+    layer: bool = False,
+    tolerance: float = 0.0,
+    progress: Callable[[float], None] | None = None,
+) -> Applied:
+    """Key the baked result on the controls of `armature`, and leave its own action as it is.
+
+    The result is a new action, or with `layer` an NLA track over the animation. With a `tolerance`,
+    in millimetres, keys are left out as long as that moves the skin no further.
+    """
+    if reason := why_not(armature):
+        raise SinewError(reason)
+    if not 0 <= tolerance < math.inf:
+        raise SinewError(f"The tolerance is {tolerance} mm. Use 0 or more")
+    versions.require_current(armature)
+    rig = settings.of(armature).physics_rig
+    scene: Any = bpy.context.scene
+    if scene not in armature.users_scene:
+        scene = armature.users_scene[0]
+    keyed = [end for curve in curves_of(rig) for end in curve.range()]
+    baked = range(round(min(keyed)), round(max(keyed)) + 1)
+    frames = range(min(baked.start, scene.frame_start), max(baked.stop, scene.frame_end + 1))
+    metres = armature.matrix_world.median_scale * scene.unit_settings.scale_length
+    try:
+        with original_animation(armature):
+            _refresh(scene)
+            marks = marks_of(armature, scene)
+            with bench_for(scene, armature, rig) as bench:
+                allowed = tolerance / 1000 / metres
+                tell = progress or (lambda _fraction: None)
+                solution = solve(bench, marks, rig, frames, baked, allowed, tell)
+        if layer or _mixes_with_tracks(armature):
+            action, keys = put_as_layer(armature, solution, frames, baked)
+        else:
+            action, keys = put_as_action(armature, solution, frames)
+        settings.of(armature).view = "ANIMATED"
+    finally:
+        _refresh(scene)
+    limit = max(_OUT_OF_REACH * marks.size * metres, 2 * tolerance / 1000)
+    misses = _misses(armature, marks, solution, frames, metres)
+    worst = misses[0]
+    text = f"The skin is within {1000 * worst.value:.1f} mm of the simulation"
+    error = Finding(text, worst.object, worst.bone, worst.frame, worst.value)
+    return Applied(action, keys, error, tuple(miss for miss in misses if miss.value > limit))
+
+
+def why_not(armature: Any) -> str:
+    """What stands in the way of Apply, or ""."""
+    if armature is None or armature.type != "ARMATURE":
+        return "Apply needs an armature. Select the character's"
+    name, rig = armature.name, settings.of(armature).physics_rig
+    if not rig or settings.of(rig).source != armature or not rig.animation_data:
+        return f'"{name}" has no baked result. Bake first'
+    if armature.library:
+        return f'"{name}" is linked and cannot take keys. Make a library override of it'
+    if armature.mode == "EDIT":
+        return f'"{name}" is in Edit Mode. Leave it first'
+    if armature.animation_data and armature.animation_data.use_tweak_mode:
+        return f'An NLA strip of "{name}" is being edited. Leave Tweak Mode first'
+    if added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys()):
+        return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
+    return ""
+
+
+def _refresh(scene: Any) -> None:
+    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+
+
+def _mixes_with_tracks(armature: Any) -> bool:
+    """An action that adds to what is below it has no place for absolute values."""
+    animation = armature.animation_data
+    return bool(
+        animation and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1)
+    )
+
+
+def _misses(
+    armature: Any, marks: Marks, solution: Solution, frames: range, metres: float
+) -> list[Finding]:
+    """Each marked bone at its worst, the worst first."""
+    found = []
+    for index, errors in zip(marks.bones, solution.errors.T * metres, strict=True):
+        bone, frame = armature.pose.bones[int(index)].name, frames[int(np.argmax(errors))]
+        gap = float(errors.max())
+        text = (
+            f'The controls leave "{bone}" {1000 * gap:.0f} mm off the simulation at frame {frame}'
+        )
+        found.append(Finding(text, armature.name, bone, frame, gap))
+    return sorted(found, key=lambda miss: -miss.value)

@@ -1,0 +1,119 @@
+"""Keep the animator's own animation apart from an applied result, and within reach."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.curves import channels, curves_of, writable_channels
+from .tracks import Track, copy_keys
+
+
+@contextmanager
+def original_animation(armature: Any) -> Iterator[None]:
+    """Play what `armature` played before Apply, with the Sinew settings that are keyed now."""
+    with ExitStack() as undo:
+        for track in result_layers(armature):
+            if not track.mute:
+                undo.callback(setattr, track, "mute", False)
+                track.mute = True
+                restore_unkeyed(armature, track.strips[0].action)
+        if result := result_action(armature):
+            slot = slot_of(armature)
+            keyed_settings = [curve for curve in curves_of(armature) if is_setting(curve)]
+            original = result.sinew.original
+            stand_in = original.copy() if original else bpy.data.actions.new(result.name)
+            undo.callback(bpy.data.actions.remove, stand_in)
+            undo.callback(play, armature, result, slot)
+            play(armature, stand_in, result.sinew.original_slot)
+            _replace_settings(armature, keyed_settings)
+            restore_unkeyed(armature, result)
+        yield
+
+
+def result_action(armature: Any) -> Any:
+    action = armature.animation_data and armature.animation_data.action
+    return action if action and action.sinew.is_result else None
+
+
+def result_layers(armature: Any) -> list[Any]:
+    tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
+    return [
+        track
+        for track in tracks
+        if track.strips and all(s.action and s.action.sinew.is_result for s in track.strips)
+    ]
+
+
+def playing_original(armature: Any) -> tuple[Any, str]:
+    """The animator's own action, or None, and the identifier of its slot."""
+    if result := result_action(armature):
+        return result.sinew.original, result.sinew.original_slot
+    return armature.animation_data and armature.animation_data.action, slot_of(armature)
+
+
+def play(armature: Any, action: Any, slot: str) -> None:
+    animation = armature.animation_data_create()
+    animation.action = action
+    if action and hasattr(action, "slots"):
+        animation.action_slot = action.slots.get(slot)
+
+
+def mark_as_result(action: Any, original: Any, slot: str, tracks: list[Track]) -> None:
+    own = action.sinew
+    own.is_result, own.original, own.original_slot = True, original, slot
+    own.unkeyed = json.dumps({track.path: track.original.tolist() for track in tracks})
+    own.fingerprint = _fingerprint(action)
+
+
+def is_polished(result: Any) -> bool:
+    """Whether the user has edited the keys that Apply wrote."""
+    return bool(result.sinew.fingerprint != _fingerprint(result))
+
+
+def restore_unkeyed(armature: Any, result: Any) -> None:
+    """A channel that only the result keys would otherwise stay where the result left it."""
+    for path, values in json.loads(result.sinew.unkeyed or "{}").items():
+        bone_path, _, name = path.rpartition(".")
+        try:
+            setattr(armature.path_resolve(bone_path), name, values)
+        except ValueError:
+            continue  # the bone has been renamed or removed since
+
+
+def slot_of(armature: Any) -> str:
+    slot = getattr(armature.animation_data, "action_slot", None)
+    return slot.identifier if slot else ""
+
+
+def is_setting(curve: Any) -> bool:
+    return bool(curve.data_path.rpartition('"].')[2].startswith("sinew."))
+
+
+def _replace_settings(armature: Any, keyed_settings: list[Any]) -> None:
+    curves = writable_channels(armature)
+    for curve in [curve for curve in curves if is_setting(curve)]:
+        curves.remove(curve)
+    for curve in keyed_settings:
+        copy = curves.new(curve.data_path, index=curve.array_index)
+        copy_keys(curve.keyframe_points, copy)
+        copy.mute, copy.extrapolation = curve.mute, curve.extrapolation
+        for modifier in curve.modifiers:
+            twin = copy.modifiers.new(modifier.type)
+            for field in modifier.bl_rna.properties:
+                if not field.is_readonly:
+                    setattr(twin, field.identifier, getattr(modifier, field.identifier))
+
+
+def _fingerprint(action: Any) -> str:
+    total = 0
+    for curve in (curve for curves in channels(action) for curve in curves):
+        if not is_setting(curve):
+            points = np.empty(2 * len(curve.keyframe_points), np.float32)
+            curve.keyframe_points.foreach_get("co", points)
+            total = zlib.crc32(points.tobytes(), total)
+    return f"{total:08x}"

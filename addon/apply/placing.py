@@ -1,0 +1,152 @@
+"""Put a solution on the rig, as its action or as a layer, in place of an earlier result."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.curves import channels, curves_of, writable_channels
+from .original import (
+    is_polished,
+    is_setting,
+    mark_as_result,
+    original_animation,
+    play,
+    playing_original,
+    restore_unkeyed,
+    result_action,
+    result_layers,
+    slot_of,
+)
+from .solving import Solution
+from .tracks import copy_keys, write_track
+
+_LAYER = "Sinew"
+
+
+def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any, int]:
+    """A copy of the animation, with new keys where they differ. Returns it and their number."""
+    original, original_slot = playing_original(armature)
+    with original_animation(armature):
+        playing = armature.animation_data and armature.animation_data.action
+        result = playing.copy() if playing else bpy.data.actions.new(_LAYER)
+        slot = slot_of(armature)
+    _retire_results(armature)
+    theirs = curves_of(armature)
+    if original and not original.library:
+        original.use_fake_user = True  # it must outlive the result
+    play(armature, result, slot)
+    result.use_fake_user = result.use_frame_range = False
+    for track, rows in zip(solution.tracks, solution.rows, strict=True):
+        write_track(armature, track, np.array(frames), rows)
+    rewritten = {track.path for track in solution.tracks}
+    for curve in (curve for curve in theirs if curve.data_path in rewritten):
+        beyond = [key for key in curve.keyframe_points if not frames[0] <= key.co.x <= frames[-1]]
+        ours = writable_channels(armature).find(curve.data_path, index=curve.array_index)
+        copy_keys(beyond, ours)
+    result.name = _name(armature, original)
+    mark_as_result(result, original, original_slot, solution.tracks)
+    return result, sum(int(rows.sum()) for rows in solution.rows)
+
+
+def put_as_layer(armature: Any, solution: Solution, frames: range, baked: range) -> tuple[Any, int]:
+    """A strip of only the channels that differ, above all else. Returns its action and its keys."""
+    with original_animation(armature):
+        keyed = {curve.data_path for curve in curves_of(armature, nla=True)}
+    # Outside its strip Blender resets a channel that nothing else keys, and a pose would be lost.
+    posed = (track for track in solution.tracks if track.path not in keyed)
+    if any(not np.allclose(track.original, _rest_value(track)) for track in posed):
+        baked = frames
+    carried = _carry_settings(armature)
+    _retire_results(armature)
+    animation = armature.animation_data_create()
+    original = animation.action
+    # The active action plays above every track, so it has to become one first.
+    for action, slot in ((original, slot_of(armature)), carried):
+        if action:
+            play(armature, action, slot)
+            _push_down(animation, frames)
+    result = bpy.data.actions.new(_name(armature, original))
+    play(armature, result, "")
+    writable_channels(armature)
+    inside, keys = np.isin(frames, baked), 0
+    for track, rows in zip(solution.tracks, solution.rows, strict=True):
+        # One key beyond each end keeps the slope that thinning relied on.
+        numbers = np.flatnonzero(rows)
+        start, end = np.flatnonzero(inside)[[0, -1]]
+        near = (numbers >= numbers[numbers <= start][-1]) & (numbers <= numbers[numbers >= end][0])
+        write_track(armature, track, np.array(frames), numbers[near])
+        keys += int(near.sum())
+    _strip_from_action(animation, _LAYER, baked[0], baked[-1]).extrapolation = "NOTHING"
+    mark_as_result(result, None, "", solution.tracks)
+    return result, keys
+
+
+def _carry_settings(armature: Any) -> tuple[Any, str]:
+    """The Sinew settings keyed in a result that is about to go, as an action of their own."""
+    if not result_action(armature) or not any(map(is_setting, curves_of(armature))):
+        return None, ""
+    action, slot = result_action(armature).copy(), slot_of(armature)
+    action.name, action.sinew.is_result, action.sinew.original = "Sinew Settings", False, None
+    for curves in channels(action):
+        for curve in [curve for curve in curves if not is_setting(curve)]:
+            curves.remove(curve)
+    return action, slot
+
+
+def _retire_results(armature: Any) -> None:
+    """Take earlier results off the rig. Those that the user has polished stay in the file."""
+    retired = set()
+    for track in result_layers(armature):
+        retired |= {strip.action for strip in track.strips}
+        track.mute = True
+        if not any(is_polished(strip.action) for strip in track.strips):
+            armature.animation_data.nla_tracks.remove(track)
+    if result := result_action(armature):
+        retired.add(result)
+        play(armature, result.sinew.original, result.sinew.original_slot)
+        restore_unkeyed(armature, result)
+    for action in retired:
+        if is_polished(action):
+            action.use_fake_user = True
+        elif not action.users:
+            bpy.data.actions.remove(action)
+
+
+def _push_down(animation: Any, frames: range) -> None:
+    """Turn the active action into a strip that plays alike, cycles and all, on `frames`."""
+    action = animation.action
+    start = min(math.floor(action.frame_range[0]), frames[0])
+    end = max(math.ceil(action.frame_range[1]), frames[-1])
+    strip = _strip_from_action(animation, action.name, start, end)
+    strip.blend_type, animation.action_blend_type = animation.action_blend_type, "REPLACE"
+    strip.extrapolation = animation.action_extrapolation
+    if animation.action_influence < 1:
+        strip.use_animated_influence = True
+        strip.influence, animation.action_influence = animation.action_influence, 1.0
+        for key in strip.fcurves.find("influence").keyframe_points:
+            key.co.y = strip.influence
+
+
+def _strip_from_action(animation: Any, name: str, start: int, end: int) -> Any:
+    track = animation.nla_tracks.new()
+    track.name = name
+    strip = track.strips.new(animation.action.name, start, animation.action)
+    if slot := getattr(animation, "action_slot", None):
+        strip.action_slot = slot
+    animation.action = None
+    strip.use_sync_length = False
+    # Blender keeps each end on its own side of the other, so the start is set twice.
+    strip.action_frame_start = start
+    strip.action_frame_end = max(end, start + 1)
+    strip.action_frame_start = start
+    return strip
+
+
+def _rest_value(track: Any) -> Any:
+    return track.bone.bl_rna.properties[track.name].default_array[:]
+
+
+def _name(armature: Any, original: Any) -> str:
+    return f"{(original or armature).name} Physics"

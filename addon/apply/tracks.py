@@ -1,0 +1,119 @@
+"""The controls' values over time: made continuous, thinned out, and written as keys."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from mathutils import Euler
+
+from ..scene.curves import writable_channels, write_keys
+from .bench import Array, Channels
+from .controls import Control, rotation_path
+
+_UNCHANGED = 2e-5  # of the skeleton's size
+_KEY_VECTORS = ("co", "handle_left", "handle_right")
+_KEY_CHOICES = ("interpolation", "easing", "type", "handle_left_type", "handle_right_type")
+
+
+@dataclass(frozen=True)
+class Track:
+    """One property of one control."""
+
+    bone: Any
+    name: str
+    values: Array  # (frames, components)
+    original: Array  # (components,), on the first frame
+    lever: float  # how far a unit of change moves the skin, in the armature's units
+
+    @property
+    def path(self) -> str:
+        return str(self.bone.path_from_id(self.name))
+
+    def between(self, keyed: Array) -> Array:
+        """The values that Blender plays if only the rows `keyed` have keys."""
+        rows = np.arange(len(keyed))
+        return np.stack([np.interp(rows, rows[keyed], part[keyed]) for part in self.values.T], 1)
+
+
+def changed_tracks(
+    controls: list[Control], before: list[Channels], after: list[Channels], size: float
+) -> list[Track]:
+    tracks = []
+    for control in controls:
+        bone, turning = control.bone, rotation_path(control.bone)
+        per_radian = 2 if turning == "rotation_quaternion" else 1
+        levers = {
+            "location": control.gain,
+            turning: control.reach * per_radian,
+            "scale": control.reach,
+        }
+        for name, lever in levers.items():
+            old, new = (np.array([row[name][control.index] for row in x]) for x in (before, after))
+            gaps = np.linalg.norm(new - old, axis=1)
+            if name == "rotation_quaternion":
+                gaps = np.linalg.norm(_unit(new) - _unit(old), axis=1)
+            if gaps.max() * lever > _UNCHANGED * size:
+                values = _continuous(new.astype(float), name, bone.rotation_mode)
+                tracks.append(Track(bone, name, values, old[0], lever))
+    return tracks
+
+
+def needed_rows(track: Track, tolerances: Array) -> Array:
+    """The frames to key, so that straight lines between them stay within each frame's tolerance."""
+    keep = tolerances <= 0
+    keep[[0, -1]] = True
+    fixed = np.flatnonzero(keep)
+    spans = list(pairwise(fixed))
+    while spans:
+        first, last = spans.pop()
+        inner = slice(first + 1, last)
+        line = np.linspace(track.values[first], track.values[last], last - first + 1)[1:-1]
+        excess = np.linalg.norm(track.values[inner] - line, axis=1) * track.lever
+        excess /= tolerances[inner]
+        if excess.max(initial=0) > 1:
+            worst = first + 1 + excess.argmax()
+            keep[worst] = True
+            spans += [(first, worst), (worst, last)]
+    return np.asarray(keep)
+
+
+def write_track(armature: Any, track: Track, frames: Array, rows: Array) -> None:
+    for index in range(track.values.shape[1]):
+        if curve := writable_channels(armature).find(track.path, index=index):
+            curve.mute = False
+            for modifier in list(curve.modifiers):
+                curve.modifiers.remove(modifier)
+    write_keys(armature, track.path, frames[rows], track.values[rows], group=track.bone.name)
+
+
+def copy_keys(keys: Iterable[Any], target: Any) -> None:
+    """Add `keys` to the curve `target`, with their handles."""
+    for key in keys:
+        target.keyframe_points.add(1)
+        for name in (*_KEY_CHOICES, *_KEY_VECTORS):
+            setattr(target.keyframe_points[-1], name, getattr(key, name))
+    target.update()
+
+
+def _unit(quaternions: Array) -> Array:
+    return np.asarray(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True).clip(1e-9))
+
+
+def _continuous(values: Array, name: str, mode: str) -> Array:
+    """The same rotations, each written as near as can be to the one before."""
+    if name == "rotation_quaternion":
+        values = _unit(values)
+        flips = np.where((values[1:] * values[:-1]).sum(1) < 0, -1, 1)
+        values[1:] *= np.cumprod(flips)[:, None]
+    elif name == "rotation_euler":
+        for row in range(1, len(values)):
+            turn = Euler(values[row], mode).to_matrix()  # type: ignore[arg-type]
+            values[row] = turn.to_euler(mode, Euler(values[row - 1], mode))[:]  # type: ignore[arg-type]
+    elif name == "rotation_axis_angle":
+        for row in range(1, len(values)):
+            if values[row, 1:] @ values[row - 1, 1:] < 0:
+                values[row] *= -1
+        values[:, 0] = np.unwrap(values[:, 0])
+    return values
