@@ -317,12 +317,8 @@ def test_parts(scene, jet, kind):
     sinew.add_target(jet, rig, part).any_part = kind == "any"
     bake(scene)
     scene.frame_set(100)
-    glowing = [
-        obj for obj in scene.objects if obj.type == "MESH" and obj.scale.x == obj.scale.y > 0
-    ]
-    assert glowing
-    for flash in glowing:
-        assert (flash.location - rig.location)[:] == pytest.approx(offset, abs=0.01)
+    shown = [obj for obj in scene.objects if obj.type == "MESH" and obj.scale.x]
+    assert min((spark.location - rig.location - Vector(offset)).length for spark in shown) < 0.01
 
 
 def test_the_target_number_switches_target(scene, jet):
@@ -394,15 +390,13 @@ def test_bad_input_leaves_the_last_bake(scene, jet, path, value, message):
     assert (census(), keys_of(jet), scene.frame_current) == before
 
 
-def test_hidden_objects(scene, jet):
-    jet.hide_viewport = True
-    with pytest.raises(SinewError, match="disabled in viewports"):
-        bake(scene)
-    jet.hide_viewport = False
+def test_hidden_objects_are_flown_all_the_same(scene, jet):
+    fly_straight(jet)
     bake(scene)
     flown = played(scene, jet)
-    jet.sinew.aircraft.targets[0].object.hide_viewport = True
+    jet.hide_viewport = jet.sinew.aircraft.targets[0].object.hide_viewport = True
     bake(scene)
+    jet.hide_viewport = False
     assert (played(scene, jet) == flown).all()
 
 

@@ -11,7 +11,7 @@ from ..scene.curves import write_keys
 from . import outputs, takeover
 from .flight import Flight
 from .rig import predictor_of
-from .sampling import go_to
+from .sampling import go_to, watching
 
 _GROUP = "Flight"
 
@@ -21,7 +21,9 @@ def key_flight(scene: Any, flight: Flight) -> None:
     takeover.take_over(obj)
     local = flight.moves() @ flight.own_matrices
     if obj.parent:
-        local = np.linalg.inv([_parent_space(scene, obj, frame) for frame in flight.frames]) @ local
+        with watching(scene, [(obj, "")]):
+            spaces = [_parent_space(scene, obj, frame) for frame in flight.frames]
+        local = np.linalg.inv(spaces) @ local
     mirror = np.sign(obj.scale) * np.sign(obj.delta_scale)
     mirror[mirror == 0] = 1
     write_keys(obj, "location", flight.frames, local[:, :3, 3], group=_GROUP)

@@ -1,6 +1,6 @@
 """Reading aircraft, their controls and their targets off the timeline."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,7 +27,7 @@ class Part:
     centres: list[Any] = field(default_factory=list)
 
     def read(self, depsgraph: Any) -> None:
-        obj = _evaluated(self.obj, depsgraph)
+        obj = self.obj.evaluated_get(depsgraph)
         scale = np.abs(obj.matrix_world.to_scale())
         if self.bone:
             bone = obj.pose.bones[self.bone]
@@ -51,7 +51,7 @@ class Samples:
     targets: list[int] = field(default_factory=list)
 
     def read(self, depsgraph: Any, frame: int) -> None:
-        obj = _evaluated(self.obj, depsgraph)
+        obj = self.obj.evaluated_get(depsgraph)
         settings, matrix = obj.sinew.aircraft, np.array(obj.matrix_world)
         if not abs(np.linalg.det(matrix)) > 0:
             raise SinewError(f'"{obj.name}" has no size on frame {frame}. Give it a scale above 0.')
@@ -76,8 +76,10 @@ def sample(
     for obj in aircraft:
         require_editable(obj)
     everything = [Samples(obj, list(_parts(obj))) for obj in aircraft]
+    things = [(obj, "") for obj in aircraft]
+    things += [(part.obj, part.bone) for samples in everything for part in samples.parts]
     for first in range(0, len(frames), _FRAMES_AT_A_TIME):
-        with frame_kept(scene), ExitStack() as stack:
+        with frame_kept(scene), watching(scene, things), ExitStack() as stack:
             for obj in aircraft:
                 stack.enter_context(own_motion(obj))
             for frame in frames[first : first + _FRAMES_AT_A_TIME]:
@@ -104,14 +106,18 @@ def go_to(scene: Any, frame: int) -> Any:
     return layer.depsgraph
 
 
-def _evaluated(obj: Any, depsgraph: Any) -> Any:
-    evaluated = obj.evaluated_get(depsgraph)
-    if not evaluated.is_evaluated:
-        raise SinewError(
-            f'Blender does not animate "{obj.name}": it is disabled in viewports, excluded or not'
-            " in this scene. Enable it to bake."
-        )
-    return evaluated
+@contextmanager
+def watching(scene: Any, things: Iterable[tuple[Any, str]]) -> Iterator[None]:
+    """Have Blender animate these objects and bones, which it does not do for hidden ones."""
+    watcher: Any = bpy.data.objects.new("Watcher", None)
+    try:
+        scene.collection.objects.link(watcher)
+        for obj, bone in things:
+            constraint = watcher.constraints.new("COPY_LOCATION")
+            constraint.target, constraint.subtarget = obj, bone
+        yield
+    finally:
+        bpy.data.objects.remove(watcher)
 
 
 def _parts(obj: Any) -> Iterator[Part]:

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..aim.airframe import RATE
 from ..aim.guns import Bullet, bullet_path
 from ..aim.vectors import UP, Array, facing, unit
 from ..scene.curves import write_keys
@@ -14,8 +15,9 @@ from .flight import Flight
 from .keys import rotation_keys
 
 _COLOR = (1.0, 0.55, 0.08, 1.0)
+_SOLID_COLOR = (4.0, 1.6, 0.15, 1.0)  # solid shading has no emission, so it is made overbright
 _STREAK = 1 / 50  # seconds of flight that a tracer's length shows
-_FLASH, _FLASH_SIZE = 0.1, 6.0  # a hit glows on the target: seconds, and tracer widths
+_SPARK_TIME, _SPARK_SIZE = 0.15, (1.0, 12.0, 1.0)  # of a hit: seconds, and tracer widths
 _SPARE_FRAMES = 3  # unseen between two bullets, so that motion blur never shows the jump
 
 
@@ -41,7 +43,7 @@ def key_tracers(scene: Any, flight: Flight) -> None:
 def _queues(flight: Flight) -> list[list[Bullet]]:
     """The bullets, dealt to as few tracers as can show them."""
     queues: list[list[Bullet]] = []
-    rest = _FLASH + _SPARE_FRAMES / flight.fps
+    rest = _SPARK_TIME + _SPARE_FRAMES / flight.fps
     for bullet in flight.sortie.bullets:
         free = (queue for queue in queues if queue[-1].time + queue[-1].life + rest <= bullet.time)
         if queue := next(free, None):
@@ -71,10 +73,12 @@ def _key(
         sizes[flying] = width
         sizes[flying, 1] = np.minimum(ages[flying], _STREAK) * gun.muzzle_speed
         if bullet.hitbox is not None:
-            since = ages - bullet.life
-            places[since >= 0] = centres[bullet.hitbox][since >= 0]
-            glowing = (since >= 0) & (since < _FLASH)
-            sizes[glowing] = width * _FLASH_SIZE * (1 - since[glowing, None] / _FLASH)
+            since = (ages - bullet.life) / _SPARK_TIME
+            struck, glowing = since >= 0, (since >= 0) & (since < 1)
+            places[struck] = centres[bullet.hitbox][struck]
+            scatter = np.random.default_rng(round(bullet.time * RATE)).normal(size=3)
+            turns[struck] = facing(unit(scatter, UP), UP)
+            sizes[glowing] = np.outer(1 - since[glowing] ** 2, _SPARK_SIZE) * width
     path, rotations = rotation_keys(turns, "QUATERNION")
     write_keys(tracer, "location", flight.frames, places)
     write_keys(tracer, path, flight.frames, rotations, "CONSTANT")
@@ -89,7 +93,7 @@ def _mesh() -> Any:
     mesh: Any = bpy.data.meshes.new("Shot")
     mesh.from_pydata([*waist, (0, 0, 0), (0, -1, 0)], [], faces)
     material: Any = bpy.data.materials.new("Shot")
-    material.diffuse_color = _COLOR
+    material.diffuse_color = _SOLID_COLOR
     if not material.node_tree:  # before Blender 5
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
