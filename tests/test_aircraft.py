@@ -321,6 +321,14 @@ def test_parts(scene, jet, kind):
     assert min((spark.location - rig.location - Vector(offset)).length for spark in shown) < 0.01
 
 
+def test_it_keeps_up_with_a_target_that_eases_in(scene, jet):
+    scene.frame_end, target = 300, add(scene, "Eased")
+    key(target, "location", {1: (20, 200, 0), 150: (-150, 600, 80), 300: (100, 1200, 0)})
+    jet.sinew.aircraft.targets[0].object = target
+    bake(scene)
+    assert readout(jet, "Hits", 300) > 0.8 * readout(jet, "Shots", 300) > 100
+
+
 def test_the_target_number_switches_target(scene, jet):
     sinew.add_target(jet, circling(scene, "Other", (0, 250, 40)))
     key(jet, "sinew.aircraft.target", {1: "1", 60: "2"})

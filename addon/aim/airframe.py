@@ -30,7 +30,7 @@ def share(lag: float) -> float:
 class Airframe:
     limits: tuple[float, float, float]  # the rates at full stick
     lag: float  # of those rates behind the stick
-    acceleration: float = 8.0
+    acceleration: float = 40.0  # generous, because animated targets ease in from a standstill
     stall_angle: float = 12.0
     stalls: bool = True
     limiter: bool = True

@@ -14,6 +14,7 @@ _BANK_INTO_ERROR = 1.0  # 1/s: how much a turn towards the aim point adds to the
 _BANK_AHEAD = 1.0  # seconds: rolling takes time, so it banks for the turn that is coming
 _HOLDS_AGAIN = 8  # times the hold angle
 _RANGE_RESPONSE = 0.3  # 1/s
+_THROTTLE_AHEAD = 1.0  # seconds
 _SLOWEST, _FASTEST = 0.7, 1.3  # shares of the cruising speed
 
 
@@ -54,7 +55,11 @@ class Assist:
     def wanted_speed(self, step: int, cruise: float) -> float:
         """The speed that keeps the distance."""
         craft, offset = self.craft, self.sight.to_target
-        velocity = self.sight.hitbox.track.velocity[step]
+        track = self.sight.hitbox.track
+        velocity = track.velocity[step]
+        # The throttle answers late, so it goes by the speed that the target is about to have.
+        heading = unit(velocity, craft.nose)
+        velocity = velocity + heading * (heading @ track.acceleration[step] * _THROTTLE_AHEAD)
         opening = float((velocity - craft.velocity) @ unit(offset, craft.nose))
         wanted = craft.speed + opening + _RANGE_RESPONSE * (length(offset) - self._distance)
         return min(max(wanted, _SLOWEST * cruise), _FASTEST * max(cruise, length(velocity)))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import SinewError
+from ..settings.versions import require_current, stamp
 from . import outputs, takeover
 
 
@@ -25,6 +26,7 @@ def make_aircraft(obj: Any, targets: Iterable[Any] = (), forward: str | None = N
         raise SinewError(f'"{forward}" is not an axis. Choose from: {", ".join(axes)}.')
     for target in targets:
         check_target(obj, target)
+    stamp(obj)
     settings.is_aircraft = True
     settings.forward = forward or settings.forward
     for target in targets:
@@ -71,6 +73,7 @@ def require_editable(obj: Any) -> None:
         raise SinewError(f'"{obj.name}" is linked. Make it local, or a library override, first.')
     if obj.animation_data and obj.animation_data.use_tweak_mode:
         raise SinewError(f'An NLA strip of "{obj.name}" is being edited. Leave tweak mode first.')
+    require_current(obj)
 
 
 def check_target(obj: Any, target: Any, child: Any = None, bone: str = "") -> None:

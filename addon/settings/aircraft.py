@@ -130,7 +130,7 @@ class AircraftSettings(bpy.types.PropertyGroup):
         unit="VELOCITY",
     )
     acceleration: number(
-        "Acceleration", "How quickly it changes speed", 8.0, min=0.0, unit="ACCELERATION"
+        "Acceleration", "How quickly it changes speed", 40.0, min=0.0, unit="ACCELERATION"
     )
     distance: number(
         "Distance",
