@@ -76,7 +76,7 @@ def readout(obj, name, frame=LAST):
 
 
 def census():
-    kinds = ("objects", "actions", "meshes", "materials")
+    kinds = ("objects", "actions", "meshes", "materials", "collections")
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
 
 
@@ -124,7 +124,8 @@ def test_tracers_fly_from_the_gun_to_the_target(scene, jet):
     assert not any(obj.scale.x for obj in tracers)
     jet.sinew.aircraft.tracer_width = 0
     bake(scene)
-    assert len(scene.objects) == 3 and not bpy.data.meshes and not bpy.data.materials
+    assert len(scene.objects) == 3
+    assert not (bpy.data.meshes or bpy.data.materials or bpy.data.collections)
 
 
 @pytest.mark.parametrize(
@@ -273,6 +274,18 @@ def test_it_survives_saving(scene, jet, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=path)
     sinew.clear_aircraft(bpy.data.objects[name])
     assert (played(bpy.context.scene, bpy.data.objects[name]) == own).all()
+
+
+def test_motion_from_the_nla_comes_back(scene, jet):
+    fly_straight(jet)
+    animation = jet.animation_data
+    animation.nla_tracks.new().strips.new("Cruise", 1, animation.action)
+    animation.action = None
+    own = played(scene, jet)
+    bake(scene)
+    assert aim_error(scene, jet) < 0.01
+    sinew.clear_aircraft(jet)
+    assert (played(scene, jet) == own).all() and not animation.action
 
 
 def test_a_deleted_aircraft_leaves_nothing(scene, jet):

@@ -53,7 +53,7 @@ def key_predictor(scene: Any, flight: Flight) -> None:
     """The empty outlives a bake, so that constraints and drivers can rely on it."""
     predictor = predictor_of(flight.obj)
     if not predictor:
-        predictor = outputs.add(scene, flight.obj, "PREDICTOR", "Predictor")
+        predictor = outputs.add(scene.collection, flight.obj, "PREDICTOR", "Predictor")
         predictor.empty_display_type = "SPHERE"
         predictor.empty_display_size = max(
             (box.radius for box in flight.sortie.hitboxes), default=1.0

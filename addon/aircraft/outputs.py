@@ -7,6 +7,8 @@ import bpy
 
 from ..scene.curves import remove_action
 
+_MARK = "sinew_made"
+
 
 def made_for(aircraft: Any, role: str | None = None) -> list[Any]:
     everything: Any = bpy.data.objects
@@ -24,19 +26,30 @@ def abandoned(scene: Any) -> list[Any]:
     return [obj for obj, owner in owners if not (owner and owner.users_scene)]
 
 
-def add(scene: Any, aircraft: Any, role: str, name: str, data: Any = None) -> Any:
+def add(collection: Any, aircraft: Any, role: str, name: str, data: Any = None) -> Any:
     made: Any = bpy.data.objects.new(name, data)
     made.sinew.aircraft.role, made.sinew.aircraft.owner = role, aircraft
-    scene.collection.objects.link(made)
+    collection.objects.link(made)
     return made
+
+
+def add_collection(scene: Any, name: str) -> Any:
+    """One that goes when the last object in it is removed."""
+    collection = bpy.data.collections.new(name)
+    collection[_MARK] = True
+    scene.collection.children.link(collection)
+    return collection
 
 
 def remove(objects: Iterable[Any]) -> None:
     """Delete the objects, and whatever only they used."""
     for obj in objects:
-        mesh = obj.data
+        mesh, homes = obj.data, obj.users_collection
         remove_action(obj)
         bpy.data.objects.remove(obj)
+        for home in homes:
+            if _MARK in home and not (home.objects or home.children):
+                bpy.data.collections.remove(home)
         if mesh and not mesh.users:
             materials = set(filter(None, mesh.materials))
             bpy.data.meshes.remove(mesh)

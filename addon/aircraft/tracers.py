@@ -25,17 +25,17 @@ def key_tracers(scene: Any, flight: Flight) -> None:
     obj, old = flight.obj, outputs.made_for(flight.obj, "TRACER")
     queues = _queues(flight) if obj.sinew.aircraft.tracer_width else []
     # Tracers are used again, so a mesh or material that the user has given them stays.
-    holders = outputs.made_for(obj, "SHOTS")
-    outputs.remove(old[len(queues) :] + ([] if queues else holders))
+    outputs.remove(old[len(queues) :])
     if not queues:
         return
-    holder = holders[0] if holders else outputs.add(scene, obj, "SHOTS", "Shots")
+    homes = old[0].users_collection if old else ()
+    home = homes[0] if homes else outputs.add_collection(scene, "Shots")
     mesh = old[0].data if old else _mesh()
     guns, boxes = flight.at_frames(flight.log.position), flight.sortie.hitboxes
     centres = [flight.at_frames(box.track.position) for box in boxes]
     for index, queue in enumerate(queues):
-        tracer = old[index] if index < len(old) else outputs.add(scene, obj, "TRACER", "Shot", mesh)
-        tracer.parent, tracer.rotation_mode, tracer.color = holder, "QUATERNION", _COLOR
+        tracer = old[index] if index < len(old) else outputs.add(home, obj, "TRACER", "Shot", mesh)
+        tracer.rotation_mode, tracer.color = "QUATERNION", _COLOR
         tracer.visible_shadow = tracer.display.show_shadows = False
         _key(tracer, flight, queue, guns, centres)
 

@@ -16,7 +16,7 @@ _AXES = [
 
 
 def _rate(name: str, tip: str, degrees: float) -> Any:
-    return angle(name, f"{tip}, each second", degrees, min=math.radians(0.1), max=20 * math.pi)
+    return angle(f"{name} per Second", tip, degrees, min=math.radians(0.1), max=20 * math.pi)
 
 
 def _small_angle(name: str, tip: str, degrees: float) -> Any:
@@ -107,9 +107,9 @@ class AircraftSettings(bpy.types.PropertyGroup):
             ("CUSTOM", "Custom", "Set the rates and the lag by hand"),
         ],
     )
-    pitch_rate: _rate("Pitch Rate", "How far full stick raises the nose", 40)
-    yaw_rate: _rate("Yaw Rate", "How far full rudder swings the nose", 15)
-    roll_rate: _rate("Roll Rate", "How far full stick rolls the wings", 120)
+    pitch_rate: _rate("Pitch", "How fast full stick raises the nose", 40)
+    yaw_rate: _rate("Yaw", "How fast full rudder swings the nose", 15)
+    roll_rate: _rate("Roll", "How fast full stick rolls the wings", 120)
     lag: number(
         "Lag", "How late it answers the stick", 0.2, min=0.02, max=5.0, unit="TIME_ABSOLUTE"
     )
@@ -176,12 +176,12 @@ class AircraftSettings(bpy.types.PropertyGroup):
     snap_nose: switch("Snap Nose", "Cheat: put the nose exactly on the aim point once it is close")
     bend_gun: switch("Bend Gun", "Cheat: fire exactly at the aim point once the nose is close")
     cheat_angle: _small_angle("Within", "The cheats act only while the error is under this", 0.5)
-    cheat_rate: _rate("Steadier Than", "They act only while the error changes by less than this", 2)
+    cheat_rate: _rate("Drift", "The cheats act only while the error changes slower than this", 2)
 
     muzzle_speed: number(
         "Muzzle Speed", "How fast bullets leave the gun", 800.0, min=0.0, unit="VELOCITY"
     )
-    fire_rate: number("Rate of Fire", "Shots each second", 15.0, min=0.1, max=60.0)
+    fire_rate: number("Shots per Second", "The rate of fire", 15.0, min=0.1, max=60.0)
     bullet_life: number(
         "Bullet Life", "How long a bullet flies", 2.0, min=0.05, max=20.0, unit="TIME_ABSOLUTE"
     )
@@ -199,7 +199,6 @@ class AircraftSettings(bpy.types.PropertyGroup):
         [
             ("NONE", "None", "No bake made it"),
             ("PREDICTOR", "Predictor", "The point to aim at"),
-            ("SHOTS", "Shots", "The parent of the tracers"),
             ("TRACER", "Tracer", "A bullet"),
         ],
     )
