@@ -2,6 +2,6 @@
 
 import bpy
 
-from . import aircraft
+from . import aircraft, character
 
-register, unregister = bpy.utils.register_classes_factory(aircraft.CLASSES)
+register, unregister = bpy.utils.register_classes_factory((*character.CLASSES, *aircraft.CLASSES))

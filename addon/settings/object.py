@@ -27,9 +27,9 @@ class HitSettings(bpy.types.PropertyGroup):
     bone: text("Bone", "Where the hit lands. Leave empty for the body nearest to this object")
     frame: integer("Frame", "When the hit lands", 1)
     speed: number(
-        "Force",
-        "The speed of a fist-sized weight that would hit as hard. 3 m/s is a shove, 10 a punch",
-        6.0,
+        "Speed",
+        "How fast the struck body is sent off. On the chest, 2 m/s is a shove and 8 a car",
+        4.0,
         min=0.0,
         soft_max=30.0,
         unit="VELOCITY",

@@ -1,0 +1,1 @@
+"""The MuJoCo solver. It needs no Blender."""

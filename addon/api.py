@@ -1,0 +1,40 @@
+"""The one way in, for operators, the command line and scripts. Each name is also `sinew.NAME`."""
+
+from .aircraft import (
+    add_target,
+    aircraft_in,
+    clear_aircraft,
+    clear_flight,
+    make_aircraft,
+    predictor_of,
+)
+from .apply import apply
+from .bake import bake, bake_steps
+from .clear import clear
+from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
+from .errors import SinewError
+from .ragdoll.report import Finding, Report
+from .setup import setup
+
+__all__ = [
+    "PROFILES",
+    "Finding",
+    "Report",
+    "SinewError",
+    "add_hit",
+    "add_target",
+    "aircraft_in",
+    "apply",
+    "bake",
+    "bake_steps",
+    "clear",
+    "clear_aircraft",
+    "clear_flight",
+    "limb",
+    "make_aircraft",
+    "only_these",
+    "predictor_of",
+    "set_bones",
+    "setup",
+    "use_profile",
+]

@@ -1,0 +1,126 @@
+"""Bake: read the scene, simulate, and key the result."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import replace
+
+import bpy
+from bpy.types import Scene
+
+from . import settings
+from .aircraft import aircraft_in, fly
+from .apply import original_animation
+from .errors import SinewError
+from .progress import Result, finish, portion
+from .ragdoll.findings import Outcome, summarise
+from .ragdoll.report import Report
+from .ragdoll.result import shown_motion
+from .ragdoll.shot import Diverged, Run
+from .scene import cast
+from .scene.physics_rig import remove_result, write_result
+from .scene.reading import Reading, read_shot
+from .scene.timing import frame_range
+from .settings.versions import require_current, stamp
+from .solvers import simulate
+
+
+def bake(scene: Scene | None = None, progress: Callable[[float], object] | None = None) -> Report:
+    """Simulate every character, prop and aircraft of `scene`, and key the result.
+
+    `progress` is called with the share that is done. On a `SinewError` nothing has changed.
+    """
+    return finish(bake_steps(scene or bpy.context.scene), progress)  # type: ignore[arg-type]
+
+
+def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, None, Report]:
+    """`bake` in slices, of about `patience` seconds while sampling and a frame after that.
+
+    The scene is as it was at every yield, so closing the generator cancels the bake.
+    """
+    frames, armatures = frame_range(scene), cast.characters(scene)
+    has_bodies, has_aircraft = bool(armatures or cast.props(scene)), bool(aircraft_in(scene))
+    if not (has_bodies or has_aircraft):
+        raise SinewError(
+            f'"{scene.name}" has no character to bake. Select an armature and press Set Up'
+        )
+    for owner in (scene, *armatures):
+        require_current(owner)
+    seconds: dict[str, float] = {}
+
+    @contextmanager
+    def stage(name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        with ExitStack() as stack:
+            for armature in armatures if name == "sample" else ():
+                stack.enter_context(original_animation(armature))
+            yield
+        seconds[name] = seconds.get(name, 0) + time.perf_counter() - start
+
+    report, reading, outcomes, flights = Report(), None, [], None
+    if has_aircraft:
+        flights = yield from portion(
+            _within(stage, "fly", fly(scene, frames)), 0, 0.1 if has_bodies else 1
+        )
+    if has_bodies:
+        reading = yield from portion(_within(stage, "sample", read_shot(scene, patience)), 0.1, 0.3)
+        take = yield from portion(_within(stage, "simulate", _run(scene, reading)), 0.3, 0.95)
+        outcomes = [
+            Outcome(character, performance, shown_motion(character, performance), frames)
+            for character, performance in zip(reading.shot.characters, take, strict=True)
+        ]
+        report = summarise(outcomes)
+        report = replace(report, warnings=(*reading.warnings, *report.warnings))
+
+    with stage("keys"):
+        if flights:
+            flights.write()
+            warnings, notes = (*report.warnings, *flights.warnings), (*report.notes, *flights.notes)
+            report = replace(report, warnings=warnings, notes=notes)
+        if reading:
+            _write(scene, reading, outcomes)
+    report = replace(report, seconds=seconds)
+    settings.of(scene).report = json.dumps(report.to_dict())
+    stamp(scene)
+    return report
+
+
+def _run(scene: Scene, reading: Reading) -> Run:
+    try:
+        return (yield from simulate(reading.shot, settings.of(scene).solver))
+    except Diverged as error:
+        who = f'"{error.bone}" of "{error.character}"' if error.bone else f'"{error.character}"'
+        raise SinewError(
+            f"The simulation diverged at frame {reading.recording.frames[error.frame]}: {who} flew"
+            " off. Look there for a hit or a force field that is far too strong, or a collider"
+            " that jumps; or raise the Quality"
+        ) from None
+
+
+def _write(scene: Scene, reading: Reading, outcomes: list[Outcome]) -> None:
+    for source, ragdoll, outcome in zip(reading.sources, reading.ragdolls, outcomes, strict=True):
+        write_result(scene, source, ragdoll, outcome, reading.recording, reading.scale)
+        if settings.of(source).view == "ANIMATED":
+            settings.of(source).view = "SIMULATED"
+    for obj in cast.originals(scene):
+        if obj not in reading.sources and cast.physics_rig(obj) and obj.type != "ARMATURE":
+            remove_result(obj)  # it is no longer a prop
+
+
+def _within(
+    stage: Callable[[str], AbstractContextManager[None]],
+    name: str,
+    work: Generator[float, None, Result],
+) -> Generator[float, None, Result]:
+    """`work`, inside `stage(name)` whenever it runs, and outside whenever it waits."""
+    with closing(work):
+        while True:
+            with stage(name):
+                try:
+                    share = next(work)
+                except StopIteration as stop:
+                    result: Result = stop.value
+                    return result
+            yield share

@@ -1,0 +1,53 @@
+"""Clear: remove all that Sinew added to an object."""
+
+import re
+
+import bpy
+from bpy.types import Object
+
+from . import settings
+from .aircraft import clear_aircraft
+from .errors import SinewError
+from .scene import cast
+from .scene.curves import channels, channels_of, remove_action
+from .scene.physics_rig import remove_result
+from .settings.versions import require_current
+
+_SETTING = re.compile(r"(^|\]\.)sinew\.[\w.]+$")
+
+
+def clear(armature: Object) -> None:
+    """Remove the result, the settings and their keys, and the hits of a character or a prop.
+
+    Colliders stay, and so does an action made by Apply.
+    """
+    if armature is None:
+        raise SinewError("There is nothing to clear. Select the character's armature")
+    source = cast.source_of(armature)
+    require_current(source)
+    clear_aircraft(source)
+    remove_result(source)
+    for empty in [obj for obj in bpy.data.objects if settings.of(obj).hit.character == source]:
+        if empty.type == "EMPTY" and not empty.children:
+            remove_action(empty)
+            bpy.data.objects.remove(empty)
+        else:
+            settings.of(empty).property_unset("hit")
+    _remove_keys(source)
+    for owner in (source, *(source.pose.bones if source.pose else ())):
+        owner.property_unset("sinew")
+    for scene in source.users_scene:
+        settings.of(scene).report = ""
+
+
+def _remove_keys(source: Object) -> None:
+    animation = source.animation_data
+    if animation is None:
+        return
+    removed = False
+    for curves in (*channels_of(source, nla=True), animation.drivers):
+        for curve in [curve for curve in curves if _SETTING.search(curve.data_path)]:
+            curves.remove(curve)
+            removed = True
+    if removed and animation.action and not any(map(len, channels(animation.action))):
+        remove_action(source)  # Blender made it to hold those keys

@@ -1,0 +1,44 @@
+"""Smooth changes over time."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .rotation import Array
+
+
+def ease(value: ArrayLike, start: ArrayLike = 0.0, end: ArrayLike = 1.0) -> Array:
+    """0 up to `start`, 1 from `end`, and an S-curve between."""
+    share = np.minimum(np.maximum(np.subtract(value, start) / np.subtract(end, start), 0.0), 1.0)
+    return np.asarray(share * share * (3 - 2 * share))
+
+
+def slewed(track: Array, rise: float, fall: float = np.inf) -> Array:
+    """`track`, changing by at most `rise` upward and `fall` downward from row to row."""
+    result = track.astype(float)
+    steps = np.diff(result, axis=0)
+    if ((steps > rise) | (steps < -fall)).any():
+        for row in range(1, len(result)):
+            result[row] = np.clip(result[row], result[row - 1] - fall, result[row - 1] + rise)
+    return result
+
+
+def between_frames(track: Array, frame: int, steps: int) -> Array:
+    """`steps + 1` rows from `frame` to the next, on a Catmull-Rom spline through `track`."""
+    first = max(frame - 1, 0)
+    rows = track[first : frame + 3]
+    weights = _spline(steps, frame > 0, frame + 2 < len(track))
+    return np.dot(weights, rows.reshape(len(rows), -1)).reshape(steps + 1, *track.shape[1:])
+
+
+@cache
+def _spline(steps: int, has_before: bool, has_after: bool) -> Array:
+    t = np.linspace(0, 1, steps + 1)[:, None]
+    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    rows = list(np.eye(2 + has_before + has_after))
+    # Past the clip's ends a parabola stands in, so that it starts at its true velocity.
+    ahead = np.array([3, -3, 1] if len(rows) > 2 else [2, -1])
+    before = [] if has_before else [ahead @ np.array(rows[: len(ahead)])]
+    after = [] if has_after else [ahead @ np.array(rows[::-1][: len(ahead)])]
+    return np.asarray(t ** np.arange(4) @ basis @ np.array(before + rows + after))

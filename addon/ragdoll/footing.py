@@ -1,0 +1,89 @@
+"""Legs: which feet stand, and how far the character ducks under what presses on it."""
+
+import numpy as np
+
+from . import rotation as rot
+from .easing import ease, slewed
+from .pose import Pose
+from .rotation import Array
+from .shot import Character, Contact, Leg
+
+_X = np.array([1.0, 0.0, 0.0])
+_DUCK_TIME = 0.04  # seconds in which the crouch answers a ceiling
+_RISE_SPEED = 0.5  # sizes a second
+_BOW = 0.012  # of its size: taken by the neck, which keeps the head in touch with the ceiling
+
+
+def heights(character: Character, motion: Pose) -> Array:
+    """(..., bodies, 2): the bottom and the top of each body's shape."""
+    spans = []
+    for shape in character.shapes[: len(character.bodies)]:
+        pose = motion[..., shape.body, :]
+        up = rot.to_matrix(pose.rotation)[..., 2, :]
+        levels = pose.position[..., 2:] + up @ shape.pose.apply(shape.points).T
+        spans.append(np.stack([levels.min(-1), levels.max(-1)], -1))
+    return np.stack(spans, -2)
+
+
+def planted(character: Character, fps: float) -> Array:
+    """(frames, legs): 1 while the animation stands still on that foot."""
+    feet = [leg.foot for leg in character.legs]
+    bottoms = heights(character, character.motion)[..., 0]
+    clearance = (bottoms[:, feet] - bottoms.min(1, keepdims=True)) / character.size
+    ankles = [character.motion[:, leg.knee].apply(leg.ankle) for leg in character.legs]
+    speed = rot.length(np.gradient(np.stack(ankles, 1), axis=0)) * fps / character.size
+    stands = ease(clearance, 0.04, 0.02) * ease(speed, 0.5, 0.25)
+    return slewed(stands * character.temper.plant_feet[:, None], 1 / (0.08 * fps))
+
+
+class Crouch:
+    """Lowers the root and folds the legs to match, so that a ceiling bends knees, not the neck."""
+
+    def __init__(self, character: Character, fps: float) -> None:
+        self._character, self._fps = character, fps
+        bodies = character.bodies
+        self._is_trunk = (bodies.limbs() < 0) & (
+            bodies.carried() @ bodies.masses > 0.03 * character.mass
+        )
+        self._folds = np.zeros((len(character.legs), 2))
+        self.depth = 0.0
+        self.is_pressed = False
+
+    def apply(self, target: Pose, wanted: Pose, actual: Pose, contacts: list[Contact]) -> None:
+        """Change `target` (steps + 1, parts), given the bodies' `wanted` and `actual` poses."""
+        character, before = self._character, self.depth
+        pressed = [c.body for c in contacts if c.normal[2] < -0.7 and self._is_trunk[c.body]]
+        self.is_pressed = bool(pressed and character.legs)
+        if self.is_pressed:
+            shortfall = (heights(character, wanted) - heights(character, actual))[pressed, 1].max()
+            goal = max(0.0, shortfall - min(_BOW * character.size, 0.3 * shortfall))
+            self.depth += (goal - before) * (1 - np.exp(-1 / (self._fps * _DUCK_TIME)))
+        elif before:
+            self.depth = max(0.0, before - _RISE_SPEED * character.size / self._fps / 2)
+        if not (before or self.depth):
+            return
+        share = np.linspace(0, 1, len(target))[:, None]
+        target.position[:, 0, 2] -= before + (self.depth - before) * share[:, 0]
+        folds = np.array([self._fold(leg, target[-1]) for leg in character.legs])
+        rests = character.bodies.rests
+        for leg, start, end in zip(character.legs, self._folds, folds, strict=True):
+            at_hip, at_knee = (start + (end - start) * share).T[..., None]
+            turns = target.rotation
+            hip_axis = rot.rotate(rests[leg.knee], _X)
+            turns[:, leg.hip] = rot.multiply(turns[:, leg.hip], rot.from_vector(-at_hip * hip_axis))
+            turns[:, leg.knee] = rot.multiply(rot.from_vector(at_knee * _X), turns[:, leg.knee])
+            if leg.foot != leg.knee:
+                axis = rot.rotate(rot.inverse(rests[leg.foot]), _X)
+                level = rot.from_vector((at_hip - at_knee) * axis)
+                turns[:, leg.foot] = rot.multiply(level, turns[:, leg.foot])
+        self._folds = folds
+
+    def _fold(self, leg: Leg, joints: Pose) -> Array:
+        """The turns at hip and knee that shorten the leg by the depth of the crouch."""
+        thigh = joints.position[leg.knee]
+        knee = rot.multiply(self._character.bodies.rests[leg.knee], joints.rotation[leg.knee])
+        a, b = rot.length(thigh), rot.length(leg.ankle)
+        reach = rot.length(thigh + rot.rotate(knee, leg.ankle))
+        c = np.array([reach, max(reach - self.depth, min(reach, 0.35 * (a + b)))])
+        cosines = [(a * a + c * c - b * b) / (2 * a * c), (c * c - a * a - b * b) / (2 * a * b)]
+        return np.diff(np.arccos(np.clip(cosines, -1, 1)))[:, 0]

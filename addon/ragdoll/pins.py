@@ -1,0 +1,88 @@
+"""Bodies held in the world: pinned, keyframed below a simulated parent, or planted feet."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import rotation as rot
+from .easing import between_frames, ease, slewed
+from .footing import planted
+from .motors import SWITCH_TIME
+from .pose import Pose
+from .rotation import Array
+from .shot import Character, Mode
+
+# Force limits in weights: on the spot, and once it is clear that the place cannot be reached.
+_PINNED, _KEYFRAMED, _PLANTED = (3.0, 0.15), (8.0, 1.5), (2.0, 0.1)
+_LIMB_EFFORT = 0.15  # of a limb whose end is held, so that its motors do not fight the pin
+
+
+@dataclass(frozen=True)
+class Pin:
+    body: int
+    target: Pose  # (steps + 1,) in the world
+    force: float  # limits
+    torque: float
+
+
+def pinnable(character: Character) -> list[int]:
+    """The bodies that may be pinned at some time in the shot."""
+    feet = [leg.foot for leg in character.legs]
+    held = np.flatnonzero(sum(_held(character)).any(0))  # type: ignore[attr-defined]
+    return sorted({*held.tolist(), *feet})
+
+
+def _held(character: Character) -> tuple[Array, Array]:
+    """(frames, bodies): where a body is pinned, and where only a pin can keep it keyframed."""
+    mode, parents = character.controls.mode, character.bodies.parents
+    keyframed = mode == Mode.KEYFRAMED
+    return mode == Mode.PINNED, keyframed & ~keyframed[:, parents] & (parents >= 0)
+
+
+class Pins:
+    def __init__(self, character: Character, fps: float, steps: int) -> None:
+        self._character, self._fps, self._steps = character, fps, steps
+        rise = 1 / (SWITCH_TIME * fps)
+        self._pinned, self._keyframed = (slewed(held, rise) for held in _held(character))
+        self._limbs = character.bodies.limbs()
+        self._places = {}
+        for body in pinnable(character):
+            place = character.pins.get(body, character.motion[:, body])
+            self._places[body] = Pose(place.position, rot.without_flips(place.rotation))
+
+    @cached_property
+    def _planted(self) -> Array:
+        return planted(self._character, self._fps)
+
+    def hold(
+        self, frame: int, actual: Pose, shift: Array, strength: float, footing: Array
+    ) -> tuple[list[Pin], Array]:
+        """This frame's pins, and the share of its limit that is left to each joint.
+
+        `footing` (bodies,) says how far each foot may be planted.
+        """
+        character = self._character
+        weights = np.zeros((3, len(character.bodies)))
+        weights[0] = self._pinned[frame]
+        weights[1] = self._keyframed[frame] * ease(strength, 0, 0.2)
+        if footing.any():
+            feet = [leg.foot for leg in character.legs]
+            is_free = character.controls.mode[frame, feet] == Mode.MOTOR
+            weights[2, feet] = self._planted[frame] * footing[feet] * is_free
+        pins, effort = [], np.ones(len(character.bodies))
+        for body in np.flatnonzero(weights.any(0)).tolist():
+            track, grip = self._places[body], weights[:, body]
+            target = Pose(
+                between_frames(track.position, frame, self._steps),
+                rot.unit(between_frames(track.rotation, frame, self._steps)),
+            )
+            if body not in character.pins:
+                target.position[:] += shift
+            miss = rot.length(target.position[0] - actual.position[body]) / character.size
+            near, far = grip**2 @ np.array([_PINNED, _KEYFRAMED, _PLANTED])
+            force = character.weight * (near + (far - near) * ease(miss, 0.01, 0.08) * strength)
+            pins.append(Pin(body, target, force, 0.03 * force * character.size))
+            line = self._limbs == self._limbs[body] if self._limbs[body] >= 0 else body
+            effort[line] = np.minimum(effort[line], 1 - (1 - _LIMB_EFFORT) * grip.max())
+        return pins, effort

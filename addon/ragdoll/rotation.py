@@ -1,0 +1,116 @@
+"""Quaternions (w, x, y, z) and vectors. Every function broadcasts over leading axes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+UP = np.array([0.0, 0.0, 1.0])
+
+_CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+# Products as tables: on small arrays one matrix product costs a fraction of sixteen multiplications.
+_ORDER = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
+_SIGNS = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
+_PRODUCT = (np.eye(4)[_ORDER] * _SIGNS[..., None]).reshape(16, 4)
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
+
+
+def _bilinear(a: Array, b: Array, table: Array) -> Array:
+    pairs = a[..., :, None] * b[..., None, :]
+    return np.dot(pairs.reshape(-1, len(table)), table).reshape(*pairs.shape[:-2], table.shape[1])
+
+
+def multiply(a: Array, b: Array) -> Array:
+    return _bilinear(a, b, _PRODUCT)
+
+
+def cross(a: Array, b: Array) -> Array:
+    return _bilinear(a, b, _CROSS)
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def length(vector: Array) -> Array:
+    return np.asarray(np.sqrt(dot(vector, vector)))
+
+
+def unit(vector: Array) -> Array:
+    """`vector` at length one, or zero where it is zero."""
+    return np.asarray(vector / np.maximum(length(vector), 1e-300)[..., None])
+
+
+def inverse(rotation: Array) -> Array:
+    return np.asarray(rotation * _CONJUGATE)
+
+
+def between(a: Array, b: Array) -> Array:
+    """The rotation from `a` to `b`, in the axes of `a`."""
+    return multiply(inverse(a), b)
+
+
+_E = np.eye(4)
+_MATRIX = multiply(multiply(_E[:, None, None], _E[1:]), inverse(_E)[:, None])[..., 1:]
+_MATRIX = _MATRIX.swapaxes(-1, -2).reshape(16, 9)
+
+
+def to_matrix(rotation: Array) -> Array:
+    return _bilinear(rotation, rotation, _MATRIX).reshape(*rotation.shape[:-1], 3, 3)
+
+
+def from_matrix(matrix: Array) -> Array:
+    outer = np.dot(matrix.reshape(-1, 9), _MATRIX.T).reshape(-1, 4, 4)
+    outer = outer + outer.swapaxes(1, 2) + 2 * _E  # eight times q q^T
+    largest = np.einsum("nii->ni", outer).argmax(1)
+    return unit(outer[np.arange(len(outer)), largest]).reshape(*matrix.shape[:-2], 4)
+
+
+def rotate(rotation: Array, vector: Array) -> Array:
+    return np.asarray(np.einsum("...ij,...j->...i", to_matrix(rotation), vector))
+
+
+def from_vector(turn: Array) -> Array:
+    """The rotation about `turn` by its length in radians."""
+    half = length(turn)[..., None] / 2
+    return np.concatenate([np.cos(half), turn * np.sin(half) / np.maximum(2 * half, 1e-300)], -1)
+
+
+def to_vector(rotation: Array) -> Array:
+    """Axis times angle, the short way round."""
+    sine, cosine = length(rotation[..., 1:]), rotation[..., 0]
+    angle = np.copysign(2 * np.arctan2(sine, np.abs(cosine)), cosine)
+    return np.asarray(rotation[..., 1:] * (angle / np.maximum(sine, 1e-300))[..., None])
+
+
+def mix(a: Array, b: Array, share: Array) -> Array:
+    """From `a` at 0 to `b` at 1, the short way round."""
+    return multiply(a, from_vector(to_vector(between(a, b)) * share[..., None]))
+
+
+def without_flips(track: Array) -> Array:
+    """The same rotations, with no change of sign along the first axis."""
+    signs = np.ones(track.shape[:-1])
+    signs[1:] = np.cumprod(np.where(dot(track[1:], track[:-1]) < 0, -1, 1), axis=0)
+    return np.asarray(track * signs[..., None])
+
+
+def axis_angles(rotation: Array) -> Array:
+    """How far `rotation` turns about X, Y and Z: the angles that joint limits bound.
+
+    Each is the twist of a swing-twist split about that axis, so they have no order and no gimbal
+    lock short of half a turn.
+    """
+    short = np.where(rotation[..., :1] < 0, -rotation, rotation)
+    return np.asarray(2 * np.arctan2(short[..., 1:], short[..., :1]))
+
+
+def aim(along: Array, across: Array) -> Array:
+    """The rotation whose Y axis is `along`, and whose X axis is as near `across` as can be."""
+    y = unit(along) if length(along) > 1e-12 else np.array([0.0, 1.0, 0.0])
+    z = cross(unit(across), y)
+    z = unit(z if length(z) > 0.05 else cross(np.eye(3)[np.abs(y).argmin()], y))
+    return from_matrix(np.stack([cross(y, z), y, z], -1))

@@ -1,0 +1,115 @@
+"""Who and what takes part in a bake."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from .. import settings
+
+GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
+
+
+def is_copy(obj: Object) -> bool:
+    """Whether `obj` is part of a bake's result."""
+    return settings.of(obj).source is not None
+
+
+def originals(scene: Scene) -> list[Object]:
+    """In an order that does not depend on the outliner, so that a bake repeats exactly."""
+    return sorted((obj for obj in scene.objects if not is_copy(obj)), key=lambda obj: obj.name_full)
+
+
+def characters(scene: Scene) -> list[Object]:
+    armatures = (obj for obj in originals(scene) if obj.type == "ARMATURE")
+    return [obj for obj in armatures if settings.of(obj).is_character]
+
+
+def props(scene: Scene) -> list[Object]:
+    return [obj for obj in originals(scene) if settings.of(obj).is_prop]
+
+
+def colliders(scene: Scene) -> dict[Object, Any]:
+    """Each collider, with the settings that make it one: its own, or its collection's."""
+    marked: dict[Object, Any] = {}
+    for collection in scene.collection.children_recursive:
+        if settings.of(collection).is_collider:
+            members = (obj for obj in collection.all_objects if obj.type in GEOMETRY)
+            marked |= dict.fromkeys(members, settings.of(collection))
+    if marked:
+        for source in (*characters(scene), *props(scene)):
+            for follower in followers(scene, source):
+                marked.pop(follower, None)
+    return {
+        obj: own if own.is_collider else marked[obj]
+        for obj in originals(scene)
+        if ((own := settings.of(obj)).is_collider or obj in marked) and not own.is_prop
+    }
+
+
+def hits(scene: Scene) -> list[Object]:
+    return [obj for obj in originals(scene) if settings.of(obj).hit.character]
+
+
+def fields(scene: Scene) -> list[Object]:
+    active = (obj for obj in originals(scene) if obj.field and not obj.hide_viewport)
+    return [obj for obj in active if obj.field and obj.field.type in FIELD_KINDS]
+
+
+def physics_rig(source: Object) -> Object | None:
+    """The result of `source`. A duplicated source starts out pointing at its original's."""
+    rig: Object | None = settings.of(source).physics_rig
+    return rig if rig and settings.of(rig).source == source else None
+
+
+def source_of(obj: Object) -> Object:
+    """The character or prop whose result `obj` is part of; otherwise `obj` itself."""
+    own = settings.of(obj)
+    rig = own.physics_rig if own.source and own.physics_rig else obj
+    source: Object = settings.of(rig).source or obj
+    return source
+
+
+def copies(rig: Object) -> list[Object]:
+    """The copied objects that follow a physics rig."""
+    return [obj for obj in bpy.data.objects if is_copy(obj) and settings.of(obj).physics_rig == rig]
+
+
+def followers(scene: Scene, source: Object) -> list[Object]:
+    """The objects that `source` deforms or carries, directly or through each other."""
+    widgets = {bone.custom_shape for bone in source.pose.bones} if source.pose else set()
+    waiting = {
+        obj: set(_leaders(obj))
+        for obj in originals(scene)
+        if obj != source and obj not in widgets and not _has_own_role(obj)
+    }
+    found, leaders = [], {source}
+    while joined := [obj for obj, its_leaders in waiting.items() if its_leaders & leaders]:
+        found += joined
+        leaders = set(joined)
+        waiting = {obj: its for obj, its in waiting.items() if obj not in leaders}
+    return found
+
+
+def links(obj: Object) -> Iterator[tuple[Any, str]]:
+    """Each setting of a modifier or constraint of `obj` that can point at another object."""
+    for part in (*obj.modifiers, *obj.constraints):
+        for holder in (part, *getattr(part, "targets", ())):
+            for name in ("object", "target", "pole_target"):
+                if isinstance(getattr(holder, name, None), Object):
+                    yield holder, name
+
+
+def _leaders(obj: Object) -> Iterator[Object]:
+    # A plain child of an armature moves with the object, whatever the bones do.
+    if obj.parent and (obj.parent.type != "ARMATURE" or obj.parent_type != "OBJECT"):
+        yield obj.parent
+    yield from (getattr(holder, name) for holder, name in links(obj))
+
+
+def _has_own_role(obj: Object) -> bool:
+    own = settings.of(obj)
+    is_cast = own.is_character or own.is_prop or own.is_collider or own.hit.character
+    return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

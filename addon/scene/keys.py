@@ -1,0 +1,80 @@
+"""Turns world matrices into the keys of a physics rig."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..ragdoll import rotation as rot
+from ..ragdoll.pose import compose, decompose, orthonormal
+from ..ragdoll.rotation import Array
+from ..ragdoll.skeleton import Skeleton
+from .curves import write_keys
+
+_NOISE = 3e-6  # Blender evaluates in single precision
+_UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
+
+
+def key_object(obj: Object, frames: Sequence[int], matrices: Array) -> Array:
+    """Key `obj`, which has no parent. Returns the matrices that the keys give."""
+    pose, scale = decompose(matrices)
+    obj.rotation_mode = "QUATERNION"
+    tracks = pose.position, rot.without_flips(pose.rotation), scale
+    for name, track in zip(_UNPOSED, tracks, strict=True):
+        setattr(obj, name, track[0])
+        write_keys(obj, name, frames, track, group="Object Transforms")
+    return compose(pose, scale)
+
+
+def key_bones(
+    rig: Any, skeleton: Skeleton, frames: Sequence[int], matrices: Array, size: float
+) -> None:
+    """Key the bones of `rig` to `matrices` (frames, bones, 4, 4), which are in its own space.
+
+    `size` is the character's, in that space. A channel that stays at rest gets no keys.
+    """
+    bones = [rig.pose.bones[name] for name in skeleton.bones]
+    rest = np.array([bone.bone.matrix_local for bone in bones], float)
+    is_root = skeleton.parents < 0
+    offsets = np.where(is_root[:, None, None], rest, np.linalg.inv(rest[skeleton.parents]) @ rest)
+    parents = matrices[:, skeleton.parents]
+    parents[:, is_root] = np.eye(4)
+    bases = _inverse(parents @ offsets) @ matrices
+    # Under a stretched parent, one of the two ways to inherit scale needs no shear, as a rule.
+    sheared = np.flatnonzero(_shear(bases) > 1e-4)
+    if len(sheared):
+        unscaled = orthonormal(parents[:, sheared, :3, :3]) @ offsets[sheared, :3, :3]
+        alone = unscaled.swapaxes(-1, -2) @ matrices[:, sheared, :3, :3]
+        is_better = _shear(alone) < _shear(bases[:, sheared])
+        bases[:, sheared[is_better], :3, :3] = alone[:, is_better]
+        for row in sheared[is_better]:
+            bones[row].bone.inherit_scale = "NONE"
+    pose, scale = decompose(bases)
+    channels = pose.position, rot.without_flips(pose.rotation), scale
+    for name, tracks, noise in zip(
+        _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
+    ):
+        is_still = np.ptp(tracks, axis=0) < noise
+        tracks = np.where(is_still, tracks[0], tracks)
+        is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
+        for row in np.flatnonzero(is_posed.any(1)).tolist():
+            path = f"{bones[row].path_from_id()}.{name}"
+            write_keys(rig, path, frames, tracks[:, row], group=bones[row].name)
+
+
+def _inverse(matrices: Array) -> Array:
+    """Of affine matrices. Several times quicker than the general routine."""
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    rows = np.stack([rot.cross(y, z), rot.cross(z, x), rot.cross(x, y)], -2)
+    rows /= rot.dot(rows[..., 0, :], x)[..., None, None]
+    inverse = np.zeros_like(matrices)
+    inverse[..., :3, :3], inverse[..., 3, 3] = rows, 1
+    inverse[..., :3, 3] = -rot.dot(rows, matrices[..., None, :3, 3])
+    return inverse
+
+
+def _shear(matrices: Array) -> Array:
+    """(bones,): how far from square the axes get."""
+    x, y, z = (rot.unit(matrices[..., :3, axis]) for axis in range(3))
+    return np.asarray(np.abs([rot.dot(x, y), rot.dot(y, z), rot.dot(z, x)]).max((0, 1)))

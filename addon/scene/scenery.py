@@ -1,0 +1,96 @@
+"""Reads colliders and force fields."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..errors import SinewError
+from ..ragdoll import rotation as rot
+from ..ragdoll.convexity import as_solid
+from ..ragdoll.pose import Pose
+from ..ragdoll.shot import Collider, Field
+from . import cast
+from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from .character import pose_of
+from .limits import require_triangles
+from .recording import Recording
+from .skeleton import require_usable
+
+
+def may_deform(obj: Object) -> bool:
+    return obj.type in cast.GEOMETRY and bool(
+        obj.modifiers or getattr(obj.data, "shape_keys", None)
+    )
+
+
+def read_colliders(
+    scene: Scene, marked: dict[Object, Any], recording: Recording, scale: float
+) -> tuple[Collider, ...]:
+    """`marked` is from `cast.colliders`, and `scale` is metres a scene unit."""
+    colliders: list[Collider] = []
+    if not marked:
+        return ()
+    with backstage(scene, marked) as private:
+        graph = evaluate(private, recording.frames[0])
+        for obj, own in marked.items():
+            if obj.type not in cast.GEOMETRY:
+                raise SinewError(f'"{obj.name}" has no surface to collide with. Untick Collider')
+            with mesh_of(obj.evaluated_get(graph)) as mesh:
+                if mesh and len(mesh.polygons):
+                    require_triangles(obj, len(mesh.loops) - 2 * len(mesh.polygons))
+                    colliders.append(_collider(obj, own, mesh, recording, scale))
+                elif own.id_data == obj:
+                    raise SinewError(f'The collider "{obj.name}" has no faces. Untick Collider')
+    return tuple(colliders)
+
+
+def read_field(obj: Object, recording: Recording, scale: float) -> Field:
+    field: Any = obj.field
+    return Field(
+        field.type,
+        pose_of(obj, recording, scale),
+        recording.track(obj, "field.strength"),
+        field.falloff_power,
+        field.distance_min * scale if field.use_min_distance else 0.0,
+        field.distance_max * scale if field.use_max_distance else np.inf,
+        field.noise,
+        field.size * scale or 1.0,
+        field.seed,
+    )
+
+
+def _collider(obj: Object, own: Any, mesh: Any, recording: Recording, scale: float) -> Collider:
+    count, matrices = len(recording.frames), recording.matrices[obj].copy()
+    # A plane is often scaled to nothing across itself, which leaves it a fine collider.
+    for axis in range(3):
+        is_flat = ~matrices[:, :3, axis].any(1)
+        others = matrices[is_flat, :3, axis - 2], matrices[is_flat, :3, axis - 1]
+        matrices[is_flat, :3, axis] = 1e-4 * rot.unit(rot.cross(*others))
+    require_usable(matrices[:, None], recording, [f'The collider "{obj.name}"'])
+    pose = Pose.of(matrices)
+    stretch = rot.to_matrix(pose.rotation).swapaxes(1, 2) @ matrices[:, :3, :3] * scale
+    changes = recording.vertices.get(obj) or {0: read_vertices(mesh)}
+    deforms = len(changes) > 1 or np.ptp(stretch, axis=0).max() > 1e-4 * np.abs(stretch).max()
+    vertices = np.empty((count if deforms else 1, len(changes[0]), 3), np.float32)
+    latest = changes[0]
+    for row in range(len(vertices)):
+        latest = changes.get(row, latest)
+        vertices[row] = latest @ stretch[row].T.astype(np.float32)
+    if not np.isfinite(vertices).all():
+        raise SinewError(
+            f'The collider "{obj.name}" has vertices that are not numbers. Mend the mesh'
+        )
+    pose = Pose(pose.position * scale, pose.rotation)
+    if obj.rigid_body:
+        friction = recording.track(obj, "rigid_body.friction")
+    elif own.id_data == obj:
+        friction = recording.track(obj, "sinew.friction")
+    else:
+        friction = np.full(count, own.friction)
+    moves = (matrices != matrices[0]).any()
+    collider = Collider(
+        obj.name, vertices, read_triangles(mesh), pose if moves else pose[:1], friction, False
+    )
+    is_wrapped = bool(obj.rigid_body and obj.rigid_body.collision_shape != "MESH")
+    return as_solid(collider, is_wrapped)

@@ -1,0 +1,76 @@
+"""Makes a Skeleton of a recorded armature or prop, and refuses poses that cannot be simulated."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..errors import SinewError
+from ..ragdoll import rotation as rot
+from ..ragdoll.flesh import flesh_out
+from ..ragdoll.rotation import Array
+from ..ragdoll.skeleton import Skeleton
+from .recording import Recording
+from .skin import read_skin
+
+
+def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleton:
+    """In scene units. A prop is a skeleton of one bone without a name."""
+    placement = recording.matrices[source]
+    require_usable(placement[:, None], recording, [f'"{source.name}"'])
+    skin = read_skin(scene, source, recording.frames)
+    if not source.pose:
+        if skin is None:
+            raise SinewError(
+                f'The prop "{source.name}" has no faces. Untick Prop, or give it a mesh'
+            )
+        return Skeleton(
+            source.name, ("",), np.array([-1]), placement[:1], placement[:, None], skin, {}
+        )
+
+    bones: list[Any] = [bone.bone for bone in source.pose.bones]
+    names = tuple(bone.name for bone in bones)
+    index = {name: row for row, name in enumerate(names)}
+    parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
+    rest = placement[0] @ np.array([bone.matrix_local for bone in bones])
+    matrices = placement[:, None] @ recording.poses[source]
+    deforms = np.array([bone.use_deform for bone in bones])
+    matters = skin.weights.any(0) if skin else deforms.copy()
+    matters |= [bone.sinew.is_body for bone in source.pose.bones]  # type: ignore[attr-defined]
+    labels = [f'The bone "{names[row]}" of "{source.name}"' for row in np.flatnonzero(matters)]
+    require_usable(matrices[:, matters], recording, labels)
+    # Riggers scale helper bones to nothing to hide them; those need only stay finite.
+    frames, helpers = np.nonzero(~_is_usable(matrices))
+    matrices[frames, helpers] = rest[helpers]
+    skin = skin or flesh_out(matrices[0], parents, np.array([b.length for b in bones]), deforms)
+    if not np.isfinite(skin.points).all():
+        raise SinewError(
+            f'A mesh of "{source.name}" has vertices that are not numbers. Mend the mesh'
+        )
+    handles = {
+        index[handle.name]: row
+        for row, bone in enumerate(bones)
+        for handle in (bone.bbone_custom_handle_end, bone.bbone_custom_handle_start)
+        if handle and bone.bbone_segments > 1 and matters[row]
+    }
+    return Skeleton(source.name, names, parents, rest, matrices, skin, handles)
+
+
+def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> None:
+    """`matrices` is (frames, things, 4, 4), and `labels` name the things."""
+    for row, thing in np.argwhere(~_is_usable(matrices))[:1]:
+        place = f"at frame {recording.frames[row]}"
+        if np.isfinite(matrices[row, thing]).all():
+            raise SinewError(f"{labels[thing]} is scaled to zero {place}. Use a scale like 0.001")
+        raise SinewError(
+            f"{labels[thing]} has a transform that is not a number (NaN) {place}."
+            " Mend its keys, drivers and constraints"
+        )
+
+
+def _is_usable(matrices: Array) -> Array:
+    with np.errstate(all="ignore"):
+        x, y, z = (matrices[..., :3, axis] for axis in range(3))
+        volume = np.abs(rot.dot(rot.cross(x, y), z))
+        longest = np.maximum(np.maximum(rot.length(x), rot.length(y)), rot.length(z))
+        return np.asarray((volume > 1e-9 * longest**3) & np.isfinite(matrices).all((-1, -2)))

@@ -1,0 +1,124 @@
+"""Reads the meshes that a character shows, as Blender evaluates them, and which bones move them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..ragdoll import rotation as rot
+from ..ragdoll.rotation import Array
+from ..ragdoll.skeleton import Skin, spread
+from . import cast
+from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from .view import is_switched_off
+
+_LOOKS = 4  # frames at which the skin is looked at
+_DENSE, _GRID = 12_000, 220  # above so many vertices, one is kept in each cell of a grid this fine
+
+
+def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | None:
+    """The skin of an armature, or of a prop as that of one bone. None if there is none."""
+    bones = (
+        {bone.name: index for index, bone in enumerate(source.pose.bones)} if source.pose else {}
+    )
+    objects = [obj for obj in cast.followers(scene, source) if not is_switched_off(obj)]
+    objects = [obj for obj in (source, *objects) if obj.type in cast.GEOMETRY]
+    rows = spread(len(frames), _LOOKS if bones else 1)
+    if not objects:
+        return None
+    with backstage(scene, objects) as private:
+        graph = evaluate(private, frames[0])
+        whole = {obj: _world_points(obj, graph) for obj in objects}
+        size = max(
+            float(np.ptp(points, axis=0).max()) if len(points) else 0 for points in whole.values()
+        )
+        kept, areas, weights = {}, [], []
+        for obj, points in whole.items():
+            with mesh_of(obj.evaluated_get(graph)) as mesh:
+                chosen, area = _thinned(points, read_triangles(mesh), size)
+                weight = _weights(obj, mesh, chosen, source, bones)
+            is_moved = weight.any(1) & (area > 0)
+            kept[obj] = chosen[is_moved]
+            areas.append(area[is_moved])
+            weights.append(weight[is_moved] / weight[is_moved].sum(1, keepdims=True))
+        looks = {0: np.concatenate([whole[obj][chosen] for obj, chosen in kept.items()])}
+        for row in rows[1:].tolist():
+            graph = evaluate(private, frames[row])
+            now = {obj: _world_points(obj, graph) for obj in objects}
+            if all(len(now[obj]) == len(whole[obj]) for obj in objects):
+                looks[row] = np.concatenate([now[obj][chosen] for obj, chosen in kept.items()])
+    area = np.concatenate(areas)
+    if not len(area):
+        return None
+    points = np.array(list(looks.values()), float)
+    return Skin(np.array(list(looks)), points, area / area.sum(), np.concatenate(weights))
+
+
+def _world_points(obj: Object, graph: Any) -> Array:
+    evaluated = obj.evaluated_get(graph)
+    matrix = np.array(evaluated.matrix_world)
+    with mesh_of(evaluated) as mesh:
+        return np.asarray(read_vertices(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def _thinned(points: Array, triangles: Array, size: float) -> tuple[Array, Array]:
+    """Enough of the vertices to fit shapes to, and the area that each stands for."""
+    a, b, c = (points[corner] for corner in triangles.T)
+    doubled = np.nan_to_num(rot.length(rot.cross(b - a, c - a)))
+    areas = np.bincount(triangles.ravel(), np.repeat(doubled, 3), len(points))
+    if len(points) <= _DENSE or not 0 < size < np.inf:
+        return np.arange(len(points)), areas
+    cells = ((points - points.min(0)) * (_GRID / size)).astype(int) @ (_GRID + 1) ** np.arange(3)
+    _, chosen, cell = np.unique(cells, return_index=True, return_inverse=True)
+    return chosen, np.bincount(cell, areas)
+
+
+def _weights(obj: Object, mesh: Any, chosen: Array, source: Object, bones: dict[str, int]) -> Array:
+    """(chosen, bones): how much each bone moves each vertex."""
+    if not source.pose:
+        return np.ones((len(chosen), 1), np.float32)
+    weights = np.zeros((len(chosen), len(bones) + 1), np.float32)  # the last is no bone's
+    if _is_deformed_by(obj, source) and obj.vertex_groups:
+        deforming = {bone.name for bone in source.pose.bones if bone.bone.use_deform}
+        names = (group.name for group in obj.vertex_groups)
+        columns = np.array([*(bones[name] if name in deforming else -1 for name in names), -1])
+        vertices = mesh.vertices
+        listed = (
+            vertices if len(chosen) == len(vertices) else [vertices[i] for i in chosen.tolist()]
+        )
+        entries = [
+            (row, entry.group, entry.weight)
+            for row, vertex in enumerate(listed)
+            for entry in vertex.groups[:]
+        ]
+        rows, groups, values = np.array(entries).reshape(-1, 3).T
+        weights[rows.astype(int), columns.take(groups.astype(int), mode="clip")] = values
+    weights[~weights[:, :-1].any(1), bones.get(_carrying_bone(obj, source), -1)] = 1
+    return weights[:, :-1]
+
+
+def _is_deformed_by(obj: Object, armature: Object) -> bool:
+    if obj.parent == armature and obj.parent_type == "ARMATURE":
+        return True
+    return any(m.type == "ARMATURE" and m.object == armature for m in obj.modifiers)  # type: ignore[attr-defined]
+
+
+def _carrying_bone(obj: Object | None, armature: Object) -> str:
+    while obj:
+        if obj.parent == armature and obj.parent_type == "BONE":
+            return obj.parent_bone
+        for holder, name in cast.links(obj):
+            is_carried = getattr(holder, "type", "ARMATURE") in {
+                "CHILD_OF",
+                "COPY_TRANSFORMS",
+                "ARMATURE",
+            }
+            if (
+                is_carried
+                and getattr(holder, name) == armature
+                and getattr(holder, "subtarget", "")
+            ):
+                return str(holder.subtarget)
+        obj = obj.parent
+    return ""

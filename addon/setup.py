@@ -1,0 +1,78 @@
+"""Set Up: give an armature bodies and joints."""
+
+import json
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, PoseBone, Scene
+
+from . import settings
+from .errors import SinewError
+from .ragdoll.anatomy import anatomical_parents, build_tree, choose_bodies
+from .ragdoll.joints import fit_joints
+from .scene import cast
+from .scene.bodies import joint_settings, pose_bones, preview_skeleton
+from .settings.versions import require_current, stamp
+
+
+def setup(armature: Object) -> None:
+    """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
+
+    Running it again keeps whatever you have changed since.
+    """
+    pose_bones(armature)
+    scene = scene_of(armature)
+    if cast.is_copy(armature):
+        source = cast.source_of(armature)
+        raise SinewError(
+            f'"{armature.name}" is the result of a bake. Set up "{source.name}" instead'
+        )
+    if armature.library:
+        raise SinewError(f'"{armature.name}" is linked. Make a library override of it first')
+    require_current(scene)
+    require_current(armature)
+    armature.update_from_editmode()
+    if armature.pose is None or len(armature.pose.bones) != len(armature.data.bones):  # type: ignore[union-attr]
+        scene.view_layers[0].update()
+    bones = list(pose_bones(armature))
+    if not bones:
+        raise SinewError(f'"{armature.name}" has no bones. Add some in Edit Mode')
+
+    skeleton = preview_skeleton(scene, armature)
+    links = anatomical_parents(skeleton)
+    for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
+        _suggest(bone, {"is_body": is_body})
+    is_body = np.array([settings.of(bone).is_body for bone in bones])
+    if is_body.any():
+        for row, joint in fit_joints(skeleton, build_tree(skeleton, links, is_body)).items():
+            _suggest(bones[row], joint_settings(joint, skeleton.matrices[0, row]))
+    settings.of(armature).is_character = True
+    stamp(armature)
+    stamp(scene)
+
+
+def scene_of(obj: Object) -> Scene:
+    scenes = obj.users_scene
+    if not scenes:
+        raise SinewError(f'"{obj.name}" is in no scene. Link it to one')
+    return bpy.context.scene if bpy.context.scene in scenes else scenes[0]  # type: ignore[return-value]
+
+
+def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
+    """Set each value, unless the user has changed it from what was suggested before."""
+    own = settings.of(bone)
+    fitted = json.loads(own.fitted or "{}")
+    for name, value in values.items():
+        is_edited = (
+            not _same(getattr(own, name), fitted[name])
+            if name in fitted
+            else own.is_property_set(name)
+        )
+        if not is_edited:
+            setattr(own, name, value)
+    own.fitted = json.dumps(fitted | values)
+
+
+def _same(a: Any, b: Any) -> bool:
+    return bool(a == b if isinstance(a, str) else np.allclose(a, b, atol=1e-5))

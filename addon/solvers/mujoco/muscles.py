@@ -1,0 +1,183 @@
+"""Carries out a character's Command: motors, pins, hits and forces."""
+
+from typing import Any
+
+import numpy as np
+
+from ...ragdoll import rotation as rot
+from ...ragdoll.drive import Command
+from ...ragdoll.pose import Pose
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import Character
+from .model import Figure
+
+_TOP_SPIN = 40.0  # radians a second, unless the animation is faster
+_TWIST_ARMATURE = 0.03  # of the swing's inertia: a thin limb would spin up without it
+_HIT_TIME = 1 / 60
+_PIN_BRAKING = 10.0  # a pin closes in no faster than it can stop at this rate, in sizes a second²
+_PIN_FIRMNESS = 3e3  # times the mass that it holds
+
+
+def place(model: Any, data: Any, figure: Figure, joints: Pose) -> None:
+    """Put a character in the pose `joints` (parts,)."""
+    count = (figure.dofs.stop - figure.dofs.start) // 3 - 1
+    qpos = data.qpos[figure.qpos]
+    qpos[:3], qpos[3:] = joints.position[0], joints.rotation[:count].ravel()
+    model.body_pos[figure.parts[1:]] = joints.position[1:]
+    model.body_quat[figure.parts[count:]] = joints.rotation[count:]
+
+
+class Muscles:
+    """For each frame call `begin`; in each step `aim` before `mj_step1`, and `push` after it.
+
+    Damping is implicit: it goes into the armature as `timestep * damping`, so contacts are solved
+    against the motors and no gain is too high. The feed-forward is computed at the live state, for
+    precomputed forces explode against a wall.
+    """
+
+    def __init__(self, model: Any, data: Any, figure: Figure, character: Character) -> None:
+        self._model, self._data, self._figure, self._character = model, data, figure, character
+        self._step = model.opt.timestep
+        count = len(character.bodies)
+        self._bodies, self._riders = figure.parts[:count], figure.parts[count:]
+        self._carried = figure.parts[1:]
+        self._position, self._velocity = data.qpos[figure.qpos], data.qvel[figure.dofs]
+        self._spin = self._velocity[3:]
+        self._armature, self._force = (
+            model.dof_armature[figure.dofs],
+            data.qfrc_applied[figure.dofs],
+        )
+        self._bias = data.qfrc_bias[figure.dofs]
+        self._body_pos, self._body_quat = model.body_pos, model.body_quat
+        # Limits apply to groups of dofs: the root's pull, its lift, then each rotation.
+        self._starts = np.concatenate([[0], [2], np.arange(1, count + 1) * 3])
+        self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
+        self._demand = np.zeros(count + 2)
+
+    def begin(self, command: Command) -> None:
+        self._command, gains, step = command, command.gains, self._step
+        wide = np.ones(3)
+        self._is_slack = not (gains.stiffness.any() or gains.support.any())
+        self._stiffness = gains.stiffness.ravel()
+        # With this much damping an explicit spring is stable however light the body.
+        self._damping = np.maximum(gains.damping.ravel(), 0.6 * step * self._stiffness)
+        self._drag = gains.drag.ravel()
+        armature = step * gains.drag
+        armature[2:, 1] += _TWIST_ARMATURE * gains.inertia[2:, 0]
+        self._armature[:] = self._passive = armature.ravel()
+        self._support = (gains.support * wide).ravel()
+        self._anticipation = (gains.anticipation * wide).ravel()
+
+        velocity = command.velocity.reshape(len(command.velocity), -1)
+        self._accelerations = np.diff(velocity, axis=0) / step
+        # The armature turns the anticipated share of the acceleration into the rest of this.
+        self._speeds = velocity[1:] - step * self._anticipation * self._accelerations
+        self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(velocity[:, 3:]).max())
+        self._limit = np.maximum(gains.limit, 1e-12)
+        inertia = (gains.inertia * wide).ravel()[self._starts]
+        self._braking = self._limit / inertia
+        count = len(self._bodies)
+        turns = command.target.rotation[:, :count].reshape(len(velocity), -1)
+        self.goals = np.concatenate([command.target.position[:, 0], turns], axis=1)
+        self._stiffest = np.maximum.reduceat(self._stiffness, self._starts) + 1e-12
+        self._slowness = np.maximum.reduceat(self._damping, self._starts) / self._stiffest
+        self._pin_rates = [_rates(pin.target) / step for pin in command.pins]
+        for body, weld in self._figure.welds.items():
+            self._data.eq_active[weld] = any(pin.body == body for pin in command.pins)
+        self._data.xfrc_applied[self._bodies] = 0
+        if command.forces is not None:
+            self._data.xfrc_applied[self._bodies, :3] = command.forces
+
+    def carry(self, row: int) -> None:
+        """Move what has no motor: the joints on their parents, and the riders."""
+        target = self._command.target
+        self._body_pos[self._carried] = target.position[row, 1:]
+        if len(self._riders):
+            self._body_quat[self._riders] = target.rotation[row, len(self._bodies) :]
+
+    def aim(self, row: int, error: Array, acceleration: Array) -> None:
+        """Set the motors from the `error` to `goals[row]`, and write the wanted `acceleration`."""
+        self.carry(row)
+        np.minimum(self._spin, self._top_spin, out=self._spin)
+        np.maximum(self._spin, -self._top_spin, out=self._spin)
+        for pin in self._command.pins:
+            weld = self._figure.welds[pin.body]
+            self._data.mocap_pos[weld] = pin.target.position[row]
+            self._data.mocap_quat[weld] = pin.target.rotation[row]
+        if self._command.hits:
+            self._strike(row)
+        if self._is_slack:
+            self._force[:] = -self._drag * self._velocity
+            return
+        starts, group = self._starts, self._group
+        # A limited motor far from its goal would overshoot it, and thrash. So its spring asks for
+        # no more speed than it can brake from.
+        distance = np.sqrt(np.add.reduceat(error * error, starts)) + 1e-12
+        gentle = self._slowness * np.sqrt(self._braking / distance)
+        spring = np.minimum(np.maximum(gentle, self._limit / (self._stiffest * distance)), 1.0)
+        force = self._stiffness * error * spring[group]
+        force += self._damping * (self._speeds[row] - self._velocity)
+        self._demand = np.sqrt(np.add.reduceat(force * force, starts)) / self._limit
+        share = (1 / np.maximum(self._demand, 1.0))[group]
+        self._armature[:] = self._passive + self._step * self._damping * share
+        self._force[:] = force * share - self._drag * self._velocity
+        acceleration[:] = self._accelerations[row]
+
+    def push(self, row: int, inertial: Array, equality: int) -> int:
+        """Add the feed-forward, and hold the pins, whose rows start at `equality`.
+
+        Returns where the next character's rows start.
+        """
+        if not self._is_slack:
+            self._force += self._anticipation * inertial + self._support * self._bias
+        for pin, rates in zip(self._command.pins, self._pin_rates, strict=True):
+            self._hold(equality, rates[row, :3], pin.force, self._character.size)
+            self._hold(equality + 3, rates[row, 3:], pin.torque, 10.0)
+            equality += 6
+        return equality
+
+    def effort(self) -> Array:
+        """(bodies,): the share of each joint's limit in use."""
+        effort = np.minimum(self._demand[2:], 1) * (not self._is_slack)
+        effort[0] = max(effort[0], min(self._demand[0], 1) * (not self._is_slack))
+        return np.asarray(effort)
+
+    def is_on_target(self) -> bool:
+        size, goal = self._character.size, self.goals[-1]
+        turns = (self._position[3:] * goal[3:]).reshape(-1, 4).sum(1)
+        return bool(
+            np.abs(self._position[:3] - goal[:3]).max() < 3e-5 * size
+            and np.abs(turns).min() > np.cos(1e-4)
+            and np.abs(self._velocity - self._command.velocity[-1].ravel()).max() < 0.01
+        )
+
+    def _hold(self, first: int, rate: Array, limit: float, scale: float) -> None:
+        """Make three weld rows close their gap at the target's `rate`, within a force `limit`."""
+        data, step, rows = self._data, self._step, slice(first, first + 3)
+        gap = data.efc_pos[rows]
+        closing = min(1 / step, (_PIN_BRAKING * scale / (float(gap @ gap) ** 0.5 + 1e-12)) ** 0.5)
+        data.efc_aref[rows] = wanted = (gap * -closing - rate - data.efc_vel[rows]) / step
+        # The force is D times the acceleration that is missing.
+        firmest = _PIN_FIRMNESS * self._character.mass * limit / self._character.weight
+        firmness = min(firmest, limit / (float(wanted @ wanted) ** 0.5 + 1e-12))
+        data.efc_D[rows], data.efc_R[rows] = firmness, 1 / firmness
+
+    def _strike(self, row: int) -> None:
+        data, steps = self._data, min(max(round(_HIT_TIME / self._step), 1), len(self._speeds))
+        if row not in (0, steps):
+            return
+        for hit in self._command.hits:
+            body, force = self._bodies[hit.body], hit.impulse / (steps * self._step)
+            if row == 0:
+                arm = rot.rotate(data.xquat[body], hit.point - self._model.body_ipos[body])
+                data.xfrc_applied[body] += np.concatenate([force, rot.cross(arm, force)])
+            else:
+                forces = self._command.forces
+                data.xfrc_applied[body] = 0
+                data.xfrc_applied[body, :3] = 0 if forces is None else forces[hit.body]
+
+
+def _rates(track: Pose) -> Array:
+    """(steps, 6): the move in the world, and the turn in its own axes, from each row to the next."""
+    turns = rot.to_vector(rot.between(track.rotation[:-1], track.rotation[1:]))
+    return np.concatenate([np.diff(track.position, axis=0), turns], axis=1)

@@ -1,0 +1,96 @@
+"""Moves the colliders, and knows their surfaces."""
+
+from typing import Any
+
+import numpy as np
+
+from ...ragdoll import rotation as rot
+from ...ragdoll.convexity import edge_keys
+from ...ragdoll.easing import between_frames
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import Collider
+from .model import Built
+
+_FLAT = np.cos(np.radians(20))  # triangles that meet at less than this are one surface
+
+
+class Scenery:
+    def __init__(self, built: Built, colliders: tuple[Collider, ...], steps: int) -> None:
+        self._model, self._steps = built.model, steps
+        self._pairs = list(zip(colliders, built.fixtures, strict=True))
+        self._turns = [rot.without_flips(collider.pose.rotation) for collider in colliders]
+        self._rigid: list[tuple[slice, slice, Array, Array]] = []
+        self._soft: list[tuple[slice, Array]] = []
+        concave = [collider for collider in colliders if not collider.is_convex]
+        self._seams = np.concatenate([np.zeros((0, 3), bool), *map(_seams, concave)])
+        self._elements = self._model.flex_elem.reshape(-1, 3)
+        self._vertex_speeds = np.zeros((self._model.nflexvert, 3))
+        self.deforms = any(len(collider.vertices) > 1 for collider in colliders)
+        self.speed = 0.0  # the greatest, of any surface, in this frame
+
+    def begin(self, frame: int) -> None:
+        """Prepare the steps from `frame` to the next."""
+        model, steps = self._model, self._steps
+        self._rigid, self._soft, self.speed, step = [], [], 0.0, model.opt.timestep
+        for (collider, fixture), turns in zip(self._pairs, self._turns, strict=True):
+            frictions = model.geom_friction if collider.is_convex else model.flex_friction
+            frictions[max(fixture.geom, fixture.flex), 0] = collider.friction[frame]
+            if fixture.joint >= 0:
+                places = between_frames(collider.pose.position, frame, steps)
+                turned = rot.unit(between_frames(turns, frame, steps))
+                spins = rot.to_vector(rot.between(turned[:-1], turned[1:])) / step
+                moves = np.diff(places, axis=0) / step
+                qpos, dof = model.jnt_qposadr[fixture.joint], model.jnt_dofadr[fixture.joint]
+                poses, speeds = np.hstack([places, turned]), np.hstack([moves, spins])
+                self._rigid.append((slice(qpos, qpos + 7), slice(dof, dof + 6), poses, speeds))
+                radius = np.abs(collider.vertices[0]).max()
+                self.speed = max(self.speed, (rot.length(moves) + radius * rot.length(spins)).max())
+            if len(collider.vertices) > 1:
+                start, end = collider.vertices[frame : frame + 2].astype(float)
+                first = model.flex_vertadr[fixture.flex]
+                span = slice(first, first + len(start))
+                self._vertex_speeds[span] = (end - start) / (steps * step)
+                self._soft.append((span, start))
+                self.speed = max(self.speed, rot.length(self._vertex_speeds[span]).max())
+
+    def move(self, data: Any, row: int) -> None:
+        """Put the colliders where they are after `row` steps; -1 is at the next frame."""
+        row %= self._steps + 1
+        for qpos, dofs, poses, speeds in self._rigid:
+            data.qpos[qpos], data.qvel[dofs] = poses[row], speeds[min(row, self._steps - 1)]
+        for span, start in self._soft:
+            seconds = row * self._model.opt.timestep
+            self._model.flex_vert[span] = start + self._vertex_speeds[span] * seconds
+
+    def corners(self, flexes: Array, elements: Array) -> Array:
+        """(contacts, 3): the vertex numbers of the touched triangles."""
+        rows = self._model.flex_elemadr[flexes] + elements
+        return np.asarray(self._elements[rows] + self._model.flex_vertadr[flexes, None])
+
+    def velocities(self, flexes: Array, elements: Array) -> Array:
+        """(contacts, 3): how the touched triangles move by deforming."""
+        return np.asarray(self._vertex_speeds[self.corners(flexes, elements)].mean(1))
+
+    def on_seam(self, data: Any, flexes: Array, elements: Array, outward: Array) -> Array:
+        """Which contacts are with the edge between two level triangles, and would trip a foot."""
+        corners = data.flexvert_xpos[self.corners(flexes, elements)]
+        edges = rot.unit(corners[:, [1, 2, 0]] - corners)
+        away = corners - corners[:, [2, 0, 1]]
+        away = rot.unit(away - edges * rot.dot(away, edges)[..., None])
+        seams = self._seams[self._model.flex_elemadr[flexes] + elements]
+        return np.asarray((seams & (rot.dot(away, outward[:, None]) > 0.3)).any(1))
+
+
+def _seams(collider: Collider) -> Array:
+    """(triangles, 3): whether the surface carries on level past the edge from each corner."""
+    corners = collider.vertices[0][collider.triangles].astype(float)
+    normals = rot.unit(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    keys = edge_keys(collider)
+    order = keys.argsort(kind="stable")
+    shared = keys[order[1:]] == keys[order[:-1]]
+    first, second = order[:-1][shared], order[1:][shared]
+    seams = np.zeros(len(keys), bool)
+    seams[first] = seams[second] = (
+        np.abs(rot.dot(normals[first // 3], normals[second // 3])) > _FLAT
+    )
+    return seams.reshape(-1, 3)
