@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..solvers.abilities import default_solver
 from .fields import choice, integer, switch, text
 
 
@@ -14,6 +15,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("MUJOCO", "MuJoCo", "Fast, and follows the animation exactly"),
             ("BLENDER", "Blender", "Blender's own rigid bodies: slower, and works everywhere"),
         ],
+        default=default_solver(),  # differs between machines, hence `solvers.keep_choice`
     )
     quality: choice(
         "Quality",

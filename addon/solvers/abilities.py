@@ -1,0 +1,65 @@
+"""The one table of what each solver can do. The interface, the bake and the manual all read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+
+from ..ragdoll.shot import Shot
+
+SOLVERS = {"MUJOCO": "MuJoCo", "BLENDER": "Blender"}
+MISSING = "MuJoCo is chosen, but is not installed. Switch the Solver to Blender"
+
+
+@dataclass(frozen=True)
+class Feature:
+    label: str
+    lacking: dict[str, str] = field(default_factory=dict)  # solver: why it cannot
+    users: Callable[[Shot], list[str]] = lambda _shot: []  # names of the objects that need it
+
+
+def _splitting(shot: Shot) -> list[str]:
+    return [c.name for c in shot.characters if (c.controls.twist != c.controls.swing).any()]
+
+
+def _deforming(shot: Shot) -> list[str]:
+    return [collider.name for collider in shot.colliders if len(collider.vertices) > 1]
+
+
+FEATURES = {
+    "MOTORS": Feature("Muscles that follow the animation, and a root that yields"),
+    "LIMITS": Feature("Joint limits"),
+    "MODES": Feature("Keyframed and pinned bodies"),
+    "STRENGTH": Feature("Strength, knock-down and getting up"),
+    "LOOSENESS": Feature("Looseness and custom springs"),
+    "TWIST_SWING": Feature(
+        "Separate twist and swing strengths",
+        {"BLENDER": "Blender's motors have one strength for the whole joint"},
+        _splitting,
+    ),
+    "ROTATION_TARGETS": Feature("Match Rotation"),
+    "HITS": Feature("Hits"),
+    "SELF_COLLISION": Feature("Self collision"),
+    "COLLIDERS": Feature("Still and moving colliders"),
+    "DEFORMING_COLLIDERS": Feature(
+        "Colliders that deform or change size",
+        {"BLENDER": "Blender's rigid bodies do not feel the speed of a deforming surface"},
+        _deforming,
+    ),
+    "PROPS": Feature("Props, and several characters"),
+    "FIELDS": Feature("Wind and force fields"),
+    "LOOP": Feature("Loops"),
+}
+
+
+def why_not(solver: str, feature: str) -> str:
+    """Why `solver` cannot do a key of `FEATURES`; empty if it can."""
+    return FEATURES[feature].lacking.get(solver, "")
+
+
+def is_available(solver: str) -> bool:
+    """Whether `solver` is installed. It is not loaded to find out."""
+    return solver != "MUJOCO" or find_spec("mujoco") is not None
+
+
+def default_solver() -> str:
+    return next(filter(is_available, SOLVERS))
