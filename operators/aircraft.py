@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..addon import aircraft
+from ..addon import api
 from ..addon.errors import SinewError
 from ..addon.settings.fields import integer
 
@@ -64,7 +64,7 @@ class SINEW_OT_make_aircraft(_OnActiveObject):
         return "The active object is an aircraft already" if settings.is_aircraft else ""
 
     def run(self, context: Any) -> None:
-        aircraft.make_aircraft(context.object, _others(context))
+        api.make_aircraft(context.object, _others(context))
 
 
 class SINEW_OT_add_target(_OnActiveObject):
@@ -76,7 +76,7 @@ class SINEW_OT_add_target(_OnActiveObject):
     def run(self, context: Any) -> None:
         targets = context.object.sinew.aircraft.targets
         count = len(targets)
-        aircraft.make_aircraft(context.object, _others(context))
+        api.make_aircraft(context.object, _others(context))
         if len(targets) == count:
             targets.add()
 
@@ -113,7 +113,7 @@ class SINEW_OT_clear_flight(_OnActiveObject):
         return "" if settings.own_state else "No flight has been baked for the active object"
 
     def run(self, context: Any) -> None:
-        aircraft.clear_flight(context.object)
+        api.clear_flight(context.object)
 
 
 class SINEW_OT_clear_aircraft(_OnActiveObject):
@@ -123,7 +123,7 @@ class SINEW_OT_clear_aircraft(_OnActiveObject):
     bl_label = "Clear Aircraft"
 
     def run(self, context: Any) -> None:
-        aircraft.clear_aircraft(context.object)
+        api.clear_aircraft(context.object)
 
 
 CLASSES = (

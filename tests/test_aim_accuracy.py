@@ -12,13 +12,14 @@ from sinew.addon.aim.trials import HELD_OUT, NOISE, STEADY, trial
 PD = replace(CLASSIC, rc=0.0, bias=False)
 UNFILTERED = replace(CLASSIC, rc=0.0)
 SLOW = pytest.mark.slow
+PATHS = ["turn", "weave", HELD_OUT[0], *(pytest.param(seed, marks=SLOW) for seed in HELD_OUT[1:])]
 
 
 @pytest.mark.parametrize("start", [5, -5])
 @pytest.mark.parametrize(
     "distance", [pytest.param(200, marks=SLOW), 400, pytest.param(600, marks=SLOW)]
 )
-@pytest.mark.parametrize("path", ["turn", "weave", *HELD_OUT])
+@pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize(("airframe", "settles"), [(AGILE, 0.9), (HEAVY, 2.1)])
 def test_default_tuning(airframe, settles, path, distance, start):
     run = trial(path, airframe, distance=distance, start=start)
@@ -34,7 +35,7 @@ def test_default_tuning(airframe, settles, path, distance, start):
 
 
 @pytest.mark.parametrize("start", [pytest.param(5, marks=SLOW), -5])
-@pytest.mark.parametrize("path", ["turn", "weave", *HELD_OUT])
+@pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("factor", [0.7, 1.3])
 def test_misjudged_lag(factor, path, start):
     tuning = Tuning.derived(replace(AGILE, lag=AGILE.lag * factor))

@@ -2,12 +2,13 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..aim.vectors import Array
 from ..errors import SinewError
+from ..progress import portion
 from ..ragdoll.report import Finding
 from . import findings, outputs
 from .flight import Flight, simulate
@@ -15,8 +16,6 @@ from .keys import key_flight, key_predictor
 from .rig import aircraft_in, lineage
 from .sampling import Samples, frame_kept, sample
 from .tracers import key_tracers
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
         return Flights(scene, (), (), ())
     if not frames:
         raise SinewError("There are no frames to bake. Put the end of the range after its start.")
-    waiting = yield from _scaled(sample(scene, aircraft, frames), 0.0, 0.5)
+    waiting = yield from portion(sample(scene, aircraft, frames), 0.0, 0.5)
     flights: list[Flight] = []
     warnings: list[Finding] = []
     moves: dict[Any, Array] = {}
@@ -59,10 +58,8 @@ def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
             warnings.append(findings.mutual_chase(samples.obj, other))
         animated = np.array(samples.matrices)
         _carry(samples, moves)
-        share = 0.5 / len(aircraft)
-        flight = yield from _scaled(
-            simulate(scene, samples, frames), 0.5 + share * len(flights), share
-        )
+        start, end = (0.5 + (len(flights) + done) / len(aircraft) / 2 for done in (0, 1))
+        flight = yield from portion(simulate(scene, samples, frames), start, end)
         moves[samples.obj] = flight.moves() @ flight.own_matrices @ np.linalg.inv(animated)
         flights.append(flight)
         warnings += findings.warnings(flight, any(samples.triggers))
@@ -87,15 +84,3 @@ def _carry(samples: Samples, moves: dict[Any, Array]) -> None:
             part.centres = list(
                 np.einsum("fij,fj->fi", move[:, :3, :3], part.centres) + move[:, :3, 3]
             )
-
-
-def _scaled(
-    steps: Generator[float, None, Result], start: float, span: float
-) -> Generator[float, None, Result]:
-    while True:
-        try:
-            fraction = next(steps)
-        except StopIteration as stop:
-            result: Result = stop.value
-            return result
-        yield start + span * fraction

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import aircraft, api
+from .. import api
 from ..aim import manoeuvres
 from ..aim.airframe import AGILE
 from ..aim.vectors import turn_between
@@ -36,19 +36,19 @@ def build(scene: Any) -> Report:
 
     fighter = build_jet(scene, "Fighter", _GREY, _SLATE)
     fighter.location = START
-    settings = aircraft.make_aircraft(fighter)
+    settings = api.make_aircraft(fighter)
     settings.distance, settings.tracer_width = 85.0, 0.45
     settings.fire_rate = 22.0  # out of step with the frames, or the tracers would stand still
-    aircraft.add_target(fighter, target, radius=HIT_RADIUS)
+    api.add_target(fighter, target, radius=HIT_RADIUS)
     for name, keys, interpolation in (
         ("trigger", TRIGGER, "CONSTANT"),
         ("stick_pitch", STICK, "LINEAR"),
     ):
         frames, values = [1 + FPS * second for second in keys], list(keys.values())
         write_keys(fighter, f"sinew.aircraft.{name}", frames, values, interpolation)
-    report: Report = api.bake(scene)
+    report = api.bake(scene)
 
-    predictor = aircraft.predictor_of(fighter)
+    predictor = api.predictor_of(fighter)
     add_control_surfaces(scene, fighter, _SLATE, predictor)
     add_hud(scene, _add_chase_camera(scene, fighter), fighter, predictor)
     return report
