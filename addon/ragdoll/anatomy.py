@@ -9,7 +9,7 @@ from .rotation import Array
 from .skeleton import Skeleton, nearest_above, spread, sum_below, top_down
 
 _OWN_SHARE = 0.005  # of the skin, that a body moves by itself
-_LIMB_SHARE = 0.012  # and with all that it carries
+_LIMB_SHARE = 0.008  # and with all that it carries
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,14 @@ def choose_bodies(skeleton: Skeleton, links: Array) -> Array:
     """Whether each bone should have a body."""
     own, total = skeleton.shares.copy(), sum_below(links, skeleton.shares)
     major = total > _LIMB_SHARE
-    for bone in reversed(_twist_bones(skeleton, links, major)):
-        own[links[bone]] += own[bone]
-        own[bone] = 0
+    heads = skeleton.poses.position[0]
+    # Two joints at one point, like a capture's hips, are one joint.
+    is_merged = ~major | (rot.length(heads - heads[links]) < 1e-3 * skeleton.size)
+    is_merged[_twist_bones(skeleton, links, total > _LIMB_SHARE / 2)] = True
+    for bone in reversed(top_down(links)):
+        if is_merged[bone] and links[bone] >= 0:
+            own[links[bone]] += own[bone]
+            own[bone] = 0
     chosen = major & (own > _OWN_SHARE)
     chosen[_common_ancestor(links, chosen if chosen.any() else own == own.max())] = True
     return np.asarray(chosen)

@@ -45,7 +45,8 @@ class Drive:
         self.character, self._shot, self._steps = character, shot, steps
         count, fps = len(character.bodies), shot.fps
         self.targets = joint_targets(character)
-        self._motors, self._pins = Motors(character, fps), Pins(character, fps, steps)
+        self._motors = Motors(character, fps, self.targets.rotation[:, :count])
+        self._pins = Pins(character, fps, steps)
         self._crouch, self._crossfade = Crouch(character, fps), Crossfade(count, fps)
         self._knock_down, self._stuns = KnockDown(character, fps), stuns(character, fps)
         self._limbs = character.bodies.limbs()

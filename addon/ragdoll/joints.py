@@ -121,9 +121,9 @@ def _limbs(tree: Tree, lengths: Array, size: float) -> list[_Limb]:
 
     def are_twins(a: _Limb, b: _Limb) -> bool:
         same_start = tree.parents[a.bodies[0]] == tree.parents[b.bodies[0]]
-        return a is not b and same_start and np.allclose(a.lengths, b.lengths, rtol=[0.05, 0.25])
+        return a is not b and same_start and np.allclose(a.lengths, b.lengths, rtol=[0.2, 0.5])
 
-    long_chains = [chain for chain in chains if chain.lengths.sum() > 0.14 * size]
+    long_chains = [chain for chain in chains if chain.lengths.sum() > 0.1 * size]
     return [a for a in long_chains if any(are_twins(a, b) for b in long_chains)]
 
 

@@ -14,8 +14,9 @@ SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more stre
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _LOOSE_DAMPING = 0.35
 _CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
+_VIGOUR = 1.0  # plus this much of what the animation asks of it, or a sprint never finds its step again
 _LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
-_LIMP_DRAG, _SLACK_DRAG = 2.0, 0.3  # per second: of a limp character, and of one limp joint
+_LIMP_DRAG, _SLACK_DRAG = 4.0, 0.3  # per second: of a limp character, and of one limp joint
 _LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a motor beyond reason
 
 
@@ -46,13 +47,15 @@ class Condition:
 
 
 class Motors:
-    def __init__(self, character: Character, fps: float) -> None:
+    def __init__(self, character: Character, fps: float, targets: Array) -> None:
+        """`targets` are the joints' rotations: (frames, bodies, 4)."""
         self._character = character
         bodies, size = character.bodies, character.size
         load, inertia = bodies.carried() @ bodies.masses, carried_inertia(character)
         self._inertia = np.concatenate([[character.mass], inertia])[:, None]
         self._limit = _CARRY * EARTH_GRAVITY * np.sqrt(load * inertia)
-        self._limit[0] = _UPRIGHT * character.weight * size
+        self._limit = self._limit + _VIGOUR * inertia * _briskness(targets, fps)
+        self._limit[:, 0] = _UPRIGHT * character.weight * size
         self._hertz = np.where(bodies.parents < 0, _ROOT_HERTZ, _JOINT_HERTZ)
         self._rows = np.concatenate([[0], np.arange(len(bodies))])
         keyframed = character.controls.mode == Mode.KEYFRAMED
@@ -78,7 +81,7 @@ class Motors:
         shares[0] = 1
         omega = (2 * np.pi * hertz * strength**2 * condition.stun)[rows, None] * shares**2
         damping, stiffness = 2 * ratio[rows, None] * omega, omega**2
-        limit = self._limit * controls.max_force[frame] * strength * condition.effort
+        limit = self._limit[frame] * controls.max_force[frame] * strength * condition.effort
         limit = limit * condition.stun
         root = character.weight * controls.max_force[frame, 0] * strength[0]
         pull, lift = condition.pull * condition.stun[0], _LIFT * condition.lift
@@ -112,6 +115,15 @@ class Motors:
             # Once it has lain for a while the joints set, or it would creep for ever.
             drag[1:] += 3000 * np.clip(condition.stillness - 0.3, 0, 1) ** 3
         return drag
+
+
+def _briskness(targets: Array, fps: float) -> Array:
+    """(frames, bodies): the joints' typical acceleration around each frame, in radians a second²."""
+    spins = rot.to_vector(rot.between(targets[:-1], targets[1:])) * fps
+    changes = rot.length(np.diff(spins, axis=0, prepend=spins[:1], append=spins[-1:])) * fps
+    reach = round(0.3 * fps)
+    totals = np.pad(np.minimum(changes, 400), ((reach + 1, reach), (0, 0)), "edge").cumsum(0)
+    return np.asarray((totals[2 * reach + 1 :] - totals[: len(changes)]) / (2 * reach + 1))
 
 
 def carried_inertia(character: Character) -> Array:

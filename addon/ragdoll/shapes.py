@@ -14,7 +14,6 @@ from .skeleton import Skeleton, sphere_points, spread, top_down
 _DENSITY = 900.0
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap
-_HULL_DIRECTIONS = sphere_points(100)
 _BALL = sphere_points(50)
 CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
 # Each kind's volume as a share of its box, and its inertia as a share of the box's at equal mass.
@@ -96,7 +95,7 @@ def _fit(body: int, kind: str, points: Array, scale: float, thinnest: float) -> 
     centre, size = (local.max(0) + local.min(0)) / 2, np.ptp(local, axis=0) / 2
     local, is_flat, size = local - centre, size.min() < thinnest, np.maximum(size, thinnest)
     if kind == "HULL":
-        outline = local[np.unique((local / size @ _HULL_DIRECTIONS.T).argmax(0))]
+        outline = local[_outermost(local / size, float(np.median(size) / thinnest))]
         if is_flat or len(outline) < 4:
             bulge = np.concatenate([np.eye(3), -np.eye(3)]) * thinnest
             outline = (outline[:, None] + bulge).reshape(-1, 3)
@@ -111,6 +110,12 @@ def _fit(body: int, kind: str, points: Array, scale: float, thinnest: float) -> 
         outline = _BALL * radius + np.sign(_BALL) * [0, 0, size[2] - radius]
     pose = Pose(axes @ centre, rot.from_matrix(axes))
     return Shape(body, kind, pose, size * scale, outline * scale)
+
+
+def _outermost(points: Array, girth: float) -> Array:
+    """The rows of `points` that stick out, looked for more finely the greater the `girth`."""
+    directions = sphere_points(int(np.clip(girth**2 / 8, 80, 2000))).astype(np.float32)
+    return np.unique((directions @ points.T.astype(np.float32)).argmax(1))
 
 
 def _snug_axes(points: Array) -> Array:

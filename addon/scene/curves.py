@@ -1,6 +1,6 @@
 """F-curves on every Blender version: 4.3 has no action slots, and 5 has nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -64,12 +64,12 @@ def write_keys(
     data_path: str,
     frames: ArrayLike,
     values: ArrayLike,
-    interpolation: str = "LINEAR",
+    interpolation: str | Sequence[str] = "LINEAR",
     group: str = "",
 ) -> None:
     """Replace the keys of a property, in bulk. `values` is (frames,) or (frames, components).
 
-    A component that never changes gets a single key.
+    `interpolation` is for all keys, or one a key. A component that never changes gets a single key.
     """
     curves = writable_channels(owner)
     times = np.asarray(frames, np.float32)
@@ -77,7 +77,8 @@ def write_keys(
     constant = (columns == columns[:, :1]).all(1)
     points = np.empty((len(times), 2), np.float32)
     points[:, 0] = times
-    modes = np.full(len(times), _INTERPOLATION[interpolation], np.int32)
+    names = [interpolation] if isinstance(interpolation, str) else interpolation
+    modes = np.full(len(times), [_INTERPOLATION[name] for name in names], np.int32)
     for index, column in enumerate(columns):
         curve = curves.find(data_path, index=index) or _new_curve(curves, data_path, index, group)
         count = 1 if constant[index] else len(times)

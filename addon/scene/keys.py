@@ -13,6 +13,7 @@ from ..ragdoll.skeleton import Skeleton
 from .curves import write_keys
 
 _NOISE = 3e-6  # Blender evaluates in single precision
+_FLIP = np.radians(90)
 _UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
 
 
@@ -52,6 +53,9 @@ def key_bones(
             bones[row].bone.inherit_scale = "NONE"
     pose, scale = decompose(bases)
     channels = pose.position, rot.without_flips(pose.rotation), scale
+    # Where several bones flip at once, in-betweens would swing their children anywhere.
+    flips = (rot.dot(channels[1][:-1], channels[1][1:]) < np.cos(_FLIP / 2)).sum(1) > 1
+    modes = np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist() if flips.any() else "LINEAR"
     for name, tracks, noise in zip(
         _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
     ):
@@ -60,7 +64,7 @@ def key_bones(
         is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
         for row in np.flatnonzero(is_posed.any(1)).tolist():
             path = f"{bones[row].path_from_id()}.{name}"
-            write_keys(rig, path, frames, tracks[:, row], group=bones[row].name)
+            write_keys(rig, path, frames, tracks[:, row], modes, group=bones[row].name)
 
 
 def _inverse(matrices: Array) -> Array:

@@ -42,7 +42,7 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
     # Riggers scale helper bones to nothing to hide them; those need only stay finite.
     frames, helpers = np.nonzero(~_is_usable(matrices))
     matrices[frames, helpers] = rest[helpers]
-    skin = skin or flesh_out(matrices[0], parents, np.array([b.length for b in bones]), deforms)
+    skin = skin or flesh_out(matrices, rest, parents, np.array([b.length for b in bones]), deforms)
     if not np.isfinite(skin.points).all():
         raise SinewError(
             f'A mesh of "{source.name}" has vertices that are not numbers. Mend the mesh'

@@ -17,6 +17,7 @@ from .touches import STANDABLE, Surfaces, Touches
 
 _RECOVERY = 0.4  # the share of a penetration that is undone in each step
 _PUSH_OUT, _EASE_OUT = 1.0, 0.25  # sizes a second: at most, and for what starts inside
+_TURN_BACK = 1.0  # radians a second, from past a limit: faster, and a narrow one would rattle
 _SQUEEZE = 4.0  # weights: the most that a contact pushes on what a keyframed body drags along
 _OFF = -1e7  # an acceleration that any motion exceeds
 
@@ -38,6 +39,7 @@ class Contacts:
             if collider.is_convex and not collider.moves:
                 self._tops[fixture.geom] = collider.pose[0].apply(collider.vertices[0])[:, 2].max()
         self._has_tiles = np.isfinite(self._tops).sum() > 1
+        self._slopes = built.model.tendon_user[:, 0]
         self._is_easing = True
         self._seen: list[tuple[Array, ...]] = []
         self._pending: tuple[Touches, Array, Any, int] | None = None
@@ -62,7 +64,8 @@ class Contacts:
         self._pending = None
         if data.nl:
             gaps = data.efc_pos[limits]
-            closing = np.maximum(gaps, _RECOVERY * gaps) / step
+            back = -_TURN_BACK * self._slopes[data.efc_id[limits]]
+            closing = np.maximum(np.maximum(gaps, _RECOVERY * gaps) / step, back)
             data.efc_aref[limits] = (closing + data.efc_vel[limits]) / -step
         if data.nefc == first:
             return

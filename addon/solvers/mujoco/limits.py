@@ -36,6 +36,7 @@ def add_limits(
             (rest[:, x], x, -edge),
         )
         tendon = spec.add_tendon(
+            userdata=[2 * _ARM * np.sin(half)],  # its length a radian, at the limit
             limited=1,
             range=[3 * _FAR + _ARM * edge, 4 * _FAR],
             margin=2 * _ARM * (np.cos(max(half - _WATCHED, half / 2)) - edge),

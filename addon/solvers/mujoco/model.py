@@ -63,7 +63,7 @@ def build(shot: Shot, timestep: float) -> Built:
     option.cone, option.tolerance = mujoco.mjtCone.mjCONE_ELLIPTIC, 1e-6
     # Constraint rows are rewritten in every step, which islands would have copied by then.
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
-    spec.default.geom.solimp = _FIRM
+    spec.default.geom.solimp, spec.nuser_tendon = _FIRM, 1
     softness: list[float] = []
     cast = [_add_character(spec, f"c{i}", c, softness) for i, c in enumerate(shot.characters)]
     welds: list[dict[int, int]] = []
