@@ -1,24 +1,10 @@
-import bmesh
-import bpy
 import numpy as np
 import pytest
+from filming import film
 from sinew.addon.demos import meshes, motion, stage
 from sinew.addon.demos.mannequin import build_mannequin
 
 GAITS = [(motion.run, motion.RUN), (motion.walk, motion.WALK)]
-
-
-def film(scene, armature, frames):
-    """The skin's vertices and the bones' matrices, in the world, on frames 1 to `frames`."""
-    skins, bones = [], {bone.name: [] for bone in armature.pose.bones}
-    for frame in range(1, frames + 1):
-        scene.frame_set(frame)
-        mesh = armature.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-        skins.append(np.empty(3 * len(mesh.vertices), np.float32))
-        mesh.vertices.foreach_get("co", skins[-1])
-        for bone in armature.pose.bones:
-            bones[bone.name].append(np.array(bone.matrix))
-    return np.reshape(skins, (frames, -1, 3)), {name: np.array(m) for name, m in bones.items()}
 
 
 def test_it_has_human_proportions_and_stands_on_the_ground(scene):
@@ -50,6 +36,8 @@ def test_the_skin_is_fully_and_smoothly_weighted(scene):
     ],
 )
 def test_shapes_are_closed_and_face_outward(scene, shape, volume):
+    import bmesh  # exists only once bpy is imported
+
     solid = bmesh.new()
     solid.from_mesh(stage.add_mesh(scene, "Shape", shape, stage.BLUE).data)
     assert all(edge.is_contiguous for edge in solid.edges)

@@ -13,6 +13,7 @@ FRAMES = 180
 LINKS = [f"link.{number}" for number in range(1, 5)]
 LENGTH = 0.4
 LIMIT = math.radians(30)
+OBSTACLE, OBSTACLE_RADIUS = (0.42, 0.95), 0.16  # y and z
 # Degrees from upright: within reach, beyond the limits, then toward the obstacle.
 TILTS = {1: 0, 25: 25, 35: 25, 65: 120, 80: 120, 130: -80, 150: -80, 175: 0}
 
@@ -20,8 +21,8 @@ TILTS = {1: 0, 25: 25, 35: 25, 65: 120, 80: 120, 130: -80, 150: -80, 175: 0}
 def build(scene: Any) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
-    obstacle = rod((-0.5, 0, 0), (0.5, 0, 0), 0.16, sides=32)
-    stage.add_collider(scene, "Obstacle", obstacle, at=(0, 0.55, 0.95))
+    obstacle = rod((-0.5, 0, 0), (0.5, 0, 0), OBSTACLE_RADIUS, sides=32)
+    stage.add_collider(scene, "Obstacle", obstacle, at=(0, *OBSTACLE))
     handle = _add_handle(scene)
 
     chain = _add_chain(scene)
@@ -33,7 +34,7 @@ def build(scene: Any) -> Report:
     )
     api.set_bones(chain, LINKS[1:], side_min=-LIMIT, side_max=LIMIT)
 
-    stage.add_camera(scene, (5.2, -1.2, 1.6), (0, -0.55, 0.8))
+    stage.add_camera(scene, (5.0, -0.6, 1.4), (0, -0.6, 0.82))
     return api.bake(scene)
 
 

@@ -1,4 +1,4 @@
-"""Blows to the shoulder, the head and the belly: each weakens a limb, which then recovers."""
+"""Blows to the shoulder, the head and the chest: each weakens a limb, which then recovers."""
 
 from typing import Any
 
@@ -9,11 +9,11 @@ from .blows import add_blow
 from .mannequin import build_mannequin
 
 FRAMES = 160
-# The bone, the frame, the direction and the force.
+# The bone, the frame, the direction and the speed.
 BLOWS = [
-    ("upper_arm.L", 15, (0.2, 1, 0.1), 8.0),
-    ("head", 62, (0.3, 1, 0.1), 10.0),
-    ("spine", 109, (0, 1, 0), 20.0),
+    ("upper_arm.L", 15, (0.2, 1, 0.1), 6.0),
+    ("head", 62, (0.3, 1, 0.1), 3.0),
+    ("chest", 109, (0, 1, 0), 4.0),
 ]
 
 
@@ -26,5 +26,5 @@ def build(scene: Any) -> Report:
     for blow in BLOWS:
         add_blow(scene, figure, *blow)
 
-    stage.add_camera(scene, (4.4, -2.9, 1.6), (0, 0, 0.95))
+    stage.add_camera(scene, (4.0, -2.3, 1.5), (0, 0, 0.95))
     return api.bake(scene)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .. import api
 from ..ragdoll.report import Report
 from . import motion, stage
@@ -10,7 +12,7 @@ from .mannequin import build_mannequin
 from .meshes import Shape, prism
 
 FRAMES = 130
-STEPS, RISE, TREAD = 9, 0.19, 0.25
+STEPS, RISE, TREAD = 9, 0.19, 0.24
 EDGE = 0.1  # of the landing, just behind the heels
 HIT_FRAME = 18
 
@@ -18,16 +20,20 @@ HIT_FRAME = 18
 def build(scene: Any) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
-    stage.add_collider(scene, "Stairs", _staircase()).sinew.friction = 0.4
+    stage.add_collider(scene, "Stairs", _staircase()).sinew.friction = 0.25
 
     figure = build_mannequin(scene)
     figure.location.z = STEPS * RISE
     motion.stand(figure, FRAMES)
     api.setup(figure)
     figure.sinew.knock_down = True
-    add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, 0.1), 30.0)
+    figure.sinew.knock_down_speed = 0.5
+    add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, 0.1), 8.0)
 
-    stage.add_camera(scene, (8.6, 4.4, 3.4), (0, 1.3, 1.6), lens=42)
+    camera = stage.add_camera(scene, (5.6, 2.6, 3.4), (0, 0.3, 2.3), lens=42)
+    frames = np.arange(1, FRAMES + 1)
+    descent = stage.eased({HIT_FRAME: 0, HIT_FRAME + 50: 1}, frames)
+    stage.track(camera, frames, np.outer(descent, (0, 1.4, -1.4)))
     return api.bake(scene)
 
 

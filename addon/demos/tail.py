@@ -22,10 +22,9 @@ from .rigging import (
     with_right_side,
 )
 
-FRAMES = 150
+FRAMES = 180
 TAIL = [f"tail.{number}" for number in range(1, 6)]
 EARS = ["ear.L", "ear_tip.L", "ear.R", "ear_tip.R"]
-LOOSENESS = 0.7
 _HOPS, _HOP_TIME, _HOP_LENGTH, _HOP_HEIGHT, _START = 4, 0.7, 0.8, 0.35, 0.3
 _TAIL_JOINTS = [(0, 0.18 + 0.14 * index, 0.22 + 0.05 * index) for index in range(len(TAIL) + 1)]
 
@@ -39,9 +38,8 @@ def build(scene: Any) -> Report:
 
     api.setup(creature)
     api.only_these(creature, TAIL + EARS)
-    api.set_bones(creature, TAIL + EARS, looseness=LOOSENESS)
 
-    camera = stage.add_camera(scene, (4.4, -1.4, 1.5), (0, -0.3, 0.55))
+    camera = stage.add_camera(scene, (3.8, -1.3, 1.4), (0, -0.25, 0.52))
     frames = np.arange(1, FRAMES + 1)
     travel = stage.eased({0: 0, 105: -_HOPS * _HOP_LENGTH}, frames)
     stage.track(camera, frames, np.outer(travel, (0, 1, 0)))

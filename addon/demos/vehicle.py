@@ -13,10 +13,11 @@ from .meshes import Array, ball, box, prism, rod
 
 FRAMES = 150
 SPEED = 3.0
-SEATS = {"Stiff Rider": (-0.42, 0.15), "Loose Rider": (0.42, 0.8)}  # x, and looseness
+SEATS = {"Stiff Rider": (-0.42, 0.15), "Loose Rider": (0.42, 0.7)}  # x, and looseness
 # Where a bump is, and how high under the left and the right wheels.
 BUMPS = [(-2.6, 0.16, 0.16), (-5.6, 0.2, 0), (-7.9, 0, 0.2), (-10.6, 0.16, 0.16)]
 _BUMP_LENGTH = 1.3
+_BUMP_COLOR = (0.5, 0.4, 0.28)
 _WHEEL_RADIUS = 0.3
 _WHEELS = np.array([(x, y) for x in (0.95, -0.95) for y in (-0.95, 0.45)])
 
@@ -70,7 +71,7 @@ def _add_bumps(scene: Any) -> None:
         for x, height in zip((0.95, -0.95), heights, strict=True):
             if height:
                 hump = prism(list(zip(y, _road(x, y), strict=True)), 0.6)
-                stage.add_mesh(scene, "Bump", hump, stage.GROUND, (x, 0, 0))
+                stage.add_mesh(scene, "Bump", hump, _BUMP_COLOR, (x, 0, 0))
 
 
 def _add_cart(scene: Any) -> Any:

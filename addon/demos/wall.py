@@ -6,15 +6,17 @@ import numpy as np
 
 from .. import api
 from ..ragdoll.report import Report
+from ..scene.curves import write_keys
 from . import motion, stage
 from .mannequin import build_mannequin
 from .meshes import box, rod
 from .rigging import add_animated_twin
 
-FRAMES = 100
+FRAMES = 130
+GIVES_UP = 76  # the frame at which the runner's strength starts to go
 WALL_Y = -5.6  # the face that is hit
-POST = (0.33, -2.4)
-POST_RADIUS = 0.11
+POST = (0.32, -2.3)
+POST_RADIUS, POST_HEIGHT = 0.09, 1.25
 LANE = -1.3  # of the red runner
 
 
@@ -23,15 +25,16 @@ def build(scene: Any) -> Report:
     stage.add_floor(scene)
     stage.add_collider(scene, "Wall", box((2.9, 0.2, 2.2)), at=(LANE / 2, WALL_Y - 0.1, 1.1))
     for lane in (0, LANE):
-        post = rod((0, 0, 0), (0, 0, 1.5), POST_RADIUS, sides=24)
+        post = rod((0, 0, 0), (0, 0, POST_HEIGHT), POST_RADIUS, sides=24)
         stage.add_collider(scene, "Post", post, at=(POST[0] + lane, POST[1], 0))
 
     runner = build_mannequin(scene, "Runner")
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (LANE, 0, 0))
     api.setup(runner)
+    write_keys(runner, "sinew.strength", (GIVES_UP, GIVES_UP + 6), (1, 0))
 
-    camera = stage.add_camera(scene, (5.6, 0.9, 2.3), (0, -0.6, 0.95), lens=42)
+    camera = stage.add_camera(scene, (5.0, 0.9, 2.0), (0, -0.6, 0.9), lens=42)
     frames = np.arange(1, FRAMES + 1)
-    stage.track(camera, frames, np.outer(stage.eased({-25: 0.9, 70: -5.0}, frames), (0, 1, 0)))
+    stage.track(camera, frames, np.outer(stage.eased({-25: 0.9, 66: -4.9}, frames), (0, 1, 0)))
     return api.bake(scene)
