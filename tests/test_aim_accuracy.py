@@ -42,7 +42,7 @@ def test_misjudged_lag(factor, path, start):
     assert trial(path, AGILE, tuning, 200, start).error[STEADY].max() <= 0.1
 
 
-@pytest.mark.parametrize("start", [5, -5])
+@pytest.mark.parametrize("start", [pytest.param(5, marks=SLOW), -5])
 class TestLessons:
     @pytest.mark.parametrize("airframe", [AGILE, HEAVY])
     def test_bias_holds_the_turn(self, airframe, start):

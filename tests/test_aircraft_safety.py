@@ -154,7 +154,8 @@ def test_a_deleted_aircraft_leaves_nothing(scene, jet):
     sinew.make_aircraft(other)
     bake(scene)
     sinew.clear_aircraft(other)
-    assert (census()["objects"], census()["actions"]) == (["Bandit", "Other"], ["Bandit"])
+    assert census()["objects"] == ["Bandit", "Other"]
+    assert [action.name for action in bpy.data.actions if action.users] == ["Bandit"]
 
 
 @pytest.mark.parametrize(

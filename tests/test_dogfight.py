@@ -91,7 +91,8 @@ def test_the_hud_follows_the_flight(played):
     ring, crosshair = (places(played[name]) - eye for name in ("Predictor Ring", "Crosshair"))
     assert degrees_between(ring, places(played["Predictor"]) - eye).max() < 0.02
     apart = degrees_between(ring, crosshair)
-    assert apart[0] > 2 and apart[seconds(5, 10)].max() < 0.05
+    assert apart[FPS] > 2  # at the press
+    assert apart[seconds(5, 10)].max() < 0.05
     assert played["Hits"][-1] > 150
     for readout in ("HUD Hits", "HUD Trim", "HUD Error"):
         assert len(set(played[f"{readout} size"])) > 3

@@ -18,7 +18,7 @@ from .landscape import add_landscape
 
 FPS = 30
 FRAMES = np.arange(1, 14 * FPS + 2)
-START = (-4.0, -95.0, -6.0)  # of the fighter, from the target
+START = (-4.0, -95.0, -2.5)  # of the fighter, from the target
 HIT_RADIUS = 1.0
 # By second. Once the aim has been shown, the stick trims it off the target and back.
 TRIGGER = {0.0: False, 1.0: True, 13.0: False}
