@@ -1,0 +1,1 @@
+"""The solver that needs only Blender: its rigid body world, which is Bullet."""

@@ -1,0 +1,199 @@
+"""Carries out a character's Command with motors that know only a speed and a force limit.
+
+Each step works out what the Command's springs, hits and forces would do to a character that touches
+nothing. The motors are told that speed, with the force that it takes and a little to spare. So a
+free character moves as it should, and what Bullet adds, contacts and limits, has to overcome no more
+than the joint's own strength.
+"""
+
+import numpy as np
+
+from ...ragdoll import rotation as rot
+from ...ragdoll.drive import Command
+from ...ragdoll.pose import Pose
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import Character
+from ...ragdoll.targets import to_joints, to_world
+from .dynamics import Dynamics
+from .figure import Figure
+
+_TOP_SPIN = 40.0  # radians a second, unless the animation is faster
+_CREEP_SPIN, _CREEP_SPEED = 0.6, 0.1  # the force to spare is the damper's at this speed (in sizes)
+_HASTE = 2.0  # times the force for the animation's acceleration: the speed is reached early
+_LOCKED = 1e4  # weights: a limit that only a keyframed joint has
+_SLIDE_FORCE = 30.0  # weights
+_CLOSING = 0.7  # share of its gap that a pin or a sliding joint closes in a step
+_PIN_BRAKING = 10.0  # sizes, or ten radians, a second²
+
+
+class Muscles:
+    """For each frame call `begin`; in each step `drive` before the studio's step, `feel` after."""
+
+    def __init__(self, figure: Figure, character: Character, gravity: Array, step: float) -> None:
+        self._figure, self._character, self._step = figure, character, step
+        self._count = count = len(character.bodies)
+        self._dynamics = Dynamics(character.bodies, figure.inertias(), gravity)
+        # Limits apply to groups of rows: the root's pull, its lift, then each rotation.
+        self._group = np.concatenate([[0, 0, 1], np.arange(2, count + 2).repeat(3)])
+        self._creep = np.where(self._group < 2, _CREEP_SPEED * character.size, _CREEP_SPIN)
+        self._demand = np.zeros(count + 2)
+
+    def wake(self, joints: Pose, velocity: Array) -> tuple[Pose, Pose]:
+        """Start from `joints`. Returns the bodies a step earlier and now, to hand over `velocity`."""
+        now = joints[: self._count]
+        turns = rot.from_vector(-self._step * velocity[1:])
+        before = Pose(now.position.copy(), rot.multiply(now.rotation, turns))
+        before.position[0] -= self._step * velocity[0]
+        world = to_world(self._character.bodies, Pose.join([before[None], now[None]]))
+        self._world, self._joints, self._velocity = world[1], now, velocity.copy()
+        return world[0], world[1]
+
+    def begin(self, command: Command) -> None:
+        self._command, gains, wide = command, command.gains, np.ones(3)
+        self._stiffness, self._drag = gains.stiffness.ravel(), gains.drag.ravel()
+        self._damping = gains.damping.ravel() + self._step * self._stiffness
+        self._anticipation = (gains.anticipation * wide).ravel()
+        self._support = (gains.support * wide).ravel()
+        self._limit = np.maximum(gains.limit, 1e-12)[self._group]
+        self._braking = self._limit / (gains.inertia * wide).ravel()
+        self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
+
+    def drive(self, row: int) -> None:
+        self._dynamics.update(self._world, self._velocity)
+        self._wanted, force, slack = self._plan(row)
+        figure, joints, spins = self._figure, self._joints, self._wanted[1:]
+        halfway = rot.multiply(joints.rotation, rot.from_vector(spins * self._step / 2))
+        turned = rot.to_matrix(rot.between(figure.zero.rotation, halfway))
+        spins, torques = (rot.dot(turned, own[:, None]) for own in (spins, force[1:]))
+        figure.joints.turn(turned, spins, torques, slack[1:].min(1))
+        velocities = self._sliding(row)
+        forces = np.outer(figure.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
+        velocities[0], forces[0] = self._wanted[0], np.abs(force[0]) + slack[0]
+        figure.joints.slide(velocities, forces)
+        if figure.pinned:
+            self._hold_pins(row)
+
+    def feel(self, world: Pose) -> None:
+        """Take note of where the step has left the bodies. Blender does not tell their speed."""
+        joints = to_joints(self._character.bodies, world)
+        mean = _difference(self._joints, joints) / self._step
+        # A motor that gets to its speed within the step has a mean speed between these two.
+        wanted, halfway = self._wanted, (self._wanted + self._velocity) / 2
+        as_planned = np.clip(mean, np.minimum(wanted, halfway), np.maximum(wanted, halfway))
+        self._world, self._joints, self._velocity = world, joints, wanted + mean - as_planned
+
+    def pose(self, row: int) -> Pose:
+        """The bodies in the world, without the give that Bullet leaves in their joints."""
+        command, joints = self._command, self._joints.copy()
+        target = command.target[row, : self._count]
+        is_locked = command.gains.limit[2:] > _LOCKED * self._character.weight
+        joints[is_locked] = target[is_locked]
+        joints.position[1:] = target.position[1:]
+        return to_world(self._character.bodies, joints[None])[0]
+
+    def strain(self) -> Array:
+        """(bodies,): how far each is pulled off its joint."""
+        return rot.length(self._joints.position - self._command.target.position[-1, : self._count])
+
+    def effort(self) -> Array:
+        """(bodies,): the share of each joint's limit in use."""
+        effort = np.minimum(self._demand, 1)
+        effort[2] = effort[[0, 2]].max()
+        return effort[2:]
+
+    def is_on_target(self) -> bool:
+        """Whether the difference from the animation is too small to see."""
+        command, size = self._command, self._character.size
+        error = rot.length(_difference(self._joints, command.target[-1, : self._count]))
+        drift = rot.length(self._velocity - command.velocity[-1])
+        error[0], drift[0] = 10 * error[0] / size, 10 * drift[0] / size
+        return bool(error.max() < 0.005 and drift.max() < 0.3)
+
+    def _plan(self, row: int) -> tuple[Array, Array, Array]:
+        """(rows, 3): the velocity after this step, the force for it, and the force to spare."""
+        command, dynamics, step = self._command, self._dynamics, self._step
+        velocity, limit, damping = self._velocity.ravel(), self._limit, self._damping
+        before, after = command.velocity[row].ravel(), command.velocity[row + 1].ravel()
+        error = _difference(self._joints, command.target[row, : self._count]).ravel()
+        # Far from its goal, a spring asks for no more speed than the motor can brake from.
+        distance, spring = self._sizes(error), self._stiffness * error
+        most = np.maximum(damping * np.sqrt(self._braking * distance), limit)
+        spring *= np.minimum(most / np.maximum(self._sizes(spring), 1e-30), 1)
+        lag = after - self._anticipation * (after - before) - velocity
+        demand = self._sizes(spring + damping * lag) / limit
+        self._demand[self._group] = demand
+        share = 1 / np.maximum(demand, 1)
+
+        ahead = self._anticipation * (dynamics.mass @ (after - before)) / step
+        push = share * (spring + damping * (after - velocity)) - self._drag * velocity
+        push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
+        resistance = share * damping + self._drag
+        wanted = velocity + np.linalg.solve(dynamics.mass / step + np.diag(resistance), push)
+        wanted[3:] = np.clip(wanted[3:], -self._top_spin, self._top_spin)
+        force = dynamics.mass @ (wanted - velocity) / step + dynamics.bias
+
+        feedback = self._sizes(share * (spring + damping * (after - wanted)))
+        slack = np.minimum(np.maximum(limit - feedback, 0), damping * self._creep)
+        slack += self._drag * self._creep + _HASTE * self._sizes(ahead) * np.maximum(1 - demand, 0)
+        return wanted.reshape(-1, 3), force.reshape(-1, 3), slack.reshape(-1, 3)
+
+    def _sizes(self, values: Array) -> Array:
+        """For each row, the length of its group's vector."""
+        return np.asarray(np.sqrt(np.bincount(self._group, values * values))[self._group])
+
+    def _outer_forces(self, row: int) -> Array | float:
+        command, dynamics = self._command, self._dynamics
+        hits = command.hits if row == 0 else []
+        if command.forces is None and not hits:
+            return 0.0
+        forces, torques = np.zeros((2, self._count, 3))
+        if command.forces is not None:
+            forces += command.forces
+        for hit in hits:
+            arm = self._world[hit.body].apply(hit.point) - dynamics.centres[hit.body]
+            forces[hit.body] += hit.impulse / self._step
+            torques[hit.body] += rot.cross(arm, hit.impulse) / self._step
+        return dynamics.at_joints(forces, torques)
+
+    def _sliding(self, row: int) -> Array:
+        """(bodies, 3): the velocities that keep the joints at their animated places."""
+        bodies, zero, now = self._character.bodies, self._figure.zero, self._joints.position
+        start, end = self._command.target.position[row : row + 2, : self._count]
+        velocities = (end - start + _CLOSING * (start - now)) / self._step
+        # Bullet measures from the point on the parent where the joint was built.
+        back = rot.inverse(self._world.rotation[bodies.parents])
+        spins = rot.rotate(back, self._dynamics.spins[bodies.parents])
+        velocities += rot.cross(spins, now - zero.position)
+        return rot.rotate(rot.inverse(rot.multiply(bodies.rests, zero.rotation)), velocities)
+
+    def _hold_pins(self, row: int) -> None:
+        figure, step = self._figure, self._step
+        now, built = self._world[figure.pinned], figure.built.rotation[figure.pinned]
+        start, end = now.copy(), now.copy()
+        forces, torques = np.zeros((2, len(now)))
+        for pin in self._command.pins:
+            index = figure.pinned.index(pin.body)
+            start[index], end[index] = pin.target[row], pin.target[row + 1]
+            forces[index], torques[index] = pin.force, pin.torque
+
+        def speeds(move: Array, gap: Array, scale: float) -> Array:
+            safe = np.sqrt(_PIN_BRAKING * scale / np.maximum(rot.length(gap), 1e-12))
+            closing = np.minimum(_CLOSING / step, safe)[:, None]
+            return rot.rotate(rot.inverse(built), move / step + closing * gap)
+
+        size = self._character.size
+        velocities = speeds(end.position - start.position, start.position - now.position, size)
+        figure.pins.slide(velocities, np.outer(forces, np.ones(3)))
+        spins = speeds(_turn(start, end), _turn(now, start), 10.0)
+        figure.pins.turn(rot.to_matrix(rot.between(built, now.rotation)), spins, 0 * spins, torques)
+
+
+def _difference(start: Pose, end: Pose) -> Array:
+    """(rows, 3) between two poses in joint space."""
+    turns = rot.to_vector(rot.between(start.rotation, end.rotation))
+    return np.concatenate([end.position[:1] - start.position[:1], turns])
+
+
+def _turn(start: Pose, end: Pose) -> Array:
+    """In the world's axes."""
+    return rot.to_vector(rot.multiply(end.rotation, rot.inverse(start.rotation)))

@@ -1,0 +1,63 @@
+"""The colliders: where they are, and their rigid bodies."""
+
+from typing import Any
+
+import numpy as np
+
+from ...ragdoll import rotation as rot
+from ...ragdoll.easing import between_frames
+from ...ragdoll.pose import Pose
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import Collider
+from .figure import FLESH_FRICTION
+from .solids import Solid
+from .studio import Studio
+
+
+def pose_between(track: Pose, frame: int, steps: int) -> Pose:
+    """(steps + 1, ...) from `frame` to the next. A track of one row stands still."""
+    if len(track) == 1:
+        return track[np.zeros(steps + 1, int)]
+    first = max(frame - 1, 0)
+    near = track[first : frame + 3]
+    turns = between_frames(rot.without_flips(near.rotation), frame - first, steps)
+    return Pose(between_frames(near.position, frame - first, steps), rot.unit(turns))
+
+
+class Scenery:
+    def __init__(self, colliders: tuple[Collider, ...]) -> None:
+        self.colliders = colliders
+        self.solids = [
+            Solid(c.vertices[0], None if c.is_convex else c.triangles) for c in colliders
+        ]
+        self._objects: list[Any] = []
+
+    def places(self, frame: int, steps: int) -> Array:
+        """(steps + 1, colliders, 4, 4) from `frame` to the next."""
+        places = np.empty((steps + 1, len(self.colliders), 4, 4))
+        for column, collider in enumerate(self.colliders):
+            places[:, column] = pose_between(collider.pose, frame, steps).matrix()
+        return places
+
+    def build(self, studio: Studio) -> None:
+        self._studio = studio
+        for collider, solid in zip(self.colliders, self.solids, strict=True):
+            triangles = None if collider.is_convex else collider.triangles
+            obj = studio.add_body(solid.points, collider.pose[0], triangles, is_passive=True)
+            obj.rigid_body.kinematic, obj.rigid_body.restitution = collider.moves, 1.0
+            self._objects.append(obj)
+
+    def begin(self, frame: int, steps: int) -> None:
+        """Prepare the steps from `frame` to the next."""
+        self._moving = []
+        for collider, obj in zip(self.colliders, self._objects, strict=True):
+            friction = collider.friction[frame] / FLESH_FRICTION
+            if abs(obj.rigid_body.friction - friction) > 1e-4:
+                obj.rigid_body.friction = friction
+            if collider.moves:
+                self._moving.append((obj, pose_between(collider.pose, frame, steps)))
+
+    def move(self, row: int) -> None:
+        """Send the colliders to where they are after `row` steps."""
+        for obj, track in self._moving:
+            self._studio.place(obj, track[row])
