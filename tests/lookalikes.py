@@ -78,6 +78,31 @@ def chain(count, name="Chain", length=0.3):
     return armature
 
 
+def twisting_arm():
+    """A chain whose last bone rolls by 2 radians, and whose middle one copies half of that."""
+    armature = chain(3)
+    frames, _ = _timing()
+    rolls = [Quaternion((0, 1, 0), 2 * row / len(frames)) for row in range(len(frames))]
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    bones["link2"].use_connect, bones["link2"].parent = False, bones["link0"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    write_keys(armature, 'pose.bones["link2"].rotation_quaternion', frames, rolls)
+    rule = armature.pose.bones["link1"].constraints.new("COPY_ROTATION")
+    rule.target, rule.subtarget, rule.influence = armature, "link2", 0.5
+    return armature
+
+
+def spinner(axis, turn):
+    """A chain whose first bone is keyed in Euler angles, by `turn` radians about one axis."""
+    armature = chain(2)
+    frames, _ = _timing()
+    armature.pose.bones["link0"].rotation_mode = "XYZ"
+    ends = [(0.2, 0, 0.1), Vector((0.2, 0, 0.1)) + turn * Matrix.Identity(3)[axis]]
+    write_keys(armature, 'pose.bones["link0"].rotation_euler', (frames[0], frames[-1]), ends)
+    return armature
+
+
 def mixamo():
     """Centimetres under a turned object, tails anywhere, fingers, and keyed leg translation."""
     words = {"arm": "Arm", "forearm": "ForeArm", "thigh": "UpLeg", "shin": "Leg", "toe": "ToeBase"}
@@ -138,8 +163,8 @@ def game_pack(actions=24):
         parts["knee_pole" + side] = part("hips", (x, -0.6, 0.5), (x, -0.7, 0.5))
         parts["hand_slot" + side] = part("hand" + side, (8 * x, 0, 1.4), (8 * x, -0.1, 1.4))
     armature = _character("Knight", parts)
-    _carry(armature, "head", "Hat", part(None, (0, 0, 2.3), (0, 0, 2.45), 0.25))
-    _carry(armature, "hand_slot.R", "Sword", part(None, (-0.8, 0, 1.4), (-0.8, -0.7, 1.4), 0.02))
+    carry(armature, "head", "Hat", part(None, (0, 0, 2.3), (0, 0, 2.45), 0.25))
+    carry(armature, "hand_slot.R", "Sword", part(None, (-0.8, 0, 1.4), (-0.8, -0.7, 1.4), 0.02))
     armature.scale = (0.75,) * 3
     animation = armature.animation_data
     walk = animation.action
@@ -268,7 +293,7 @@ def _skin(armature, parts):
     skin.modifiers.new("Armature", "ARMATURE").object = armature
 
 
-def _carry(armature, bone_name, name, shape):
+def carry(armature, bone_name, name, shape):
     item = _mesh(name, *_tube(shape))
     item.parent, item.parent_type, item.parent_bone = armature, "BONE", bone_name
     bone = armature.data.bones[bone_name]

@@ -11,8 +11,11 @@ import numpy as np
 from .. import settings
 from ..errors import SinewError
 from ..ragdoll.report import Finding
+from ..scene import cast
 from ..scene.curves import curves_of
+from ..scene.timing import frame_range, metres_per_unit
 from ..settings import versions
+from ..setup import scene_of
 from .bench import bench_for
 from .marks import Marks, marks_of
 from .original import original_animation
@@ -50,29 +53,25 @@ def apply(
     if not 0 <= tolerance < math.inf:
         raise SinewError(f"The tolerance is {tolerance} mm. Use 0 or more")
     versions.require_current(armature)
-    rig = settings.of(armature).physics_rig
-    scene: Any = bpy.context.scene
-    if scene not in armature.users_scene:
-        scene = armature.users_scene[0]
-    keyed = [end for curve in curves_of(rig) for end in curve.range()]
+    rig, scene = cast.physics_rig(armature), scene_of(armature)
+    keyed = [end for curve in curves_of(rig) for end in curve.range()[:]]
     baked = range(round(min(keyed)), round(max(keyed)) + 1)
+    if len(baked) == 1:  # nothing moves, so every curve has a single key
+        baked = frame_range(scene)
     frames = range(min(baked.start, scene.frame_start), max(baked.stop, scene.frame_end + 1))
-    metres = armature.matrix_world.median_scale * scene.unit_settings.scale_length
+    metres = armature.matrix_world.median_scale * metres_per_unit(scene)
     try:
-        with original_animation(armature):
-            _refresh(scene)
-            marks = marks_of(armature, scene)
-            with bench_for(scene, armature, rig) as bench:
-                allowed = tolerance / 1000 / metres
-                tell = progress or (lambda _fraction: None)
-                solution = solve(bench, marks, rig, frames, baked, allowed, tell)
+        with original_animation(armature), bench_for(scene, armature, rig) as bench:
+            marks = marks_of(bench, scene, baked[0])
+            allowed, tell = tolerance / 1000 / metres, progress or (lambda _fraction: None)
+            solution = solve(bench, marks, rig, frames, baked, allowed, tell)
         if layer or _mixes_with_tracks(armature):
             action, keys = put_as_layer(armature, solution, frames, baked)
         else:
             action, keys = put_as_action(armature, solution, frames)
         settings.of(armature).view = "ANIMATED"
     finally:
-        _refresh(scene)
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     limit = max(_OUT_OF_REACH * marks.size * metres, 2 * tolerance / 1000)
     misses = _misses(armature, marks, solution, frames, metres)
     worst = misses[0]
@@ -85,8 +84,8 @@ def why_not(armature: Any) -> str:
     """What stands in the way of Apply, or ""."""
     if armature is None or armature.type != "ARMATURE":
         return "Apply needs an armature. Select the character's"
-    name, rig = armature.name, settings.of(armature).physics_rig
-    if not rig or settings.of(rig).source != armature or not rig.animation_data:
+    name, rig = armature.name, cast.physics_rig(armature)
+    if not (rig and rig.pose and curves_of(rig)):
         return f'"{name}" has no baked result. Bake first'
     if armature.library:
         return f'"{name}" is linked and cannot take keys. Make a library override of it'
@@ -97,10 +96,6 @@ def why_not(armature: Any) -> str:
     if added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys()):
         return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
     return ""
-
-
-def _refresh(scene: Any) -> None:
-    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
 def _mixes_with_tracks(armature: Any) -> bool:

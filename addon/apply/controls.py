@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from mathutils import Quaternion, Vector
 
+from ..ragdoll.rotation import Array
 from ..scene.curves import curves_of
-from .bench import Array, Bench
+from .bench import Bench
+from .chains import Limb, chains, limb_steered_by
 from .marks import Marks
 
 TRIAL = 0.01  # a trial move, in radians, or as a share of the skeleton's size
@@ -24,6 +26,7 @@ class Control:
     gain: float  # how far a unit of location moves the skin, in the armature's units
     reach: float  # the same for a radian of rotation
     in_chain: bool  # of an IK constraint, which decides where it points
+    limb: Limb | None  # if it is the pole of one
 
 
 def rotation_path(bone: Any) -> str:
@@ -41,7 +44,7 @@ def rotation_of(bone: Any) -> Quaternion:
 
 def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vector, Quaternion]:
     """Shift and turn `bone` about its own axes, as far as `free` allows. Returns what was done."""
-    shift = shift * Vector(free[:3])
+    shift = shift * Vector(free[:3].tolist())
     bone.location += shift
     if not free[3:].any():
         return shift, Quaternion()
@@ -51,7 +54,7 @@ def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vect
     if is_euler or not free[3:].all():
         start = bone.rotation_euler if is_euler else before.to_euler()
         angles = after.to_euler(start.order, start)
-        angles[:] = np.where(free[3:], angles, start)
+        angles[:] = np.where(free[3:], angles[:], start[:]).tolist()
         after = angles.to_quaternion()
         if is_euler:
             bone.rotation_euler = angles
@@ -59,12 +62,12 @@ def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vect
         bone.rotation_quaternion = after
     elif mode == "AXIS_ANGLE":
         axis, angle = after.to_axis_angle()
-        bone.rotation_axis_angle = (angle, *axis)
+        bone.rotation_axis_angle = (angle, *axis[:])
     return shift, before.inverted() @ after
 
 
 def nudge_by(bone: Any, free: Array, amounts: Array) -> None:
-    nudge(bone, free, Vector(amounts[:3]), Quaternion(Vector(amounts[3:])))
+    nudge(bone, free, Vector(amounts[:3].tolist()), Quaternion(amounts[3:].tolist()))
 
 
 def trials(bench: Bench, bone: Any, free: Array, size: float) -> Iterator[tuple[int, float, Array]]:
@@ -157,18 +160,10 @@ def _try(
     anchor = index if index in marks.bones else int(best)
     # An axis that does nothing in this pose may in the next.
     free = unlocked & np.repeat([free[:3].any(), free[3:].any()], 3)
-    control = Control(index, bone, free, anchor, rates[:3].max(), rates[3:].max(), _in_chain(bone))
+    in_chain = any(bone in bones for _, bones in chains(bench.armature))
+    limb = limb_steered_by(bone, marks.bones[moves.any(0)], pose)
+    control = Control(index, bone, free, anchor, rates[:3].max(), rates[3:].max(), in_chain, limb)
     return control, (moves[:3] & (misfit[:3] < 0.2)).all(0)
-
-
-def _in_chain(bone: Any) -> bool:
-    for tip in (bone, *bone.children_recursive):
-        for rule in tip.constraints:
-            if rule.type == "IK" and rule.influence > 0.5 and not rule.mute:
-                chain = [tip, *tip.parent_recursive][not rule.use_tail :]
-                if bone in chain[: rule.chain_count or None]:
-                    return True
-    return False
 
 
 def _settle_masters(

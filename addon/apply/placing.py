@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.curves import channels, curves_of, writable_channels
+from ..scene.curves import channels, curves_of, writable_channels, write_keys
 from .original import (
     is_polished,
     is_setting,
@@ -39,7 +39,7 @@ def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any
     play(armature, result, slot)
     result.use_fake_user = result.use_frame_range = False
     for track, rows in zip(solution.tracks, solution.rows, strict=True):
-        write_track(armature, track, np.array(frames), rows)
+        write_track(armature, track, np.array(frames), np.flatnonzero(rows))
     rewritten = {track.path for track in solution.tracks}
     for curve in (curve for curve in theirs if curve.data_path in rewritten):
         beyond = [key for key in curve.keyframe_points if not frames[0] <= key.co.x <= frames[-1]]
@@ -52,24 +52,24 @@ def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any
 
 def put_as_layer(armature: Any, solution: Solution, frames: range, baked: range) -> tuple[Any, int]:
     """A strip of only the channels that differ, above all else. Returns its action and its keys."""
-    with original_animation(armature):
-        keyed = {curve.data_path for curve in curves_of(armature, nla=True)}
-    # Outside its strip Blender resets a channel that nothing else keys, and a pose would be lost.
-    posed = (track for track in solution.tracks if track.path not in keyed)
-    if any(not np.allclose(track.original, _rest_value(track)) for track in posed):
-        baked = frames
     carried = _carry_settings(armature)
     _retire_results(armature)
     animation = armature.animation_data_create()
-    original = animation.action
+    original, original_slot = animation.action, slot_of(armature)
+    keyed = {curve.data_path for curve in curves_of(armature, nla=True)}
+    # With the layer muted or over, what only it keys must go back to the pose that it had.
+    if unkeyed := [track for track in solution.tracks if track.path not in keyed]:
+        pose = _new_action(armature, f"{armature.name} Unkeyed Pose")
+        for track in unkeyed:
+            write_keys(armature, track.path, frames[:1], [track.original], group=track.bone.name)
+        _strip_from_action(animation, f"{_LAYER} Pose", frames[0], frames[-1])
+        mark_as_result(pose, None, "", [])
     # The active action plays above every track, so it has to become one first.
-    for action, slot in ((original, slot_of(armature)), carried):
+    for action, slot in ((original, original_slot), carried):
         if action:
             play(armature, action, slot)
             _push_down(animation, frames)
-    result = bpy.data.actions.new(_name(armature, original))
-    play(armature, result, "")
-    writable_channels(armature)
+    result = _new_action(armature, _name(armature, original))
     inside, keys = np.isin(frames, baked), 0
     for track, rows in zip(solution.tracks, solution.rows, strict=True):
         # One key beyond each end keeps the slope that thinning relied on.
@@ -144,8 +144,10 @@ def _strip_from_action(animation: Any, name: str, start: int, end: int) -> Any:
     return strip
 
 
-def _rest_value(track: Any) -> Any:
-    return track.bone.bl_rna.properties[track.name].default_array[:]
+def _new_action(armature: Any, name: str) -> Any:
+    play(armature, bpy.data.actions.new(name), "")
+    writable_channels(armature)
+    return armature.animation_data.action
 
 
 def _name(armature: Any, original: Any) -> str:

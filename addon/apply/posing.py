@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from .bench import Array, Bench
-from .controls import Control, nudge, nudge_by, trials
+from ..ragdoll.rotation import Array
+from .bench import Bench
+from .chains import overshoots
+from .controls import Control, nudge, nudge_by, rotation_of, trials
 from .marks import Marks
 
-# As shares of the skeleton's size: 0.04 mm and 1 mm on a person.
+# As shares of the skeleton's size: 0.04, 1 and 3 mm on a person.
 _EXACT = 2e-5
 _CLOSE = 5e-4
+_GOOD = 2e-3
 _CARRY_ROUNDS = 10
 _REFINE_ROUNDS = 3
 _REFINED_AT_ONCE = 12
@@ -23,23 +26,46 @@ def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Arra
     animated = bench.pose()
     if marks.errors(animated, wanted).max() < _EXACT * marks.size:
         return
-    # Each control keeps its place on the bone that it steers: an IK handle on the foot, a pole in
-    # front of the knee. That is the whole answer for most rigs, and the one an animator would give.
-    anchors = [control.anchor for control in controls]
-    places = wanted[anchors] @ np.linalg.pinv(animated[anchors])
-    places = places @ animated[[control.index for control in controls]]
-    goals = [Matrix(place) for place in places.tolist()]
-    for _ in range(_CARRY_ROUNDS):
-        moved = _carry(controls, goals)
+    start, goals = bench.channels(), _goals(bench, controls, wanted @ np.linalg.pinv(animated))
+    attempts = []
+    # An IK chain's own bones are best left to the solver. But they also say which way it folds, so
+    # they have to be bent by hand where a knee is pushed backward or sideways.
+    for bend_chains in (False, True):
+        for _ in range(_CARRY_ROUNDS):
+            moved = _carry(controls, goals, bend_chains)
+            bench.update()
+            if min(moved, marks.errors(bench.pose(), wanted).max()) < _EXACT * marks.size:
+                break
+        for _ in range(_REFINE_ROUNDS):
+            if not _refine(bench, marks, controls, wanted):
+                break
+        error = marks.errors(bench.pose(), wanted).max()
+        if error < _GOOD * marks.size or not any(c.in_chain and c.free[3:].all() for c in controls):
+            return
+        attempts.append((error, bench.channels()))
+        bench.restore(start)
         bench.update()
-        if min(moved, marks.errors(bench.pose(), wanted).max()) < _EXACT * marks.size:
-            break
-    for _ in range(_REFINE_ROUNDS):
-        if not _refine(bench, marks, controls, wanted):
-            break
+    bench.restore(min(attempts, key=lambda attempt: attempt[0])[1])
+    bench.update()
 
 
-def _carry(controls: list[Control], goals: list[Matrix]) -> float:
+def _goals(bench: Bench, controls: list[Control], moves: Array) -> list[Matrix]:
+    """Each control keeps its place on the bone that it steers, such as an IK handle on the foot.
+
+    That is the whole answer for most rigs, and the one that an animator would give.
+    """
+    beyond, goals = overshoots(bench.armature), []
+    for control in controls:
+        place = control.bone.matrix
+        if control.limb:
+            goals.append(control.limb.carry_pole(place, moves))
+        else:
+            within_reach = Matrix.Translation((-beyond.get(control.bone.name, Vector()))[:]) @ place
+            goals.append(Matrix(moves[control.anchor].tolist()) @ within_reach)
+    return goals
+
+
+def _carry(controls: list[Control], goals: list[Matrix], bend_chains: bool) -> float:
     """Move each control to its goal, supposing that bones just follow their parents.
 
     Where constraints do otherwise, the next round sees it. Returns the largest move.
@@ -53,9 +79,13 @@ def _carry(controls: list[Control], goals: list[Matrix]) -> float:
         at, facing, size = _convert(bone, bone.matrix, parent, invert=True).decompose()
         to, to_facing, to_size = _convert(bone, goal, new_parent, invert=True).decompose()
         turn = facing.inverted() @ to_facing
-        # Bending a chain before it is solved could flip its knee: only the roll is the animator's.
-        roll = Quaternion((0, 1, 0), turn.to_swing_twist("Y")[1])
-        shift, done = nudge(bone, control.free, to - at, roll if control.in_chain else turn)
+        if not control.in_chain:
+            asked = turn
+        elif bend_chains and control.free[3:].all():
+            asked = rotation_of(bone).inverted() @ to_facing
+        else:
+            asked = Quaternion((0, 1, 0), turn.to_swing_twist("Y")[1])
+        shift, done = nudge(bone, control.free, to - at, asked)
         if _may_scale(control, size, to_size):
             bone.scale = np.multiply(bone.scale, to_size) / size
             size = to_size
@@ -69,7 +99,7 @@ def _carry(controls: list[Control], goals: list[Matrix]) -> float:
 def _may_scale(control: Control, size: Vector, wanted: Vector) -> bool:
     """A skin bone that turns under an unevenly scaled parent needs a new scale to keep its own."""
     is_direct = control.anchor == control.index and not control.bone.constraints
-    return is_direct and min(size) > 1e-6 and (size - wanted).length > 1e-4
+    return is_direct and min(size[:]) > 1e-6 and (size - wanted).length > 1e-4
 
 
 def _correction(bone: Any, corrections: dict[str, Matrix]) -> Matrix:
@@ -90,8 +120,13 @@ def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) 
     """One damped Gauss-Newton step on the controls of the bones that are off. True if it paid."""
     pose = bench.pose()
     errors = dict(zip(marks.bones, marks.errors(pose, wanted), strict=True))
-    chosen = [control for control in controls if errors[control.anchor] > _CLOSE * marks.size]
-    chosen = sorted(chosen, key=lambda control: -errors[control.anchor])[:_REFINED_AT_ONCE]
+    needs = {control.index: errors[control.anchor] for control in controls}
+    for pole in controls:
+        if limb := pole.limb:  # the pole rolls the whole limb, and the bones below must roll back
+            team = [pole.index, *(c.index for c in controls if c.bone in (limb.top, limb.tip))]
+            needs |= dict.fromkeys(team, max(errors[limb.top_anchor], errors[limb.tip_anchor]))
+    chosen = [control for control in controls if needs[control.index] > _CLOSE * marks.size]
+    chosen = sorted(chosen, key=lambda control: -needs[control.index])[:_REFINED_AT_ONCE]
     if not chosen:
         return False
     start, slots, columns = bench.channels(), [], []

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .bench import Array, Bench, pose_of
+from ..ragdoll.rotation import Array
+from ..scene.backstage import read_matrices
+from .bench import Bench
 from .controls import find_controls, switches
 from .marks import Marks
 from .posing import match_pose
 from .tracks import Track, changed_tracks, needed_rows
 
-_THINNING = (0.5, 0.25, 0.1, 0.03, 0.0)  # shares of the tolerance that one control may use up
+_THINNING = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # shares of the tolerance that one control may use up
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def solve(
         if frame in baked:
             examples[switches(bench)] = frame
             across = bench.armature.matrix_world.inverted_safe() @ rig.matrix_world
-            wanted.append(np.array(across) @ pose_of(rig)[order])
+            wanted.append(np.array(across) @ read_matrices(rig.pose.bones, "matrix")[order])
         else:
             wanted.append(bench.pose())
     controls = find_controls(bench, marks, list(examples.values()))

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from mathutils import Euler
 
+from ..ragdoll.rotation import Array
 from ..scene.curves import writable_channels, write_keys
-from .bench import Array, Channels
+from .bench import Channels
 from .controls import Control, rotation_path
 
 _UNCHANGED = 2e-5  # of the skeleton's size
+_ALIGNED = 3  # Blender's number for that handle type
 _KEY_VECTORS = ("co", "handle_left", "handle_right")
 _KEY_CHOICES = ("interpolation", "easing", "type", "handle_left_type", "handle_right_type")
 
@@ -31,10 +34,22 @@ class Track:
     def path(self) -> str:
         return str(self.bone.path_from_id(self.name))
 
+    @cached_property
+    def slopes(self) -> Array:
+        return np.asarray(np.gradient(self.values, axis=0))
+
+    def curve(self, rows: Array, starts: Array | int, ends: Array | int) -> Array:
+        """The values at `rows`, each on the Bezier segment between two keyed rows."""
+        span = np.maximum(np.reshape(ends - starts, (-1, 1)), 1)
+        t = np.reshape(rows - starts, (-1, 1)) / span
+        level = self.values[starts] + (self.values[ends] - self.values[starts]) * t**2 * (3 - 2 * t)
+        bulge = span * t * (1 - t) * (self.slopes[starts] * (1 - t) - self.slopes[ends] * t)
+        return np.asarray(level + bulge)
+
     def between(self, keyed: Array) -> Array:
         """The values that Blender plays if only the rows `keyed` have keys."""
-        rows = np.arange(len(keyed))
-        return np.stack([np.interp(rows, rows[keyed], part[keyed]) for part in self.values.T], 1)
+        rows, keys = np.arange(len(keyed)), np.flatnonzero(keyed)
+        return self.curve(rows, keys[np.cumsum(keyed) - 1], keys[np.searchsorted(keys, rows)])
 
 
 def changed_tracks(
@@ -61,15 +76,15 @@ def changed_tracks(
 
 
 def needed_rows(track: Track, tolerances: Array) -> Array:
-    """The frames to key, so that straight lines between them stay within each frame's tolerance."""
+    """The frames to key, so that the curve through them stays within each frame's tolerance."""
     keep = tolerances <= 0
     keep[[0, -1]] = True
     fixed = np.flatnonzero(keep)
     spans = list(pairwise(fixed))
     while spans:
         first, last = spans.pop()
-        inner = slice(first + 1, last)
-        line = np.linspace(track.values[first], track.values[last], last - first + 1)[1:-1]
+        inner = np.arange(first + 1, last)
+        line = track.curve(inner, first, last)
         excess = np.linalg.norm(track.values[inner] - line, axis=1) * track.lever
         excess /= tolerances[inner]
         if excess.max(initial=0) > 1:
@@ -80,12 +95,22 @@ def needed_rows(track: Track, tolerances: Array) -> Array:
 
 
 def write_track(armature: Any, track: Track, frames: Array, rows: Array) -> None:
-    for index in range(track.values.shape[1]):
-        if curve := writable_channels(armature).find(track.path, index=index):
-            curve.mute = False
-            for modifier in list(curve.modifiers):
-                curve.modifiers.remove(modifier)
-    write_keys(armature, track.path, frames[rows], track.values[rows], group=track.bone.name)
+    """Key `track` on `rows`, which are numbers. Thinned-out keys get handles along the motion."""
+    times, values = frames[rows], track.values[rows]
+    is_thinned = len(rows) <= rows[-1] - rows[0]
+    mode = "BEZIER" if is_thinned else "LINEAR"
+    write_keys(armature, track.path, times, values, mode, group=track.bone.name)
+    thirds = np.pad(np.diff(times), 1, constant_values=1) / 3
+    for index, slopes in enumerate(track.slopes[rows].T):
+        curve = writable_channels(armature).find(track.path, index=index)
+        curve.mute, keys = False, curve.keyframe_points
+        for modifier in list(curve.modifiers):
+            curve.modifiers.remove(modifier)
+        if is_thinned and len(keys) > 1:
+            for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
+                keys.foreach_set(f"handle_{side}_type", [_ALIGNED] * len(keys))
+                handles = np.c_[times + reach, values[:, index] + slopes * reach]
+                keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 
 def copy_keys(keys: Iterable[Any], target: Any) -> None:
@@ -101,7 +126,7 @@ def _unit(quaternions: Array) -> Array:
     return np.asarray(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True).clip(1e-9))
 
 
-def _continuous(values: Array, name: str, mode: str) -> Array:
+def _continuous(values: Array, name: str, mode: Any) -> Array:
     """The same rotations, each written as near as can be to the one before."""
     if name == "rotation_quaternion":
         values = _unit(values)
@@ -109,8 +134,8 @@ def _continuous(values: Array, name: str, mode: str) -> Array:
         values[1:] *= np.cumprod(flips)[:, None]
     elif name == "rotation_euler":
         for row in range(1, len(values)):
-            turn = Euler(values[row], mode).to_matrix()  # type: ignore[arg-type]
-            values[row] = turn.to_euler(mode, Euler(values[row - 1], mode))[:]  # type: ignore[arg-type]
+            now, before = (Euler(angles, mode) for angles in values[[row, row - 1]].tolist())
+            values[row] = now.to_matrix().to_euler(mode, before)[:]
     elif name == "rotation_axis_angle":
         for row in range(1, len(values)):
             if values[row, 1:] @ values[row - 1, 1:] < 0:

@@ -50,7 +50,7 @@ def _settings(owner: Owner) -> Any:
     return owner.sinew  # type: ignore[union-attr]
 
 
-def _migrate_file(_path: str) -> None:
+def _migrate_file(_path: object) -> None:
     owners: list[Owner] = [*bpy.data.scenes, *bpy.data.objects]
     for owner in owners:
         if not is_newer(owner):
