@@ -1,0 +1,189 @@
+"""Applying a result, and carrying a set-up to a file, another rig or the other side."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ..addon import presets
+from ..addon.apply import apply, why_not
+from ..addon.errors import SinewError
+from ..addon.scene.cast import source_of
+from ..addon.settings.fields import choice, number
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import OperatorReturnItems
+
+_JSON_ONLY = StringProperty(default="*.json", options={"HIDDEN"})
+
+
+def _armature(item: Any) -> Any:
+    """The armature that `item` is, or whose simulated copy it is."""
+    item = item and source_of(item)
+    return item if item and item.type == "ARMATURE" else None
+
+
+class _OnArmature(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Any, armature: Any) -> str:
+        """Why the button is disabled, if it is."""
+        return "" if armature.sinew.is_character else "Press Set Up first"
+
+    def run(self, context: Any, armature: Any) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        armature = _armature(context.object)
+        reason = cls.obstacle(context, armature) if armature else "Select an armature"
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Any) -> "set[OperatorReturnItems]":
+        try:
+            self.run(context, _armature(context.object))
+        except SinewError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def tell_unmatched(self, armature: Any, unmatched: list[str]) -> None:
+        if unmatched:
+            self.report({"WARNING"}, f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
+
+
+class SINEW_OT_apply(_OnArmature):
+    """Key the simulation on the rig's own controls, to polish it. Your action stays as it is"""
+
+    bl_idname = "sinew.apply"
+    bl_label = "Apply to Rig"
+
+    mode: choice(
+        "As",
+        "Where the keys go",
+        [
+            ("ACTION", "New Action", "A copy of the animation, with the simulation keyed in"),
+            ("LAYER", "NLA Layer", "A track over the animation, which can be muted or blended"),
+        ],
+    )
+    tolerance: number(
+        "Tolerance (mm)",
+        "Leave out keys as long as the skin moves no further than this. At 0 every frame is keyed",
+        0.0,
+        min=0.0,
+        soft_max=20.0,
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any, armature: Any) -> str:
+        return why_not(armature)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any, armature: Any) -> None:
+        manager = context.window_manager
+        manager.progress_begin(0, 1)
+        try:
+            applied = apply(armature, self.mode == "LAYER", self.tolerance, manager.progress_update)
+        finally:
+            manager.progress_end()
+        self.report({"INFO"}, str(applied).splitlines()[0])
+        for miss in reversed(applied.unreached):  # the status bar shows the last
+            self.report({"WARNING"}, miss.text)
+
+
+class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]
+    """Save this character's bodies, and your changes to them, as a file"""
+
+    bl_idname = "sinew.save_preset"
+    bl_label = "Save Preset"
+    bl_options = {"REGISTER"}
+
+    filename_ext = ".json"
+    filter_glob: _JSON_ONLY
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH")
+
+    def run(self, context: Any, armature: Any) -> None:
+        presets.save_preset(armature, self.filepath)
+        self.report({"INFO"}, f'Saved "{Path(self.filepath).name}"')
+
+
+class SINEW_OT_load_preset(ImportHelper, _OnArmature):  # type: ignore[misc]
+    """Give this character the set-up in a file, matching the bones by name"""
+
+    bl_idname = "sinew.load_preset"
+    bl_label = "Load Preset"
+
+    filter_glob: _JSON_ONLY
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH")
+
+    @classmethod
+    def obstacle(cls, context: Any, armature: Any) -> str:
+        return ""
+
+    def run(self, context: Any, armature: Any) -> None:
+        self.tell_unmatched(armature, presets.load_preset(armature, self.filepath))
+
+
+class SINEW_OT_copy_setup(_OnArmature):
+    """Give the other selected armatures the set-up of the active one, matching the bones by name"""
+
+    bl_idname = "sinew.copy_setup"
+    bl_label = "Copy Set-Up to Selected"
+
+    @staticmethod
+    def others(context: Any, armature: Any) -> list[Any]:
+        selected = dict.fromkeys(map(_armature, context.selected_objects))
+        return [other for other in selected if other and other != armature]
+
+    @classmethod
+    def obstacle(cls, context: Any, armature: Any) -> str:
+        alone = "" if cls.others(context, armature) else "Also select the armatures to copy to"
+        return super().obstacle(context, armature) or alone
+
+    def run(self, context: Any, armature: Any) -> None:
+        refusals = []
+        others = self.others(context, armature)
+        for other in others:
+            try:
+                self.tell_unmatched(other, presets.copy_setup(armature, other))
+            except SinewError as error:
+                refusals.append(error)
+        if len(refusals) == len(others):
+            raise refusals[0]
+        for refusal in refusals:  # the rest were copied to, and that must be undoable
+            self.report({"WARNING"}, str(refusal))
+
+
+class SINEW_OT_mirror(_OnArmature):
+    """Copy the settings of each bone on one side of the body to its twin on the other"""
+
+    bl_idname = "sinew.mirror"
+    bl_label = "Mirror Set-Up"
+
+    side: choice(
+        "Direction",
+        "Which of the character's sides is copied",
+        [
+            ("LEFT", "Left to Right", "Copy the character's left side to its right"),
+            ("RIGHT", "Right to Left", "Copy the character's right side to its left"),
+        ],
+    )
+
+    def run(self, context: Any, armature: Any) -> None:
+        self.report({"INFO"}, f"Bones changed: {len(presets.mirror(armature, self.side))}")
+
+
+CLASSES = (
+    SINEW_OT_apply,
+    SINEW_OT_save_preset,
+    SINEW_OT_load_preset,
+    SINEW_OT_copy_setup,
+    SINEW_OT_mirror,
+)
