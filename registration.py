@@ -2,9 +2,10 @@
 
 from . import operators, panels
 from .addon import settings
+from .addon.cli import command
 from .addon.settings import action, versions
 
-PARTS = (settings, action, versions, operators, panels)
+PARTS = (settings, action, versions, operators, panels, command)
 
 
 def register() -> None:

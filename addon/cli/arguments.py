@@ -1,0 +1,118 @@
+"""The command line's options."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from typing import Any, NoReturn
+
+from .. import demos, files
+from .jobs import Exit
+
+_EXIT_CODES = """exit codes:
+  0  done
+  1  a file could not be read, baked or written
+  2  the command line is wrong
+  3  a bake went deeper than --max-penetration
+  4  Blender could not start"""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(Exit.USAGE, f"Error: {message}. See {self.prog} --help\n")
+
+
+def parser() -> ArgumentParser:
+    top = _Parser(prog="sinew", description="Physics-driven character animation for Blender.")
+    commands = top.add_subparsers(dest="command", required=True)
+    for name, summary, add_options in (
+        ("bake", "simulate the characters in files, and write the result", _add_bake_options),
+        ("demo", "build a demo scene, bake it and save it", _add_demo_options),
+    ):
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=_EXIT_CODES,
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        add_options(command)
+        add = command.add_argument
+        add("--solver", type=str.upper, choices=["MUJOCO", "BLENDER"], help="the physics engine")
+        add("--report", metavar="FILE", help="write what was found as JSON")
+        add("-q", "--quiet", action="store_true", help="print only warnings and errors")
+        add("-v", "--verbose", action="store_true", help="also print all that Blender prints")
+    return top
+
+
+def _add_demo_options(command: Any) -> None:
+    add = command.add_argument
+    add("name", metavar="NAME", choices=demos.NAMES, help=", ".join(demos.NAMES))
+    add("-o", "--output", metavar="OUT.blend", help="default: NAME.blend")
+    add("--render", metavar="OUT.mp4", nargs="?", const="", help="also render a video")
+
+
+def _add_bake_options(command: Any) -> None:
+    command.add_argument("inputs", metavar="FILE", nargs="+", help=" ".join(files.READ))
+
+    group = command.add_argument_group("what to bake")
+    add = group.add_argument
+    add("--armature", metavar="NAME", help="default: those set up, or else the main one")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--action", metavar="NAME", help="default: the animation that is playing")
+    either("--all-actions", action="store_true", help="bake each action to a file of its own")
+    add("--frames", metavar=("FIRST", "LAST"), nargs=2, type=int, help="default: the whole clip")
+    add("--preset", metavar="FILE", help="load this set-up first")
+    add("--real-height", metavar="METRES", type=_amount, help="how tall the character really is")
+    add(
+        "--collider",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help=f"an object, a collection or a file ({' '.join(files.SCENERY)}); may be repeated",
+    )
+    add("--floor", metavar="Z", nargs="?", const=0.0, type=_number, help="add a floor, at 0 or Z")
+    add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
+
+    add = command.add_argument_group("what to write").add_argument
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=f"a file ({' '.join(files.WRITTEN)}) or a folder; {{name}} and {{action}} are filled"
+        " in. Default: NAME.baked.EXT beside the input",
+    )
+    formats = [suffix[1:] for suffix in files.WRITTEN]
+    add("--format", type=str.lower, choices=formats, help="when OUT is a folder or left out")
+    add(
+        "--apply",
+        nargs="?",
+        const="action",
+        choices=["action", "layer"],
+        help="in a .blend, also put the result on the rig's own controls",
+    )
+    add("--tolerance", metavar="MM", type=_amount, default=0.0, help="thin out the applied keys")
+    add("--overwrite-input", action="store_true", help="allow OUT to be the input")
+
+    add = command.add_argument_group("batches").add_argument
+    add("-j", "--jobs", metavar="N", type=_count, help="files at once; default: one for each core")
+    add("--max-penetration", metavar="MM", type=_amount, help="fail if the skin goes deeper")
+
+
+def _number(text: str) -> float:
+    try:
+        if math.isfinite(float(text)):
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f'"{text}" is not a number')
+
+
+def _amount(text: str) -> float:
+    if _number(text) < 0:
+        raise ArgumentTypeError(f"{text} is below 0")
+    return float(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f'"{text}" is not a whole number from 1 up')
+    return int(text)

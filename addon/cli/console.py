@@ -1,0 +1,61 @@
+"""What the command line prints: results on standard output, all else on standard error."""
+
+import sys
+import threading
+from pathlib import Path
+
+from ..ragdoll.report import Report
+from .jobs import Exit, Outcome
+
+
+class Console:
+    def __init__(self, quiet: bool = False, verbose: bool = False) -> None:
+        self._quiet, self._verbose = quiet, verbose
+        self._lock = threading.Lock()
+        self._shown: dict[tuple[str, str], int] = {}
+        self._open_line = ""
+        self._errors: set[str] = set()
+
+    def progress(self, source: str, stage: str, fraction: float) -> None:
+        """On a terminal one line counts up. A log gets a line for each tenth."""
+        step = 1 if sys.stderr.isatty() else 10
+        percent = int(100 * fraction) // step * step
+        if not self._quiet and self._shown.get((source, stage)) != percent:
+            self._shown[source, stage] = percent
+            self._print(f"{Path(source).name}: {stage} {percent}%", passing=step == 1)
+
+    def noise(self, text: str) -> None:
+        if self._verbose and text.strip():
+            self._print(text.rstrip())
+
+    def outcome(self, outcome: Outcome) -> None:
+        if outcome.report:
+            report = Report.from_dict(outcome.report)
+            if self._quiet:
+                for warning in report.warnings:
+                    self._print(f"Warning: {outcome.source}: {warning.text}")
+            else:
+                self._print(f"{report}\nWrote {outcome.output}", result=True)
+        if outcome.status != Exit.DONE:
+            self.error(outcome.error)
+
+    def error(self, message: str) -> None:
+        if message not in self._errors:  # a bad preset is the same for every file
+            self._errors.add(message)
+            self._print(f"Error: {' '.join(message.splitlines())}")
+
+    def summary(self, outcomes: list[Outcome]) -> None:
+        if len(outcomes) > 1 and not self._quiet:
+            good = sum(outcome.status == Exit.DONE for outcome in outcomes)
+            self._print(f"{good} of {len(outcomes)} succeeded", result=True)
+
+    def _print(self, text: str, result: bool = False, passing: bool = False) -> None:
+        stream = sys.stdout if result else sys.stderr
+        # A console's code page may lack the letters of a name.
+        encoding = stream.encoding or "utf-8"
+        text = text.encode(encoding, "backslashreplace").decode(encoding)
+        with self._lock:
+            if self._open_line:
+                print(f"\r{' ' * len(self._open_line)}\r", end="", file=sys.stderr, flush=True)
+            self._open_line = text if passing else ""
+            print(text, end="" if passing else "\n", file=stream, flush=True)

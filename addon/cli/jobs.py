@@ -1,0 +1,66 @@
+"""What the command line asks of a worker process, and what it hears back."""
+
+import re
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from ..errors import SinewError
+
+# Blender and its importers print as they please, so a worker marks the lines that are its own.
+MARK = "\x1esinew "
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    USAGE = 2
+    TOO_DEEP = 3
+    NO_BLENDER = 4
+    INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Job:
+    """One file to bake, or one demo to build. `options` are the parsed arguments."""
+
+    source: str
+    output: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one clip went. `report` is a Report as a dict."""
+
+    source: str
+    action: str = ""
+    output: str = ""
+    error: str = ""
+    report: dict[str, Any] = field(default_factory=dict)
+    status: int = Exit.DONE
+
+
+def for_action(output: str, action: str, taken: set[Path]) -> Path:
+    """`output` with the action's name in it, made fit for a file name and unlike those `taken`."""
+    path, word = Path(output), re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", action).strip(". ") or "_"
+    pattern = output if "{action}" in output else str(path.with_stem(path.stem + ".{action}"))
+    used = {str(other).casefold() for other in taken}
+    while pattern.replace("{action}", word).casefold() in used:
+        word += "_"
+    return Path(pattern.replace("{action}", word))
+
+
+def require_not_input(output: Path, inputs: list[str]) -> None:
+    if any(same_file(output, Path(source)) for source in inputs):
+        raise SinewError(
+            f'"{output}" is an input. Choose another output, or pass --overwrite-input'
+        )
+
+
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        return first.resolve() == second.resolve()

@@ -1,0 +1,84 @@
+"""From arguments to jobs: where each result goes, checked before any work is done."""
+
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+from ..errors import SinewError
+from ..files import WRITTEN
+from .jobs import Job, require_not_input, same_file
+
+_LAST_FRAME = 1_048_574  # Blender's
+
+
+def plan(options: dict[str, Any]) -> list[Job]:
+    jobs = [_demo(options)] if options["command"] == "demo" else _bakes(options)
+    if options["report"]:
+        named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
+        named += [path for job in jobs for path in (job.source, job.output)]
+        if any(same_file(Path(options["report"]), Path(path)) for path in named if path):
+            raise SinewError(f'The report would overwrite "{options["report"]}". Name another file')
+    return jobs
+
+
+def _demo(options: dict[str, Any]) -> Job:
+    output = options["output"] or f"{options['name']}.blend"
+    if Path(output).suffix.lower() != ".blend":
+        raise SinewError(f'A demo is saved as a .blend, and "{output}" is not one')
+    if options["render"] == "":
+        options["render"] = str(Path(output).with_suffix(".mp4"))
+    if options["render"] and Path(options["render"]).suffix.lower() != ".mp4":
+        raise SinewError(f'The video is an .mp4, and "{options["render"]}" is not one')
+    return Job(options["name"], output, options)
+
+
+def _bakes(options: dict[str, Any]) -> list[Job]:
+    first, last = options["frames"] or (0, 0)
+    if not -_LAST_FRAME <= first <= last <= _LAST_FRAME:
+        raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
+    if options["tolerance"] and not options["apply"]:
+        raise SinewError("--tolerance thins out applied keys. Add --apply")
+    # Windows' shells leave wildcards to the program.
+    found = (
+        [text] if os.path.exists(text) else sorted(glob.glob(text)) or [text]
+        for text in options["inputs"]
+    )
+    options["inputs"] = list(dict.fromkeys(path for paths in found for path in paths))
+    jobs: dict[Path, Job] = {}
+    for source in options["inputs"]:
+        output = _output(Path(source), options)
+        if options["apply"] and output.suffix.lower() != ".blend":
+            raise SinewError(f'--apply needs a .blend to write to, and "{output}" is not one')
+        if not options["all_actions"]:
+            require_not_input(output, protected(source, options))
+        if other := jobs.get(output.resolve()):
+            raise SinewError(
+                f'"{other.source}" and "{source}" would both be written to "{output}".'
+                " Give -o a folder, or bake them apart"
+            )
+        jobs[output.resolve()] = Job(source, str(output), options)
+    return list(jobs.values())
+
+
+def protected(source: str, options: dict[str, Any]) -> list[str]:
+    """The files that the result for `source` must not replace."""
+    spared = source if options["overwrite_input"] else None
+    return [path for path in (*options["inputs"], *options["collider"]) if path != spared]
+
+
+def _output(source: Path, options: dict[str, Any]) -> Path:
+    own = source.suffix.lower()
+    suffix = f".{options['format']}" if options["format"] else own if own in WRITTEN else ".glb"
+    asked = options["output"]
+    if not asked:
+        mark = "" if options["overwrite_input"] else ".baked"
+        return source.parent / f"{source.stem}{mark}{suffix}"
+    output = Path(asked.replace("{name}", source.stem))
+    if output.suffix.lower() in WRITTEN and not asked.endswith(("/", os.sep)):
+        if options["format"] and output.suffix.lower() != suffix:
+            raise SinewError(f'"{asked}" is not a {suffix} file. Leave out --format')
+        return output
+    if output.suffix and not output.is_dir() and not asked.endswith(("/", os.sep)):
+        raise SinewError(f'Cannot write "{asked}". Use a folder, or one of: {", ".join(WRITTEN)}')
+    return output / f"{source.stem}{suffix}"

@@ -1,0 +1,80 @@
+"""A worker process: reads one job from standard input, starts Blender and does it."""
+
+import json
+import os
+import re
+import sys
+import traceback
+from dataclasses import asdict
+from importlib import import_module
+from typing import Any, NoReturn
+
+from .jobs import MARK, Exit, Job, Outcome
+
+_DEBIAN_PACKAGES = {
+    "libGL": "libgl1",
+    "libSM": "libsm6",
+    "libICE": "libice6",
+    "libX11": "libx11-6",
+    "libXext": "libxext6",
+    "libXfixes": "libxfixes3",
+    "libXi": "libxi6",
+    "libXrender": "libxrender1",
+    "libxkbcommon": "libxkbcommon0",
+    "libXxf86vm": "libxxf86vm1",
+}
+
+
+def serve() -> NoReturn:
+    job = Job(**json.load(sys.stdin))
+    try:
+        import_module("bpy")
+    except ImportError as error:
+        _send("outcome", asdict(Outcome(job.source, error=advice(error), status=Exit.NO_BLENDER)))
+    else:
+        _work(job)
+    _send("finished", None)
+    os._exit(0)  # freeing Blender takes long, and can hang
+
+
+def advice(error: ImportError) -> str:
+    """What to do about a failed `import bpy`."""
+    lacking = re.search(r"(lib[\w+-]+)\.so[.\d]*(?=: cannot open)", str(error))
+    if not lacking:
+        return f"Blender's Python module cannot start: {error}. Install Sinew again, with bpy"
+    own = _DEBIAN_PACKAGES.get(lacking[1])
+    return (
+        f"Blender needs the system library {lacking[0]}"
+        + (f", from the package {own}" if own else "")
+        + f". On Debian or Ubuntu, run: sudo apt-get install {' '.join(_DEBIAN_PACKAGES.values())}"
+    )
+
+
+def _work(job: Job) -> None:
+    try:
+        import addon_utils
+
+        package = __package__.removesuffix(".addon.cli")
+        if not addon_utils.check(package)[1]:
+            addon_utils.enable(package, default_set=True, handle_error=_raise)
+        from .shots import do
+
+        for outcome in do(job, lambda stage, fraction: _send("progress", [stage, fraction])):
+            _send("outcome", asdict(outcome))
+    except Exception as error:  # a fault of Sinew's own must not end in a bare traceback either
+        traceback.print_exc()
+        message = f'Sinew failed on "{job.source}": {error!r}. Please report it, with --verbose'
+        _send("outcome", asdict(Outcome(job.source, error=message, status=Exit.FAILED)))
+
+
+def _raise(error: BaseException | None) -> None:
+    raise error or RuntimeError("the add-on could not be enabled")
+
+
+def _send(kind: str, content: Any) -> None:
+    # On a line of its own, in case Blender is half-way through one.
+    print(f"\n{MARK}{json.dumps([kind, content], default=float)}", flush=True)
+
+
+if __name__ == "__main__":
+    serve()

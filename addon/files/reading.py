@@ -1,0 +1,120 @@
+"""Open a file of any format that Sinew reads, at its own frame rate."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import SinewError
+from ..scene.timing import frame_rate
+from . import READ, SCENERY, bvh
+from .rates import gltf_clock, gltf_rate, retime, set_rate
+
+_GLTF = (".glb", ".gltf", ".vrm")
+
+
+def open_file(path: Path, run_scripts: bool = False) -> Any:
+    """Replace what is open with `path`, and return its scene."""
+    kind = _kind(path, READ)
+    with _blaming(path):
+        if kind == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=run_scripts)
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            if kind in _GLTF:
+                set_rate(bpy.context.scene, gltf_rate(path))
+            _import(path, kind)
+    _require_libraries(path)
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return bpy.context.scene
+
+
+def add_scenery(path: Path) -> list[Any]:
+    """Import `path` into the open scene, whose timing stays as it is. Returns the new meshes."""
+    scene: Any = bpy.context.scene
+    kind, rate, before = _kind(path, SCENERY), frame_rate(scene), set(scene.objects)
+    with _blaming(path):
+        _import(path, kind)
+    set_rate(scene, rate)
+    meshes = [item for item in scene.objects if item not in before and item.type == "MESH"]
+    if not meshes:
+        raise SinewError(f'"{path}" has no mesh to collide with. Choose another file')
+    return meshes
+
+
+def blocked_drivers() -> list[tuple[str, str]]:
+    """The data-block and path of each driver that failed for want of the file's scripts."""
+    owners: list[Any] = [*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys]
+    return [
+        (owner.name, curve.data_path)
+        for owner in (*owners, *bpy.data.scenes)
+        if owner.animation_data
+        for curve in owner.animation_data.drivers
+        if curve.driver.type == "SCRIPTED"
+        and not (curve.mute or curve.driver.is_simple_expression or curve.driver.is_valid)
+    ]
+
+
+def _kind(path: Path, kinds: tuple[str, ...]) -> str:
+    if path.suffix.lower() not in kinds:
+        raise SinewError(f'Cannot read "{path}". Use one of: {", ".join(kinds)}')
+    if not path.is_file():
+        raise SinewError(f'There is no file "{path}". Check the path')
+    return path.suffix.lower()
+
+
+def _import(path: Path, kind: str) -> None:
+    scene: Any = bpy.context.scene
+    ops = bpy.ops
+    if kind in _GLTF:
+        with gltf_clock(scene):
+            done = ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    elif kind == ".fbx":
+        before = set(bpy.data.actions)
+        done = ops.import_scene.fbx(filepath=str(path), anim_offset=0)
+        # The importer places the keys of a 29.97 fps file as if it were 30.
+        retime(set(bpy.data.actions) - before, 1 / scene.render.fps_base, delay=1)
+        set_rate(scene, frame_rate(scene))
+    elif kind == ".bvh":
+        text, rate = bvh.tidied(path.read_bytes())
+        set_rate(scene, rate)
+        with tempfile.TemporaryDirectory() as folder:
+            tidy = Path(folder, path.name)
+            tidy.write_text(text, "utf-8")
+            done = ops.import_anim.bvh(filepath=str(tidy))
+    else:
+        done = ops.wm.obj_import(filepath=str(path))
+    if done != {"FINISHED"}:
+        raise ValueError("Blender's importer gave up")
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SinewError(f'Cannot read "{path}": {error.strerror}') from error
+    except Exception as error:  # importers raise anything at all on a damaged file
+        # Blender puts a whole traceback into the message. The cause is its last line of prose.
+        lines = [line for line in str(error).splitlines() if not line.startswith("Location:")]
+        cause = re.sub(r"^(\w*Error: )+", "", lines[-1] if lines else type(error).__name__)
+        raise SinewError(
+            f'Cannot read "{path}": {cause.strip(" .")}. It may be damaged or cut short;'
+            " export or copy it again"
+        ) from error
+
+
+def _require_libraries(path: Path) -> None:
+    for library in bpy.data.libraries:
+        lost = [block for block in library.users_id if block.is_missing]
+        if lost:
+            what = f'lacks "{lost[0].name}"' if not library.is_missing else "is missing"
+            raise SinewError(
+                f'"{path}" links to the library "{library.filepath}", which {what}.'
+                " Restore it, or relocate it in Blender's Outliner"
+            )

@@ -1,0 +1,242 @@
+"""The command line. Most tests do a worker's job in this process, which is quicker."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import lookalikes
+import pytest
+import sinew
+from playback import joints, skin, wall
+from sinew.addon import presets
+from sinew.addon.cli import main, worker
+from sinew.addon.cli.arguments import parser
+from sinew.addon.cli.planning import plan
+from sinew.addon.cli.shots import do
+from sinew.addon.scene.curves import write_keys
+
+
+@pytest.fixture
+def folder(scene, tmp_path, monkeypatch):
+    """The working folder, with `shot.blend`: a walker that is not set up, and a plain wall."""
+    monkeypatch.chdir(tmp_path)
+    scene.frame_end = 24
+    lookalikes.humanoid()
+    wall(-0.6).sinew.is_collider = False
+    save("shot.blend")
+    return tmp_path
+
+
+def save(name):
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()), copy=True)
+
+
+def run(*arguments):
+    jobs = plan(vars(parser().parse_args(["bake", *map(str, arguments)])))
+    return [outcome for job in jobs for outcome in do(job, lambda *_: None)]
+
+
+def opened(name):
+    bpy.ops.wm.open_mainfile(filepath=str(name))
+    return bpy.data.objects["Human"]
+
+
+def test_a_batch_goes_on_after_a_bad_file(folder, capsys):
+    odd = "镜头 [1] <&> 'a'.blend"
+    shutil.copy("shot.blend", odd)
+    Path("cut.blend").write_bytes(Path("shot.blend").read_bytes()[:9000])
+    inputs = ["cut.blend", "shot.blend", odd]
+    code = main(["bake", *inputs, "-o", "out", "--collider", "Wall", "--report", "r.json", "-j2"])
+    printed = capsys.readouterr()
+    assert code == 1 and "2 of 3" in printed.out and "shot.blend: baking 50%" in printed.err
+    (complaint,) = [line for line in printed.err.splitlines() if "%" not in line]
+    assert complaint.startswith('Error: Cannot read "cut.blend"')
+    assert sorted(os.listdir("out")) == sorted(inputs[1:])
+    shots = json.loads(Path("r.json").read_text("utf-8"))["shots"]
+    assert [shot["status"] for shot in shots] == ["failed", "done", "done"]
+    assert shots[2]["input"] == odd and shots[2]["first_contact"]["frame"] > 1
+    assert skin(opened(Path("out", odd)).sinew.physics_rig)[..., 1].min() > -0.61
+
+
+def test_going_too_deep_fails_but_is_written(folder, capsys):
+    armature = bpy.data.objects["Human"]
+    sinew.setup(armature)
+    armature.pose.bones["hips"].sinew.mode = "KEYFRAMED"
+    save("shot.blend")
+    arguments = ["shot.blend", "--collider", "Wall", "--max-penetration"]
+    assert run(*arguments, "1000")[0].status == 0
+    assert main(["bake", "-q", *arguments, "10"]) == 3
+    assert "over the limit of 10 mm" in capsys.readouterr().err
+    assert Path("shot.baked.blend").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("bake shot.blend -o shot.blend", "--overwrite-input"),
+        ("bake shot.blend -o .", "--overwrite-input"),
+        ("bake shot.blend --report shot.blend", "would overwrite"),
+        ("bake shot.blend a/shot.blend -o out", "both be written"),
+        ("bake shot.blend -o out.usd", "one of: .blend"),
+        ("bake shot.blend -o out.glb --apply", "needs a .blend"),
+        ("bake shot.blend --frames 9 1", "run forward"),
+        ("bake shot.blend --floor nan", "not a number"),
+        ("demo walls", "wall"),
+    ],
+)
+def test_a_wrong_command_gets_one_line(folder, capsys, arguments, words):
+    before = Path("shot.blend").read_bytes()
+    assert main(arguments.split()) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert words in line
+    assert os.listdir() == ["shot.blend"] and Path("shot.blend").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("absent.glb", "no file"),
+        ("shot.blend --armature Cat", 'Choose from "Human"'),
+        ("shot.blend --action Run", 'Choose from "Walk"'),
+        ("shot.blend --collider Door", '"Wall"'),
+        ("shot.blend --preset absent.json", "absent.json"),
+        ("shot.blend -o shot.blend/out.glb", "Cannot write"),
+    ],
+)
+def test_a_job_that_cannot_be_done_says_why(folder, arguments, words):
+    (outcome,) = run(*arguments.split())
+    assert outcome.status == 1 and words in outcome.error and "\n" not in outcome.error
+    assert os.listdir() == ["shot.blend"]
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx", "bvh"])
+def test_a_truncated_file(folder, kind):
+    run("shot.blend", "-o", f"whole.{kind}")
+    whole = Path(f"whole.{kind}").read_bytes()
+    for share in (0, 0.02, 0.6, 0.9):
+        Path(f"cut.{kind}").write_bytes(whole[: int(share * len(whole))])
+        (outcome,) = run(f"cut.{kind}")
+        assert outcome.error.startswith(f'Cannot read "cut.{kind}"')
+        assert "\n" not in outcome.error and "Traceback" not in outcome.error
+
+
+def test_a_file_without_an_armature(folder, shared_rigs):
+    (outcome,) = run(shared_rigs / "kenney_character.glb", "-o", "out.glb")
+    assert "kenney_character.glb" in outcome.error and "no armature" in outcome.error
+
+
+def test_a_missing_library(folder):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(folder / "shot.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Human"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    save("linking.blend")
+    Path("shot.blend").unlink()
+    assert 'shot.blend", which is missing' in run("linking.blend")[0].error
+
+
+def test_too_many_frames_are_refused(folder):
+    assert "limit" in run("shot.blend", "--frames", 1, 1_000_000)[0].error
+
+
+def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    Path("out.bvh").write_text("old")
+    monkeypatch.setattr("sinew.addon.files.bvh.text_of", full)
+    assert "No space left" in run("shot.blend", "-o", "out.bvh")[0].error
+    assert sorted(os.listdir()) == ["out.bvh", "shot.blend"]
+    assert Path("out.bvh").read_text() == "old"
+
+
+def test_preset_frames_floor_and_apply_over_the_input(folder):
+    armature = bpy.data.objects["Human"]
+    sinew.setup(armature)
+    armature.sinew.strength = 0
+    presets.save_preset(armature, "limp.json")
+    options = ["--preset", "limp.json", "--frames", 2, 50, "--floor", -0.5, "--apply"]
+    assert run("shot.blend", "--overwrite-input", *options)[0].output == "shot.blend"
+    armature = opened("shot.blend")
+    assert armature.sinew.physics_rig.animation_data.action.frame_range[:] == (2, 50)
+    assert skin(armature, [50])[..., 2].min() == pytest.approx(-0.5, abs=0.015)
+
+
+def test_a_collider_from_a_file(folder):
+    bpy.ops.wm.obj_export(filepath="set.obj", export_selected_objects=True, export_materials=False)
+    run("shot.blend", "--collider", "set.obj", "-o", "out.blend")
+    assert skin(opened("out.blend").sinew.physics_rig)[..., 1].min() > -0.61
+
+
+def test_each_action_goes_to_a_file_of_its_own(folder):
+    armature = bpy.data.objects["Human"]
+    armature.animation_data.action.use_fake_user = True
+    armature.animation_data.action = None
+    write_keys(armature, 'pose.bones["hips"].location', [-3, 8], [(0, 0, 0), (1, 0, 0)])
+    armature.animation_data.action.name = "../Side|step"
+    armature.animation_data.action.use_fake_user = True
+    armature.animation_data.action = bpy.data.actions["Walk"]
+    save("shot.blend")
+    outcomes = run("shot.blend", "--all-actions", "-o", "out/{name}@{action}.bvh")
+    assert [outcome.error for outcome in outcomes] == ["", ""]
+    assert sorted(os.listdir("out")) == ["shot@Walk.bvh", "shot@_Side_step.bvh"]
+    rows = Path("out/shot@_Side_step.bvh").read_text().partition("Frame Time")[2].splitlines()[1:]
+    assert len(rows) == 12 and float(rows[-1].split()[0]) == pytest.approx(1, abs=0.002)
+    assert max(abs(float(angle)) for angle in rows[0].split()[3:]) < 0.1  # nothing of the walk
+
+
+def test_embedded_scripts_run_only_when_asked(folder):
+    script = bpy.data.texts.new("rig.py")
+    script.write("import bpy\nopen('ran', 'w').close()\nbpy.app.driver_namespace['up'] = lambda: 2")
+    script.use_module = True
+    bpy.data.objects["Human"].driver_add("location", 2).driver.expression = "up()"
+    save("shot.blend")
+    assert main(["bake", "shot.blend", "-q", "--report", "r.json"]) == 0
+    assert not Path("ran").exists() and "--run-scripts" in Path("r.json").read_text()
+    assert main(["bake", "shot.blend", "-q", "--report", "r.json", "--run-scripts"]) == 0
+    assert Path("ran").exists() and "--run-scripts" not in Path("r.json").read_text()
+    assert joints(opened("shot.baked.blend").sinew.physics_rig)[..., 2].min() > 1.9
+
+
+def test_a_file_with_only_an_aircraft(scene, tmp_path):
+    scene.frame_end = 20
+    jet, target = (bpy.data.objects.new(name, None) for name in ("Jet", "Target"))
+    for item in (jet, target):
+        scene.collection.objects.link(item)
+    target.location = (30, 300, 0)
+    sinew.make_aircraft(jet, [target])
+    save(tmp_path / "jet.blend")
+    for kind in ("glb", "blend"):
+        assert not run(tmp_path / "jet.blend", "--format", kind)[0].error
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "jet.baked.blend"))
+    bpy.context.scene.frame_set(20)
+    assert bpy.data.objects["Jet"].matrix_world.to_euler().z == pytest.approx(-0.1, abs=0.02)
+
+
+def test_a_missing_system_library_is_named_with_its_package(tmp_path):
+    lacking = "libXi.so.6: cannot open shared object file: No such file or directory"
+    assert "libXi.so.6, from the package libxi6" in worker.advice(ImportError(lacking))
+    (tmp_path / "bpy.py").write_text(f"raise ImportError({lacking!r})")
+    paths = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    done = subprocess.run(
+        [sys.executable, "-m", "sinew.addon.cli", "demo", "wall"],
+        env=os.environ | {"PYTHONPATH": paths},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 4 and "apt-get install" in line
+
+
+@pytest.mark.slow
+def test_the_demo_is_saved_rendered_and_reported(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["demo", "chain", "--render"]) == 0
+    assert "Largest departure" in capsys.readouterr().out
+    assert sorted(os.listdir()) == ["chain.blend", "chain.mp4"]

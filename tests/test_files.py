@@ -1,0 +1,168 @@
+"""What goes out to an engine, read back in."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import bpy
+import lookalikes
+import numpy as np
+import pytest
+from mathutils.kdtree import KDTree
+from playback import baked, gap, joints, matrices, meshes_of, skin, turns_between_frames, wall
+from sinew.addon.cli import clips, main
+from sinew.addon.files.reading import open_file
+from sinew.addon.files.writing import write_file
+from sinew.addon.scene.timing import frame_rate
+
+ODD = '手"[x]"<&>\''
+
+
+def read_back(path):
+    scene = open_file(path)
+    (armature,) = [item for item in scene.objects if item.type == "ARMATURE"]
+    assert len(bpy.data.actions) == 1
+    scene.frame_start, scene.frame_end = clips.clip_range(armature)
+    return armature
+
+
+def cloud_gap(first, second):
+    """Exporters split and reorder vertices, so each is compared with the nearest."""
+    worst = 0.0
+    for ours, theirs in zip(first, second, strict=True):
+        tree = KDTree(len(theirs))
+        for index, point in enumerate(theirs):
+            tree.insert(point, index)
+        tree.balance()
+        worst = max(worst, *(tree.find(point)[2] for point in ours))
+    return worst
+
+
+def gltf_document(path):
+    raw = path.read_bytes()
+    return json.loads(raw[20 : 20 + struct.unpack("<I", raw[12:16])[0]])
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx", "bvh"])
+def test_an_export_matches_the_bake_and_keeps_names_and_rate(scene, tmp_path, kind):
+    scene.frame_start, scene.frame_end, scene.render.fps_base = 5, 28, 1.001
+    armature = lookalikes.humanoid(ODD, lambda role: role.replace("shin", ODD))
+    armature.parent = carrier = bpy.data.objects.new("Carrier", None)
+    scene.collection.objects.link(carrier)
+    for frame, turn in ((5, 0), (28, 0.4)):
+        carrier.rotation_euler.z = turn
+        carrier.keyframe_insert("rotation_euler", frame=frame)
+    wall(-0.6)
+    rig, bones = baked(armature), armature.pose.bones.keys()
+    places, points = joints(rig, bones), skin(rig, [5, 17, 28])
+    write_file(tmp_path / f"out.{kind}", scene, armature, "Walk")
+    back = read_back(tmp_path / f"out.{kind}")
+    scene = bpy.context.scene
+    assert sorted(back.pose.bones.keys()) == sorted(bones)
+    assert frame_rate(scene) == pytest.approx(30 / 1.001, abs=1e-4)
+    assert gap(joints(back, bones), places) < 0.001
+    if kind != "bvh":
+        assert sorted(scene.objects.keys()) == [ODD, f"{ODD} Skin"]
+        assert "Walk" in bpy.data.actions[0].name
+        assert cloud_gap(skin(back, scene.frame_start + np.array([0, 12, 23])), points) < 0.001
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["glb", "fbx", "bvh"])
+@pytest.mark.parametrize("name", lookalikes.BUILDERS)
+def test_production_rigs_come_back_within_a_millimetre(scene, tmp_path, name, kind):
+    scene.frame_end = 24
+    armature = lookalikes.BUILDERS[name]()
+    wall(-0.6)
+    rig = baked(armature)
+    bones = [bone.name for bone in rig.data.bones if bone.use_deform]
+    places, points, count = joints(rig, bones), skin(rig, [1, 24]), len(meshes_of(rig))
+    write_file(tmp_path / f"out.{kind}", scene, armature, "Walk")
+    back = read_back(tmp_path / f"out.{kind}")
+    scene = bpy.context.scene
+    assert gap(joints(back, bones), places) < 0.001
+    assert len(back.pose.bones) < 2.5 * len(bones)
+    if kind != "bvh" and name != "rigify":  # no engine has bendy bones
+        assert len(meshes_of(back)) == count
+        assert cloud_gap(skin(back, [scene.frame_start, scene.frame_end]), points) < 0.001
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx"])
+@pytest.mark.parametrize(("axis", "turn"), [(2, 4 * np.pi), (1, np.pi)])
+def test_exported_keys_do_not_flip(scene, tmp_path, kind, axis, turn):
+    scene.frame_end = 40
+    armature = lookalikes.spinner(axis, turn)
+    baked(armature)
+    write_file(tmp_path / f"out.{kind}", scene, armature)
+    assert turns_between_frames(read_back(tmp_path / f"out.{kind}")).max() < 0.6 * turn / 39
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx"])
+def test_a_twist_bone_is_in_the_export(scene, tmp_path, kind):
+    scene.frame_end = 20
+    armature = lookalikes.twisting_arm()
+    baked(armature)
+    roll = turns_between_frames(armature, ["link1"]).sum()
+    write_file(tmp_path / f"out.{kind}", scene, armature)
+    back = read_back(tmp_path / f"out.{kind}")
+    assert roll > 0.9
+    assert turns_between_frames(back, ["link1"]).sum() == pytest.approx(roll, abs=0.005)
+
+
+@pytest.mark.parametrize("rate", [24, 25, 60, 120])
+def test_gltf_is_read_at_its_own_rate(scene, tmp_path, rate):
+    scene.frame_end, scene.render.fps = 13, rate
+    lookalikes.humanoid()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "in.gltf"), export_format="GLTF_SEPARATE")
+    assert len(matrices(read_back(tmp_path / "in.gltf"))) == 13
+    assert frame_rate(bpy.context.scene) == rate
+
+
+def test_a_bvh_saved_on_windows_reads_the_same(scene, tmp_path):
+    scene.frame_end = 5
+    armature, path = lookalikes.humanoid(), tmp_path / "walk.bvh"
+    baked(armature)
+    write_file(path, scene, armature)
+    expected = joints(read_back(path))
+    path.write_text(path.read_text() + "\n\n", "utf-8-sig", newline="\r\n")
+    assert gap(joints(read_back(path)), expected) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "rate", "options"),
+    [
+        ("Fox.glb", 24, ["--action", "Walk", "--real-height", "0.6"]),
+        ("RobotExpressive.glb", 24, ["--action", "Walking"]),
+        ("Godette.vrm", 30, ["--frames", "1", "5"]),
+        ("cmu_02_01_walk.bvh", 120, ["--frames", "2", "60", "--real-height", "1.7"]),
+        ("cmu_09_11_run.fbx", 120, ["--frames", "5", "60"]),
+    ],
+)
+def test_third_party_files(scene, shared_rigs, tmp_path, name, rate, options):
+    assert main(["bake", str(shared_rigs / name), "-o", str(tmp_path / "out.glb"), *options]) == 0
+    assert len(gltf_document(tmp_path / "out.glb")["animations"]) == 1
+    assert frame_rate(open_file(shared_rigs / name)) == rate
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", lookalikes.BUILDERS)
+def test_the_glb_passes_the_khronos_validator(scene, tmp_path, name):
+    folders = os.environ.get("NODE_PATH", "").split(os.pathsep)
+    if not shutil.which("node") or not any(Path(f, "gltf-validator").is_dir() for f in folders):
+        pytest.skip("set NODE_PATH to a node_modules folder that holds gltf-validator")
+    scene.frame_end = 24
+    armature = lookalikes.BUILDERS[name]()
+    wall(-0.6)
+    baked(armature)
+    write_file(tmp_path / "out.glb", scene, armature, "Walk")
+    script = """require("gltf-validator")
+        .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[1])))
+        .then(report => console.log(JSON.stringify(report.issues)))"""
+    printed = subprocess.check_output(["node", "-e", script, tmp_path / "out.glb"], timeout=60)
+    assert json.loads(printed)["numErrors"] == 0, printed
+    document = gltf_document(tmp_path / "out.glb")
+    assert len(document["skins"]) == len(document["animations"]) == 1
