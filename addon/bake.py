@@ -24,7 +24,7 @@ from .scene.physics_rig import remove_result, write_result
 from .scene.reading import Reading, read_shot
 from .scene.timing import frame_range
 from .settings.versions import require_current, stamp
-from .solvers import simulate
+from .solvers import keep_choice, simulate
 
 
 def bake(scene: Scene | None = None, progress: Callable[[float], object] | None = None) -> Report:
@@ -84,6 +84,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     report = replace(report, seconds=seconds)
     settings.of(scene).report = json.dumps(report.to_dict())
     stamp(scene)
+    keep_choice(scene)
     return report
 
 

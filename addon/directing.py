@@ -45,7 +45,8 @@ def set_bones(
         for name, value in values.items():
             setattr(settings.of(bone), name, value)
             if frame is not None:
-                bone.keyframe_insert(f"sinew.{name}", frame=frame, group=bone.name)
+                path = f"{bone.path_from_id()}.sinew.{name}"
+                armature.keyframe_insert(path, frame=frame, group=bone.name)
 
 
 def limb(armature: Object, bone: str) -> list[str]:

@@ -14,6 +14,7 @@ from .ragdoll.joints import fit_joints
 from .scene import cast
 from .scene.bodies import joint_settings, pose_bones, preview_skeleton
 from .settings.versions import require_current, stamp
+from .solvers import keep_choice
 
 
 def setup(armature: Object) -> None:
@@ -50,6 +51,7 @@ def setup(armature: Object) -> None:
     settings.of(armature).is_character = True
     stamp(armature)
     stamp(scene)
+    keep_choice(scene)
 
 
 def scene_of(obj: Object) -> Scene:

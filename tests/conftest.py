@@ -31,3 +31,9 @@ def shared_rigs():
     if not SHARED_RIGS.is_dir():
         pytest.skip("the third-party rigs are not in ../shared/rigs")
     return SHARED_RIGS
+
+
+@pytest.fixture(params=["MUJOCO", pytest.param("BLENDER", marks=pytest.mark.slow)])
+def solver(request, scene):
+    scene.sinew.solver = request.param
+    return request.param

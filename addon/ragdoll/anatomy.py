@@ -55,7 +55,9 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
 def choose_bodies(skeleton: Skeleton, links: Array) -> Array:
     """Whether each bone should have a body."""
     own, total = skeleton.shares.copy(), sum_below(links, skeleton.shares)
-    major = total > _LIMB_SHARE
+    siblings = np.bincount(links + 1)[links + 1]
+    is_finger = (siblings > 2) & (total < 0.02) & (total[links] < 0.12)
+    major = (total > _LIMB_SHARE) & ~is_finger
     heads = skeleton.poses.position[0]
     # Two joints at one point, like a capture's hips, are one joint.
     is_merged = ~major | (rot.length(heads - heads[links]) < 1e-3 * skeleton.size)

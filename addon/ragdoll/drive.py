@@ -1,6 +1,6 @@
 """Decides, a frame at a time, what a character strives for and how hard. Solvers only obey."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .shot import Character, Contact, Hit, Mode, Performance, Shot
 from .targets import joint_pops, joint_targets, to_joints
 
 _DOWN = 0.2  # the strength under which a joint has let go of the animation
+_SLOW, _SETTLED = 0.1, 1.3  # sizes a second, and the seconds of that after which a body has set
 _FREE_PULL, _BLOCKED_PULL = 0.7, 0.2  # in weights: a root that leans harder on a wall crumples
 
 
@@ -32,6 +33,14 @@ class Command:
     forces: Array | None  # (bodies, 3) in the world, on their centres
     keyframed: Array  # (bodies,): those that give way to nothing
     poise: float  # 1 while it keeps to the animation, whose overlaps are then left alone; 0 limp
+    is_striding: bool = False  # whether it has the strength to move its legs
+
+    def held(self) -> "Command":
+        """The same orders with time stopped at the first step."""
+        rows = np.zeros(len(self.target), int)
+        pins = [replace(pin, target=pin.target[rows]) for pin in self.pins]
+        target, velocity = self.target[rows], 0 * self.velocity
+        return replace(self, target=target, velocity=velocity, pins=pins, hits=[], forces=None)
 
 
 class Drive:
@@ -54,7 +63,7 @@ class Drive:
 
         self._strength = float(character.temper.strength[0])
         self._tone = character.controls.strength[0].copy()
-        self._was_down = self._strength * self._tone < _DOWN
+        self._was_down = self._is_down(0)
         self._shift = np.zeros(3)
         self._blocked = self._stillness = 0.0
         self._last: tuple[int, Command] | None = None
@@ -73,6 +82,26 @@ class Drive:
             and not (self._shift.any() or self._crouch.depth or self._touching)
             and not self._crossfade.is_running(frame)
         )
+
+    def is_resting(self, frame: int) -> bool:
+        """Whether it has lain still for long enough to stay so, if nothing else moves."""
+        character = self.character
+        if self._stillness < _SETTLED or any(hit.frame == frame for hit in character.hits):
+            return False
+        is_limp = self._knock_down.is_down(frame) or not character.temper.strength[frame]
+        moves = rot.length(
+            np.diff(self._motion[frame - 1 : frame + 1].apply(character.bodies.centres), axis=0)
+        )
+        is_held = (character.controls.mode[frame] == Mode.PINNED).any()
+        return bool(
+            is_limp and not is_held and moves.max() * self._shot.fps < 0.005 * character.size
+        )
+
+    def rest(self, frame: int) -> None:
+        """Stay as it is until the next frame."""
+        self._motion[frame + 1], self._follow[frame + 1] = self._motion[frame], 0
+        if self._last:
+            self._last = frame, self._last[1]
 
     def animated(self, frame: int) -> Pose:
         """(steps + 1, parts): the animation itself, in joint space."""
@@ -110,7 +139,7 @@ class Drive:
             self._stuns[frame],
             effort,
             self._pull(astray[0]),
-            0.2 if self._crouch.is_pressed else 1.0,
+            0.4 if self._crouch.is_pressed else 1.0,
             self._settle(frame, bool(hits)),
         )
         command = Command(
@@ -122,6 +151,7 @@ class Drive:
             self._forces(frame),
             (character.controls.mode[frame] == Mode.KEYFRAMED) & (self._strength > _DOWN),
             poise * float(ease(self._strength, _DOWN, 0.6)),
+            self._strength > 0.5,
         )
         self._last = frame, command
         return command
@@ -163,10 +193,16 @@ class Drive:
         self._strength = min(float(wanted), self._strength + rise)
         self._tone = np.minimum(character.controls.strength[frame], self._tone + rise)
 
+    def _is_down(self, frame: int) -> Array:
+        """(bodies,): whether each joint has let go of the animation."""
+        return np.asarray(
+            self._strength * np.maximum(self._tone, self._motors.locks[frame]) < _DOWN
+        )
+
     def _rejoin(self, frame: int, animated: Pose, actual: Pose) -> Array:
         """Start a crossfade for the joints that regain strength or become keyframed; say which."""
         character, locks = self.character, self._motors.locks
-        is_down = self._strength * np.maximum(self._tone, locks[frame]) < _DOWN
+        is_down = self._is_down(frame)
         rising, self._was_down = self._was_down & ~is_down, is_down
         locking = (locks[frame] > 0) & (locks[max(frame - 1, 0)] == 0) & ~rising
         if rising.any() or locking.any():
@@ -257,8 +293,8 @@ class Drive:
             bodies, fps = self.character.bodies, self._shot.fps
             before, now = self._motion[frame - 1 : frame + 1].apply(bodies.centres)
             speed = bodies.masses @ rot.length(now - before) * fps / self.character.mass
-            is_slow = speed < 0.08 * self.character.size
-            self._stillness = self._stillness + 1 / fps if is_slow else 0.0
+            haste = speed / (_SLOW * self.character.size)
+            self._stillness = min(max(0.0, self._stillness + (1 - haste**2) / fps), _SETTLED)
         return self._stillness
 
     def _forces(self, frame: int) -> Array | None:

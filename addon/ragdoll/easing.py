@@ -24,6 +24,16 @@ def slewed(track: Array, rise: float, fall: float = np.inf) -> Array:
     return result
 
 
+def unstepped(track: Array, rows: float) -> Array:
+    """`track` (rows, columns) from 0 to 1, with each sudden step eased over the `rows` after it."""
+    steps = np.diff(track, axis=0, prepend=track[:1])
+    pending = np.zeros(track.shape)
+    for row in np.flatnonzero((np.abs(steps) > 2 / rows).any(1)):
+        left = ease(np.arange(1, len(track) - row + 1), rows, 0)[:, None]
+        pending[row:] += left * steps[row] * (np.abs(steps[row]) > 2 / rows)
+    return np.clip(track - pending, 0, 1)
+
+
 def between_frames(track: Array, frame: int, steps: int) -> Array:
     """`steps + 1` rows from `frame` to the next, on a Catmull-Rom spline through `track`."""
     first = max(frame - 1, 0)

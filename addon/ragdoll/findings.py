@@ -31,10 +31,14 @@ class Outcome:
         at_centre = rot.length(self.motion.apply(centres) - animated.apply(centres))
         return np.asarray(np.maximum(at_joint, at_centre))
 
+    def contacts(self) -> list[Contact]:
+        """Those on the baked frames."""
+        return [contact for contact in self.performance.contacts if contact.frame >= 0]
+
     def penetrations(self) -> Array:
         """(frames,): metres into anything outside the character."""
         depths = np.zeros(len(self.frames))
-        for contact in self.performance.contacts:
+        for contact in self.contacts():
             depths[contact.frame] = max(depths[contact.frame], contact.depth)
         return depths
 
@@ -47,7 +51,8 @@ class Outcome:
 
     def about(self, contact: Contact, text: str) -> Finding:
         depth = max(contact.depth, 0.0)
-        return self.finding(text, contact.frame, contact.body, depth, other=f'"{contact.other}"')
+        row = max(contact.frame, 0)
+        return self.finding(text, row, contact.body, depth, other=f'"{contact.other}"')
 
 
 def summarise(outcomes: list[Outcome]) -> Report:
@@ -58,7 +63,7 @@ def summarise(outcomes: list[Outcome]) -> Report:
         row, body = divmod(int(distances.argmax()), distances.shape[1])
         text = "Largest departure from the animation: {mm}, {who} at frame {frame}"
         departures.append(outcome.finding(text, row, body, distances.max()))
-        contacts += [(outcome, contact) for contact in outcome.performance.contacts]
+        contacts += [(outcome, contact) for contact in outcome.contacts()]
     deepest = first = None
     if contacts:
         outcome, contact = max(contacts, key=lambda pair: pair[1].depth)
@@ -86,12 +91,12 @@ def _intrusions(outcome: Outcome) -> Iterator[Finding]:
     for contact in sorted(outcome.performance.contacts, key=lambda contact: contact.depth):
         if contact.depth < _INSIDE * character.size:
             continue
-        if character.controls.mode[contact.frame, contact.body] == Mode.KEYFRAMED:
+        if character.controls.mode[max(contact.frame, 0), contact.body] == Mode.KEYFRAMED:
             text = (
                 "{who} is keyframed, so it goes {mm} into {other} at frame {frame}."
                 " Set its mode to Muscle or Pinned to let it give way"
             )
-        elif contact.frame == 0:
+        elif contact.frame <= 0:
             text = "{who} starts {mm} inside {other}, and is eased out. Move them apart at frame {frame}"
         else:
             continue

@@ -9,9 +9,10 @@ from .rotation import Array
 from .shot import Character, Contact, Leg
 
 _X = np.array([1.0, 0.0, 0.0])
-_DUCK_TIME = 0.04  # seconds in which the crouch answers a ceiling
-_RISE_SPEED = 0.5  # sizes a second
-_BOW = 0.012  # of its size: taken by the neck, which keeps the head in touch with the ceiling
+_DUCK_TIME = 0.06  # seconds in which the crouch answers a ceiling
+_RISE, _TOP_SPEED = 1.2, 0.6  # sizes a second², and sizes a second
+_IN_THE_LEGS = 0.78  # the share of a ceiling; the back bows under the rest, and so stays in touch
+_BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
 
 
 def heights(character: Character, motion: Pose) -> Array:
@@ -46,7 +47,8 @@ class Crouch:
             bodies.carried() @ bodies.masses > 0.03 * character.mass
         )
         self._folds = np.zeros((len(character.legs), 2))
-        self.depth = 0.0
+        self._back = np.zeros(len(bodies), bool)
+        self.depth = self._speed = 0.0
         self.is_pressed = False
 
     def apply(self, target: Pose, wanted: Pose, actual: Pose, contacts: list[Contact]) -> None:
@@ -54,16 +56,23 @@ class Crouch:
         character, before = self._character, self.depth
         pressed = [c.body for c in contacts if c.normal[2] < -0.7 and self._is_trunk[c.body]]
         self.is_pressed = bool(pressed and character.legs)
+        size, span = character.size, 1 / self._fps
         if self.is_pressed:
             shortfall = (heights(character, wanted) - heights(character, actual))[pressed, 1].max()
-            goal = max(0.0, shortfall - min(_BOW * character.size, 0.3 * shortfall))
-            self.depth += (goal - before) * (1 - np.exp(-1 / (self._fps * _DUCK_TIME)))
-        elif before:
-            self.depth = max(0.0, before - _RISE_SPEED * character.size / self._fps / 2)
+            self._speed = (_IN_THE_LEGS * shortfall - before) / max(_DUCK_TIME, 1.5 * span)
+            self._back = self._back | character.bodies.carried()[:, pressed].any(1)
+            self._back[0] = False
+        else:
+            self._speed = min(self._speed, 0) - _RISE * size * span
+            self._speed = max(self._speed, -_TOP_SPEED * size, -np.sqrt(_RISE * size * before))
+        self.depth = max(0.0, before + self._speed * span)
         if not (before or self.depth):
             return
         share = np.linspace(0, 1, len(target))[:, None]
-        target.position[:, 0, 2] -= before + (self.depth - before) * share[:, 0]
+        depths, back = before + (self.depth - before) * share, np.flatnonzero(self._back)
+        target.position[:, 0, 2] -= depths[:, 0]
+        bow = rot.from_vector(depths * _X * _BOW / size / max(len(back), 2))
+        target.rotation[:, back] = rot.multiply(target.rotation[:, back], bow[:, None])
         folds = np.array([self._fold(leg, target[-1]) for leg in character.legs])
         rests = character.bodies.rests
         for leg, start, end in zip(character.legs, self._folds, folds, strict=True):

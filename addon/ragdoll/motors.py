@@ -14,7 +14,9 @@ SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more stre
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _LOOSE_DAMPING = 0.35
 _CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
-_VIGOUR = 1.0  # plus this much of what the animation asks of it, or a sprint never finds its step again
+_VIGOUR = (
+    1.0  # plus this much of what the animation asks of it, or a sprint never finds its step again
+)
 _LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
 _LIMP_DRAG, _SLACK_DRAG = 4.0, 0.3  # per second: of a limp character, and of one limp joint
 _LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a motor beyond reason

@@ -24,6 +24,7 @@ class Pin:
     target: Pose  # (steps + 1,) in the world
     force: float  # limits
     torque: float
+    grip: float = 1.0  # rises from 0 as it takes hold
 
 
 def pinnable(character: Character) -> list[int]:
@@ -82,7 +83,7 @@ class Pins:
             miss = rot.length(target.position[0] - actual.position[body]) / character.size
             near, far = grip**2 @ np.array([_PINNED, _KEYFRAMED, _PLANTED])
             force = character.weight * (near + (far - near) * ease(miss, 0.01, 0.08) * strength)
-            pins.append(Pin(body, target, force, 0.03 * force * character.size))
+            pins.append(Pin(body, target, force, 0.03 * force * character.size, grip.max()))
             line = self._limbs == self._limbs[body] if self._limbs[body] >= 0 else body
             effort[line] = np.minimum(effort[line], 1 - (1 - _LIMB_EFFORT) * grip.max())
         return pins, effort

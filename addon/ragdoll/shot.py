@@ -14,6 +14,7 @@ from .pose import Pose
 from .rotation import Array
 
 EARTH_GRAVITY = 9.81
+BEFORE_THE_START = -1  # the frame of a contact that was eased out before the first
 
 
 class Mode(IntEnum):

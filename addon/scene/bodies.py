@@ -10,6 +10,7 @@ from mathutils import Euler, Quaternion
 from .. import settings
 from ..errors import SinewError
 from ..progress import finish
+from ..ragdoll import rotation as rot
 from ..ragdoll.anatomy import anatomical_parents, build_tree
 from ..ragdoll.fitting import BodyChoice, Ragdoll, fit_ragdoll
 from ..ragdoll.joints import Joint
@@ -57,11 +58,10 @@ def read_joint(bone: PoseBone, matrix: Array) -> Joint:
     own = settings.of(bone)
     joint = Joint(
         own.joint,
-        np.array(Euler(own.joint_rotation).to_quaternion()) * 1.0,
+        rot.unit(np.array(Euler(own.joint_rotation).to_quaternion(), float)),
         np.array([[getattr(own, name) for name in pair] for pair in _LIMITS]),
         np.array(own.joint_offset) * np.linalg.norm(matrix[:3, :3], axis=0),
     )
-    joint.axes[:] /= np.linalg.norm(joint.axes)
     return joint.mirrored() if handedness(matrix) < 0 else joint
 
 

@@ -10,7 +10,7 @@ from .. import settings
 from ..errors import SinewError
 from ..ragdoll import rotation as rot
 from ..ragdoll.anatomy import Tree
-from ..ragdoll.easing import slewed
+from ..ragdoll.easing import slewed, unstepped
 from ..ragdoll.fitting import BodyChoice, Ragdoll, fit_ragdoll
 from ..ragdoll.motors import SWITCH_TIME
 from ..ragdoll.pose import Pose
@@ -141,7 +141,7 @@ def _controls(armature: Object, bones: list[Any], recording: Recording, fps: flo
         np.select([modes == mode.name for mode in Mode], list(map(int, Mode))),
         tracks("strength"),
         slewed(tracks("looseness"), np.inf, rate),
-        slewed(tracks("blend"), rate / 2, rate / 2),
+        unstepped(tracks("blend"), 2 / rate),
         np.where(tracks("use_custom_motor"), tracks("frequency"), np.nan),
         tracks("damping_ratio"),
         tracks("max_force"),
@@ -181,4 +181,8 @@ def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: floa
         recording.track(empty, f"sinew.hit.{name}")[row] for name in ("speed", "weaken")
     )
     point = pose[body].inverse().apply(centres[body] + aside)
-    return Hit(row, body, point, direction * speed * bodies.masses[body], weaken, own.recovery)
+    # A slice of the trunk does not move alone.
+    struck = max(
+        bodies.masses[body], min(bodies.carried()[body] @ bodies.masses, bodies.masses.sum() / 5)
+    )
+    return Hit(row, body, point, direction * speed * struck, weaken, own.recovery)

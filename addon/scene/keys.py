@@ -55,7 +55,11 @@ def key_bones(
     channels = pose.position, rot.without_flips(pose.rotation), scale
     # Where several bones flip at once, in-betweens would swing their children anywhere.
     flips = (rot.dot(channels[1][:-1], channels[1][1:]) < np.cos(_FLIP / 2)).sum(1) > 1
-    modes = np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist() if flips.any() else "LINEAR"
+    modes = (
+        np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist()
+        if flips.any()
+        else "LINEAR"
+    )
     for name, tracks, noise in zip(
         _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
     ):

@@ -134,6 +134,6 @@ def _write_measures(rig: Object, outcome: Outcome, scale: float) -> None:
     for name, track in tracks.items():
         rig[name] = 0.0
         write_keys(rig, f'["{name}"]', outcome.frames, track, group="Report")
-    if contacts := performance.contacts:
+    if contacts := outcome.contacts():
         rows = [(outcome.frames[contact.frame], *contact.point / scale) for contact in contacts]
         rig[CONTACTS] = np.ravel(rows).tolist()

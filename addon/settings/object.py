@@ -28,14 +28,14 @@ class HitSettings(bpy.types.PropertyGroup):
     frame: integer("Frame", "When the hit lands", 1)
     speed: number(
         "Speed",
-        "How fast the struck body is sent off. On the chest, 2 m/s is a shove and 8 a car",
+        "How fast the struck body is sent off. On the chest, 2 m/s is a shove, and 6 floors you",
         4.0,
         min=0.0,
         soft_max=30.0,
         unit="VELOCITY",
         keyable=True,
     )
-    weaken: factor("Weaken", "How much strength the limb loses when hit", 0.8, keyable=True)
+    weaken: factor("Weaken", "How much strength the limb loses when hit", 0.7, keyable=True)
     recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
 
 

@@ -16,9 +16,9 @@ from .scenery import Scenery
 from .touches import STANDABLE, Surfaces, Touches
 
 _RECOVERY = 0.4  # the share of a penetration that is undone in each step
-_PUSH_OUT, _EASE_OUT = 1.0, 0.25  # sizes a second: at most, and for what starts inside
+_PUSH_OUT = 0.8  # sizes a second, at most
 _TURN_BACK = 1.0  # radians a second, from past a limit: faster, and a narrow one would rattle
-_SQUEEZE = 4.0  # weights: the most that a contact pushes on what a keyframed body drags along
+_SQUEEZE = 8.0  # weights: the most that a contact pushes on what a keyframed body drags along
 _OFF = -1e7  # an acceleration that any motion exceeds
 
 
@@ -40,7 +40,6 @@ class Contacts:
                 self._tops[fixture.geom] = collider.pose[0].apply(collider.vertices[0])[:, 2].max()
         self._has_tiles = np.isfinite(self._tops).sum() > 1
         self._slopes = built.model.tendon_user[:, 0]
-        self._is_easing = True
         self._seen: list[tuple[Array, ...]] = []
         self._pending: tuple[Touches, Array, Any, int] | None = None
 
@@ -85,7 +84,7 @@ class Contacts:
             is_off |= ~self._gives_way[touches.sides].any(1)
 
         speeds = self._speeds(first, solved)
-        out = self._size * (_EASE_OUT if self._is_easing else _PUSH_OUT)
+        out = self._size * _PUSH_OUT
         closing = np.maximum(np.maximum(gaps, _RECOVERY * gaps) / step, -out)[solved]
         impact = np.maximum(-speeds[:, 0] - closing, 0)
         if self._can_bounce:
@@ -114,14 +113,13 @@ class Contacts:
 
     def collect(self, frame: int) -> list[list[Contact]]:
         """For each character, its bodies' contacts since `begin`: one for each thing touched."""
-        surfaces, is_inside = self._surfaces, False
+        surfaces = self._surfaces
         found: list[dict[tuple[int, str], Contact]] = [{} for _ in self._figures]
         for sides, normals, points, depths, is_last in self._seen[::-1]:
             owners = surfaces.characters[sides]
             for index in np.flatnonzero(owners[:, 0] != owners[:, 1]).tolist():
                 pair = sides[index].tolist()
                 depth = depths[index] - surfaces.skins[pair].sum() - surfaces.shells[pair].sum()
-                is_inside |= bool(depth > 0.003 * self._size)
                 depth = depth if is_last else min(depth, 0.0)
                 for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
                     if (owner := surfaces.characters[own]) >= 0:
@@ -129,7 +127,6 @@ class Contacts:
                         if key not in found[owner] or max(found[owner][key].depth, 0) < depth:
                             normal = sign * normals[index]
                             found[owner][key] = Contact(frame, *key, points[index], normal, depth)
-        self._is_easing &= is_inside
         self._seen = []
         return [list(contacts.values()) for contacts in found]
 

@@ -92,7 +92,7 @@ def _add_character(
     offsets = to_joints(bodies, character.motion[0]).position
     moments, axes = np.linalg.eigh(bodies.inertias)
     principal = rot.from_matrix(axes * np.sign(np.linalg.det(axes))[:, None, None])
-    rests, inertias = rot.to_matrix(bodies.rests), carried_inertia(character)
+    rests, inertias = rot.to_matrix(rot.unit(bodies.rests)), carried_inertia(character)
     parts: list[Any] = []
     for index, parent in enumerate(bodies.parents):
         body = (parts[parent] if index else spec.worldbody).add_body(
@@ -142,6 +142,14 @@ def _give_shape(spec: Any, geom: Any, name: str, shape: Shape) -> None:
 
 
 def _give_hull(spec: Any, geom: Any, name: str, points: Array) -> None:
+    middle, half = (points.max(0) + points.min(0)) / 2, np.ptp(points, axis=0) / 2
+    shares = (points - middle) / half
+    if (np.abs(shares) > 0.9999).all() and len(
+        np.unique(shares > 0, axis=0)
+    ) == 8:  # boxes rest on each other more calmly
+        geom.type, geom.size = _KINDS["BOX"], half
+        geom.pos += rot.rotate(geom.quat, middle)
+        return
     spec.add_mesh(name=name, uservert=points.ravel().tolist())
     geom.type, geom.meshname = mujoco.mjtGeom.mjGEOM_MESH, name
 

@@ -52,6 +52,8 @@ class Muscles:
         # Limits apply to groups of dofs: the root's pull, its lift, then each rotation.
         self._starts = np.concatenate([[0], [2], np.arange(1, count + 1) * 3])
         self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
+        limbs = character.bodies.limbs()[[shape.body for shape in character.shapes]]
+        self._legs = figure.geoms[np.isin(limbs, [leg.hip for leg in character.legs])]
         self._demand = np.zeros(count + 2)
 
     def begin(self, command: Command) -> None:
@@ -84,6 +86,8 @@ class Muscles:
         self._pin_rates = [_rates(pin.target) / step for pin in command.pins]
         for body, weld in self._figure.welds.items():
             self._data.eq_active[weld] = any(pin.body == body for pin in command.pins)
+        # Striding legs slide, with their own low friction: a foot that gripped would trail for ever.
+        self._model.geom_priority[self._legs] = 2 * command.is_striding
         self._data.xfrc_applied[self._bodies] = 0
         if command.forces is not None:
             self._data.xfrc_applied[self._bodies, :3] = command.forces
@@ -131,8 +135,8 @@ class Muscles:
         if not self._is_slack:
             self._force += self._anticipation * inertial + self._support * self._bias
         for pin, rates in zip(self._command.pins, self._pin_rates, strict=True):
-            self._hold(equality, rates[row, :3], pin.force, self._character.size)
-            self._hold(equality + 3, rates[row, 3:], pin.torque, 10.0)
+            self._hold(equality, rates[row, :3], pin.force, self._character.size * pin.grip**4)
+            self._hold(equality + 3, rates[row, 3:], pin.torque, 10 * pin.grip**4)
             equality += 6
         return equality
 

@@ -53,6 +53,12 @@ class Scenery:
                 self._soft.append((span, start))
                 self.speed = max(self.speed, rot.length(self._vertex_speeds[span]).max())
 
+    def freeze(self) -> None:
+        """Hold everything where it is at the start of the frame."""
+        for _, _, poses, speeds in self._rigid:
+            poses[:], speeds[:] = poses[0], 0
+        self._vertex_speeds[:] = 0
+
     def move(self, data: Any, row: int) -> None:
         """Put the colliders where they are after `row` steps; -1 is at the next frame."""
         row %= self._steps + 1

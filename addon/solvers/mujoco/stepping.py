@@ -9,7 +9,8 @@ import numpy as np
 from ...ragdoll import rotation as rot
 from ...ragdoll.drive import Command, Drive
 from ...ragdoll.pose import Pose
-from ...ragdoll.shot import Diverged, Run, Shot
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import BEFORE_THE_START, Diverged, Run, Shot
 from .contacts import Contacts
 from .model import build
 from .muscles import Muscles, place
@@ -17,8 +18,11 @@ from .overlap import Overlap
 from .scenery import Scenery
 from .touches import Surfaces
 
+_EASING_TIME = 1.5  # seconds, at most
 _RUNAWAY = 300.0  # sizes a second beyond the animation and a free fall
-_RESETS = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")]
+_RESETS = [
+    int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")
+]
 
 
 def run(shot: Shot) -> Run:
@@ -60,14 +64,21 @@ class World:
         self._goal = built.model.qpos0.copy()
         self._error, self._acceleration, self._inertial = np.zeros((3, built.model.nv))
         self._is_on_target, self._is_awake = True, False
+        self._is_still = not (shot.fields or any(collider.moves for collider in shot.colliders))
 
     def skips(self, frame: int) -> bool:
-        """Leave out the steps after `frame` if they would only repeat the animation."""
-        is_idle = self._is_on_target and all(drive.is_idle(frame) for drive in self.drives)
-        if not (is_idle and self._shot.shortcuts and self._overlap.is_clear[frame]):
+        """Leave out the steps after `frame` if they would only repeat the animation, or a rest."""
+        if not self._shot.shortcuts:
             return False
-        self._is_awake = False
-        return True
+        if self._is_still and all(drive.is_resting(frame) for drive in self.drives):
+            for drive in self.drives:
+                drive.rest(frame)
+            return True
+        is_idle = self._is_on_target and all(drive.is_idle(frame) for drive in self.drives)
+        if is_idle and self._overlap.is_clear[frame]:
+            self._is_awake = False
+            return True
+        return False
 
     def advance(self, frame: int) -> None:
         """Simulate from `frame` to the next."""
@@ -77,17 +88,43 @@ class World:
         self._scenery.begin(frame)
         self._surfaces.look_ahead(self._reach(commands))
         tolerances = self._overlap.tolerances(frame, self._steps, [c.poise for c in commands])
+        if not frame and not self._overlap.is_clear[0]:
+            self._ease_out(commands, tolerances)
+        self._obey(commands, tolerances)
+        self._record(frame + 1)
+
+    def _obey(self, commands: list[Command], tolerances: Array, steps: int = 0) -> None:
         self._contacts.begin([command.keyframed for command in commands], tolerances)
         for muscles, command in zip(self._muscles, commands, strict=True):
             muscles.begin(command)
-        for row in range(self._steps):
+        for row in range(steps := steps or self._steps):
             self._step(row)
-            if frame == row == 0:
-                self._contacts.note(is_last=True)
-                for drive, contacts in zip(self.drives, self._contacts.collect(0), strict=True):
-                    drive.record(0, drive.character.motion[0], contacts, np.zeros(1))
-            self._contacts.note(is_last=row == self._steps - 1)
-        self._record(frame + 1)
+            self._contacts.note(is_last=row == steps - 1)
+
+    def _ease_out(self, commands: list[Command], tolerances: Array) -> None:
+        """Before the first frame, with time stopped, let what starts inside something come out."""
+        data, option, cast = self._data, self._model.opt, self._shot.characters
+        position, velocity = data.qpos.copy(), data.qvel.copy()
+        held, still = [command.held() for command in commands], tolerances[[0] * self._steps]
+        self._scenery.freeze()
+        option.gravity[:] = data.qvel[:] = 0
+        self._obey(held, still, steps=1)
+        inside = self._contacts.collect(BEFORE_THE_START)
+        noticeable = min(character.size for character in cast) / 1000
+        depths = [max((contact.depth for found in inside for contact in found), default=0)]
+        while depths[-1] > noticeable and len(depths) < _EASING_TIME * self._shot.fps:
+            data.qvel[:] = 0
+            self._obey(held, still)
+            found = self._contacts.collect(0)
+            depths.append(max((contact.depth for its in found for contact in its), default=0))
+        if len(depths) == 1:
+            data.qpos[:] = position
+        else:
+            for drive, contacts in zip(self.drives, inside, strict=True):
+                drive.record(0, drive.character.motion[0], contacts, np.zeros(1))
+            self._record(0)
+        option.gravity, data.qvel[:] = self._shot.gravity, velocity
+        self._scenery.begin(0)
 
     def _wake(self, frame: int, commands: list[Command]) -> None:
         """Start from the animation, at its velocity."""

@@ -34,7 +34,8 @@ class Surfaces:
         count = model.ngeom + model.nflex
         self.names = [""] * count
         self.characters, self.bodies = np.full(count, -1), np.zeros(count, int)
-        self.skins = np.zeros(count)
+        self.skins, self._leg_room = np.zeros((2, count))
+        self._roots = model.body_rootid[model.geom_bodyid]
         self._rows = np.full(count, -1)  # in the table of slots; all scenery shares the last
         shapes = sum(len(character.shapes) for character in cast)
         self._slots = np.zeros((shapes + 1, shapes + 1), np.int32)
@@ -43,6 +44,7 @@ class Surfaces:
         for index, (character, figure) in enumerate(zip(cast, built.figures, strict=True)):
             geoms, bodies = figure.geoms, len(character.bodies)
             self.characters[geoms], self.skins[geoms] = index, character.skin
+            self._leg_room[geoms] = 0.2 * character.size if character.legs else np.inf
             self.bodies[geoms] = [shape.body for shape in character.shapes]
             self._rows[geoms] = rows = row + np.arange(len(geoms))
             self._slots[rows, -1] = self._slots[-1, rows] = slot + np.arange(len(geoms))
@@ -84,6 +86,11 @@ class Surfaces:
         first, second = sides.T
         facing = self._is_scenery[first] - self._is_scenery[second]
         rise = facing * normals[:, 2]
+        if is_false is not None:
+            # A toe can sink right through a floor without thickness, and then meets it from below.
+            roots = self._roots[first]
+            is_underfoot = contact.pos[:, 2] < data.xpos[roots, 2] - self._leg_room[first]
+            rise = np.where(on_flex & is_underfoot, np.abs(rise), rise)
         slots = self._slots[self._rows[first], self._rows[second]]
         slots *= (facing == 0) | (rise > STANDABLE)
         gaps = contact.dist - self.skins[first] - self.skins[second]
