@@ -2,6 +2,10 @@
 
 import bpy
 
-from . import aircraft, character
+from . import aircraft, bake, bones, character, production, review, world
 
-register, unregister = bpy.utils.register_classes_factory((*character.CLASSES, *aircraft.CLASSES))
+MODULES = (character, bake, bones, world, review, production, aircraft)
+
+register, unregister = bpy.utils.register_classes_factory(
+    [operator for module in MODULES for operator in module.CLASSES]
+)

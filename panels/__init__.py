@@ -1,7 +1,26 @@
-"""Sinew's panels."""
+"""Sinew's sidebar, overlay and gizmos, and what keeps them up to date."""
 
 import bpy
 
-from . import aircraft
+from ..addon.workspace import editing, events, state
+from . import aircraft, bodies, character, main, review, world
 
-register, unregister = bpy.utils.register_classes_factory(aircraft.CLASSES)
+MODULES = (main, review, world, character, bodies, aircraft)
+_PARTS = (state, events)
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [panel for module in MODULES for panel in module.CLASSES]
+)
+
+
+def register() -> None:
+    editing.register()
+    for part in _PARTS:
+        part.register()
+    _register_classes()
+
+
+def unregister() -> None:
+    _unregister_classes()
+    for part in reversed(_PARTS):
+        part.unregister()

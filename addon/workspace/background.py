@@ -1,0 +1,98 @@
+"""Working while the user works: in short slices, and without being taken for an edit."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..bake import bake_steps
+from ..ragdoll.report import Report
+
+SLICE = 0.04  # seconds between two chances for the interface to respond
+# These hold on to objects that a bake replaces, or are still making their edit.
+_DRAGS = ("TRANSFORM_OT", "GIZMOGROUP_OT", "SINEW_OT", "POSE_OT", "GRAPH_OT")
+
+is_quiet = False
+
+
+def window() -> Any:
+    manager: Any = bpy.context.window_manager
+    return bpy.context.window or next(iter(manager.windows), None)
+
+
+def flush() -> None:
+    """Have Blender evaluate, and tell of, the edits made so far."""
+    manager: Any = bpy.context.window_manager
+    for each in manager.windows:
+        each.view_layer.update()
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """What the block changes is not the user's edit."""
+    global is_quiet
+    flush()
+    is_quiet = True
+    try:
+        yield
+    finally:
+        flush()
+        is_quiet = False
+
+
+def is_user_busy() -> bool:
+    """Whether the scene must be left alone for now."""
+    manager: Any = bpy.context.window_manager
+    running = (op.bl_idname for each in manager.windows for op in each.modal_operators if op)
+    active = window().view_layer.objects.active
+    return (
+        any(name.startswith(_DRAGS) for name in running)
+        or (active is not None and active.mode not in ("OBJECT", "POSE"))
+        or bpy.app.is_job_running("RENDER")
+    )
+
+
+def start(timer: Callable[[], float | None]) -> None:
+    if not (bpy.app.background or bpy.app.timers.is_registered(timer)):
+        bpy.app.timers.register(timer)
+
+
+def stop(timer: Callable[[], float | None]) -> None:
+    if bpy.app.timers.is_registered(timer):
+        bpy.app.timers.unregister(timer)
+
+
+class Job:
+    """A bake in progress. There is one at most, which is `Job.running`."""
+
+    running: "Job | None" = None
+
+    def __init__(self, scene: Any) -> None:
+        Job.cancel()
+        self.progress, self.scene_uid = 0.0, scene.session_uid
+        self._steps = bake_steps(scene, SLICE)
+        Job.running = self
+
+    def advance(self) -> Report | None:
+        """Work for one slice. Returns the report once the result is written."""
+        Job.running = None  # unless all goes well, and there is more to do
+        with quietly():
+            deadline = time.perf_counter() + SLICE
+            try:
+                while True:
+                    self.progress = max(self.progress, next(self._steps))
+                    if time.perf_counter() > deadline:
+                        break
+            except StopIteration as stop:
+                report: Report = stop.value
+                return report
+        Job.running = self
+        return None
+
+    @classmethod
+    def cancel(cls) -> None:
+        job, cls.running = cls.running, None
+        if job:
+            job._steps.close()

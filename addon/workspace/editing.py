@@ -1,0 +1,125 @@
+"""Edits to one bone that carry over to the rest of the selection, and to the other side."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..errors import SinewError
+from ..presets import mirror_bone, symmetry_of
+from ..presets.values import read, write
+from ..progress import finish
+from ..ragdoll.fitting import animated_range
+from ..scene.bodies import read_ragdoll
+from ..scene.curves import curves_of
+from ..scene.recording import Recording
+from ..scene.skeleton import read_skeleton
+from ..scene.timing import frame_range
+from ..settings.bone import BoneSettings
+from ..setup import scene_of
+from . import selection, state
+
+# The sidebar gives its buttons this context member, which tells a user's edit from a script's.
+EDITED_BONE = "sinew_edited_bone"
+LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
+_OPPOSITES = {a: b for pair in LIMITS[1:] for a, b in (pair, pair[::-1])}
+_PLAY = np.radians(5)  # beyond the clip, for fitted limits
+
+_is_spreading = False
+
+
+def chosen_bones(armature: Any) -> list[Any]:
+    """The selected bones, or else the active one; with Mirror, also their twins."""
+    active = armature.data.bones.active
+    names = [bone.name for bone in selection.selected_bones(armature)]
+    names = names or ([active.name] if active else [])
+    if state.current().use_mirror:
+        twins = symmetry_of(armature).twins
+        names += [twins[name] for name in names if name in twins]
+    return [armature.pose.bones[name] for name in dict.fromkeys(names)]
+
+
+def spread(bone: Any, name: str) -> None:
+    """Give the selected bones, and with Mirror their twins, the setting `name` of `bone`."""
+    armature = bone.id_data
+    symmetry = symmetry_of(armature) if state.current().use_mirror else None
+    twins = symmetry.twins if symmetry else {}
+    done = set()
+    for other in (bone, *selection.selected_bones(armature)):
+        if other.name in done:
+            continue
+        done |= {other.name, twins.get(other.name)}
+        if other != bone:
+            setattr(other.sinew, name, getattr(bone.sinew, name))
+            _auto_key(other, name)
+        if other.name in twins:
+            _mirror_setting(other, armature.pose.bones[twins[other.name]], name, symmetry)
+
+
+def flip_hinge(bone: Any) -> None:
+    """Make the joint bend as far the other way."""
+    own = bone.sinew
+    own.bend_min, own.bend_max = -own.bend_max, -own.bend_min
+
+
+def fit_limits(armature: Any, bones: Sequence[str]) -> None:
+    """Set the limits of the named bodies to what the clip uses, and a little more."""
+    scene = scene_of(armature)
+    recording = Recording(frame_range(scene), [armature])
+    finish(recording.record(scene))
+    skeleton = read_skeleton(scene, armature, recording)
+    ragdoll = read_ragdoll(armature, skeleton)
+    used = animated_range(ragdoll.bodies, ragdoll.motion) + np.array([-_PLAY, _PLAY])
+    joints = [body for body, name in enumerate(ragdoll.bodies.names) if body and name in bones]
+    if not joints:
+        raise SinewError("None of these bones has a joint. Select a body other than the root")
+    for body in joints:
+        own = armature.pose.bones[ragdoll.bodies.names[body]].sinew
+        limits = as_on_bone(used[body], skeleton.matrices[0, ragdoll.tree.bones[body]])
+        for name, limit in zip(np.ravel(LIMITS).tolist(), limits.ravel().tolist(), strict=True):
+            setattr(own, name, limit)
+
+
+def as_on_bone(limits: Any, matrix: Any) -> Any:
+    """A body's limits in the terms of its bone, whose world `matrix` may be mirrored."""
+    is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
+    return np.concatenate([limits[:1], -limits[1:, ::-1]]) if is_mirrored else limits
+
+
+def _mirror_setting(bone: Any, twin: Any, name: str, symmetry: Any) -> None:
+    before, name = read(twin.sinew), _OPPOSITES.get(name, name)
+    if name not in before:  # an object to hold on to is seldom the same for both sides
+        return
+    mirror_bone(bone, symmetry)
+    write(twin.sinew, {key: value for key, value in before.items() if key != name})
+    _auto_key(twin, name)
+
+
+def _auto_key(bone: Any, name: str) -> None:
+    """Blender keys the edited bone if the setting has keys and Auto Keying is on; do the same."""
+    animation, tools = bone.id_data.animation_data, bpy.context.tool_settings
+    if animation and tools and tools.use_keyframe_insert_auto:
+        path = f"{bone.path_from_id()}.sinew.{name}"
+        if any(curve.data_path == path for curve in curves_of(bone.id_data)):
+            bone.keyframe_insert(f"sinew.{name}", group=bone.name)
+
+
+def _on_edit(name: str) -> Callable[[Any, Any], None]:
+    def update(settings: Any, context: Any) -> None:
+        global _is_spreading
+        bone = getattr(context, EDITED_BONE, None)
+        if bone and bone.sinew == settings and not _is_spreading:
+            _is_spreading = True
+            try:
+                spread(bone, name)
+            finally:
+                _is_spreading = False
+
+    return update
+
+
+def register() -> None:
+    """Declare the bones' settings again, now with a callback. They go with their class."""
+    for name, field in BoneSettings.__annotations__.items():
+        setattr(BoneSettings, name, field.function(**field.keywords | {"update": _on_edit(name)}))

@@ -1,0 +1,108 @@
+"""Live mode: bake again whenever something that the bake reads has changed."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ..aircraft import aircraft_in
+from ..errors import SinewError
+from ..scene import cast
+from . import background, fingerprints
+from .background import Job
+from .state import redraw
+
+PAUSE = 0.25  # seconds without an edit before a run starts
+
+error = ""  # why the last run failed
+_job: Job | None = None
+_is_edited, _edited_at = False, 0.0
+_seen: dict[int, int] = {}  # by the scene's `session_uid`: the fingerprint of its last run
+
+
+def has_cast(scene: Any) -> bool:
+    return bool(cast.characters(scene) or cast.props(scene) or aircraft_in(scene))
+
+
+def notice(scene: Any) -> None:
+    """Something in `scene` may have changed."""
+    global _is_edited, _edited_at
+    if scene.sinew.live or scene.session_uid in _seen:
+        _is_edited, _edited_at = True, time.monotonic()
+        background.start(tick)
+
+
+def settle() -> None:
+    """Take the scenes as they now are for baked."""
+    cancel()
+    _seen.clear()
+    _seen.update({s.session_uid: fingerprints.of_shot(s) for s in bpy.data.scenes if _is_live(s)})
+
+
+def cancel() -> None:
+    global _is_edited, error
+    _drop_job()
+    _is_edited, error = False, ""
+    background.stop(tick)
+
+
+def tick() -> float | None:
+    """Do one slice of whatever is due. Returns the seconds until the next, as a timer does."""
+    global _job, _is_edited
+    window = background.window()
+    scene = window.scene
+    background.flush()
+    if background.is_user_busy() or time.monotonic() < _edited_at + PAUSE:
+        return PAUSE / 4
+    if not _is_live(scene):
+        _seen.pop(scene.session_uid, None)
+        _drop_job()
+        return None
+    if _job and _job.scene_uid != scene.session_uid:  # the user went to another scene
+        _seen.pop(_job.scene_uid, None)
+        _drop_job()
+    if _is_edited:
+        _is_edited = False
+        if (now := fingerprints.of_shot(scene)) != _seen.get(scene.session_uid):
+            _seen[scene.session_uid] = now
+            _job = Job(scene)
+    if _job is not Job.running:  # the Bake button took over
+        _job = None
+    if _job:
+        with bpy.context.temp_override(window=window):
+            _advance(_job, scene)
+    return 0.001 if _job else None
+
+
+def _advance(job: Job, scene: Any) -> None:
+    global error, _job
+    views = {obj: obj.sinew.view for obj in cast.originals(scene) if cast.physics_rig(obj)}
+    try:
+        is_done = job.advance() is not None
+    except SinewError as refusal:
+        error = str(refusal)
+        return
+    finally:
+        _job = Job.running
+        redraw()
+    if is_done:
+        with background.quietly():
+            for obj, view in views.items():
+                if obj.sinew.view != view:
+                    obj.sinew.view = view
+        error, _seen[scene.session_uid] = "", fingerprints.of_shot(scene)
+        # Undo keeps what did not change between two steps, so it must know of the new objects.
+        if not bpy.app.background:
+            bpy.ops.ed.undo_push(message="Live Bake")
+
+
+def _is_live(scene: Any) -> bool:
+    return bool(scene.sinew.live and has_cast(scene))
+
+
+def _drop_job() -> None:
+    global _job
+    if _job and _job is Job.running:
+        Job.cancel()
+        redraw()
+    _job = None

@@ -1,0 +1,84 @@
+"""The Bake button."""
+
+from typing import Any
+
+import bpy
+
+from ..addon import api
+from ..addon.solvers.abilities import is_available
+from ..addon.workspace import live, state
+from ..addon.workspace.background import Job
+from ..addon.workspace.words import say
+from .base import Operator
+
+# Any other input could change or free what the bake is reading.
+_LOOKING_AROUND = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "TIMER")
+
+
+class SINEW_OT_bake(Operator):
+    """Simulate the frame range and key the result. Esc cancels, and leaves the previous result"""
+
+    bl_idname, bl_label = "sinew.bake", "Bake"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if not live.has_cast(context.scene):
+            return say("There is no character to bake. Select an armature and press Set Up")
+        if not is_available(context.scene.sinew.solver) and not api.aircraft_in(context.scene):
+            return say("MuJoCo is chosen, but is not installed")
+        return ""
+
+    def run(self, context: Any) -> None:
+        live.cancel()
+        self._conclude(api.bake(context.scene))
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if bpy.app.background:
+            return self.execute(context)
+        if context.mode.startswith("EDIT"):  # its undo steps hold only the edited object
+            bpy.ops.object.mode_set(mode="OBJECT")
+        live.cancel()
+        self._job = Job(context.scene)
+        self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        if event.type == "ESC" or self._job is not Job.running:
+            self.cancel(context)
+            self.report({"INFO"}, say("Bake cancelled"))
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH" if event.type.startswith(_LOOKING_AROUND) else "RUNNING_MODAL"}
+        try:
+            report = self._job.advance()
+        except api.SinewError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        finally:
+            if not Job.running:
+                self.cancel(context)
+        if report:
+            self._conclude(report)
+            return {"FINISHED"}
+        status = say("Baking: {share:.0%}. Esc cancels", share=self._job.progress)
+        context.workspace.status_text_set(status)
+        state.redraw()
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        Job.cancel()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        state.redraw()
+
+    def _conclude(self, report: api.Report) -> None:
+        live.settle()
+        self.report({"INFO"}, say("Baked in {seconds:.1f} s", seconds=sum(report.seconds.values())))
+        for warning in report.warnings:
+            self.report({"WARNING"}, warning.text)
+
+
+CLASSES = (SINEW_OT_bake,)

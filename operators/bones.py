@@ -1,0 +1,96 @@
+"""Working on the selected bones."""
+
+from typing import Any
+
+from ..addon import api
+from ..addon.settings.fields import factor
+from ..addon.workspace import editing, selection
+from .base import OnBones, names_of
+
+
+class SINEW_OT_add_body(OnBones):
+    """Give each selected bone a body of its own"""
+
+    bl_idname, bl_label = "sinew.add_body", "Add Body"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        api.set_bones(armature, names_of(bones), is_body=True)
+        api.setup(armature)
+
+
+class SINEW_OT_remove_body(OnBones):
+    """Let the selected bones ride on the body that carries them"""
+
+    bl_idname, bl_label = "sinew.remove_body", "Remove Body"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        api.set_bones(armature, names_of(bones), is_body=False)
+        api.setup(armature)
+
+
+class SINEW_OT_select_limb(OnBones):
+    """Select all the bodies of this arm, leg, tail or neck"""
+
+    bl_idname, bl_label = "sinew.select_limb", "Select Whole Limb"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        names: list[str] = []
+        for bone in bones:
+            if bone.name not in names:
+                names += api.limb(armature, bone.name)
+        active = armature.data.bones.active
+        selection.select_bones(
+            armature, sorted(names, key=lambda n: not active or n != active.name)
+        )
+
+
+class SINEW_OT_only_these(OnBones):
+    """Let just the selected bones swing, such as a tail, ears or hair. The rest stays as animated"""
+
+    bl_idname, bl_label = "sinew.only_these", "Only These Bones"
+
+    looseness: factor("Looseness", "Add lag, overshoot and follow-through, without sagging", 0.6)
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        api.only_these(armature, names_of(bones), self.looseness)
+
+
+class SINEW_OT_key_bones(OnBones):
+    """Key the mode, strength, looseness and blend of all selected bones on this frame"""
+
+    bl_idname, bl_label = "sinew.key_bones", "Key Selected"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        for bone in bones:
+            for name in ("mode", "strength", "looseness", "blend"):
+                bone.keyframe_insert(f"sinew.{name}", group=bone.name)
+
+
+class SINEW_OT_flip_hinge(OnBones):
+    """Make the selected joints bend the other way"""
+
+    bl_idname, bl_label = "sinew.flip_hinge", "Flip Hinge"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        for bone in bones:
+            editing.flip_hinge(bone)
+
+
+class SINEW_OT_fit_limits(OnBones):
+    """Set the limits of the selected joints to what the animation uses, and a little more"""
+
+    bl_idname, bl_label = "sinew.fit_limits", "Fit Limits to Clip"
+
+    def run_on(self, armature: Any, bones: list[Any]) -> None:
+        editing.fit_limits(armature, names_of(bones))
+
+
+CLASSES = (
+    SINEW_OT_add_body,
+    SINEW_OT_remove_body,
+    SINEW_OT_select_limb,
+    SINEW_OT_only_these,
+    SINEW_OT_key_bones,
+    SINEW_OT_flip_hinge,
+    SINEW_OT_fit_limits,
+)

@@ -1,0 +1,99 @@
+"""Acting on the problems found before a bake, and on the report after it."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.errors import SinewError
+from ..addon.scene import cast
+from ..addon.scene.curves import curves_of
+from ..addon.scene.physics_rig import DEPARTURE, EFFORT, PENETRATION
+from ..addon.settings.fields import integer, text
+from ..addon.workspace import problems, selection, survey
+from ..addon.workspace.words import say
+from .base import Operator
+
+_MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT)}
+
+
+class SINEW_OT_fix(Operator):
+    """Fix this problem"""
+
+    bl_idname, bl_label = "sinew.fix", "Fix"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    problem: text("Problem", "The problem, as the list words it")
+    owner: integer("Object", "The object that it is about", 0)
+
+    def run(self, context: Any) -> None:
+        survey.notice()
+        for found in problems.find(context.scene):
+            owner = found.object.session_uid if found.object else 0
+            if (found.text, owner) == (self.problem, self.owner) and found.fix:
+                found.fix()
+                return
+        raise SinewError(say("That problem is gone already"))
+
+
+class SINEW_OT_jump(Operator):
+    """Go to this frame, and select this object and bone"""
+
+    bl_idname, bl_label = "sinew.jump", "Go There"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    owner: integer("Object", "The object that it is about", 0)
+    bone: text("Bone", "The bone that it is about")
+    frame: integer("Frame", "The frame that it is about", 0)
+
+    def run(self, context: Any) -> None:
+        scene = context.scene
+        scene.frame_set(self.frame)
+        if obj := next((obj for obj in scene.objects if obj.session_uid == self.owner), None):
+            selection.activate(context, obj)
+            if obj.pose and self.bone in obj.pose.bones:
+                selection.select_bones(obj, [self.bone])
+
+
+class SINEW_OT_show_curves(Operator):
+    """Show departure, penetration and effort over time, in a Graph Editor"""
+
+    bl_idname, bl_label = "sinew.show_curves", "Show Curves"
+    bl_options = {"UNDO"}
+
+    @staticmethod
+    def rig(context: Any) -> Any:
+        source = selection.armature(context) or selection.subject(context)
+        return source and cast.physics_rig(source)
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if not cls.rig(context):
+            return say("Select a character that is baked")
+        return "" if _editors(context) else say("Open a Graph Editor or a Timeline first")
+
+    def run(self, context: Any) -> None:
+        rig, area = self.rig(context), _editors(context)[0]
+        for curve in curves_of(rig):
+            curve.select = curve.data_path in _MEASURES
+            curve.hide = not curve.select
+            if curve.select and curve.group:
+                curve.group.show_expanded_graph = True
+        if context.mode == "POSE":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        selection.activate(context, rig)
+        area.ui_type = "FCURVES"
+        sheet = area.spaces.active.dopesheet
+        sheet.show_only_selected, sheet.show_hidden = rig.select_get(), not rig.select_get()
+        region = next(region for region in area.regions if region.type == "WINDOW")
+        with context.temp_override(area=area, region=region):
+            if bpy.ops.graph.view_all.poll():  # type: ignore[attr-defined]
+                bpy.ops.graph.view_all()
+
+
+def _editors(context: Any) -> list[Any]:
+    """The areas that show curves or may be made to, the fittest first."""
+    areas = context.screen.areas if context.screen else ()
+    return [a for kind in ("FCURVES", "TIMELINE", "DOPESHEET") for a in areas if a.ui_type == kind]
+
+
+CLASSES = (SINEW_OT_fix, SINEW_OT_jump, SINEW_OT_show_curves)

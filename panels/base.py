@@ -1,0 +1,60 @@
+"""What the sidebar's panels share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import blf
+import bpy
+
+
+class Sidebar(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Sinew"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def form(self, keyable: bool = False) -> Any:
+        """The layout, with labels to the left of their fields."""
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, keyable
+        return layout
+
+
+def fields(layout: Any, settings: Any, *names: str, active: bool = True) -> None:
+    column = layout.column(align=True)
+    column.active = active
+    for name in names:
+        column.prop(settings, name)
+
+
+def switches(layout: Any, settings: Any, *names: str) -> None:
+    """Check boxes across the whole width, since half a sidebar would clip their labels."""
+    column = layout.column(align=True)
+    column.use_property_split = False
+    for name in names:
+        column.prop(settings, name)
+
+
+def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+    """`text`, which is translated already, on as many lines as it needs."""
+    scale = context.preferences.system.ui_scale or 1.0
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    margins = 70 if icon == "NONE" else 94
+    width = (context.region.width if context.region else 280) - margins * scale
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in _lines(text, width):
+        column.label(text=line, icon=icon, translate=False)
+        icon = icon if icon == "NONE" else "BLANK1"
+
+
+def _lines(text: str, width: float) -> Iterator[str]:
+    """Broken at spaces, and anywhere in a long name or a language that has none."""
+    line = ""
+    for letter in text:
+        line += letter
+        if letter != " " and len(line) > 1 and blf.dimensions(0, line)[0] > width:
+            is_word = " " in line and letter.isascii()
+            head, line = line.rsplit(" ", 1) if is_word else (line[:-1], letter)
+            yield head
+    yield line

@@ -1,0 +1,174 @@
+"""The tree of bodies, and the settings of the selected ones."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.solvers.abilities import why_not
+from ..addon.workspace import editing, figures, selection, state, survey
+from ..addon.workspace.words import say
+from .base import Sidebar, fields, paragraph, switches
+from .character import OfCharacter
+
+_MODE_ICONS = {"MOTOR": "BONE_DATA", "KEYFRAMED": "KEYFRAME_HLT", "PINNED": "PINNED"}
+_DEEPEST = 8  # indenting a long tail any further would leave no room for the name
+
+
+def _bodies(pose: Any) -> dict[str, figures.Body]:
+    figure = figures.peek(pose.id_data)
+    return figure.bodies if figure else {}
+
+
+class SINEW_UL_bodies(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, pose: Any, bone: Any, *_rest: Any) -> None:  # type: ignore[override]
+        body, row = _bodies(pose).get(bone.name), layout.row(align=True)
+        if body and body.depth:
+            row.separator(factor=0.9 * min(body.depth, _DEEPEST))
+        row.label(text=bone.name, icon=_MODE_ICONS[bone.sinew.mode], translate=False)
+        if selection.is_selected(bone):
+            row.label(text="", icon="RESTRICT_SELECT_OFF")
+
+    def filter_items(self, context: Any, pose: Any, _name: Any) -> tuple[list[int], list[int]]:
+        places = {name: place for place, name in enumerate(_bodies(pose))}
+        wanted = self.filter_name.lower()
+        shown = [bone.sinew.is_body and wanted in bone.name.lower() for bone in pose.bones]
+        ranks = [(row, places.get(bone.name, len(places))) for row, bone in enumerate(pose.bones)]
+        order = bpy.types.UI_UL_list.sort_items_helper(ranks, lambda rank: rank[1])  # type: ignore[no-untyped-call]
+        return [self.bitflag_filter_item * is_shown for is_shown in shown], order
+
+
+class SINEW_MT_bodies(bpy.types.Menu):
+    """More to do with the selected bones"""
+
+    bl_label = "Selected Bones"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator("sinew.select_limb", icon="RESTRICT_SELECT_OFF")
+        layout.operator("sinew.only_these", icon="SOLO_ON")
+        layout.operator("sinew.key_bones", icon="KEY_HLT")
+
+
+class SINEW_PT_bodies(OfCharacter):
+    bl_label = "Bodies"
+    bl_order = 40
+
+    def draw(self, context: Any) -> None:
+        survey.request(context.scene)
+        layout, armature = self.form(keyable=True), selection.character(context)
+        row = layout.row()
+        row.use_property_split = False
+        row.template_list(
+            "SINEW_UL_bodies", "", armature.pose, "bones", state.current(), "body_row", rows=6
+        )
+        column = row.column(align=True)
+        column.operator("sinew.add_body", text="", icon="ADD")
+        column.operator("sinew.remove_body", text="", icon="REMOVE")
+        column.separator()
+        column.operator("sinew.select_limb", text="", icon="GROUP_BONE")
+        column.prop(state.current(), "use_mirror", text="", icon="MOD_MIRROR")
+        column.separator()
+        column.menu("SINEW_MT_bodies", text="", icon="DOWNARROW_HLT")
+
+        bone = selection.active_bone(context)
+        if not bone:
+            paragraph(layout, context, say("Select bones in Pose Mode, or a body in the list"))
+        elif not bone.sinew.is_body:
+            paragraph(layout, context, say('"{bone}" has no body of its own', bone=bone.name))
+        else:
+            if (count := len({bone, *selection.selected_bones(armature)})) > 1:
+                paragraph(layout, context, say("Editing {count} bones", count=count), "INFO")
+            self._draw_body(layout.column(), bone)
+
+    @staticmethod
+    def _draw_body(layout: Any, bone: Any) -> None:
+        own = bone.sinew
+        layout.context_pointer_set(editing.EDITED_BONE, bone)
+        layout.prop(own, "mode")
+        if own.mode == "PINNED" or own.pin_target:
+            layout.prop(own, "pin_target")
+        fields(layout, own, "strength", "looseness", "blend", active=own.mode != "KEYFRAMED")
+
+
+class _OfBody(Sidebar):
+    bl_parent_id = "SINEW_PT_bodies"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        bone = selection.active_bone(context)
+        return bool(bone and bone.sinew.is_body)
+
+    def draw(self, context: Any) -> None:
+        bone, layout = selection.active_bone(context), self.form().column()
+        layout.context_pointer_set(editing.EDITED_BONE, bone)
+        self.draw_bone(layout, context, bone)
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        raise NotImplementedError
+
+
+class SINEW_PT_joint(_OfBody):
+    bl_label = "Joint"
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        own, body = bone.sinew, _bodies(bone.id_data.pose).get(bone.name)
+        if body and not body.parent:
+            paragraph(layout, context, say("This body carries the others, so it has no joint"))
+            return
+        layout.prop(own, "joint")
+        for pair in editing.LIMITS[: {"BALL": 3, "HINGE": 1, "FREE": 0}[own.joint]]:
+            fields(layout, own, *pair)
+        layout.separator()
+        if own.joint == "HINGE":
+            layout.operator("sinew.flip_hinge", icon="ARROW_LEFTRIGHT")
+        if own.joint != "FREE":
+            layout.operator("sinew.fit_limits", icon="ACTION")
+        layout.prop(state.current(), "handles")
+
+
+class SINEW_PT_joint_frame(_OfBody):
+    bl_label = "Position and Axes"
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        layout.prop(bone.sinew, "joint_offset")
+        layout.prop(bone.sinew, "joint_rotation")
+
+
+class SINEW_PT_shape(_OfBody):
+    bl_label = "Shape"
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        for name in ("shape", "shape_scale", "mass"):
+            layout.prop(bone.sinew, name)
+
+
+class SINEW_PT_muscle(_OfBody):
+    bl_label = "Muscle"
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        own = bone.sinew
+        switches(layout, own, "use_custom_motor")
+        column = layout.column(align=True)
+        column.active = own.use_custom_motor
+        column.prop(own, "frequency", text="Frequency (Hz)")
+        column.prop(own, "damping_ratio")
+        layout.prop(own, "max_force")
+        layout.prop(own, "rotation_target")
+        reason, column = why_not(context.scene.sinew.solver, "TWIST_SWING"), layout.column()
+        column.active = not reason
+        column.prop(own, "drive")
+        if own.drive == "TWIST_SWING":
+            fields(column, own, "twist_strength", "swing_strength")
+        if reason:
+            paragraph(layout, context, say(reason), "INFO")
+
+
+CLASSES = (
+    SINEW_UL_bodies,
+    SINEW_MT_bodies,
+    SINEW_PT_bodies,
+    SINEW_PT_joint,
+    SINEW_PT_joint_frame,
+    SINEW_PT_shape,
+    SINEW_PT_muscle,
+)

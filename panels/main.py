@@ -1,0 +1,126 @@
+"""The way from Set Up to Bake, and the bake's settings."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.scene import cast
+from ..addon.solvers.abilities import is_available
+from ..addon.workspace import live, selection, state
+from ..addon.workspace.background import Job
+from ..addon.workspace.words import say
+from .base import Sidebar, fields, paragraph, switches
+
+
+class SINEW_MT_demos(bpy.types.Menu):
+    """Open a demo in a new scene"""
+
+    bl_label = "Demos"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_enum("sinew.open_demo", "demo")
+
+
+class SINEW_MT_setup(bpy.types.Menu):
+    """Save, load, copy or clear the set-up"""
+
+    bl_label = "Set-Up"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator("sinew.setup", text="Set Up Again", icon="FILE_REFRESH")
+        layout.separator()
+        layout.operator("sinew.save_preset", icon="EXPORT")
+        layout.operator("sinew.load_preset", icon="IMPORT")
+        layout.operator("sinew.copy_setup", icon="COPYDOWN")
+        layout.operator_menu_enum("sinew.mirror", "side", icon="MOD_MIRROR")
+        layout.separator()
+        layout.operator("sinew.clear", icon="TRASH")
+
+
+class SINEW_PT_main(Sidebar):
+    bl_label = "Sinew"
+    bl_options = set()
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.emboss = "PULLDOWN_MENU"
+        layout.menu("SINEW_MT_demos")
+
+    def draw(self, context: Any) -> None:
+        layout, character = self.form(keyable=True), selection.character(context)
+        if character:
+            row = layout.row(align=True)
+            row.use_property_split = False
+            row.prop(character.sinew, "is_character", text=character.name, translate=False)
+            row.menu("SINEW_MT_setup", text="", icon="DOWNARROW_HLT")
+            layout.prop(character.sinew, "strength")
+        else:
+            if not (selection.armature(context) or live.has_cast(context.scene)):
+                paragraph(layout, context, say("Select an animated armature, or open a demo"))
+            if selection.armature(context) or not live.has_cast(context.scene):
+                row = layout.row()
+                row.scale_y = 1.5
+                row.operator("sinew.setup", icon="ARMATURE_DATA")
+        self._draw_bake(layout.column(), context)
+        source = character or selection.subject(context)
+        if source and cast.physics_rig(source):
+            row = layout.row()
+            row.use_property_split = False
+            row.prop(source.sinew, "view", expand=True)
+            if character:
+                layout.operator("sinew.apply", icon="ACTION")
+
+    @staticmethod
+    def _draw_bake(layout: Any, context: Any) -> None:
+        layout.use_property_split = False
+        split = layout.split(factor=0.68, align=True)
+        split.scale_y = 1.5
+        if Job.running:
+            share = Job.running.progress
+            split.progress(factor=share, text=f"{share:.0%}", translate=False)
+        else:
+            split.operator("sinew.bake", icon="PHYSICS")
+        split.prop(context.scene.sinew, "live", toggle=True)
+        if live.error and context.scene.sinew.live:
+            paragraph(layout, context, live.error, "ERROR")
+
+
+class SINEW_PT_bake(Sidebar):
+    bl_label = "Bake Settings"
+    bl_order = 70
+
+    def draw(self, context: Any) -> None:
+        layout, own = self.form(), context.scene.sinew
+        layout.prop(own, "frames")
+        if own.frames == "CUSTOM":
+            fields(layout, own, "frame_start", "frame_end")
+        layout.prop(own, "quality")
+        if own.quality == "CUSTOM":
+            column = layout.column(align=True)
+            column.prop(own, "rate", text="Steps/s")
+            column.prop(own, "iterations")
+        layout.prop(own, "solver")
+        if not is_available(own.solver):
+            paragraph(layout, context, say("MuJoCo is chosen, but is not installed"), "ERROR")
+            layout.column().prop_enum(own, "solver", "BLENDER", text="Use Blender's Solver")
+
+
+class SINEW_PT_overlay(Sidebar):
+    bl_label = "Overlay"
+    bl_order = 60
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(state.current(), "show_overlay", text="")
+
+    def draw(self, context: Any) -> None:
+        layout, own = self.form(), state.current()
+        layout.active = own.show_overlay
+        switches(layout, own, "show_shapes", "show_marks")
+        layout.prop(own, "show_joints")
+        layout.prop(own, "handles")
+
+
+CLASSES = (SINEW_MT_demos, SINEW_MT_setup, SINEW_PT_main, SINEW_PT_overlay, SINEW_PT_bake)

@@ -1,0 +1,60 @@
+"""Colliders and props."""
+
+from typing import Any
+
+from ..addon.scene import cast
+from ..addon.workspace import selection
+from ..addon.workspace.words import say
+from .base import Sidebar, paragraph
+
+
+class SINEW_PT_world(Sidebar):
+    bl_label = "Colliders and Props"
+    bl_order = 20
+    bl_options = set()
+
+    def draw(self, context: Any) -> None:
+        layout, obj = self.form(keyable=True), selection.subject(context)
+        if obj and obj.type in cast.GEOMETRY and not selection.character(context):
+            self._draw_object(layout, context, obj)
+        else:
+            paragraph(layout, context, say("Select the meshes that are in the way"))
+        row = layout.row(align=True)
+        row.operator("sinew.mark_colliders")
+        row.operator("sinew.add_floor")
+
+    @staticmethod
+    def _draw_object(layout: Any, context: Any, obj: Any) -> None:
+        own = obj.sinew
+        layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+        row = layout.row()
+        row.use_property_split = False
+        row.prop(own, "is_collider")
+        row.prop(own, "is_prop")
+        if own.is_prop and obj.rigid_body:
+            paragraph(
+                layout, context, say("Its Rigid Body settings give mass and friction"), "INFO"
+            )
+        elif own.is_prop or own.is_collider:
+            layout.prop(own, "friction")
+            if own.is_prop:
+                layout.prop(own, "mass")
+
+
+class SINEW_PT_collections(Sidebar):
+    bl_label = "Collider Collections"
+    bl_parent_id = "SINEW_PT_world"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        collections = dict.fromkeys(context.scene.collection.children_recursive)
+        if not collections:
+            paragraph(layout, context, say("The scene has no collections"))
+        for collection in collections:
+            own, column = collection.sinew, layout.column()
+            column.prop(own, "is_collider", text=collection.name, translate=False)
+            if own.is_collider:
+                column.prop(own, "friction")
+
+
+CLASSES = (SINEW_PT_world, SINEW_PT_collections)
