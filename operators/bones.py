@@ -3,8 +3,10 @@
 from typing import Any
 
 from ..addon import api
-from ..addon.settings.fields import factor
-from ..addon.workspace import editing, selection
+from ..addon.settings.fields import factor, text
+from ..addon.settings.bone import BoneSettings
+from ..addon.workspace.words import say
+from ..addon.workspace import editing, keying, selection
 from .base import OnBones, names_of
 
 
@@ -56,14 +58,22 @@ class SINEW_OT_only_these(OnBones):
 
 
 class SINEW_OT_key_bones(OnBones):
-    """Key the mode, strength, looseness and blend of all selected bones on this frame"""
+    """Key this setting of all selected bones on this frame, or remove the keys that are there"""
 
-    bl_idname, bl_label = "sinew.key_bones", "Key Selected"
+    bl_idname, bl_label = "sinew.key_bones", "Key Setting"
+    bl_options = {"UNDO", "INTERNAL"}
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
-        for bone in bones:
-            for name in ("mode", "strength", "looseness", "blend"):
-                bone.keyframe_insert(f"sinew.{name}", group=bone.name)
+    setting: text("Setting", "Which of the bones' settings is keyed")
+
+    def run(self, context: Any) -> None:
+        field = BoneSettings.bl_rna.properties.get(self.setting)
+        if not (field and field.is_animatable):
+            raise api.SinewError(say('The setting "{name}" cannot be keyed', name=self.setting))
+        bones = [selection.active_bone(context), *editing.chosen_bones(selection.character(context))]
+        bodies = [bone for bone in dict.fromkeys(bones) if bone and bone.sinew.is_body]
+        keying.toggle(bodies, self.setting, context.scene.frame_current_final)
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
 
 
 class SINEW_OT_flip_hinge(OnBones):

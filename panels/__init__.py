@@ -3,10 +3,10 @@
 import bpy
 
 from ..addon.workspace import editing, events, state
-from . import aircraft, bodies, character, main, review, world
+from . import aircraft, bodies, character, gizmos, main, overlay, review, world
 
-MODULES = (main, review, world, character, bodies, aircraft)
-_PARTS = (state, events)
+MODULES = (main, review, world, character, bodies, aircraft, gizmos)
+_PARTS = (state, events, overlay)
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [panel for module in MODULES for panel in module.CLASSES]

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..addon.solvers.abilities import why_not
-from ..addon.workspace import editing, figures, selection, state, survey
+from ..addon.workspace import editing, figures, keying, selection, state, survey
 from ..addon.workspace.words import say
-from .base import Sidebar, fields, paragraph, switches
+from .base import Sidebar, fields, paragraph
 from .character import OfCharacter
 
 _MODE_ICONS = {"MOTOR": "BONE_DATA", "KEYFRAMED": "KEYFRAME_HLT", "PINNED": "PINNED"}
@@ -17,6 +17,17 @@ _DEEPEST = 8  # indenting a long tail any further would leave no room for the na
 def _bodies(pose: Any) -> dict[str, figures.Body]:
     figure = figures.peek(pose.id_data)
     return figure.bodies if figure else {}
+
+
+def _keyable(layout: Any, bone: Any, name: str, is_wide: bool = False, **more: str) -> None:
+    """A setting with a key button of our own: see `keying`."""
+    row, frame = layout.row(align=True), bpy.context.scene.frame_current_final  # type: ignore[union-attr]
+    field = row.column(align=True)
+    field.use_property_split = not is_wide
+    field.prop(bone.sinew, name, **more)
+    icon = "DECORATE_ANIMATE" if keying.curve_of(bone, name) else "DECORATE"
+    icon = "DECORATE_KEYFRAME" if keying.has_key(bone, name, frame) else icon
+    row.operator("sinew.key_bones", text="", icon=icon, emboss=False).setting = name
 
 
 class SINEW_UL_bodies(bpy.types.UIList):
@@ -46,7 +57,6 @@ class SINEW_MT_bodies(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator("sinew.select_limb", icon="RESTRICT_SELECT_OFF")
         layout.operator("sinew.only_these", icon="SOLO_ON")
-        layout.operator("sinew.key_bones", icon="KEY_HLT")
 
 
 class SINEW_PT_bodies(OfCharacter):
@@ -55,7 +65,7 @@ class SINEW_PT_bodies(OfCharacter):
 
     def draw(self, context: Any) -> None:
         survey.request(context.scene)
-        layout, armature = self.form(keyable=True), selection.character(context)
+        layout, armature = self.form(), selection.character(context)
         row = layout.row()
         row.use_property_split = False
         row.template_list(
@@ -84,10 +94,13 @@ class SINEW_PT_bodies(OfCharacter):
     def _draw_body(layout: Any, bone: Any) -> None:
         own = bone.sinew
         layout.context_pointer_set(editing.EDITED_BONE, bone)
-        layout.prop(own, "mode")
+        _keyable(layout, bone, "mode")
         if own.mode == "PINNED" or own.pin_target:
             layout.prop(own, "pin_target")
-        fields(layout, own, "strength", "looseness", "blend", active=own.mode != "KEYFRAMED")
+        column = layout.column(align=True)
+        column.active = own.mode != "KEYFRAMED"
+        for name in ("strength", "looseness", "blend"):
+            _keyable(column, bone, name)
 
 
 class _OfBody(Sidebar):
@@ -147,18 +160,19 @@ class SINEW_PT_muscle(_OfBody):
 
     def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
         own = bone.sinew
-        switches(layout, own, "use_custom_motor")
+        _keyable(layout, bone, "use_custom_motor", is_wide=True)
         column = layout.column(align=True)
         column.active = own.use_custom_motor
-        column.prop(own, "frequency", text="Frequency (Hz)")
-        column.prop(own, "damping_ratio")
-        layout.prop(own, "max_force")
+        _keyable(column, bone, "frequency", text="Swings/s")
+        _keyable(column, bone, "damping_ratio")
+        _keyable(layout, bone, "max_force")
         layout.prop(own, "rotation_target")
         reason, column = why_not(context.scene.sinew.solver, "TWIST_SWING"), layout.column()
         column.active = not reason
-        column.prop(own, "drive")
+        _keyable(column, bone, "drive")
         if own.drive == "TWIST_SWING":
-            fields(column, own, "twist_strength", "swing_strength")
+            _keyable(column, bone, "twist_strength", text="Twist")
+            _keyable(column, bone, "swing_strength", text="Swing")
         if reason:
             paragraph(layout, context, say(reason), "INFO")
 

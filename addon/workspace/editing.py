@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..errors import SinewError
@@ -12,13 +11,13 @@ from ..presets.values import read, write
 from ..progress import finish
 from ..ragdoll.fitting import animated_range
 from ..scene.bodies import read_ragdoll
-from ..scene.curves import curves_of
 from ..scene.recording import Recording
 from ..scene.skeleton import read_skeleton
 from ..scene.timing import frame_range
 from ..settings.bone import BoneSettings
 from ..setup import scene_of
 from . import selection, state
+from .keying import auto_key
 
 # The sidebar gives its buttons this context member, which tells a user's edit from a script's.
 EDITED_BONE = "sinew_edited_bone"
@@ -52,7 +51,7 @@ def spread(bone: Any, name: str) -> None:
         done |= {other.name, twins.get(other.name)}
         if other != bone:
             setattr(other.sinew, name, getattr(bone.sinew, name))
-            _auto_key(other, name)
+        auto_key(other, name)
         if other.name in twins:
             _mirror_setting(other, armature.pose.bones[twins[other.name]], name, symmetry)
 
@@ -93,16 +92,7 @@ def _mirror_setting(bone: Any, twin: Any, name: str, symmetry: Any) -> None:
         return
     mirror_bone(bone, symmetry)
     write(twin.sinew, {key: value for key, value in before.items() if key != name})
-    _auto_key(twin, name)
-
-
-def _auto_key(bone: Any, name: str) -> None:
-    """Blender keys the edited bone if the setting has keys and Auto Keying is on; do the same."""
-    animation, tools = bone.id_data.animation_data, bpy.context.tool_settings
-    if animation and tools and tools.use_keyframe_insert_auto:
-        path = f"{bone.path_from_id()}.sinew.{name}"
-        if any(curve.data_path == path for curve in curves_of(bone.id_data)):
-            bone.keyframe_insert(f"sinew.{name}", group=bone.name)
+    auto_key(twin, name)
 
 
 def _on_edit(name: str) -> Callable[[Any, Any], None]:

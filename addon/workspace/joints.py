@@ -1,0 +1,105 @@
+"""A joint's place and angles on a posed rig, read straight from its settings.
+
+Limits bound the angles of `ragdoll.rotation.axis_angles`: bend about X, twist about Y, side about Z.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ..ragdoll import rotation as rot
+from ..ragdoll.rotation import Array
+from ..scene import cast
+from ..scene.bodies import read_joint
+from .figures import Body, Figure
+
+_NEAR = math.radians(1.5)  # to a limit, to count as being at it
+_ALONG, _ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
+TWIST_RADIUS = 0.55  # of the cone's
+
+
+@dataclass(frozen=True)
+class PosedJoint:
+    """In the world. Axes are the columns of a matrix, and mirrored on a mirrored bone."""
+
+    pivot: Array
+    rest: Array  # the axes at which its angles are zero
+    axes: Array  # as it is turned now
+    bounds: Array  # (3, 2); NaN for a free joint
+    radius: float  # at which it is drawn
+
+    @property
+    def angles(self) -> Array:
+        turn = Matrix((self.rest.T @ self.axes).tolist()).to_quaternion()
+        return rot.axis_angles(np.array(turn))
+
+    def at_limit(self) -> Array:
+        """For bend, twist and side."""
+        angles = self.angles
+        return np.asarray((angles < self.bounds[:, 0] + _NEAR) | (angles > self.bounds[:, 1] - _NEAR))
+
+    def swung(self, bend: Any, side: Any) -> Array:
+        """Where the limb points at these angles."""
+        bend, side = np.broadcast_arrays(bend, side)
+        angles = np.stack([bend, np.zeros_like(bend), side], -1)
+        return self._placed(self.rest, _turned(angles, _ALONG))
+
+    def twisted(self, twist: Any) -> Array:
+        """Where the twist needle points at this angle, on a fan about the limb."""
+        angles = np.multiply.outer(np.asarray(twist) - self.angles[1], _ALONG)
+        return self._placed(self.axes, TWIST_RADIUS * rot.rotate(rot.from_vector(angles), _ACROSS))
+
+    def middle(self) -> Array:
+        """The angles within the limits that are nearest to rest."""
+        return np.asarray(np.clip(0, *self.bounds.T))
+
+    def _placed(self, axes: Array, directions: Array) -> Array:
+        return np.asarray(self.pivot + self.radius * directions @ axes.T)
+
+
+def shown_rig(armature: Any) -> Any:
+    """The rig that stands for the character in the viewport."""
+    rig = cast.physics_rig(armature)
+    return rig if rig and rig.pose and armature.sinew.view != "ANIMATED" else armature
+
+
+def has_bones(rig: Any, names: Sequence[str]) -> bool:
+    """A figure or a bake may be older than the last edit of the armature."""
+    return all(name in rig.pose.bones for name in names if name)
+
+
+def world_matrix(rig: Any, bone: str) -> Matrix:
+    matrix: Matrix = rig.matrix_world @ rig.pose.bones[bone].matrix
+    return matrix
+
+
+def posed(armature: Any, rig: Any, figure: Figure, body: Body) -> PosedJoint:
+    """The joint that `armature` sets up for `body`, as `rig` is posed."""
+    bone, parent = (armature.pose.bones[name] for name in (body.bone, body.parent or body.bone))
+    own, matrix = bone.sinew, world_matrix(rig, body.bone)
+    frame = Euler(own.joint_rotation).to_matrix()
+    at_rest = (parent.bone.matrix_local.inverted() @ bone.bone.matrix_local).to_3x3()
+    return PosedJoint(
+        np.array(matrix @ Vector(own.joint_offset)),
+        np.array(_axes(world_matrix(rig, parent.name)) @ at_rest @ frame),
+        np.array(_axes(matrix) @ frame),
+        read_joint(bone, np.eye(4)).bounds(),
+        0.11 * figure.size,
+    )
+
+
+def _axes(matrix: Matrix) -> Matrix:
+    """Without scale or shear, but still mirrored."""
+    turn: Quaternion = matrix.to_quaternion()
+    return turn.to_matrix() * (-1.0 if matrix.is_negative else 1.0)
+
+
+def _turned(angles: Array, direction: Array) -> Array:
+    """`direction`, turned by the rotation that has these `axis_angles`."""
+    tangents = np.tan(np.clip(angles, -3.14, 3.14) / 2)
+    turn = rot.unit(np.concatenate([np.ones_like(tangents[..., :1]), tangents], -1))
+    return rot.rotate(turn, direction)

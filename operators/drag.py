@@ -1,0 +1,85 @@
+"""Dragging a handle in the viewport."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import region_2d_to_location_3d
+
+from ..addon.ragdoll.rotation import Array
+from ..addon.settings.fields import integer
+from ..addon.workspace import editing, handles, selection
+from ..addon.workspace.words import say
+
+
+def on_screen(context: Any, points: Array) -> Array:
+    """Pixels in the region, of points in the world."""
+    matrix, region = np.array(context.region_data.perspective_matrix), context.region
+    clip = points @ matrix[:, :3].T + matrix[:, 3]
+    shares = (1 + clip[..., :2] / np.maximum(clip[..., 3:], 1e-9)) / 2
+    return np.asarray(shares * (region.width, region.height))
+
+
+class SINEW_OT_drag(bpy.types.Operator):
+    """Drag to change this setting. Esc puts it back"""
+
+    bl_idname, bl_label = "sinew.drag", "Drag Handle"
+    bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
+
+    handle: integer("Handle", "Which of the active bone's handles is dragged", 0, min=0)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        for handle in handles.of_active_bone(context)[properties.handle :][:1]:
+            field = selection.active_bone(context).sinew.bl_rna.properties[handle.setting]
+            return say(field.description)
+        return ""
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        shown = handles.of_active_bone(context)
+        if not context.region_data or self.handle >= len(shown):
+            return {"CANCELLED"}
+        self._held, self._bone = shown[self.handle], selection.active_bone(context)
+        self._amount = self._held.amount
+        pressed = (event.mouse_prev_press_x - context.region.x, event.mouse_prev_press_y - context.region.y)
+        self._grip = on_screen(context, self._held.position) - pressed
+        self._before = np.array(getattr(self._bone.sinew, self._held.setting)).tolist()
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        own, setting = self._bone.sinew, self._held.setting
+        context.area.tag_redraw()
+        if event.type in ("ESC", "RIGHTMOUSE"):
+            setattr(own, setting, self._before)
+            context.area.header_text_set(None)
+            return {"CANCELLED"}
+        if event.type not in ("MOUSEMOVE", "LEFTMOUSE"):
+            return {"RUNNING_MODAL"}
+        pointer = self._grip + np.array([event.mouse_region_x, event.mouse_region_y])
+        setattr(own, setting, self._held.value(self._follow(context, pointer)))
+        if event.type == "LEFTMOUSE":
+            editing.spread(self._bone, setting)
+            context.area.header_text_set(None)
+            return {"FINISHED"}
+        context.area.header_text_set(self._reading(own.bl_rna.properties[setting]))
+        return {"RUNNING_MODAL"}
+
+    def _follow(self, context: Any, pointer: Array) -> Any:
+        held = self._held
+        if not held.rail:
+            view = context.region, context.region_data
+            return region_2d_to_location_3d(*view, pointer.tolist(), held.position.tolist())
+        self._amount = held.slide(self._amount, lambda points: on_screen(context, points), pointer)
+        return self._amount
+
+    def _reading(self, field: Any) -> str:
+        if not self._held.rail:
+            return say(field.name)
+        is_angle = field.unit == "ROTATION"
+        shown = f"{math.degrees(self._amount):.0f}°" if is_angle else f"{self._amount:.2f}"
+        return f"{say(field.name)}: {shown}"
+
+
+CLASSES = (SINEW_OT_drag,)
