@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..addon import api
-from ..addon.settings.fields import factor, text
 from ..addon.settings.bone import BoneSettings
-from ..addon.workspace.words import say
+from ..addon.settings.fields import factor, text
 from ..addon.workspace import editing, keying, selection
+from ..addon.workspace.words import say
 from .base import OnBones, names_of
 
 
@@ -69,7 +69,10 @@ class SINEW_OT_key_bones(OnBones):
         field = BoneSettings.bl_rna.properties.get(self.setting)
         if not (field and field.is_animatable):
             raise api.SinewError(say('The setting "{name}" cannot be keyed', name=self.setting))
-        bones = [selection.active_bone(context), *editing.chosen_bones(selection.character(context))]
+        bones = [
+            selection.active_bone(context),
+            *editing.chosen_bones(selection.character(context)),
+        ]
         bodies = [bone for bone in dict.fromkeys(bones) if bone and bone.sinew.is_body]
         keying.toggle(bodies, self.setting, context.scene.frame_current_final)
         for area in context.screen.areas if context.screen else ():

@@ -42,7 +42,10 @@ class SINEW_OT_drag(bpy.types.Operator):
             return {"CANCELLED"}
         self._held, self._bone = shown[self.handle], selection.active_bone(context)
         self._amount = self._held.amount
-        pressed = (event.mouse_prev_press_x - context.region.x, event.mouse_prev_press_y - context.region.y)
+        pressed = (
+            event.mouse_prev_press_x - context.region.x,
+            event.mouse_prev_press_y - context.region.y,
+        )
         self._grip = on_screen(context, self._held.position) - pressed
         self._before = np.array(getattr(self._bone.sinew, self._held.setting)).tolist()
         context.window_manager.modal_handler_add(self)

@@ -31,7 +31,9 @@ def _keyable(layout: Any, bone: Any, name: str, is_wide: bool = False, **more: s
 
 
 class SINEW_UL_bodies(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, pose: Any, bone: Any, *_rest: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, pose: Any, bone: Any, _icon: Any, _state: Any, _name: Any
+    ) -> None:
         body, row = _bodies(pose).get(bone.name), layout.row(align=True)
         if body and body.depth:
             row.separator(factor=0.9 * min(body.depth, _DEEPEST))

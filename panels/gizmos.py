@@ -20,7 +20,9 @@ class SINEW_GT_handle(bpy.types.Gizmo):
         paint_dot(context, self.matrix_basis.translation[:], (*self.color[:], 1.0), radius)
 
     def test_select(self, context: Any, location: Any) -> int:
-        at = location_3d_to_region_2d(context.region, context.region_data, self.matrix_basis.translation)
+        at = location_3d_to_region_2d(
+            context.region, context.region_data, self.matrix_basis.translation
+        )
         reach = _REACH * context.preferences.system.ui_scale
         return 0 if at and (at - Vector(location)).length < reach else -1
 

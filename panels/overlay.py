@@ -40,7 +40,9 @@ def paint(context: Any, drawing: sketch.Sketch) -> None:
         if not (parts := drawing.parts.get(kind)):
             continue
         rows = np.concatenate(parts)
-        shader: Any = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR" if kind in _WIDTHS else "FLAT_COLOR")
+        shader: Any = gpu.shader.from_builtin(
+            "POLYLINE_FLAT_COLOR" if kind in _WIDTHS else "FLAT_COLOR"
+        )
         if kind in _WIDTHS:
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
             shader.uniform_float("lineWidth", _WIDTHS[kind] * pixel)

@@ -64,11 +64,18 @@ def of_active_bone(context: Any) -> list[Handle]:
     if own.handles == "NONE" or not body.parent:
         return []
     joint = joints.posed(armature, rig, figure, body)
-    return _limits(bone.sinew, joint) if own.handles == "LIMITS" else _frame(bone.sinew, joint, matrix)
+    return (
+        _limits(bone.sinew, joint) if own.handles == "LIMITS" else _frame(bone.sinew, joint, matrix)
+    )
 
 
 def _sliding(
-    setting: str, color: Any, rail: Any, span: tuple[float, float], amount: float, value: Any = float
+    setting: str,
+    color: Any,
+    rail: Any,
+    span: tuple[float, float],
+    amount: float,
+    value: Any = float,
 ) -> Handle:
     return Handle(setting, color, rail(np.array([amount]))[0], rail, span, amount, value)
 

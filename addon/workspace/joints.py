@@ -40,7 +40,9 @@ class PosedJoint:
     def at_limit(self) -> Array:
         """For bend, twist and side."""
         angles = self.angles
-        return np.asarray((angles < self.bounds[:, 0] + _NEAR) | (angles > self.bounds[:, 1] - _NEAR))
+        return np.asarray(
+            (angles < self.bounds[:, 0] + _NEAR) | (angles > self.bounds[:, 1] - _NEAR)
+        )
 
     def swung(self, bend: Any, side: Any) -> Array:
         """Where the limb points at these angles."""

@@ -57,4 +57,6 @@ def _path(bone: Any, setting: str) -> str:
 def _require_editable(armature: Any) -> None:
     action = armature.animation_data and armature.animation_data.action
     if action and action.library:
-        raise SinewError(say('The action "{name}" is linked. Make it local first', name=action.name))
+        raise SinewError(
+            say('The action "{name}" is linked. Make it local first', name=action.name)
+        )

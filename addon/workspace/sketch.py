@@ -40,7 +40,9 @@ class Sketch:
         self.add("LINES", np.stack([hubs[spokes], rim[spokes]], 1), color, 0.6 * alpha)
 
 
-def add_character(sketch: Sketch, context: Any, armature: Any, figure: Figure, toward: Array) -> None:
+def add_character(
+    sketch: Sketch, context: Any, armature: Any, figure: Figure, toward: Array
+) -> None:
     """`toward` is the direction of the viewer."""
     own, rig = state.current(), joints.shown_rig(armature)
     rigs = dict.fromkeys((rig, armature) if armature.sinew.view == "BOTH" else (rig,))
@@ -52,7 +54,9 @@ def add_character(sketch: Sketch, context: Any, armature: Any, figure: Figure, t
         is_selected = is_posing and selection.is_selected(bone)
         for each in rigs if own.show_shapes else ():
             alpha = 0.12 if each != rig else 0.55 if is_selected else 0.3
-            _add_shape(sketch, bone, body, np.array(joints.world_matrix(each, body.bone)), toward, alpha)
+            _add_shape(
+                sketch, bone, body, np.array(joints.world_matrix(each, body.bone)), toward, alpha
+            )
         if body.parent and own.show_joints in (("ALL", "SELECTED") if is_selected else ("ALL",)):
             joint, target = (joints.posed(armature, each, figure, body) for each in (rig, armature))
             _add_joint(sketch, bone.sinew, joint, target, is_selected)
@@ -72,14 +76,20 @@ def body_color(bone: Any) -> Array:
     return np.asarray(LIMP + (held - LIMP) * strength)
 
 
-def _add_shape(sketch: Sketch, bone: Any, body: Body, matrix: Array, toward: Array, alpha: float) -> None:
+def _add_shape(
+    sketch: Sketch, bone: Any, body: Body, matrix: Array, toward: Array, alpha: float
+) -> None:
     facing = rot.unit(body.normals @ matrix[:3, :3].T) @ toward
     points = body.centre + body.triangles[facing > 0] * bone.sinew.shape_scale
     shades = np.repeat(0.45 + 0.55 * facing[facing > 0], 3)
-    sketch.add("TRIS", points @ matrix[:3, :3].T + matrix[:3, 3], np.outer(shades, body_color(bone)), alpha)
+    sketch.add(
+        "TRIS", points @ matrix[:3, :3].T + matrix[:3, 3], np.outer(shades, body_color(bone)), alpha
+    )
 
 
-def _add_joint(sketch: Sketch, own: Any, joint: PosedJoint, target: PosedJoint, is_selected: bool) -> None:
+def _add_joint(
+    sketch: Sketch, own: Any, joint: PosedJoint, target: PosedJoint, is_selected: bool
+) -> None:
     if is_selected and state.current().handles == "JOINT":
         for axis, color in zip(joint.axes.T, AXIS_COLORS, strict=True):
             sketch.add("NEEDLES", [joint.pivot, joint.pivot + joint.radius * axis], color)
@@ -92,7 +102,9 @@ def _add_joint(sketch: Sketch, own: Any, joint: PosedJoint, target: PosedJoint, 
         sketch.fan(pivot, joint.swung(np.linspace(*bend, 25), 0.0), _CONE, alpha, [0, -1])
     elif own.joint == "BALL":
         around = np.linspace(0, 2 * np.pi, 33)
-        rim = joint.swung(_reach(np.cos(around), bend, middle[0]), _reach(np.sin(around), side, middle[2]))
+        rim = joint.swung(
+            _reach(np.cos(around), bend, middle[0]), _reach(np.sin(around), side, middle[2])
+        )
         sketch.fan(pivot, rim, _CONE, alpha, [0, 8, 16, 24])
         sketch.fan(pivot, joint.twisted(np.linspace(*twist, 13)), _FAN, alpha, [0, -1])
     at_limit, kind = joint.at_limit(), "NEEDLES" if is_selected else "LINES"
@@ -111,7 +123,9 @@ def _reach(share: Array, limits: Array, middle: float) -> Array:
 
 
 def _add_pin(sketch: Sketch, bone: Any, rig: Any, size: float) -> None:
-    at, animated = (np.array(joints.world_matrix(each, bone.name).translation) for each in (rig, bone.id_data))
+    at, animated = (
+        np.array(joints.world_matrix(each, bone.name).translation) for each in (rig, bone.id_data)
+    )
     holder = bone.sinew.pin_target
     held = np.array(holder.matrix_world.translation) if holder else animated
     sketch.add("NEEDLES", np.stack([held - size * np.eye(3), held + size * np.eye(3)], 1), PINNED)

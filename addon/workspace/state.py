@@ -8,7 +8,7 @@ from ..settings.fields import choice, integer, pointer, switch
 from . import selection
 
 
-def redraw(*_ignored: object) -> None:
+def redraw(_state: object = None, _context: object = None) -> None:
     manager: Any = bpy.context.window_manager
     for window in manager.windows:
         for area in window.screen.areas:

@@ -1,0 +1,74 @@
+"""Runs inside Blender: a shot to work on, and ways to look at it."""
+
+from importlib import import_module
+
+import bpy
+
+PACKAGE = "bl_ext.user_default.sinew"
+WALL_Y = -2.0
+
+
+def part(name):
+    return import_module(f"{PACKAGE}.{name}")
+
+
+def scene():
+    return bpy.context.window_manager.windows[0].scene
+
+
+def runner():
+    return bpy.data.objects["Runner"]
+
+
+def build(frames=45):
+    """A runner who is not set up, and a wall in the way."""
+    bpy.data.batch_remove(list(bpy.data.objects))
+    stage, here = part("addon.demos.stage"), bpy.context.scene
+    stage.begin(here, frames)
+    stage.add_collider(
+        here, "Wall", part("addon.demos.meshes").box((3, 0.2, 2.2)), at=(0, WALL_Y - 0.1, 1.1)
+    )
+    armature = part("addon.demos.mannequin").build_mannequin(here, "Runner")
+    part("addon.demos.motion").run(armature, frames)
+    bpy.context.view_layer.objects.active = armature
+    armature.select_set(True)
+
+
+def result():
+    """A number that tells one bake's result from another's; None without one."""
+    rig = runner().sinew.physics_rig
+    curves = part("addon.scene.curves").curves_of(rig) if rig else ()
+    return sum(key.co.y for curve in curves for key in curve.keyframe_points) if rig else None
+
+
+def farthest():
+    """How far along -Y the result's bones are on the last frame."""
+    bpy.context.scene.frame_set(bpy.context.scene.frame_end)
+    rig = runner().sinew.physics_rig
+    bodies = (bone for bone in rig.pose.bones if runner().pose.bones[bone.name].sinew.is_body)
+    return min((rig.matrix_world @ bone.head).y for bone in bodies)
+
+
+def is_baking():
+    return part("addon.workspace.background").Job.running is not None
+
+
+def is_idle():
+    timers = (part("addon.workspace.live").tick, part("addon.workspace.survey").tick)
+    return not (is_baking() or any(map(bpy.app.timers.is_registered, timers)))
+
+
+def hinges():
+    return [
+        bone for bone in runner().pose.bones if bone.sinew.is_body and bone.sinew.joint == "HINGE"
+    ]
+
+
+def census():
+    kinds = ("objects", "scenes", "actions", "armatures", "meshes")
+    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
+
+
+def handlers():
+    events = (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers))
+    return [h.__name__ for e in events if isinstance(e, list) for h in e if PACKAGE in h.__module__]
