@@ -18,6 +18,7 @@ FLESH_FRICTION = 0.5  # Bullet multiplies the frictions of the two sides
 
 _SLIDE = 5e-4  # of the character's size: a joint that the animation moves more on its parent slides
 _RESHAPE = 2e-4  # likewise, the change for which a hull is rebuilt
+_STOUTNESS = 1.5  # a body turns like a box this much wider than the way to its farthest joint
 _PROP_MARGIN = 0.02  # of its least half extent
 
 
@@ -37,6 +38,7 @@ class Figure:
         self.zero = Pose((offsets.min(0) + offsets.max(0)) / 2, middles(bodies))
         self.built = to_world(bodies, self.zero[None])[0]
         self._hulls = self._hulls_of(Pose.join([self._homes, targets[0, count:]]))
+        self._sides = self._boxes()
         self._objects = [self._add_body(body) for body in range(count)]
         parents = [studio.anchor, *(self._objects[parent] for parent in bodies.parents[1:])]
         self.joints = Servos(studio, list(zip(parents, self._objects, strict=True)), self.built)
@@ -49,10 +51,10 @@ class Figure:
         self._is_passing, self._is_solid = np.ones(len(pairs), bool), np.ones(count, bool)
 
     def inertias(self) -> Array:
-        """(bodies, 3, 3) as Bullet has them: those of the box around each hull."""
+        """(bodies, 3, 3) as Bullet has them: those of boxes."""
         if self._character.prop and self._character.shapes[0].kind == "SPHERE":
             return self._character.bodies.inertias
-        sides = np.array([np.ptp(hull, axis=0) for hull in self._hulls]) + 4 * self._character.skin
+        sides = self._sides + 4 * self._character.skin
         squares = sides**2 * self._character.bodies.masses[:, None] / 12
         axes = rot.to_matrix(self._homes.rotation)
         moments = squares.sum(1, keepdims=True) - squares
@@ -71,15 +73,16 @@ class Figure:
 
     def release(self) -> None:
         """The bodies keep the velocity of the last step."""
-        for obj in self._objects:
+        for body, obj in enumerate(self._objects):
             obj.rigid_body.kinematic = False
+            self._studio.reshape(obj, self._hulls[body], self._sides[body])
 
     def reshape(self, places: Pose) -> None:
         """Put the shapes at `places` on their bodies."""
         for body, hull in enumerate(self._hulls_of(places)):
             if np.abs(hull - self._hulls[body]).max() > _RESHAPE * self._character.size:
                 self._hulls[body] = hull
-                self._studio.reshape(self._objects[body], hull)
+                self._studio.reshape(self._objects[body], hull, self._sides[body])
 
     def let_through(self, is_passing: Array, is_solid: Array) -> None:
         """Say which pairs pass through each other, and which bodies meet the scenery."""
@@ -90,6 +93,18 @@ class Figure:
         for body in sorted({*np.flatnonzero(is_solid != self._is_solid), *self._pairs[changed, 1]}):
             self._objects[body].rigid_body.collision_collections = _layers(bool(is_solid[body]))
         self._is_passing, self._is_solid = is_passing.copy(), is_solid.copy()
+
+    def _boxes(self) -> Array:
+        """(bodies, 3): the sides of the boxes whose inertia the bodies get.
+
+        Bullet needs very many iterations for a body that is thin for the distance to its joints.
+        """
+        bodies = self._character.bodies
+        reach = rot.length(bodies.centres)
+        parents = bodies.parents[1:]
+        np.maximum.at(reach, parents, rot.length(self.zero.position[1:] - bodies.centres[parents]))
+        sides = np.array([np.ptp(hull, axis=0) for hull in self._hulls])
+        return np.asarray(np.maximum(sides, _STOUTNESS * reach[:, None]))
 
     def _hulls_of(self, places: Pose) -> list[Array]:
         matrices = (self._homes[self._owners].inverse() @ places).matrix()

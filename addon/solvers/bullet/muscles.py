@@ -19,7 +19,9 @@ from .figure import Figure
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
 _CREEP_SPIN, _CREEP_SPEED = 0.6, 0.1  # the force to spare is the damper's at this speed (in sizes)
-_HASTE = 2.0  # times the force for the animation's acceleration: the speed is reached early
+_HASTE = 3.0  # times the force for the animation's acceleration: the speed is reached early
+_PLAY = 3.0  # a miss is small up to this many times what the force to spare undoes in a step
+_MENDING = 0.6  # the share of a small miss that is undone in each step
 _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
 _CLOSING = 0.7  # share of its gap that a pin or a sliding joint closes in a step
@@ -46,6 +48,7 @@ class Muscles:
         before.position[0] -= self._step * velocity[0]
         world = to_world(self._character.bodies, Pose.join([before[None], now[None]]))
         self._world, self._joints, self._velocity = world[1], now, velocity.copy()
+        self._drift = np.zeros_like(velocity)
         return world[0], world[1]
 
     def begin(self, command: Command) -> None:
@@ -61,14 +64,18 @@ class Muscles:
     def drive(self, row: int) -> None:
         self._dynamics.update(self._world, self._velocity)
         self._wanted, force, slack = self._plan(row)
-        figure, joints, spins = self._figure, self._joints, self._wanted[1:]
+        self._play = _PLAY * self._step * np.minimum(
+            slack * self._step / self._command.gains.inertia, self._creep.reshape(-1, 3)
+        )
+        speeds = self._wanted - _MENDING * self._drift / self._step
+        figure, joints, spins = self._figure, self._joints, speeds[1:]
         halfway = rot.multiply(joints.rotation, rot.from_vector(spins * self._step / 2))
         turned = rot.to_matrix(rot.between(figure.zero.rotation, halfway))
         spins, torques = (rot.dot(turned, own[:, None]) for own in (spins, force[1:]))
         figure.joints.turn(turned, spins, torques, slack[1:].min(1))
         velocities = self._sliding(row)
         forces = np.outer(figure.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
-        velocities[0], forces[0] = self._wanted[0], np.abs(force[0]) + slack[0]
+        velocities[0], forces[0] = speeds[0], np.abs(force[0]) + slack[0]
         figure.joints.slide(velocities, forces)
         if figure.pinned:
             self._hold_pins(row)
@@ -76,11 +83,15 @@ class Muscles:
     def feel(self, world: Pose) -> None:
         """Take note of where the step has left the bodies. Blender does not tell their speed."""
         joints = to_joints(self._character.bodies, world)
-        mean = _difference(self._joints, joints) / self._step
-        # A motor that gets to its speed within the step has a mean speed between these two.
-        wanted, halfway = self._wanted, (self._wanted + self._velocity) / 2
-        as_planned = np.clip(mean, np.minimum(wanted, halfway), np.maximum(wanted, halfway))
-        self._world, self._joints, self._velocity = world, joints, wanted + mean - as_planned
+        self.speeds = rot.length(world.position - self._world.position) / self._step
+        drift = self._drift + _difference(self._joints, joints) - self._wanted * self._step
+        # Bullet's iterations stop short, so a small miss is mended, and not taken for a push.
+        self._drift = np.clip(drift, -self._play, self._play)
+        miss = (drift - self._drift) / self._step
+        # Nor is the time that a motor takes to get to its speed.
+        lag = (self._velocity - self._wanted) / 2
+        miss -= np.clip(miss, np.minimum(lag, 0), np.maximum(lag, 0))
+        self._world, self._joints, self._velocity = world, joints, self._wanted + miss
 
     def pose(self, row: int) -> Pose:
         """The bodies in the world, without the give that Bullet leaves in their joints."""
@@ -90,10 +101,6 @@ class Muscles:
         joints[is_locked] = target[is_locked]
         joints.position[1:] = target.position[1:]
         return to_world(self._character.bodies, joints[None])[0]
-
-    def strain(self) -> Array:
-        """(bodies,): how far each is pulled off its joint."""
-        return rot.length(self._joints.position - self._command.target.position[-1, : self._count])
 
     def effort(self) -> Array:
         """(bodies,): the share of each joint's limit in use."""
@@ -115,6 +122,7 @@ class Muscles:
         velocity, limit, damping = self._velocity.ravel(), self._limit, self._damping
         before, after = command.velocity[row].ravel(), command.velocity[row + 1].ravel()
         error = _difference(self._joints, command.target[row, : self._count]).ravel()
+        error += self._drift.ravel()
         # Far from its goal, a spring asks for no more speed than the motor can brake from.
         distance, spring = self._sizes(error), self._stiffness * error
         most = np.maximum(damping * np.sqrt(self._braking * distance), limit)

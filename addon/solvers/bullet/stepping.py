@@ -102,6 +102,7 @@ class World:
             glancing = []
             for row in range(1, self._steps + 1):
                 self._step(studio, row)
+                self._check(frame + 1)
                 if row == self._steps // 2:
                     glancing = self._meet(cast, row, colliders[row])[1]
         poses, meetings = self._meet(cast, self._steps, colliders[-1])
@@ -173,6 +174,16 @@ class World:
         poses = studio.poses()
         for player in self._players:
             player.muscles.feel(player.figure.read(poses))
+
+    def _check(self, frame: int) -> None:
+        shot = self._shot
+        for character, player in zip(shot.characters, self._players, strict=True):
+            speeds, most = player.muscles.speeds, _RUNAWAY * character.size
+            if not speeds.max() < most:
+                moves = np.diff(character.motion.position[max(frame - 3, 0) : frame + 2], axis=0)
+                most += rot.length(shot.gravity) * frame / shot.fps
+                if not speeds.max() < most + 10 * rot.length(moves).max() * shot.fps:
+                    raise Diverged(character.name, character.bodies.names[speeds.argmax()], frame)
 
     def _meet(
         self, cast: list[tuple[Player, Command]], row: int, colliders: Array

@@ -10,7 +10,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ...errors import SinewError
 from ...ragdoll import rotation as rot
@@ -111,12 +110,16 @@ class Studio:
         self._scene.frame_set(self._frame)
 
     def place(self, obj: Any, pose: Pose) -> None:
-        position = (pose.position - self._origin) * self.length
-        obj.matrix_world = Matrix(Pose(position, pose.rotation).matrix().tolist())
+        obj.location = (pose.position - self._origin) * self.length
+        obj.rotation_quaternion = pose.rotation
 
-    def reshape(self, obj: Any, points: Array) -> None:
-        """Give a body the hull of as many other `points`."""
-        obj.data.vertices.foreach_set("co", (points * self.length).ravel())
+    def reshape(self, obj: Any, points: Array, sides: Array) -> None:
+        """Give a body the hull of as many other `points`, and the inertia of a box with `sides`.
+
+        Blender takes the inertia from the box around the mesh, before it applies the object's scale.
+        """
+        obj.scale = scale = np.ptp(points, axis=0) / sides
+        obj.data.vertices.foreach_set("co", (points * self.length / scale).ravel())
         obj.data.update()
         obj.rigid_body.use_margin = True  # any write to it rebuilds the shape
 
@@ -126,7 +129,7 @@ class Studio:
         self._world.collection.objects.foreach_get("matrix_world", values)
         matrices = values.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
         position = matrices[:, :3, 3] / self.length + self._origin
-        return Pose(position, rot.from_matrix(matrices[:, :3, :3]))
+        return Pose(position, rot.from_matrix(rot.unit(matrices[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)))
 
     def _add_object(self, mesh: Any, collection: Any, pose: Pose) -> Any:
         obj = self._own(bpy.data.objects.new(f"{_NAME} {len(self._made)}", mesh))
