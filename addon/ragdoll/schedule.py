@@ -13,7 +13,7 @@ from . import rotation as rot
 from .loop import looped
 from .pose import Pose
 from .rotation import Array
-from .shot import Character, Collider, Performance, Run, Shot, Solver, Take
+from .shot import Character, Collider, Mode, Performance, Run, Shot, Solver, Take
 
 
 def perform(shot: Shot, solver: Solver) -> Run:
@@ -39,6 +39,15 @@ def perform(shot: Shot, solver: Solver) -> Run:
     for group in members:
         takes.update(zip(group, done[group], strict=True))
     return tuple(takes[index] for index in range(len(cast)))
+
+
+def is_calm(shot: Shot) -> bool:
+    """Whether half the usual steps will do: nothing falls, is pinned or is run into."""
+    cast = shot.characters
+    is_lively = any(_may_fall(c) or c.hits or (c.controls.mode != Mode.MOTOR).any() for c in cast)
+    if is_lively or any(collider.moves or not collider.is_convex for collider in shot.colliders):
+        return False
+    return len(cast) < 2 or not _meetings([_boxes(c, c.motion) for c in cast])
 
 
 def _in_reach(shot: Shot, solver: Solver) -> Run:

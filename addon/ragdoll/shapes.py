@@ -90,9 +90,8 @@ def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, lis
 
 
 def _fit(body: int, kind: str, points: Array, scale: float, thinnest: float) -> Shape:
-    axes = _snug_axes(points)
-    local = points @ axes
-    centre, size = (local.max(0) + local.min(0)) / 2, np.ptp(local, axis=0) / 2
+    axes, low, high = _snug_box(points)
+    local, centre, size = points @ axes, (high + low) / 2, (high - low) / 2
     local, is_flat, size = local - centre, size.min() < thinnest, np.maximum(size, thinnest)
     if kind == "HULL":
         outline = local[_outermost(local / size, float(np.median(size) / thinnest))]
@@ -114,14 +113,18 @@ def _fit(body: int, kind: str, points: Array, scale: float, thinnest: float) -> 
 
 def _outermost(points: Array, girth: float) -> Array:
     """The rows of `points` that stick out, looked for more finely the greater the `girth`."""
-    directions = sphere_points(int(np.clip(girth**2 / 8, 80, 2000))).astype(np.float32)
+    directions = sphere_points(int(np.clip(girth**2 / 8, 80, 2000)) // 40 * 40).astype(np.float32)
     return np.unique((directions @ points.T.astype(np.float32)).argmax(1))
 
 
-def _snug_axes(points: Array) -> Array:
-    """The bone's own axes or the points' principal ones, whichever box is less; longest along Z."""
-    centred = points - points.mean(0)
-    candidates = (np.eye(3), np.linalg.eigh(centred.T @ centred)[1])
-    axes = min(candidates, key=lambda axes: float(np.ptp(points @ axes, axis=0).prod()))
-    axes = axes[:, np.ptp(points @ axes, axis=0).argsort(kind="stable")]
-    return np.asarray(axes * [np.sign(np.linalg.det(axes)), 1, 1])
+def _snug_box(points: Array) -> tuple[Array, Array, Array]:
+    """Axes, longest along Z, and the box's corners in them: the bone's, or the principal ones."""
+    centred = points - np.ones(len(points)) @ points / len(points)
+    candidates = np.stack([np.eye(3), np.linalg.eigh(centred.T @ centred)[1].T])
+    along = candidates @ points.T
+    lows, highs = along.min(2), along.max(2)
+    best = (highs - lows).prod(1).argmin()
+    order = (highs - lows)[best].argsort(kind="stable")
+    axes, ends = candidates[best, order].T, np.stack([lows[best, order], highs[best, order]])
+    flip = np.array([np.sign(np.linalg.det(axes)), 1, 1])
+    return axes * flip, *np.sort(ends * flip, axis=0)

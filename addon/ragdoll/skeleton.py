@@ -1,7 +1,7 @@
 """A rig as Blender shows it: bones and skin over time, in the world, in metres."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Skeleton:
 
     @cached_property
     def size(self) -> float:
-        return float(np.ptp(self.skin.points, axis=1).max())
+        return extent(self.skin.points)
 
     @cached_property
     def shares(self) -> Array:
@@ -45,13 +45,20 @@ class Skeleton:
     def local_skin(self, bone: int, chosen: Array) -> Array:
         """Where the `chosen` points are on `bone`, on average: (points, 3)."""
         pose = self.poses[self.skin.frames, bone]
-        points = self.skin.points[:, chosen] - pose.position[:, None]
+        points = self.skin.points.take(np.flatnonzero(chosen), axis=1) - pose.position[:, None]
         return np.asarray((points @ rot.to_matrix(pose.rotation)).mean(0))
 
     def scaled(self, factor: float) -> "Skeleton":
+        if factor == 1:
+            return self
         scale = np.array([factor, factor, factor, 1.0])[:, None]
         skin = replace(self.skin, points=self.skin.points * factor)
         return replace(self, rest=self.rest * scale, matrices=self.matrices * scale, skin=skin)
+
+
+def extent(points: Array) -> float:
+    """The longest side of the box around (..., points, 3)."""
+    return float(max(np.ptp(points[..., axis], axis=-1).max() for axis in range(3)))
 
 
 def top_down(parents: Array) -> list[int]:
@@ -89,6 +96,7 @@ def spread(count: int, most: int) -> Array:
     return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
+@cache
 def sphere_points(count: int) -> Array:
     """Directions spread evenly, with the six along the axes."""
     height = np.linspace(-1, 1, count - 4)[1:-1]

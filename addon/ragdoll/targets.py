@@ -11,6 +11,7 @@ from .pose import Pose
 from .rotation import Array
 from .shot import Bodies, Character
 
+_FLIP = np.radians(100)  # in one frame
 _POP = np.radians(45)  # in one frame, and several times as much as in the frames around it
 
 
@@ -53,5 +54,6 @@ def joint_pops(character: Character) -> Array:
     """(frames - 1, bodies): the angle of each jump to the next frame, or 0."""
     track = to_joints(character.bodies, character.motion).rotation
     turns = rot.length(rot.to_vector(rot.between(track[:-1], track[1:])))
-    around = np.pad(turns, ((1, 1), (0, 0)), constant_values=np.inf)
-    return np.asarray(turns * ((turns > _POP) & (turns > 4 * np.minimum(around[:-2], around[2:]))))
+    padded = np.pad(turns, ((1, 1), (0, 0)))
+    is_alone = turns > 4 * np.maximum(padded[:-2], padded[2:])
+    return np.asarray(turns * ((turns > _FLIP) | ((turns > _POP) & is_alone)))

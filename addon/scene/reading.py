@@ -1,7 +1,7 @@
 """From the scene to a Shot. Nothing is changed."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -10,6 +10,7 @@ from .. import settings
 from ..ragdoll.convexity import hollowed
 from ..ragdoll.fitting import Ragdoll
 from ..ragdoll.report import Finding
+from ..ragdoll.schedule import is_calm
 from ..ragdoll.shot import Character, Shot
 from ..ragdoll.skeleton import Skeleton
 from . import cast
@@ -76,6 +77,8 @@ def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
+    if own.quality == "NORMAL" and is_calm(shot):
+        shot = replace(shot, rate=shot.rate // 2)
     warnings = [*_size_warnings(armatures, characters), *_missed_hits(hits, frames)]
     return Reading(shot, sources, ragdolls, recording, scale, warnings)
 

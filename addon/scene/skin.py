@@ -8,13 +8,13 @@ from bpy.types import Object, Scene
 
 from ..ragdoll import rotation as rot
 from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skin, spread
+from ..ragdoll.skeleton import Skin, extent, spread
 from . import cast
 from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
 from .view import is_switched_off
 
 _LOOKS = 4  # frames at which the skin is looked at
-_DENSE, _GRID = 12_000, 220  # above so many vertices, one is kept in each cell of a grid this fine
+_DENSE, _GRID = 4000, 220  # above so many vertices, one is kept in each cell of a grid this fine
 
 
 def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | None:
@@ -31,7 +31,7 @@ def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | Non
         graph = evaluate(private, frames[0])
         whole = {obj: _world_points(obj, graph) for obj in objects}
         size = max(
-            float(np.ptp(points, axis=0).max()) if len(points) else 0 for points in whole.values()
+            extent(points) if len(points) else 0 for points in whole.values()
         )
         kept, areas, weights = {}, [], []
         for obj, points in whole.items():
@@ -69,7 +69,7 @@ def _thinned(points: Array, triangles: Array, size: float) -> tuple[Array, Array
     areas = np.bincount(triangles.ravel(), np.repeat(doubled, 3), len(points))
     if len(points) <= _DENSE or not 0 < size < np.inf:
         return np.arange(len(points)), areas
-    cells = ((points - points.min(0)) * (_GRID / size)).astype(int) @ (_GRID + 1) ** np.arange(3)
+    cells = np.floor(points * (_GRID / size)) @ (_GRID + 2.0) ** np.arange(3)
     _, chosen, cell = np.unique(cells, return_index=True, return_inverse=True)
     return chosen, np.bincount(cell, areas)
 

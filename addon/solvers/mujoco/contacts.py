@@ -13,13 +13,14 @@ from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Contact, Shot
 from .model import Built
 from .scenery import Scenery
-from .touches import STANDABLE, Surfaces, Touches
+from .touches import STANDABLE, Found, Surfaces
 
 _RECOVERY = 0.4  # the share of a penetration that is undone in each step
 _PUSH_OUT = 0.8  # sizes a second, at most
+_NEGLIGIBLE, _EXPEL = 0.0012, 0.03  # sizes: the least and the most that is undone at once
 _TURN_BACK = 1.0  # radians a second, from past a limit: faster, and a narrow one would rattle
 _SQUEEZE = 8.0  # weights: the most that a contact pushes on what a keyframed body drags along
-_OFF = -1e7  # an acceleration that any motion exceeds
+_ANY_SPEED = 1e4  # stands for an infinite one, which switches a contact off
 
 
 class Contacts:
@@ -28,7 +29,7 @@ class Contacts:
     ) -> None:
         self._model, self._data, self._figures = built.model, data, built.figures
         self._shot, self._scenery, self._surfaces = shot, scenery, surfaces
-        self._step = built.model.opt.timestep
+        self._rate = 1 / built.model.opt.timestep
         self._size = max(character.size for character in shot.characters)
         self._bounces = np.zeros(len(surfaces.skins))
         for character, figure in zip(shot.characters, built.figures, strict=True):
@@ -38,15 +39,16 @@ class Contacts:
         for collider, fixture in zip(shot.colliders, built.fixtures, strict=True):
             if collider.is_convex and not collider.moves:
                 self._tops[fixture.geom] = collider.pose[0].apply(collider.vertices[0])[:, 2].max()
-        self._has_tiles = np.isfinite(self._tops).sum() > 1
-        self._slopes = built.model.tendon_user[:, 0]
+        levels = np.sort(self._tops[np.isfinite(self._tops)])
+        self._has_tiles = bool((np.diff(levels) < max(c.sink for c in shot.characters)).any())
+        self._turns_back = -_TURN_BACK * built.model.tendon_user[:, 0]
         self._seen: list[tuple[Array, ...]] = []
-        self._pending: tuple[Touches, Array, Any, int] | None = None
+        self._pending: tuple[Found, Array, Any, int] | None = None
 
     def begin(self, keyframed: list[Array], tolerances: Array) -> None:
         """Prepare a frame, given which bodies of each character are `keyframed`."""
         surfaces = self._surfaces
-        self._tolerances = tolerances
+        self._tolerances, self._recovery, self._push_out = tolerances, _RECOVERY, _PUSH_OUT
         self._gives_way, self._squeeze = ~surfaces.is_scenery, None
         if any(bodies.any() for bodies in keyframed):
             self._squeeze = np.full(len(surfaces.skins), np.inf)
@@ -58,99 +60,117 @@ class Contacts:
 
     def tighten(self, row: int) -> None:
         """Rewrite the rows of limits and contacts, between `mj_step1` and `mj_step2`."""
-        data, step = self._data, self._step
-        limits, first = slice(data.ne, data.ne + data.nl), data.ne + data.nl
-        self._pending = None
-        if data.nl:
-            gaps = data.efc_pos[limits]
-            back = -_TURN_BACK * self._slopes[data.efc_id[limits]]
-            closing = np.maximum(np.maximum(gaps, _RECOVERY * gaps) / step, back)
-            data.efc_aref[limits] = (closing + data.efc_vel[limits]) / -step
-        if data.nefc == first:
-            return
-        touches = self._surfaces.read(data)
-        solved = (
-            slice(None) if data.nefc - first == 3 * data.ncon else data.contact.efc_address >= 0
-        )
-        tolerance = self._tolerances[row][touches.slots]
-        gaps = touches.gaps + tolerance
-        is_off = (tolerance > 0) & (gaps > 0)
-        if touches.is_false is not None:
-            is_off |= touches.is_false
-            gaps[touches.is_false] = np.inf
-        if self._has_tiles:
-            is_off |= self._is_between_tiles(touches, row, gaps)
-        if self._squeeze is not None:
-            is_off |= ~self._gives_way[touches.sides].any(1)
+        data, self._pending = self._data, None
+        start, first = data.ne, data.ne + data.nl
+        wanted, speeds = data.efc_aref, data.efc_vel
+        if first > start:
+            back = self._turns_back[data.efc_id[start:first]]
+            closing = self._closing(data.efc_pos[start:first], back)
+            np.multiply(closing + speeds[start:first], -self._rate, out=wanted[start:first])
+        if len(wanted) > first:
+            self._tighten_contacts(row, first, wanted[first:].reshape(-1, 3), speeds[first:].reshape(-1, 3))
 
-        speeds = self._speeds(first, solved)
-        out = self._size * _PUSH_OUT
-        closing = np.maximum(np.maximum(gaps, _RECOVERY * gaps) / step, -out)[solved]
+    def has_pushed(self) -> bool:
+        """Whether anything outside a character has pushed on it, or would have, since `begin`."""
+        owners = self._surfaces.characters
+        return any(
+            (((forces > 0) | (depths > 0)) & (owners[sides[:, 0]] != owners[sides[:, 1]])).any()
+            for sides, _, _, depths, forces in self._seen[::-1]
+        )
+
+    def expel(self) -> bool:
+        """As `tighten` on the frame itself, to undo any penetration at once. Says if there is one."""
+        self._recovery, self._push_out = 1.0, _EXPEL * self._rate
+        self.tighten(-1)
+        if not self._pending:
+            return False
+        found, gaps, *_ = self._pending
+        owners = self._surfaces.characters[found.sides]
+        is_in = gaps < -_NEGLIGIBLE * self._size
+        return bool((is_in & (owners[:, 0] != owners[:, 1]) & self._gives_way[found.sides].any(1)).any())
+
+    def _closing(self, gaps: Array, back: Array | float) -> Array:
+        """The speed at which each gap may close. It is at least `back`, which is negative."""
+        return np.asarray(np.maximum(np.maximum(gaps, self._recovery * gaps) * self._rate, back))
+
+    def _tighten_contacts(self, row: int, first: int, wanted: Array, speeds: Array) -> None:
+        """`wanted` accelerations and `speeds` are (contacts, 3): apart, and along the surface."""
+        data, contact = self._data, self._data.contact
+        found = self._surfaces.find(data)
+        sides, gaps, slots = self._surfaces.sort(found)
+        tolerance = self._tolerances[row][slots]
+        gaps += tolerance
+        gaps[(tolerance > 0) & (gaps > 0)] = np.inf
+        if self._has_tiles:
+            gaps[self._is_between_tiles(found, row)] = np.inf
+        solved = slice(None) if len(wanted) == len(gaps) else contact.efc_address >= 0
+        self._pending = found, gaps, solved, first
+        closing = self._closing(gaps[solved], -self._push_out * self._size)
+        if self._squeeze is not None:
+            closing[~self._gives_way[sides[solved]].any(1)] = np.inf
+        if self._scenery.deforms:
+            self._add_deformation(speeds, solved)
         impact = np.maximum(-speeds[:, 0] - closing, 0)
         if self._can_bounce:
-            bounce = self._bounces[touches.sides[solved]].max(1) * speeds[:, 0]
+            bounce = self._bounces[sides[solved]].max(1) * speeds[:, 0]
             closing = np.where((impact > 0) & (bounce < -0.15), bounce, closing)
         # MuJoCo's friction cone lifts what slides. Allowing for the slip that is to come undoes it.
-        friction = data.contact.friction[solved, 0]
+        friction = contact.friction[solved, 0]
         slip = np.maximum(np.hypot(speeds[:, 1], speeds[:, 2]) - friction * impact, 0)
-        wanted = data.efc_aref[first:].reshape(-1, 3)
-        np.divide(speeds, -step, out=wanted)
-        wanted[:, 0] -= (closing + friction * slip) / step
-        wanted[is_off[solved], 0] = _OFF
+        np.multiply(speeds, -self._rate, out=wanted)
+        wanted[:, 0] -= np.minimum(closing + friction * slip, _ANY_SPEED) * self._rate
         if self._squeeze is not None:
-            self._limit_force(first, touches.sides[solved], wanted)
-        self._pending = touches, gaps, solved, first
+            self._limit_force(first, sides[solved], wanted)
 
-    def note(self, is_last: bool) -> None:
-        """After `mj_step2`: remember which contacts pushed."""
+    def note(self) -> None:
+        """After `mj_step2`: remember the contacts, and how hard they pushed."""
         if self._pending:
-            touches, gaps, solved, first = self._pending
-            counts = gaps < 0
-            counts[solved] |= self._data.efc_force[first::3] > 0
-            if counts.any():
-                columns = touches.sides, touches.normals, self._data.contact.pos, -gaps
-                self._seen.append((*(column[counts] for column in columns), np.array(is_last)))
+            found, gaps, solved, first = self._pending
+            forces = np.zeros(len(gaps))
+            forces[solved] = self._data.efc_force[first::3]
+            self._remember(found, np.minimum(-gaps, 1e-9), forces)
+
+    def note_depths(self) -> None:
+        """After `expel`: remember what is left of the penetrations."""
+        if self._pending:
+            found, gaps, *_ = self._pending
+            self._remember(found, -gaps, np.zeros(len(gaps)))
+
+    def _remember(self, found: Found, depths: Array, forces: Array) -> None:
+        self._seen.append((found.sides, found.normals, self._data.contact.pos.copy(), depths, forces))
 
     def collect(self, frame: int) -> list[list[Contact]]:
         """For each character, its bodies' contacts since `begin`: one for each thing touched."""
-        surfaces = self._surfaces
-        found: list[dict[tuple[int, str], Contact]] = [{} for _ in self._figures]
-        for sides, normals, points, depths, is_last in self._seen[::-1]:
+        surfaces, seen, self._seen = self._surfaces, self._seen, []
+        contacts: list[dict[tuple[int, str], Contact]] = [{} for _ in self._figures]
+        if seen:
+            sides, normals, points, depths, forces = map(np.concatenate, zip(*seen, strict=True))
             owners = surfaces.characters[sides]
-            for index in np.flatnonzero(owners[:, 0] != owners[:, 1]).tolist():
-                pair = sides[index].tolist()
-                depth = depths[index] - surfaces.skins[pair].sum() - surfaces.shells[pair].sum()
-                depth = depth if is_last else min(depth, 0.0)
+            rows = np.flatnonzero((owners[:, 0] != owners[:, 1]) & ((forces > 0) | (depths > 0)))
+            rows = rows[np.lexsort((forces[rows], np.maximum(depths[rows], 0)))]
+            depths = depths - (surfaces.skins + surfaces.shells)[sides].sum(1)
+            for pair, row in dict(zip(map(tuple, sides[rows].tolist()), rows, strict=True)).items():
                 for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
                     if (owner := surfaces.characters[own]) >= 0:
                         key = int(surfaces.bodies[own]), surfaces.names[other]
-                        if key not in found[owner] or max(found[owner][key].depth, 0) < depth:
-                            normal = sign * normals[index]
-                            found[owner][key] = Contact(frame, *key, points[index], normal, depth)
-        self._seen = []
-        return [list(contacts.values()) for contacts in found]
+                        if key not in contacts[owner] or contacts[owner][key].depth < depths[row]:
+                            place = points[row].copy(), sign * normals[row], float(depths[row])
+                            contacts[owner][key] = Contact(frame, *key, *place)
+        return [list(found.values()) for found in contacts]
 
-    def _speeds(self, first: int, solved: Any) -> Array:
-        """(contacts, 3): apart, and along the surface."""
-        data = self._data
-        speeds: Array = data.efc_vel[first:].reshape(-1, 3)
-        if self._scenery.deforms:
-            contact = data.contact
-            flexes, elements = contact.flex[solved, 1], contact.elem[solved, 1]
-            soft = flexes >= 0
-            velocities = self._scenery.velocities(flexes[soft], elements[soft])
-            speeds[soft] += rot.dot(
-                contact.frame[solved][soft].reshape(-1, 3, 3), velocities[:, None]
-            )
-        return speeds
+    def _add_deformation(self, speeds: Array, solved: Any) -> None:
+        """MuJoCo takes a rigid flex to move only with its body."""
+        contact = self._data.contact
+        flexes, elements = contact.flex[solved, 1], contact.elem[solved, 1]
+        soft = flexes >= 0
+        velocities = self._scenery.velocities(flexes[soft], elements[soft])
+        speeds[soft] += rot.dot(contact.frame[solved][soft].reshape(-1, 3, 3), velocities[:, None])
 
-    def _is_between_tiles(self, touches: Touches, row: int, gaps: Array) -> Array:
+    def _is_between_tiles(self, found: Found, row: int) -> Array:
         """Contacts of a sunken foot with the side of the next piece of a level floor."""
-        below_top = self._tops[touches.sides].min(1) - self._data.contact.pos[:, 2]
-        sunk = self._tolerances[row][self._surfaces.ground_slot[touches.sides].max(1)]
-        is_hidden: Array = (touches.rise < STANDABLE) & (below_top < sunk) & (sunk > 0)
-        gaps[is_hidden] = np.inf
-        return is_hidden
+        below_top = self._tops[found.sides].min(1) - self._data.contact.pos[:, 2]
+        sunk = self._tolerances[row][self._surfaces.ground_slot[found.sides].max(1)]
+        return np.asarray((np.abs(found.normals[:, 2]) < STANDABLE) & (below_top < sunk) & (sunk > 0))
 
     def _limit_force(self, first: int, sides: Array, wanted: Array) -> None:
         data = self._data

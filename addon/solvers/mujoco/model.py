@@ -20,7 +20,7 @@ SHELL = 0.002  # the radius of a concave collider's triangles
 _FIRM = [0.999, 0.999, 0.001, 0.5, 2]
 _FLESH_FRICTION = 0.1  # low, so that limbs slide off each other instead of tangling
 _IMMOVABLE = 1e9  # kilograms
-_SCENERY, _BODIES, _RIDERS = 1, 2, 4  # collision layers
+SCENERY, BODIES, RIDERS = 1, 2, 4  # collision layers
 _KINDS = {
     "BOX": mujoco.mjtGeom.mjGEOM_BOX,
     "SPHERE": mujoco.mjtGeom.mjGEOM_SPHERE,
@@ -61,6 +61,7 @@ def build(shot: Shot, timestep: float) -> Built:
     option = spec.option
     option.timestep, option.gravity, option.iterations = timestep, shot.gravity, shot.iterations
     option.cone, option.tolerance = mujoco.mjtCone.mjCONE_ELLIPTIC, 1e-6
+    option.ccd_tolerance = 2e-5 * min(character.size for character in shot.characters)
     # Constraint rows are rewritten in every step, which islands would have copied by then.
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
     spec.default.geom.solimp, spec.nuser_tendon = _FIRM, 1
@@ -121,11 +122,11 @@ def _add_character(
         geom = body.add_geom(pos=pose.position, quat=pose.rotation, density=0)
         _give_shape(spec, geom, f"{name}g{index}", shape)
         # Riders meet only scenery: among bodies there would be too many pairs for what they add.
-        geom.contype = _RIDERS if shape.is_rider else _BODIES
-        geom.conaffinity = 0 if shape.is_rider else _BODIES
+        geom.contype = RIDERS if shape.is_rider else BODIES
+        geom.conaffinity = 0 if shape.is_rider else BODIES
         geom.friction[0] = character.prop.friction if character.prop else _FLESH_FRICTION
         if character.prop:
-            geom.conaffinity |= _RIDERS
+            geom.conaffinity |= RIDERS
         geoms.append(geom)
     for first, second in _never_colliding(character):
         spec.add_exclude(bodyname1=parts[first].name, bodyname2=parts[second].name)
@@ -205,5 +206,5 @@ def _add_collider(spec: Any, name: str, collider: Collider) -> tuple[Any, Any, A
             selfcollide=mujoco.mjtFlexSelf.mjFLEXSELF_NONE,
             solimp=_FIRM,
         )
-    surface.contype, surface.conaffinity, surface.priority = _SCENERY, _BODIES | _RIDERS, 1
+    surface.contype, surface.conaffinity, surface.priority = SCENERY, BODIES | RIDERS, 1
     return geom, flex, joint

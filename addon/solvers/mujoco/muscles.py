@@ -10,21 +10,13 @@ from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
 from .model import Figure
+from .puppet import Puppet
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
 _TWIST_ARMATURE = 0.03  # of the swing's inertia: a thin limb would spin up without it
 _HIT_TIME = 1 / 60
 _PIN_BRAKING = 10.0  # a pin closes in no faster than it can stop at this rate, in sizes a second²
 _PIN_FIRMNESS = 3e3  # times the mass that it holds
-
-
-def place(model: Any, data: Any, figure: Figure, joints: Pose) -> None:
-    """Put a character in the pose `joints` (parts,)."""
-    count = (figure.dofs.stop - figure.dofs.start) // 3 - 1
-    qpos = data.qpos[figure.qpos]
-    qpos[:3], qpos[3:] = joints.position[0], joints.rotation[:count].ravel()
-    model.body_pos[figure.parts[1:]] = joints.position[1:]
-    model.body_quat[figure.parts[count:]] = joints.rotation[count:]
 
 
 class Muscles:
@@ -39,8 +31,7 @@ class Muscles:
         self._model, self._data, self._figure, self._character = model, data, figure, character
         self._step = model.opt.timestep
         count = len(character.bodies)
-        self._bodies, self._riders = figure.parts[:count], figure.parts[count:]
-        self._carried = figure.parts[1:]
+        self._bodies, self.puppet = figure.parts[:count], Puppet(model, data, figure)
         self._position, self._velocity = data.qpos[figure.qpos], data.qvel[figure.dofs]
         self._spin = self._velocity[3:]
         self._armature, self._force = (
@@ -48,7 +39,6 @@ class Muscles:
             data.qfrc_applied[figure.dofs],
         )
         self._bias = data.qfrc_bias[figure.dofs]
-        self._body_pos, self._body_quat = model.body_pos, model.body_quat
         # Limits apply to groups of dofs: the root's pull, its lift, then each rotation.
         self._starts = np.concatenate([[0], [2], np.arange(1, count + 1) * 3])
         self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
@@ -60,9 +50,11 @@ class Muscles:
         self._command, gains, step = command, command.gains, self._step
         wide = np.ones(3)
         self._is_slack = not (gains.stiffness.any() or gains.support.any())
-        self._stiffness = gains.stiffness.ravel()
+        # Implicit damping acts like added inertia. Raising both gains keeps frequency and ratio true.
+        boost = 1 / np.maximum(1 - step * gains.damping / (2 * gains.inertia), 0.5)
+        self._stiffness = (boost * gains.stiffness).ravel()
         # With this much damping an explicit spring is stable however light the body.
-        self._damping = np.maximum(gains.damping.ravel(), 0.6 * step * self._stiffness)
+        self._damping = np.maximum((boost * gains.damping).ravel(), 0.6 * step * self._stiffness)
         self._drag = gains.drag.ravel()
         armature = step * gains.drag
         armature[2:, 1] += _TWIST_ARMATURE * gains.inertia[2:, 0]
@@ -92,16 +84,9 @@ class Muscles:
         if command.forces is not None:
             self._data.xfrc_applied[self._bodies, :3] = command.forces
 
-    def carry(self, row: int) -> None:
-        """Move what has no motor: the joints on their parents, and the riders."""
-        target = self._command.target
-        self._body_pos[self._carried] = target.position[row, 1:]
-        if len(self._riders):
-            self._body_quat[self._riders] = target.rotation[row, len(self._bodies) :]
-
     def aim(self, row: int, error: Array, acceleration: Array) -> None:
         """Set the motors from the `error` to `goals[row]`, and write the wanted `acceleration`."""
-        self.carry(row)
+        self.puppet.carry(self._command.target, row)
         np.minimum(self._spin, self._top_spin, out=self._spin)
         np.maximum(self._spin, -self._top_spin, out=self._spin)
         for pin in self._command.pins:
@@ -139,6 +124,10 @@ class Muscles:
             self._hold(equality + 3, rates[row, 3:], pin.torque, 10 * pin.grip**4)
             equality += 6
         return equality
+
+    def finish(self) -> None:
+        """Bring what has no motor to the end of the frame."""
+        self.puppet.carry(self._command.target, -1)
 
     def effort(self) -> Array:
         """(bodies,): the share of each joint's limit in use."""

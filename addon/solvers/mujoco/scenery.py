@@ -59,6 +59,11 @@ class Scenery:
             poses[:], speeds[:] = poses[0], 0
         self._vertex_speeds[:] = 0
 
+    def stop(self, data: Any) -> None:
+        """Put everything where it is at the end of the frame, and hold it there."""
+        self.move(data, -1)
+        self._soft, self._vertex_speeds[:] = [], 0
+
     def move(self, data: Any, row: int) -> None:
         """Put the colliders where they are after `row` steps; -1 is at the next frame."""
         row %= self._steps + 1

@@ -13,12 +13,13 @@ from ...ragdoll.rotation import Array
 from ...ragdoll.shot import BEFORE_THE_START, Diverged, Run, Shot
 from .contacts import Contacts
 from .model import build
-from .muscles import Muscles, place
+from .muscles import Muscles
 from .overlap import Overlap
 from .scenery import Scenery
 from .touches import Surfaces
 
-_EASING_TIME = 1.5  # seconds, at most
+_EASING_TIME = 0.6  # seconds
+_EXPULSIONS = 3  # attempts on each frame
 _RUNAWAY = 300.0  # sizes a second beyond the animation and a free fall
 _RESETS = [
     int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")
@@ -57,6 +58,7 @@ class World:
             Muscles(built.model, data, figure, character)
             for figure, character in zip(built.figures, shot.characters, strict=True)
         ]
+        self._cast = list(zip(self._muscles, built.figures, strict=True))
         self._scenery = Scenery(built, shot.colliders, self._steps)
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._overlap = Overlap(built, shot, self.drives, self._scenery, self._surfaces)
@@ -86,51 +88,74 @@ class World:
         if not self._is_awake:
             self._wake(frame, commands)
         self._scenery.begin(frame)
-        self._surfaces.look_ahead(self._reach(commands))
+        self._surfaces.look_ahead(self._reach(frame, commands))
         tolerances = self._overlap.tolerances(frame, self._steps, [c.poise for c in commands])
         if not frame and not self._overlap.is_clear[0]:
             self._ease_out(commands, tolerances)
         self._obey(commands, tolerances)
         self._record(frame + 1)
 
-    def _obey(self, commands: list[Command], tolerances: Array, steps: int = 0) -> None:
+    def _obey(self, commands: list[Command], tolerances: Array) -> None:
+        self._begin(commands, tolerances)
+        for row in range(self._steps):
+            self._step(row)
+        for muscles in self._muscles:
+            muscles.finish()
+        if self._contacts.has_pushed():
+            self._expel(_EXPULSIONS)
+
+    def _begin(self, commands: list[Command], tolerances: Array) -> None:
         self._contacts.begin([command.keyframed for command in commands], tolerances)
         for muscles, command in zip(self._muscles, commands, strict=True):
             muscles.begin(command)
-        for row in range(steps := steps or self._steps):
-            self._step(row)
-            self._contacts.note(is_last=row == steps - 1)
+
+    def _expel(self, attempts: int) -> bool:
+        """Move bodies out of what they are in, with time stopped. Says whether that worked.
+
+        A shape that turns fast gets in with a corner that its contacts did not foresee. The frame
+        is what the user sees, so it is put right there.
+        """
+        model, data = self._model, self._data
+        velocity = data.qvel.copy()
+        data.xfrc_applied[:] = 0
+        for attempt in range(attempts + 1):
+            self._scenery.stop(data)
+            data.qvel[:] = 0
+            mujoco.mj_step1(model, data)
+            is_inside = self._contacts.expel()
+            if not is_inside or attempt == attempts:
+                break
+            data.qfrc_applied[:], data.efc_aref[: data.ne] = data.qfrc_bias, 0
+            mujoco.mj_step2(model, data)
+        self._contacts.note_depths()
+        data.qvel[:], data.qfrc_applied[:] = velocity, 0
+        return not is_inside
 
     def _ease_out(self, commands: list[Command], tolerances: Array) -> None:
         """Before the first frame, with time stopped, let what starts inside something come out."""
-        data, option, cast = self._data, self._model.opt, self._shot.characters
-        position, velocity = data.qpos.copy(), data.qvel.copy()
-        held, still = [command.held() for command in commands], tolerances[[0] * self._steps]
+        data, option = self._data, self._model.opt
+        held, still = [command.held() for command in commands], tolerances[[0] * len(tolerances)]
         self._scenery.freeze()
-        option.gravity[:] = data.qvel[:] = 0
-        self._obey(held, still, steps=1)
+        self._begin(held, still)
+        is_clear = self._expel(attempts=0)
         inside = self._contacts.collect(BEFORE_THE_START)
-        noticeable = min(character.size for character in cast) / 1000
-        depths = [max((contact.depth for found in inside for contact in found), default=0)]
-        while depths[-1] > noticeable and len(depths) < _EASING_TIME * self._shot.fps:
-            data.qvel[:] = 0
-            self._obey(held, still)
-            found = self._contacts.collect(0)
-            depths.append(max((contact.depth for its in found for contact in its), default=0))
-        if len(depths) == 1:
-            data.qpos[:] = position
-        else:
+        if not is_clear:
             for drive, contacts in zip(self.drives, inside, strict=True):
                 drive.record(0, drive.character.motion[0], contacts, np.zeros(1))
+            velocity, option.gravity[:] = data.qvel.copy(), 0
+            for _ in range(round(_EASING_TIME * self._shot.fps)):
+                data.qvel[:] = 0
+                self._contacts.collect(0)
+                self._obey(held, still)
             self._record(0)
-        option.gravity, data.qvel[:] = self._shot.gravity, velocity
+            option.gravity, data.qvel[:] = self._shot.gravity, velocity
         self._scenery.begin(0)
 
     def _wake(self, frame: int, commands: list[Command]) -> None:
         """Start from the animation, at its velocity."""
-        for figure, drive, command in zip(self._figures, self.drives, commands, strict=True):
+        for (muscles, figure), drive, command in zip(self._cast, self.drives, commands, strict=True):
             pose, velocity = drive.start(frame, command)
-            place(self._model, self._data, figure, pose)
+            muscles.puppet.place(pose[None], 0)
             self._data.qvel[figure.dofs] = velocity.ravel()
         self._data.qacc_warmstart[:] = 0
         self._overlap.forget()
@@ -138,8 +163,7 @@ class World:
         self._is_awake = True
 
     def _step(self, row: int) -> None:
-        model, data = self._model, self._data
-        cast = list(zip(self._muscles, self._figures, strict=True))
+        model, data, cast = self._model, self._data, self._cast
         self._scenery.move(data, row)
         for muscles, figure in cast:
             self._goal[figure.qpos] = muscles.goals[row]
@@ -153,6 +177,7 @@ class World:
             equality = muscles.push(row, self._inertial[figure.dofs], equality)
         self._contacts.tighten(row)
         mujoco.mj_step2(model, data)
+        self._contacts.note()
 
     def _measure(self) -> None:
         """Bring the bodies' poses and the speeds of their shapes up to the present state."""
@@ -166,7 +191,7 @@ class World:
         speeds = rot.length(moves + rot.cross(spins, arms)) + rot.length(spins) * model.geom_rbound
         self._speeds = speeds * ~self._surfaces.is_scenery[: model.ngeom]
 
-    def _reach(self, commands: list[Command]) -> float:
+    def _reach(self, frame: int, commands: list[Command]) -> float:
         """How far two surfaces may close in one step of this frame."""
         cast = self._shot.characters
         size = max(character.size for character in cast)
@@ -175,15 +200,14 @@ class World:
             for character, command in zip(cast, commands, strict=True)
             for hit in command.hits
         ]
-        speed = (self._speeds.max() + max(blows, default=0)) * min(len(cast), 2)
+        animated = self._overlap.travel[frame].max() * self._shot.fps * max(c.poise for c in commands)
+        speed = (max(self._speeds.max(), animated) + max(blows, default=0)) * min(len(cast), 2)
         return float(
             (1.3 * (speed + self._scenery.speed) + size) * self._model.opt.timestep + 0.004 * size
         )
 
     def _record(self, frame: int) -> None:
         data = self._data
-        for muscles in self._muscles:
-            muscles.carry(self._steps)
         self._measure()
         self._check(frame)
         contacts = self._contacts.collect(frame)
