@@ -16,9 +16,10 @@ from .studio import Studio
 
 FLESH_FRICTION = 0.5  # Bullet multiplies the frictions of the two sides
 
+_STRIDING = FLESH_FRICTION / 6
 _SLIDE = 5e-4  # of the character's size: a joint that the animation moves more on its parent slides
 _RESHAPE = 2e-4  # likewise, the change for which a hull is rebuilt
-_STOUTNESS = 1.5  # a body turns like a box this much wider than the way to its farthest joint
+_STOUTNESS = 0.5  # of the way to its farthest joint: the least width that a body turns with
 _PROP_MARGIN = 0.02  # of its least half extent
 
 
@@ -49,13 +50,11 @@ class Figure:
         self._pairs = pairs
         self._passes = [self._add_pass(*pair) for pair in pairs]
         self._is_passing, self._is_solid = np.ones(len(pairs), bool), np.ones(count, bool)
+        self._is_striding = False
 
     def inertias(self) -> Array:
         """(bodies, 3, 3) as Bullet has them: those of boxes."""
-        if self._character.prop and self._character.shapes[0].kind == "SPHERE":
-            return self._character.bodies.inertias
-        sides = self._sides + 4 * self._character.skin
-        squares = sides**2 * self._character.bodies.masses[:, None] / 12
+        squares = self._sides**2 * self._character.bodies.masses[:, None] / 12
         axes = rot.to_matrix(self._homes.rotation)
         moments = squares.sum(1, keepdims=True) - squares
         return np.asarray(axes * moments[:, None] @ axes.swapaxes(1, 2))
@@ -71,18 +70,18 @@ class Figure:
             obj.rigid_body.kinematic = True
             self._studio.place(obj, placed[body])
 
-    def release(self) -> None:
-        """The bodies keep the velocity of the last step."""
+    def release(self, which: Array | None = None) -> None:
+        """Let go of all bodies, or only of `which`. They keep the velocity of the last step."""
         for body, obj in enumerate(self._objects):
-            obj.rigid_body.kinematic = False
-            self._studio.reshape(obj, self._hulls[body], self._sides[body])
+            obj.rigid_body.kinematic = which is not None and not which[body]
+            self._give_hull(body)
 
     def reshape(self, places: Pose) -> None:
         """Put the shapes at `places` on their bodies."""
         for body, hull in enumerate(self._hulls_of(places)):
             if np.abs(hull - self._hulls[body]).max() > _RESHAPE * self._character.size:
                 self._hulls[body] = hull
-                self._studio.reshape(self._objects[body], hull, self._sides[body])
+                self._give_hull(body)
 
     def let_through(self, is_passing: Array, is_solid: Array) -> None:
         """Say which pairs pass through each other, and which bodies meet the scenery."""
@@ -94,6 +93,20 @@ class Figure:
             self._objects[body].rigid_body.collision_collections = _layers(bool(is_solid[body]))
         self._is_passing, self._is_solid = is_passing.copy(), is_solid.copy()
 
+    def let_legs_slide(self, is_striding: bool) -> None:
+        """A striding foot that gripped the ground would trail for ever."""
+        if is_striding != self._is_striding:
+            hips = [leg.hip for leg in self._character.legs]
+            for body in np.flatnonzero(np.isin(self._character.bodies.limbs(), hips)):
+                self._objects[body].rigid_body.friction = _STRIDING if is_striding else FLESH_FRICTION
+        self._is_striding = is_striding
+
+    def _give_hull(self, body: int) -> None:
+        if self._objects[body].rigid_body.collision_shape == "CONVEX_HULL":
+            # Bullet adds the margin to the box three times over.
+            sides = np.maximum(self._sides[body] - 6 * self._character.skin, self._sides[body] / 2)
+            self._studio.reshape(self._objects[body], self._hulls[body], sides)
+
     def _boxes(self) -> Array:
         """(bodies, 3): the sides of the boxes whose inertia the bodies get.
 
@@ -103,7 +116,9 @@ class Figure:
         reach = rot.length(bodies.centres)
         parents = bodies.parents[1:]
         np.maximum.at(reach, parents, rot.length(self.zero.position[1:] - bodies.centres[parents]))
-        sides = np.array([np.ptp(hull, axis=0) for hull in self._hulls])
+        axes = rot.to_matrix(self._homes.rotation)
+        moments = np.einsum("bji,bjk,bki->bi", axes, bodies.inertias, axes) / bodies.masses[:, None]
+        sides = np.sqrt(np.maximum(6 * moments.sum(1, keepdims=True) - 12 * moments, 0))
         return np.asarray(np.maximum(sides, _STOUTNESS * reach[:, None]))
 
     def _hulls_of(self, places: Pose) -> list[Array]:

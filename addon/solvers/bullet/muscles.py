@@ -10,6 +10,7 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.drive import Command
+from ...ragdoll.easing import ease
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
@@ -48,17 +49,18 @@ class Muscles:
         before.position[0] -= self._step * velocity[0]
         world = to_world(self._character.bodies, Pose.join([before[None], now[None]]))
         self._world, self._joints, self._velocity = world[1], now, velocity.copy()
-        self._drift = np.zeros_like(velocity)
+        self._wanted, self._drift, self._play = np.zeros((3, *velocity.shape))
         return world[0], world[1]
 
     def begin(self, command: Command) -> None:
         self._command, gains, wide = command, command.gains, np.ones(3)
         self._stiffness, self._drag = gains.stiffness.ravel(), gains.drag.ravel()
-        self._damping = gains.damping.ravel() + self._step * self._stiffness
+        self._damping = np.maximum(gains.damping.ravel(), self._step * self._stiffness)
         self._anticipation = (gains.anticipation * wide).ravel()
         self._support = (gains.support * wide).ravel()
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
-        self._braking = self._limit / (gains.inertia * wide).ravel()
+        self._inertia = (gains.inertia * wide).ravel()
+        self._braking = self._limit / self._inertia
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
     def drive(self, row: int) -> None:
@@ -80,10 +82,10 @@ class Muscles:
         if figure.pinned:
             self._hold_pins(row)
 
-    def feel(self, world: Pose) -> None:
-        """Take note of where the step has left the bodies. Blender does not tell their speed."""
+    def feel(self, world: Pose) -> Array:
+        """Take note of where the step has left the bodies. Returns their speeds."""
         joints = to_joints(self._character.bodies, world)
-        self.speeds = rot.length(world.position - self._world.position) / self._step
+        speeds = rot.length(world.position - self._world.position)
         drift = self._drift + _difference(self._joints, joints) - self._wanted * self._step
         # Bullet's iterations stop short, so a small miss is mended, and not taken for a push.
         self._drift = np.clip(drift, -self._play, self._play)
@@ -92,15 +94,19 @@ class Muscles:
         lag = (self._velocity - self._wanted) / 2
         miss -= np.clip(miss, np.minimum(lag, 0), np.maximum(lag, 0))
         self._world, self._joints, self._velocity = world, joints, self._wanted + miss
+        return speeds / self._step
 
-    def pose(self, row: int) -> Pose:
-        """The bodies in the world, without the give that Bullet leaves in their joints."""
+    def joints(self, row: int) -> Pose:
+        """The bodies in joint space, without the give that Bullet leaves in their joints."""
         command, joints = self._command, self._joints.copy()
         target = command.target[row, : self._count]
         is_locked = command.gains.limit[2:] > _LOCKED * self._character.weight
         joints[is_locked] = target[is_locked]
         joints.position[1:] = target.position[1:]
-        return to_world(self._character.bodies, joints[None])[0]
+        return joints
+
+    def pose(self, row: int) -> Pose:
+        return to_world(self._character.bodies, self.joints(row)[None])[0]
 
     def effort(self) -> Array:
         """(bodies,): the share of each joint's limit in use."""
@@ -133,12 +139,17 @@ class Muscles:
         share = 1 / np.maximum(demand, 1)
 
         ahead = self._anticipation * (dynamics.mass @ (after - before)) / step
-        push = share * (spring + damping * (after - velocity)) - self._drag * velocity
+        pull = share * (spring + damping * (after - velocity))
+        # A joint near its limit is most likely blocked, and then its neighbours feel no recoil.
+        alone = pull * ease(demand, 0.4, 0.9)
+        push = pull - alone - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
         resistance = share * damping + self._drag
         wanted = velocity + np.linalg.solve(dynamics.mass / step + np.diag(resistance), push)
         wanted[3:] = np.clip(wanted[3:], -self._top_spin, self._top_spin)
-        force = dynamics.mass @ (wanted - velocity) / step + dynamics.bias
+        gain = alone / (self._inertia / step + resistance)
+        force = (dynamics.mass @ (wanted - velocity) + self._inertia * gain) / step + dynamics.bias
+        wanted += gain
 
         feedback = self._sizes(share * (spring + damping * (after - wanted)))
         slack = np.minimum(np.maximum(limit - feedback, 0), damping * self._creep)
@@ -178,14 +189,14 @@ class Muscles:
         figure, step = self._figure, self._step
         now, built = self._world[figure.pinned], figure.built.rotation[figure.pinned]
         start, end = now.copy(), now.copy()
-        forces, torques = np.zeros((2, len(now)))
+        forces, torques, grips = np.zeros((3, len(now)))
         for pin in self._command.pins:
             index = figure.pinned.index(pin.body)
             start[index], end[index] = pin.target[row], pin.target[row + 1]
-            forces[index], torques[index] = pin.force, pin.torque
+            forces[index], torques[index], grips[index] = pin.force, pin.torque, pin.grip
 
         def speeds(move: Array, gap: Array, scale: float) -> Array:
-            safe = np.sqrt(_PIN_BRAKING * scale / np.maximum(rot.length(gap), 1e-12))
+            safe = np.sqrt(_PIN_BRAKING * scale * grips**4 / np.maximum(rot.length(gap), 1e-12))
             closing = np.minimum(_CLOSING / step, safe)[:, None]
             return rot.rotate(rot.inverse(built), move / step + closing * gap)
 

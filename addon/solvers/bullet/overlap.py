@@ -15,7 +15,7 @@ from .scenery import Scenery, pose_between
 from .solids import Solid
 
 _SLACK = 0.003  # of the character's size, on top of the animation's own overlap
-_FADE = 0.15  # sizes a second, at which a shape that is lifted for no more reason comes back
+_FADE = 0.15  # sizes a second, at which a limp character is lifted out of the ground
 _DIRECTIONS = sphere_points(120)[:60]  # half of them: a gap shows from either side
 
 
@@ -74,17 +74,11 @@ class Overlap:
     def wake(self, frame: int) -> None:
         self._lifts = self._animated_lifts[frame].copy()
 
-    def ease_out(self, shape: int, lift: Array) -> None:
-        """Let a shape that starts inside something come out slowly. `lift` is on its body."""
-        self._lifts[shape] += lift
-
     def update(self, frame: int, poise: float) -> None:
         """A limp body comes out of the ground."""
         heights = rot.length(self._lifts)[:, None]
         fading = rot.unit(self._lifts) * np.maximum(heights - self._fade, 0)
-        animated = self._animated_lifts[frame]
-        is_sunk = animated.any(1) | self._animated_lifts[max(frame - 1, 0)].any(1)
-        self._lifts = fading + poise * (animated - fading) * is_sunk[:, None]
+        self._lifts = fading + poise * (self._animated_lifts[frame] - fading)
 
     def lifted(self, riders: Pose) -> Pose:
         """(shapes,): where they are on their bodies, to Bullet."""

@@ -28,24 +28,35 @@ class Studio:
     """Use it only inside `entered`, and always `close` it."""
 
     def __init__(self, shot: Shot, steps: int) -> None:
-        self._shot, self._rate = shot, shot.fps * steps
+        self._shot, self.timestep = shot, 1 / (shot.fps * steps)
         lead = max(shot.characters, key=lambda character: (not character.prop, character.size))
         self.length = 2.0 ** round(np.log2(1.8 / lead.size))  # its units to one metre
         self.mass = 2.0 ** round(np.log2(64 / lead.mass))
         self._origin = lead.motion.position[:, 0].mean(0)
         self._made: set[int] = set()
-        self._scene = self._own(bpy.data.scenes.new(_NAME))
-        self._scene_id, self._frame = self._scene.session_uid, 1
+        self._scene_id, self._frame = 0, 1
 
     @contextmanager
     def entered(self) -> Iterator[None]:
         """Blender resets the cache of the context's scene on each write to any rigid body."""
+        if is_new := not self._made:
+            self._scene = self._own(bpy.data.scenes.new(_NAME))
+            self._scene_id = self._scene.session_uid
         scenes = (scene for scene in bpy.data.scenes if scene.session_uid == self._scene_id)
         scene = next(scenes, None)
         if scene is None or scene.frame_current != self._frame:
             raise SinewError("The bake was interrupted by an undo or by loading a file. Bake again")
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            if is_new:
+                self._add_world()
             yield
+
+    @contextmanager
+    def time_stopped(self) -> Iterator[None]:
+        """Bodies are still pushed out of each other, but neither fall nor keep any speed."""
+        self._stop_time(True)
+        yield
+        self._stop_time(False)
 
     def close(self) -> None:
         """Goes by number, since an undo or a file load may have freed what was made."""
@@ -56,24 +67,6 @@ class Studio:
         for scene in scenes:  # first, or Blender crashes
             bpy.data.scenes.remove(scene)
         bpy.data.batch_remove([block for blocks in others for block in blocks])
-
-    def add_world(self) -> None:
-        scene = self._scene
-        scene.render.fps, scene.render.fps_base = 1000, 1.0
-        scene.gravity = self._shot.gravity * self.length
-        bpy.ops.rigidbody.world_add()
-        self._world = world = scene.rigidbody_world
-        world.time_scale = 1000 / self._rate
-        world.substeps_per_frame = _SUBSTEPS
-        world.solver_iterations = max(self._shot.iterations, _LEAST_ITERATIONS)
-        world.use_split_impulse = True
-        world.point_cache.frame_end = _LAST_FRAME
-        # Linked to the scene, the constraints would be simulated as copies, which a write frees.
-        world.collection, world.constraints, world.effector_weights.collection = (
-            self._own(bpy.data.collections.new(_NAME)) for _ in range(3)
-        )
-        self.anchor = self.add_body(np.eye(3), Pose(self._origin, rot.IDENTITY), is_passive=True)
-        self.anchor.rigid_body.collision_collections = [False] * 20
 
     def add_body(
         self, points: Array, pose: Pose, triangles: Array | None = None, is_passive: bool = False
@@ -130,6 +123,29 @@ class Studio:
         matrices = values.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
         position = matrices[:, :3, 3] / self.length + self._origin
         return Pose(position, rot.from_matrix(rot.unit(matrices[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)))
+
+    def _add_world(self) -> None:
+        scene = self._scene
+        scene.render.fps, scene.render.fps_base = 1000, 1.0
+        scene.gravity = self._shot.gravity * self.length
+        bpy.ops.rigidbody.world_add()
+        self._world = world = scene.rigidbody_world
+        world.time_scale = 1000 * self.timestep
+        world.substeps_per_frame = _SUBSTEPS
+        world.solver_iterations = max(self._shot.iterations, _LEAST_ITERATIONS)
+        world.use_split_impulse = True
+        world.point_cache.frame_end = _LAST_FRAME
+        # Linked to the scene, the constraints would be simulated as copies, which a write frees.
+        world.collection, world.constraints, world.effector_weights.collection = (
+            self._own(bpy.data.collections.new(_NAME)) for _ in range(3)
+        )
+        self.anchor = self.add_body(np.eye(3), Pose(self._origin, rot.IDENTITY), is_passive=True)
+        self.anchor.rigid_body.collision_collections = [False] * 20
+
+    def _stop_time(self, is_stopped: bool) -> None:
+        self._scene.use_gravity = not is_stopped
+        for obj in self._world.collection.objects:
+            obj.rigid_body.linear_damping = obj.rigid_body.angular_damping = float(is_stopped)
 
     def _add_object(self, mesh: Any, collection: Any, pose: Pose) -> Any:
         obj = self._own(bpy.data.objects.new(f"{_NAME} {len(self._made)}", mesh))

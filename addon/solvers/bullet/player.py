@@ -1,0 +1,49 @@
+"""One character's part in the simulation."""
+
+import numpy as np
+
+from ...ragdoll.drive import Drive
+from ...ragdoll.pose import Pose
+from ...ragdoll.rotation import Array
+from ...ragdoll.shot import Contact
+from .figure import Figure
+from .muscles import Muscles
+from .overlap import Overlap
+from .studio import Studio
+
+_WEDGED = 0.005  # of its size: a body that a keyframed one drags this far into a wall goes through
+
+
+class Player:
+    def __init__(self, studio: Studio, drive: Drive, overlap: Overlap, gravity: Array) -> None:
+        self.drive, self.overlap, self._character = drive, overlap, drive.character
+        self.figure = Figure(studio, drive.character, drive.targets, overlap.pairs)
+        self.muscles = Muscles(self.figure, drive.character, gravity, studio.timestep)
+        self._is_wedged = np.zeros(len(drive.character.bodies), bool)
+
+    def take_orders(self, frame: int) -> None:
+        self.command = self.drive.command(frame)
+        self.muscles.begin(self.command)
+
+    def prepare(self, frame: int, row: int) -> None:
+        """Fit what collides to the coming steps, with the riders as they are after `row` of them."""
+        command, overlap = self.command, self.overlap
+        overlap.update(frame, command.poise)
+        self.figure.reshape(self._places(row))
+        passing = overlap.passing(frame, self.shapes(self.muscles.pose(0), row), command.poise)
+        self.figure.let_through(passing, ~(command.keyframed | self._is_wedged))
+        self.figure.let_legs_slide(command.is_striding)
+
+    def shapes(self, bodies: Pose, row: int) -> Array:
+        """(shapes, 4, 4) in the world."""
+        return (bodies[self.overlap.owners] @ self._places(row)).matrix()
+
+    def record(self, frame: int, pose: Pose, contacts: list[Contact]) -> None:
+        self.drive.record(frame, pose, contacts, self.muscles.effort())
+        self._is_wedged[:] = False
+        if self.command.keyframed.any():  # neither would give way, and the joints would burst
+            deepest = _WEDGED * self._character.size
+            self._is_wedged[[c.body for c in contacts if c.depth > deepest]] = True
+
+    def _places(self, row: int) -> Pose:
+        return self.overlap.lifted(self.command.target[row, len(self._character.bodies) :])
