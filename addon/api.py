@@ -13,6 +13,7 @@ from .bake import bake, bake_steps
 from .clear import clear
 from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
 from .errors import SinewError
+from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report import Finding, Report
 from .setup import setup
 
@@ -30,10 +31,14 @@ __all__ = [
     "clear",
     "clear_aircraft",
     "clear_flight",
+    "copy_setup",
     "limb",
+    "load_preset",
     "make_aircraft",
+    "mirror",
     "only_these",
     "predictor_of",
+    "save_preset",
     "set_bones",
     "setup",
     "use_profile",

@@ -43,9 +43,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     frames, armatures = frame_range(scene), cast.characters(scene)
     has_bodies, has_aircraft = bool(armatures or cast.props(scene)), bool(aircraft_in(scene))
     if not (has_bodies or has_aircraft):
-        raise SinewError(
-            f'"{scene.name}" has no character to bake. Select an armature and press Set Up'
-        )
+        raise SinewError(f'"{scene.name}" has nothing to bake. Select an armature and press Set Up')
     for owner in (scene, *armatures):
         require_current(owner)
     seconds: dict[str, float] = {}

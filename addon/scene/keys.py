@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
+from .. import settings
 from ..ragdoll import rotation as rot
 from ..ragdoll.pose import compose, decompose, orthonormal
 from ..ragdoll.rotation import Array
@@ -13,6 +15,7 @@ from ..ragdoll.skeleton import Skeleton
 from .curves import write_keys
 
 _NOISE = 3e-6  # Blender evaluates in single precision
+_SQUARE = 1e-4
 _FLIP = np.radians(90)
 _UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
 
@@ -35,6 +38,7 @@ def key_bones(
 
     `size` is the character's, in that space. A channel that stays at rest gets no keys.
     """
+    inherited = settings.of(rig).source.data.bones
     bones = [rig.pose.bones[name] for name in skeleton.bones]
     rest = np.array([bone.bone.matrix_local for bone in bones], float)
     is_root = skeleton.parents < 0
@@ -42,15 +46,15 @@ def key_bones(
     parents = matrices[:, skeleton.parents]
     parents[:, is_root] = np.eye(4)
     bases = _inverse(parents @ offsets) @ matrices
-    # Under a stretched parent, one of the two ways to inherit scale needs no shear, as a rule.
-    sheared = np.flatnonzero(_shear(bases) > 1e-4)
-    if len(sheared):
-        unscaled = orthonormal(parents[:, sheared, :3, :3]) @ offsets[sheared, :3, :3]
-        alone = unscaled.swapaxes(-1, -2) @ matrices[:, sheared, :3, :3]
-        is_better = _shear(alone) < _shear(bases[:, sheared])
-        bases[:, sheared[is_better], :3, :3] = alone[:, is_better]
-        for row in sheared[is_better]:
-            bones[row].bone.inherit_scale = "NONE"
+    # Keys cannot shear. Under a stretched parent, another way to inherit scale may need none.
+    for row in np.flatnonzero(_shear(bases) > _SQUARE):
+        bone, spaces = bones[row].bone, (matrices[:, row], parents[:, row])
+        options = {"FULL": bases[:, row], "NONE": _unscaled(*spaces, offsets[row], bases[:, row])}
+        own = inherited[bone.name].inherit_scale
+        if own not in options and _shear(options["NONE"]) > _SQUARE:
+            options[own] = _as_blender_does(bone, own, *spaces)
+        bone.inherit_scale = min(options, key=lambda mode: float(_shear(options[mode])))
+        bases[:, row] = options[bone.inherit_scale]
     pose, scale = decompose(bases)
     channels = pose.position, rot.without_flips(pose.rotation), scale
     # Where several bones flip at once, in-betweens would swing their children anywhere.
@@ -69,6 +73,30 @@ def key_bones(
         for row in np.flatnonzero(is_posed.any(1)).tolist():
             path = f"{bones[row].path_from_id()}.{name}"
             write_keys(rig, path, frames, tracks[:, row], modes, group=bones[row].name)
+
+
+def _unscaled(matrices: Array, parents: Array, offset: Array, bases: Array) -> Array:
+    """`bases` for a bone that inherits no scale. Its location is the same either way."""
+    bases = bases.copy()
+    axes = orthonormal(parents[:, :3, :3]) @ offset[:3, :3]
+    bases[:, :3, :3] = axes.swapaxes(1, 2) @ matrices[:, :3, :3]
+    return bases
+
+
+def _as_blender_does(bone: Any, mode: str, matrices: Array, parents: Array) -> Array:
+    bone.inherit_scale, parent_rest = mode, bone.parent.matrix_local if bone.parent else Matrix()
+    return np.array(
+        [
+            bone.convert_local_to_pose(
+                Matrix(matrix),
+                bone.matrix_local,
+                parent_matrix=Matrix(parent),
+                parent_matrix_local=parent_rest,
+                invert=True,
+            )
+            for matrix, parent in zip(matrices.tolist(), parents.tolist(), strict=True)
+        ]
+    )
 
 
 def _inverse(matrices: Array) -> Array:

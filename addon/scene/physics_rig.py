@@ -38,6 +38,7 @@ def write_result(
     matrices[..., :3, :] /= scale
     if source.pose:
         rig = copy_armature(scene, source, name, ragdoll.bodies.names)
+        settings.of(rig).source = source
         placement = key_object(rig, frames, recording.matrices[source])
         size = ragdoll.skeleton.size / scale / np.linalg.norm(placement[0, :3, 0])
         key_bones(rig, ragdoll.skeleton, frames, np.linalg.inv(placement)[:, None] @ matrices, size)

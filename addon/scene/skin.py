@@ -30,9 +30,7 @@ def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | Non
     with backstage(scene, objects) as private:
         graph = evaluate(private, frames[0])
         whole = {obj: _world_points(obj, graph) for obj in objects}
-        size = max(
-            extent(points) if len(points) else 0 for points in whole.values()
-        )
+        size = max(extent(points) if len(points) else 0 for points in whole.values())
         kept, areas, weights = {}, [], []
         for obj, points in whole.items():
             with mesh_of(obj.evaluated_get(graph)) as mesh:

@@ -68,7 +68,9 @@ class Contacts:
             closing = self._closing(data.efc_pos[start:first], back)
             np.multiply(closing + speeds[start:first], -self._rate, out=wanted[start:first])
         if len(wanted) > first:
-            self._tighten_contacts(row, first, wanted[first:].reshape(-1, 3), speeds[first:].reshape(-1, 3))
+            self._tighten_contacts(
+                row, first, wanted[first:].reshape(-1, 3), speeds[first:].reshape(-1, 3)
+            )
 
     def has_pushed(self) -> bool:
         """Whether anything outside a character has pushed on it, or would have, since `begin`."""
@@ -87,7 +89,9 @@ class Contacts:
         found, gaps, *_ = self._pending
         owners = self._surfaces.characters[found.sides]
         is_in = gaps < -_NEGLIGIBLE * self._size
-        return bool((is_in & (owners[:, 0] != owners[:, 1]) & self._gives_way[found.sides].any(1)).any())
+        return bool(
+            (is_in & (owners[:, 0] != owners[:, 1]) & self._gives_way[found.sides].any(1)).any()
+        )
 
     def _closing(self, gaps: Array, back: Array | float) -> Array:
         """The speed at which each gap may close. It is at least `back`, which is negative."""
@@ -137,7 +141,9 @@ class Contacts:
             self._remember(found, -gaps, np.zeros(len(gaps)))
 
     def _remember(self, found: Found, depths: Array, forces: Array) -> None:
-        self._seen.append((found.sides, found.normals, self._data.contact.pos.copy(), depths, forces))
+        self._seen.append(
+            (found.sides, found.normals, self._data.contact.pos.copy(), depths, forces)
+        )
 
     def collect(self, frame: int) -> list[list[Contact]]:
         """For each character, its bodies' contacts since `begin`: one for each thing touched."""
@@ -170,7 +176,9 @@ class Contacts:
         """Contacts of a sunken foot with the side of the next piece of a level floor."""
         below_top = self._tops[found.sides].min(1) - self._data.contact.pos[:, 2]
         sunk = self._tolerances[row][self._surfaces.ground_slot[found.sides].max(1)]
-        return np.asarray((np.abs(found.normals[:, 2]) < STANDABLE) & (below_top < sunk) & (sunk > 0))
+        return np.asarray(
+            (np.abs(found.normals[:, 2]) < STANDABLE) & (below_top < sunk) & (sunk > 0)
+        )
 
     def _limit_force(self, first: int, sides: Array, wanted: Array) -> None:
         data = self._data

@@ -129,6 +129,10 @@ class Muscles:
         """Bring what has no motor to the end of the frame."""
         self.puppet.carry(self._command.target, -1)
 
+    def brace(self) -> None:
+        """Until the next `begin`, move small bodies with their limb rather than spin them."""
+        self._armature[3:] += self._character.mass * (0.02 * self._character.size) ** 2
+
     def effort(self) -> Array:
         """(bodies,): the share of each joint's limit in use."""
         effort = np.minimum(self._demand[2:], 1) * (not self._is_slack)

@@ -118,6 +118,8 @@ class World:
         model, data = self._model, self._data
         velocity = data.qvel.copy()
         data.xfrc_applied[:] = 0
+        for muscles in self._muscles:
+            muscles.brace()
         for attempt in range(attempts + 1):
             self._scenery.stop(data)
             data.qvel[:] = 0
@@ -153,7 +155,9 @@ class World:
 
     def _wake(self, frame: int, commands: list[Command]) -> None:
         """Start from the animation, at its velocity."""
-        for (muscles, figure), drive, command in zip(self._cast, self.drives, commands, strict=True):
+        for (muscles, figure), drive, command in zip(
+            self._cast, self.drives, commands, strict=True
+        ):
             pose, velocity = drive.start(frame, command)
             muscles.puppet.place(pose[None], 0)
             self._data.qvel[figure.dofs] = velocity.ravel()
@@ -200,7 +204,9 @@ class World:
             for character, command in zip(cast, commands, strict=True)
             for hit in command.hits
         ]
-        animated = self._overlap.travel[frame].max() * self._shot.fps * max(c.poise for c in commands)
+        animated = (
+            self._overlap.travel[frame].max() * self._shot.fps * max(c.poise for c in commands)
+        )
         speed = (max(self._speeds.max(), animated) + max(blows, default=0)) * min(len(cast), 2)
         return float(
             (1.3 * (speed + self._scenery.speed) + size) * self._model.opt.timestep + 0.004 * size
