@@ -47,7 +47,7 @@ class SINEW_OT_select_limb(OnBones):
 
 
 class SINEW_OT_only_these(OnBones):
-    """Let just the selected bones swing, such as a tail, ears or hair. The rest stays as animated"""
+    """Let just the selected bones swing, like a tail or hair. The rest stays as animated"""
 
     bl_idname, bl_label = "sinew.only_these", "Only These Bones"
 

@@ -86,8 +86,9 @@ class SINEW_OT_show_curves(Operator):
         sheet.show_only_selected, sheet.show_hidden = rig.select_get(), not rig.select_get()
         region = next(region for region in area.regions if region.type == "WINDOW")
         with context.temp_override(area=area, region=region):
-            if bpy.ops.graph.view_all.poll():  # type: ignore[attr-defined]
-                bpy.ops.graph.view_all()
+            view_all: Any = bpy.ops.graph.view_all
+            if view_all.poll():
+                view_all()
 
 
 def _editors(context: Any) -> list[Any]:

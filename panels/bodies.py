@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..addon.solvers.abilities import why_not
 from ..addon.workspace import editing, figures, keying, selection, state, survey
@@ -41,12 +42,12 @@ class SINEW_UL_bodies(bpy.types.UIList):
         if selection.is_selected(bone):
             row.label(text="", icon="RESTRICT_SELECT_OFF")
 
-    def filter_items(self, context: Any, pose: Any, _name: Any) -> tuple[list[int], list[int]]:
+    def filter_items(self, context: Any, pose: Any, _name: Any) -> Any:
         places = {name: place for place, name in enumerate(_bodies(pose))}
         wanted = self.filter_name.lower()
         shown = [bone.sinew.is_body and wanted in bone.name.lower() for bone in pose.bones]
-        ranks = [(row, places.get(bone.name, len(places))) for row, bone in enumerate(pose.bones)]
-        order = bpy.types.UI_UL_list.sort_items_helper(ranks, lambda rank: rank[1])  # type: ignore[no-untyped-call]
+        ranks = [places.get(bone.name, len(places)) for bone in pose.bones]
+        order = np.argsort(ranks, kind="stable").argsort().tolist()
         return [self.bitflag_filter_item * is_shown for is_shown in shown], order
 
 

@@ -16,8 +16,8 @@ def _edited(scene: Any, graph: Any) -> None:
     if background.is_quiet or not window or scene.original != window.scene:
         return  # Sinew's own work, or its private scene
     for update in graph.updates:
-        if update.is_updated_geometry and isinstance(update.id, _GEOMETRY):
-            fingerprints.revisions[update.id.original.session_uid] += 1
+        if update.is_updated_geometry and isinstance(data := update.id.original, _GEOMETRY):
+            fingerprints.revisions[data.session_uid] += 1
     survey.notice()
     live.notice(window.scene)
 

@@ -82,7 +82,7 @@ class _Reader:
                 self.read(bone.sinew, f"{bone.path_from_id()}.sinew.", animated)
 
     def read(self, struct: Any, prefix: str, animated: set[str], names: Iterable[str] = ()) -> None:
-        for name in names or _editable(type(struct)):
+        for name in names or _editable(struct.__class__):
             if prefix + name not in animated:
                 self._add(getattr(struct, name), prefix + name, animated)
 

@@ -108,7 +108,7 @@ def _frame(own: Any, joint: PosedJoint, matrix: Matrix) -> list[Handle]:
             return np.asarray(joint.pivot + joint.radius * tips @ joint.axes.T)
 
         def value(angle: float) -> Euler:
-            return (frame @ Matrix.Rotation(angle, 3, Vector(about.tolist()))).to_euler()
+            return (frame @ Matrix.Rotation(angle, 3, about.tolist())).to_euler()
 
         color = AXIS_COLORS[(axis + 1) % 3]
         return _sliding("joint_rotation", color, rail, (-math.pi, math.pi), 0.0, value)

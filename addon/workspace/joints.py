@@ -1,6 +1,6 @@
 """A joint's place and angles on a posed rig, read straight from its settings.
 
-Limits bound the angles of `ragdoll.rotation.axis_angles`: bend about X, twist about Y, side about Z.
+Limits bound `rotation.axis_angles`: bend about X, twist about Y, side about Z.
 """
 
 import math

@@ -76,7 +76,8 @@ def tick() -> float | None:
 
 def _advance(job: Job, scene: Any) -> None:
     global error, _job
-    views = {obj: obj.sinew.view for obj in cast.originals(scene) if cast.physics_rig(obj)}
+    baked: list[Any] = [obj for obj in cast.originals(scene) if cast.physics_rig(obj)]
+    views = {obj: obj.sinew.view for obj in baked}
     try:
         is_done = job.advance() is not None
     except SinewError as refusal:

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .. import settings
 from ..errors import SinewError
 from ..presets.values import edits
 from ..scene import cast
@@ -84,7 +85,7 @@ def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
 def _of_hits(scene: Any) -> Iterator[Problem]:
     frames = frame_range(scene, allow_empty=True)
     for empty in cast.hits(scene):
-        hit = empty.sinew.hit
+        hit = settings.of(empty).hit
         if hit.bone and hit.bone not in hit.character.data.bones:
             text = say('"{hit}" is aimed at a bone that is gone', hit=empty.name)
             yield Problem(text, empty, "", say("Hit the Nearest Body"), _setting(hit, bone=""))
@@ -93,6 +94,7 @@ def _of_hits(scene: Any) -> Iterator[Problem]:
 
 
 def _of_colliders(scene: Any) -> Iterator[Problem]:
+    obj: Any
     for obj in cast.originals(scene):
         own = obj.sinew
         is_bare = obj.type == "MESH" and not (obj.data.polygons or obj.modifiers)
@@ -160,7 +162,7 @@ def _of_joint(armature: Any, bone: Any, figure: Figure) -> Iterator[Problem]:
         beyond = max((low - used[0]) * (least in edited), (used[1] - high) * (most in edited))
         if beyond > np.radians(1):
             text = say(
-                'The animation turns "{bone}" {degrees:.0f}° past its limit, so the limit gives way',
+                '"{bone}" is animated {degrees:.0f}° past its limit, so the limit gives way',
                 bone=bone.name,
                 degrees=np.degrees(beyond),
             )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import settings
 from ..ragdoll import rotation as rot
 from ..ragdoll.rotation import Array
 from ..scene import cast
@@ -99,14 +100,16 @@ def _add_joint(
     pivot, (bend, twist, side), middle = joint.pivot, joint.bounds, joint.middle()
     aimed = replace(joint, axes=joint.rest @ target.rest.T @ target.axes)
     if own.joint == "HINGE":
-        sketch.fan(pivot, joint.swung(np.linspace(*bend, 25), 0.0), _CONE, alpha, [0, -1])
+        sketch.fan(
+            pivot, joint.swung(np.linspace(bend[0], bend[1], 25), 0.0), _CONE, alpha, [0, -1]
+        )
     elif own.joint == "BALL":
         around = np.linspace(0, 2 * np.pi, 33)
         rim = joint.swung(
             _reach(np.cos(around), bend, middle[0]), _reach(np.sin(around), side, middle[2])
         )
         sketch.fan(pivot, rim, _CONE, alpha, [0, 8, 16, 24])
-        sketch.fan(pivot, joint.twisted(np.linspace(*twist, 13)), _FAN, alpha, [0, -1])
+        sketch.fan(pivot, joint.twisted(np.linspace(twist[0], twist[1], 13)), _FAN, alpha, [0, -1])
     at_limit, kind = joint.at_limit(), "NEEDLES" if is_selected else "LINES"
     is_swung_out = at_limit[0] or (at_limit[2] and own.joint == "BALL")
     present = AT_LIMIT if is_swung_out else PRESENT
@@ -135,7 +138,7 @@ def _add_pin(sketch: Sketch, bone: Any, rig: Any, size: float) -> None:
 
 def _add_hits(sketch: Sketch, scene: Any, armature: Any) -> None:
     for arrow in cast.hits(scene):
-        hit = arrow.sinew.hit  # type: ignore[attr-defined]
+        hit = settings.of(arrow).hit
         if hit.character == armature:
             matrix = np.array(arrow.matrix_world)
             around = np.linspace(0, 2 * np.pi, 13)

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PATIENCE = 120  # seconds; only a failing test waits this long
+PATIENCE = 30  # seconds; only a failing test waits this long
 
 
 def wait_for(condition, what):
@@ -169,7 +169,7 @@ class Desk:
         self.settle()
 
     def find(self, button, across=0.45):
-        """Point at the first button from the top whose operator or property starts with `button`."""
+        """Point at the topmost button whose operator or property starts with `button`."""
         width, height = self("region('UI').width, region('UI').height")
         x, top = self(f"to_screen('UI', {width * across}, {height})")
         for y in range(top + 36, top + height, 12):

@@ -3,6 +3,8 @@
 from importlib import import_module
 
 import bpy
+import numpy
+from mathutils import Euler
 
 PACKAGE = "bl_ext.user_default.sinew"
 WALL_Y = -2.0
@@ -72,3 +74,32 @@ def census():
 def handlers():
     events = (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers))
     return [h.__name__ for e in events if isinstance(e, list) for h in e if PACKAGE in h.__module__]
+
+
+def unfold(*labels):
+    """Have these panels, or all, start open. Python cannot open one that has been drawn."""
+    panels = part("panels")
+    panels.unregister()
+    for panel in (each for module in panels.MODULES for each in module.CLASSES):
+        if issubclass(panel, bpy.types.Panel) and (not labels or panel.bl_label in labels):
+            panel.bl_options = set()
+    panels.register()
+
+
+def pose(*bones):
+    bpy.ops.object.mode_set(mode="POSE")
+    part("addon.workspace.selection").select_bones(runner(), bones)
+
+
+def look_from_the_side(view, target, distance):
+    view.view_rotation = Euler((1.45, 0, 1.75)).to_quaternion()
+    view.view_location, view.view_distance = target, distance
+
+
+def handle(setting):
+    shown = part("addon.workspace.handles").of_active_bone(bpy.context)
+    return next(each for each in shown if each.setting == setting)
+
+
+def pixel(point):
+    return part("operators.drag").on_screen(bpy.context, numpy.array(point)).tolist()
