@@ -42,11 +42,12 @@ class SINEW_OT_drag(bpy.types.Operator):
             return {"CANCELLED"}
         self._held, self._bone = shown[self.handle], selection.active_bone(context)
         self._amount = self._held.amount
-        pressed = (
-            event.mouse_prev_press_x - context.region.x,
-            event.mouse_prev_press_y - context.region.y,
-        )
-        self._grip = on_screen(context, self._held.position) - pressed
+        # Depending on the keymap, a drag starts at the press or some pixels after it.
+        pressed = np.array([event.mouse_x, event.mouse_y])
+        if event.value == "CLICK_DRAG":
+            pressed = np.array([event.mouse_prev_press_x, event.mouse_prev_press_y])
+        corner = np.array([context.region.x, context.region.y])
+        self._grip = on_screen(context, self._held.position) - (pressed - corner)
         self._before = np.array(getattr(self._bone.sinew, self._held.setting)).tolist()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

@@ -37,7 +37,9 @@ class SINEW_UL_bodies(bpy.types.UIList):
     ) -> None:
         body, row = _bodies(pose).get(bone.name), layout.row(align=True)
         if body and body.depth:
-            row.separator(factor=0.9 * min(body.depth, _DEEPEST))
+            indent = row.row()
+            indent.ui_units_x = 0.35 * min(body.depth, _DEEPEST)
+            indent.label()
         row.label(text=bone.name, icon=_MODE_ICONS[bone.sinew.mode], translate=False)
         if selection.is_selected(bone):
             row.label(text="", icon="RESTRICT_SELECT_OFF")
@@ -64,7 +66,7 @@ class SINEW_MT_bodies(bpy.types.Menu):
 
 class SINEW_PT_bodies(OfCharacter):
     bl_label = "Bodies"
-    bl_order = 40
+    bl_order = 30
 
     def draw(self, context: Any) -> None:
         survey.request(context.scene)

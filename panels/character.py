@@ -16,7 +16,7 @@ class OfCharacter(Sidebar):
 
 class SINEW_PT_character(OfCharacter):
     bl_label = "Character"
-    bl_order = 30
+    bl_order = 40
 
     def draw(self, context: Any) -> None:
         layout, own = self.form(), selection.character(context).sinew

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..addon.apply.original import result_action, result_layers
 from ..addon.scene import cast
 from ..addon.solvers.abilities import is_available
 from ..addon.workspace import live, selection, state
@@ -71,6 +72,14 @@ class SINEW_PT_main(Sidebar):
             row.prop(source.sinew, "view", expand=True)
             if character:
                 layout.operator("sinew.apply", icon="ACTION")
+        if character:
+            self._draw_applied(layout, character)
+
+    @staticmethod
+    def _draw_applied(layout: Any, character: Any) -> None:
+        strips = (strip for track in result_layers(character) for strip in track.strips)
+        for action in filter(None, (result_action(character), *(s.action for s in strips))):
+            switches(layout, action.sinew, "is_result")
 
     @staticmethod
     def _draw_bake(layout: Any, context: Any) -> None:

@@ -39,7 +39,7 @@ class Installation:
             "LANG=C.UTF-8",
             f"DISPLAY={display}",
         ]
-        variables += ["PYTHONUNBUFFERED=1", "OPENBLAS_NUM_THREADS=1"]
+        variables += ["OPENBLAS_NUM_THREADS=1"]
         inside = ["env", "-i", f"--chdir={self.home}", *variables, "blender"]
         return ["chroot", self.chroot, *inside, *arguments]
 

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import sys
 import traceback
 from pathlib import Path
 
@@ -65,5 +66,7 @@ def to_screen(kind, x, y):
     return round(region(kind).x + x), round(window().height - 1 - region(kind).y - y)
 
 
+sys.stdout.reconfigure(line_buffering=True)  # the tests read the console
+sys.stderr.reconfigure(line_buffering=True)
 NAMES |= {f.__name__: f for f in (window, view, region, in_view, hovered, to_screen)}
 bpy.app.timers.register(answer, persistent=True)

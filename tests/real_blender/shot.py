@@ -24,7 +24,7 @@ def runner():
 
 def build(frames=45):
     """A runner who is not set up, and a wall in the way."""
-    bpy.data.batch_remove(list(bpy.data.objects))
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
     stage, here = part("addon.demos.stage"), bpy.context.scene
     stage.begin(here, frames)
     stage.add_collider(

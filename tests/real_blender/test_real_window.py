@@ -141,12 +141,12 @@ def test_a_field_edits_all_selected_bones_and_its_button_keys_them(desk):
 def test_a_live_edit_bakes_once_and_can_be_undone_and_redone(desk):
     prepare(desk, "shin.L")
     first = desk("runner().sinew.physics_rig.session_uid")
-    desk.press("sinew.live", across=0.75)
+    desk.press("live", across=0.75)
     desk.until(f"runner().sinew.physics_rig.session_uid != {first}")
     rest(desk)
     stiff = desk("result()")
 
-    type_into(desk, desk.find("sinew.strength", across=0.6), "0")
+    type_into(desk, desk.find("strength", across=0.6), "0")
     desk.until(f"result() != {stiff}")
     rest(desk)
     limp, rig = desk("result(), runner().sinew.physics_rig.session_uid")
