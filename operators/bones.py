@@ -3,9 +3,10 @@
 from typing import Any
 
 from ..addon import api
+from ..addon.scene.bone_keys import insert_key, key_at, remove_key
 from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import factor, text
-from ..addon.workspace import editing, keying, selection
+from ..addon.workspace import editing, selection
 from ..addon.workspace.words import say
 from .base import OnBones, names_of
 
@@ -74,7 +75,10 @@ class SINEW_OT_key_bones(OnBones):
             *editing.chosen_bones(selection.character(context)),
         ]
         bodies = [bone for bone in dict.fromkeys(bones) if bone and bone.sinew.is_body]
-        keying.toggle(bodies, self.setting, context.scene.frame_current_final)
+        frame = context.scene.frame_current_final
+        is_keyed = all(key_at(bone, self.setting, frame) for bone in bodies)
+        for bone in bodies:
+            (remove_key if is_keyed else insert_key)(bone, self.setting, frame)
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
 

@@ -2,24 +2,11 @@
 
 from typing import Any
 
-import bpy
+from ..addon.workspace.words import say
+from .base import Sidebar, fields, paragraph
 
 
-def _fields(layout: Any, settings: Any, *names: str, active: bool = True) -> None:
-    column = layout.column(align=True)
-    column.active = active
-    for name in names:
-        column.prop(settings, name)
-
-
-class _Sidebar(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Sinew"
-    bl_options = {"DEFAULT_CLOSED"}
-
-
-class SINEW_PT_aircraft(_Sidebar):
+class SINEW_PT_aircraft(Sidebar):
     bl_label = "Aircraft"
     bl_order = 90
 
@@ -27,21 +14,19 @@ class SINEW_PT_aircraft(_Sidebar):
         layout: Any = self.layout
         settings = context.object and context.object.sinew.aircraft
         if not (settings and settings.is_aircraft):
-            hint = layout.column(align=True)
-            hint.label(text="Select the targets,")
-            hint.label(text="then the aircraft")
+            paragraph(layout, context, say("Select the targets, then the aircraft"))
             layout.operator("sinew.make_aircraft")
             return
         layout.operator("sinew.bake")
         layout.operator("sinew.clear_flight")
         layout.operator("sinew.clear_aircraft")
         layout.use_property_split = True
-        _fields(layout, settings, "forward", "up")
-        _fields(layout, settings, "trigger")
-        _fields(layout, settings, "stick_pitch", "stick_turn")
+        fields(layout, settings, "forward", "up")
+        fields(layout, settings, "trigger")
+        fields(layout, settings, "stick_pitch", "stick_turn")
 
 
-class _Section(_Sidebar):
+class _Section(Sidebar):
     bl_parent_id = "SINEW_PT_aircraft"
 
     @classmethod
@@ -92,12 +77,12 @@ class SINEW_PT_aircraft_flight(_Section):
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.prop(settings, "airframe")
         if settings.airframe == "CUSTOM":
-            _fields(layout, settings, "pitch_rate", "yaw_rate", "roll_rate", "lag")
+            fields(layout, settings, "pitch_rate", "yaw_rate", "roll_rate", "lag")
         layout.prop(settings, "path")
         if settings.path != "KEEP":
-            _fields(layout, settings, "speed", "acceleration", "distance")
+            fields(layout, settings, "speed", "acceleration", "distance")
             layout.prop(settings, "stalls")
-            _fields(layout, settings, "stall_angle", "limiter", active=settings.stalls)
+            fields(layout, settings, "stall_angle", "limiter", active=settings.stalls)
 
 
 class SINEW_PT_aircraft_aim(_Section):
@@ -106,20 +91,20 @@ class SINEW_PT_aircraft_aim(_Section):
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.prop(settings, "tuning")
         if settings.tuning == "CUSTOM":
-            _fields(layout, settings, "p", "i", "d", "bias")
-            _fields(layout, settings, "filter_time", "filtered")
-        _fields(layout, settings, "trim_angle", "noise")
-        _fields(layout, settings, "snap_nose", "bend_gun")
+            fields(layout, settings, "p", "i", "d", "bias")
+            fields(layout, settings, "filter_time", "filtered")
+        fields(layout, settings, "trim_angle", "noise")
+        fields(layout, settings, "snap_nose", "bend_gun")
         cheats = settings.snap_nose or settings.bend_gun
-        _fields(layout, settings, "cheat_angle", "cheat_rate", active=cheats)
+        fields(layout, settings, "cheat_angle", "cheat_rate", active=cheats)
 
 
 class SINEW_PT_aircraft_guns(_Section):
     bl_label = "Guns"
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
-        _fields(layout, settings, "muzzle_speed", "fire_rate", "bullet_life")
-        _fields(layout, settings, "hold_angle", "hold_time")
+        fields(layout, settings, "muzzle_speed", "fire_rate", "bullet_life")
+        fields(layout, settings, "hold_angle", "hold_time")
         layout.prop(settings, "tracer_width")
 
 

@@ -1,5 +1,6 @@
 """What the sidebar's panels share."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,12 +36,16 @@ def switches(layout: Any, settings: Any, *names: str) -> None:
         column.prop(settings, name)
 
 
-def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+def paragraph(
+    layout: Any, context: Any, text: str, icon: str = "NONE", widest: float = math.inf
+) -> None:
     """`text`, which is translated already, on as many lines as it needs."""
     scale = context.preferences.system.ui_scale or 1.0
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     margins = 70 if icon == "NONE" else 94
-    width = (context.region.width if context.region else 280) - margins * scale
+    width = (
+        min(context.region.width if context.region else math.inf, widest * scale) - margins * scale
+    )
     column = layout.column(align=True)
     column.scale_y = 0.8
     for line in _lines(text, width):

@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..addon.scene.bone_keys import curve_of, key_at
 from ..addon.solvers.abilities import why_not
-from ..addon.workspace import editing, figures, keying, selection, state, survey
+from ..addon.workspace import editing, figures, selection, state, survey
 from ..addon.workspace.words import say
 from .base import Sidebar, fields, paragraph
 from .character import OfCharacter
@@ -21,13 +22,13 @@ def _bodies(pose: Any) -> dict[str, figures.Body]:
 
 
 def _keyable(layout: Any, bone: Any, name: str, is_wide: bool = False, **more: str) -> None:
-    """A setting with a key button of our own: see `keying`."""
+    """A setting with a key button of our own: see `bone_keys`."""
     row, frame = layout.row(align=True), bpy.context.scene.frame_current_final  # type: ignore[union-attr]
     field = row.column(align=True)
     field.use_property_split = not is_wide
     field.prop(bone.sinew, name, **more)
-    icon = "DECORATE_ANIMATE" if keying.curve_of(bone, name) else "DECORATE"
-    icon = "DECORATE_KEYFRAME" if keying.has_key(bone, name, frame) else icon
+    icon = "DECORATE_ANIMATE" if curve_of(bone, name) else "DECORATE"
+    icon = "DECORATE_KEYFRAME" if key_at(bone, name, frame) else icon
     row.operator("sinew.key_bones", text="", icon=icon, emboss=False).setting = name
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..addon import settings
 from ..addon.scene import cast
 from ..addon.workspace import selection
 from .base import Sidebar, fields, switches
@@ -48,11 +47,10 @@ class SINEW_PT_hits(OfCharacter):
     def draw(self, context: Any) -> None:
         layout, character = self.form(), selection.character(context)
         layout.operator("sinew.add_hit", icon="ADD")
-        arrows = (
-            obj for obj in cast.hits(context.scene) if settings.of(obj).hit.character == character
-        )
-        for arrow in sorted(arrows, key=lambda arrow: settings.of(arrow).hit.frame):
-            self._draw_hit(layout.box().column(), arrow)
+        arrows: list[Any] = cast.hits(context.scene)
+        for arrow in sorted(arrows, key=lambda arrow: arrow.sinew.hit.frame):
+            if arrow.sinew.hit.character == character:
+                self._draw_hit(layout.box().column(), arrow)
 
     @staticmethod
     def _draw_hit(layout: Any, arrow: Any) -> None:

@@ -7,7 +7,7 @@ import bpy
 from ..addon.apply.original import result_action, result_layers
 from ..addon.scene import cast
 from ..addon.solvers.abilities import is_available
-from ..addon.workspace import live, selection, state
+from ..addon.workspace import live, selection, state, survey
 from ..addon.workspace.background import Job
 from ..addon.workspace.words import say
 from .base import Sidebar, fields, paragraph, switches
@@ -47,6 +47,10 @@ class SINEW_PT_main(Sidebar):
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
         layout.emboss = "PULLDOWN_MENU"
+        if live.has_cast(context.scene) and (problems := survey.request(context.scene)):
+            warning = layout.row()
+            warning.alert = True
+            warning.popover("SINEW_PT_problems", text=str(len(problems)), icon="ERROR")
         layout.menu("SINEW_MT_demos")
 
     def draw(self, context: Any) -> None:

@@ -1,6 +1,7 @@
 """The problems found before a bake, and the report after it."""
 
 import json
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +15,8 @@ _MOST = 12  # entries in a list
 
 class SINEW_PT_problems(Sidebar):
     bl_label = "Problems"
-    bl_order = 10
+    bl_order = 48  # below the fields, which would jump as problems come and go
+    bl_ui_units_x = 14  # as a popover
     bl_options = set()
 
     @classmethod
@@ -26,7 +28,7 @@ class SINEW_PT_problems(Sidebar):
         problems = survey.request(context.scene)
         for problem in problems[:_MOST]:
             box = layout.box()
-            paragraph(box, context, problem.text, "ERROR")
+            paragraph(box, context, problem.text, "ERROR", 300 if self.is_popover else math.inf)
             row = box.row(align=True)
             if problem.remedy:
                 fix = row.operator("sinew.fix", text=problem.remedy, translate=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..errors import SinewError
@@ -11,18 +12,19 @@ from ..presets.values import read, write
 from ..progress import finish
 from ..ragdoll.fitting import animated_range
 from ..scene.bodies import read_ragdoll
+from ..scene.bone_keys import curve_of, insert_key
 from ..scene.recording import Recording
 from ..scene.skeleton import read_skeleton
 from ..scene.timing import frame_range
 from ..settings.bone import BoneSettings
 from ..setup import scene_of
 from . import selection, state
-from .keying import auto_key
 
 # The sidebar gives its buttons this context member, which tells a user's edit from a script's.
 EDITED_BONE = "sinew_edited_bone"
 LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
 _OPPOSITES = {a: b for pair in LIMITS[1:] for a, b in (pair, pair[::-1])}
+_PER_BONE = ("joint_offset", "joint_rotation")  # in axes that differ from bone to bone
 _PLAY = np.radians(5)  # beyond the clip, for fitted limits
 
 _is_spreading = False
@@ -45,13 +47,13 @@ def spread(bone: Any, name: str) -> None:
     symmetry = symmetry_of(armature) if state.current().use_mirror else None
     twins = symmetry.twins if symmetry else {}
     done = set()
-    for other in (bone, *selection.selected_bones(armature)):
+    for other in (bone, *([] if name in _PER_BONE else selection.selected_bones(armature))):
         if other.name in done:
             continue
         done |= {other.name, twins.get(other.name)}
         if other != bone:
             setattr(other.sinew, name, getattr(bone.sinew, name))
-        auto_key(other, name)
+        _auto_key(other, name)
         if other.name in twins:
             _mirror_setting(other, armature.pose.bones[twins[other.name]], name, symmetry)
 
@@ -92,7 +94,15 @@ def _mirror_setting(bone: Any, twin: Any, name: str, symmetry: Any) -> None:
         return
     mirror_bone(bone, symmetry)
     write(twin.sinew, {key: value for key, value in before.items() if key != name})
-    auto_key(twin, name)
+    _auto_key(twin, name)
+
+
+def _auto_key(bone: Any, name: str) -> None:
+    """As Blender does for its own: with Auto Keying on, key a setting that has keys."""
+    scene: Any = bpy.context.scene
+    curve = scene.tool_settings.use_keyframe_insert_auto and curve_of(bone, name)
+    if curve and not curve.id_data.library:
+        insert_key(bone, name, scene.frame_current_final)
 
 
 def _on_edit(name: str) -> Callable[[Any, Any], None]:
