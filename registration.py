@@ -1,11 +1,11 @@
 """The parts that register with Blender, each after those it depends on."""
 
 from . import operators, panels
-from .addon import settings
+from .addon import settings, translations
 from .addon.cli import command
 from .addon.settings import action, versions
 
-PARTS = (settings, action, versions, operators, panels, command)
+PARTS = (translations, settings, action, versions, operators, panels, command)
 
 
 def register() -> None:

@@ -1,15 +1,11 @@
 """Making aircraft, and choosing what they shoot at."""
 
-from typing import TYPE_CHECKING, Any
-
-import bpy
+from typing import Any
 
 from ..addon import api
 from ..addon.errors import SinewError
 from ..addon.settings.fields import integer
-
-if TYPE_CHECKING:
-    from bpy.stub_internal.rna_enums import OperatorReturnItems
+from .base import Operator
 
 
 def _others(context: Any) -> list[Any]:
@@ -18,37 +14,19 @@ def _others(context: Any) -> list[Any]:
     return [obj for obj in context.selected_objects if obj not in own]
 
 
-class _OnActiveObject(bpy.types.Operator):
-    bl_options = {"REGISTER", "UNDO"}
+class _OnActiveObject(Operator):
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if not context.object:
+            return "Select the aircraft first"
+        if context.object.library:
+            return "The object is linked. Make it local, or a library override, first"
+        return cls.objection(context.object.sinew.aircraft)
 
     @classmethod
-    def obstacle(cls, settings: Any) -> str:
-        """Why the button is disabled, if it is."""
+    def objection(cls, settings: Any) -> str:
+        """Why the button is disabled for an object with these settings, if it is."""
         return "" if settings.is_aircraft else "The active object is not an aircraft"
-
-    def run(self, context: Any) -> None:
-        raise NotImplementedError
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        obj = context.object
-        if not obj:
-            reason = "Select the aircraft first"
-        elif obj.library:
-            reason = "The object is linked. Make it local, or a library override, first"
-        else:
-            reason = cls.obstacle(obj.sinew.aircraft)
-        if reason:
-            cls.poll_message_set(reason)
-        return not reason
-
-    def execute(self, context: Any) -> "set[OperatorReturnItems]":
-        try:
-            self.run(context)
-        except SinewError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
 
 
 class SINEW_OT_make_aircraft(_OnActiveObject):
@@ -58,7 +36,7 @@ class SINEW_OT_make_aircraft(_OnActiveObject):
     bl_label = "Make Aircraft"
 
     @classmethod
-    def obstacle(cls, settings: Any) -> str:
+    def objection(cls, settings: Any) -> str:
         if settings.role != "NONE":
             return "This object is part of a bake. Select the aircraft itself"
         return "The active object is an aircraft already" if settings.is_aircraft else ""
@@ -109,7 +87,7 @@ class SINEW_OT_clear_flight(_OnActiveObject):
     bl_label = "Remove Flight"
 
     @classmethod
-    def obstacle(cls, settings: Any) -> str:
+    def objection(cls, settings: Any) -> str:
         return "" if settings.own_state else "No flight has been baked for the active object"
 
     def run(self, context: Any) -> None:

@@ -7,9 +7,9 @@ import bpy
 from ..addon import api
 from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.solvers.abilities import is_available
+from ..addon.translations import say
 from ..addon.workspace import live, state
 from ..addon.workspace.background import Job
-from ..addon.workspace.words import say
 from .base import Operator
 
 # Any other input could change or free what the bake is reading.
@@ -56,7 +56,7 @@ class SINEW_OT_bake(Operator):
         try:
             report = self._job.advance()
         except api.SinewError as error:
-            self.report({"ERROR"}, str(error))
+            self.tell("ERROR", error)
             return {"CANCELLED"}
         finally:
             if not Job.running:
@@ -80,7 +80,7 @@ class SINEW_OT_bake(Operator):
         live.settle()
         self.report({"INFO"}, say("Baked in {seconds:.1f} s", seconds=sum(report.seconds.values())))
         for warning in report.warnings:
-            self.report({"WARNING"}, warning.text)
+            self.tell("WARNING", warning.text)
 
 
 CLASSES = (SINEW_OT_bake,)

@@ -5,12 +5,13 @@ from typing import Any
 import bpy
 
 from ..addon.errors import SinewError
+from ..addon.translations import CONTEXT, retell, say
 from ..addon.workspace import editing, selection
-from ..addon.workspace.words import say
 
 
 class Operator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
+    bl_translation_context = CONTEXT
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
@@ -23,16 +24,20 @@ class Operator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         if reason := cls.obstacle(context):
-            cls.poll_message_set(reason)
+            cls.poll_message_set(retell(reason))
         return not reason
 
     def execute(self, context: Any) -> set[Any]:
         try:
             self.run(context)
         except SinewError as error:
-            self.report({"ERROR"}, str(error))
+            self.tell("ERROR", error)
             return {"CANCELLED"}
         return {"FINISHED"}
+
+    def tell(self, level: Any, message: object) -> None:
+        """Report an English message in the user's language."""
+        self.report({level}, retell(str(message)))
 
 
 class OnCharacter(Operator):

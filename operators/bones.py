@@ -6,8 +6,8 @@ from ..addon import api
 from ..addon.scene.bone_keys import insert_key, key_at, remove_key
 from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import factor, text
+from ..addon.translations import say
 from ..addon.workspace import editing, selection
-from ..addon.workspace.words import say
 from .base import OnBones, names_of
 
 

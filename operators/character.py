@@ -9,8 +9,8 @@ from ..addon import api
 from ..addon.scene.curves import remove_action
 from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.settings.fields import choice
+from ..addon.translations import say
 from ..addon.workspace import selection
-from ..addon.workspace.words import say
 from .base import OnBones, OnCharacter, Operator
 
 

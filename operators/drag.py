@@ -9,8 +9,8 @@ from bpy_extras.view3d_utils import region_2d_to_location_3d
 
 from ..addon.ragdoll.rotation import Array
 from ..addon.settings.fields import integer
+from ..addon.translations import CONTEXT, say
 from ..addon.workspace import editing, handles, selection
-from ..addon.workspace.words import say
 
 
 def on_screen(context: Any, points: Array) -> Array:
@@ -26,6 +26,7 @@ class SINEW_OT_drag(bpy.types.Operator):
 
     bl_idname, bl_label = "sinew.drag", "Drag Handle"
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
+    bl_translation_context = CONTEXT
 
     handle: integer("Handle", "Which of the active bone's handles is dragged", 0, min=0)
 

@@ -9,8 +9,8 @@ from ..addon.scene import cast
 from ..addon.scene.curves import curves_of
 from ..addon.scene.physics_rig import DEPARTURE, EFFORT, PENETRATION
 from ..addon.settings.fields import integer, text
+from ..addon.translations import say
 from ..addon.workspace import problems, selection, survey
-from ..addon.workspace.words import say
 from .base import Operator
 
 _MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT)}

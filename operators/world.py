@@ -10,8 +10,8 @@ from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.settings.fields import choice
 from ..addon.solvers.abilities import default_solver
+from ..addon.translations import say
 from ..addon.workspace import problems, selection
-from ..addon.workspace.words import say
 from .base import Operator
 
 DEMOS = [

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..addon.workspace.words import say
+from ..addon.translations import say
 from .base import Sidebar, fields, paragraph
 
 

@@ -7,18 +7,25 @@ from typing import Any
 import blf
 import bpy
 
+from ..addon.translations import CONTEXT
+
 
 class Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Sinew"
     bl_options = {"DEFAULT_CLOSED"}
+    bl_translation_context = CONTEXT
 
     def form(self, keyable: bool = False) -> Any:
         """The layout, with labels to the left of their fields."""
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, keyable
         return layout
+
+
+class Menu(bpy.types.Menu):
+    bl_translation_context = CONTEXT
 
 
 def fields(layout: Any, settings: Any, *names: str, active: bool = True) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..addon.scene.bone_keys import curve_of, key_at
 from ..addon.solvers.abilities import why_not
+from ..addon.translations import say
 from ..addon.workspace import editing, figures, selection, state, survey
-from ..addon.workspace.words import say
-from .base import Sidebar, fields, paragraph
+from .base import Menu, Sidebar, fields, paragraph
 from .character import OfCharacter
 
 _MODE_ICONS = {"MOTOR": "BONE_DATA", "KEYFRAMED": "KEYFRAME_HLT", "PINNED": "PINNED"}
@@ -54,7 +54,7 @@ class SINEW_UL_bodies(bpy.types.UIList):
         return [self.bitflag_filter_item * is_shown for is_shown in shown], order
 
 
-class SINEW_MT_bodies(bpy.types.Menu):
+class SINEW_MT_bodies(Menu):
     """More to do with the selected bones"""
 
     bl_label = "Selected Bones"
@@ -169,7 +169,7 @@ class SINEW_PT_muscle(_OfBody):
         _keyable(layout, bone, "use_custom_motor", is_wide=True)
         column = layout.column(align=True)
         column.active = own.use_custom_motor
-        _keyable(column, bone, "frequency", text="Swings/s")
+        _keyable(column, bone, "frequency", text=say("Swings/s"))
         _keyable(column, bone, "damping_ratio")
         _keyable(layout, bone, "max_force")
         layout.prop(own, "rotation_target")
@@ -177,8 +177,8 @@ class SINEW_PT_muscle(_OfBody):
         column.active = not reason
         _keyable(column, bone, "drive")
         if own.drive == "TWIST_SWING":
-            _keyable(column, bone, "twist_strength", text="Twist")
-            _keyable(column, bone, "swing_strength", text="Swing")
+            _keyable(column, bone, "twist_strength", text=say("Twist"))
+            _keyable(column, bone, "swing_strength", text=say("Swing"))
         if reason:
             paragraph(layout, context, say(reason), "INFO")
 

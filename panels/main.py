@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import bpy
-
 from ..addon.apply.original import result_action, result_layers
 from ..addon.scene import cast
-from ..addon.solvers.abilities import is_available
+from ..addon.solvers.abilities import FEATURES, is_available, why_not
+from ..addon.translations import retell, say
 from ..addon.workspace import live, selection, state, survey
 from ..addon.workspace.background import Job
-from ..addon.workspace.words import say
-from .base import Sidebar, fields, paragraph, switches
+from .base import Menu, Sidebar, fields, paragraph, switches
 
 
-class SINEW_MT_demos(bpy.types.Menu):
+class SINEW_MT_demos(Menu):
     """Open a demo in a new scene"""
 
     bl_label = "Demos"
@@ -23,7 +21,7 @@ class SINEW_MT_demos(bpy.types.Menu):
         layout.operator_enum("sinew.open_demo", "demo")
 
 
-class SINEW_MT_setup(bpy.types.Menu):
+class SINEW_MT_setup(Menu):
     """Save, load, copy or clear the set-up"""
 
     bl_label = "Set-Up"
@@ -96,8 +94,12 @@ class SINEW_PT_main(Sidebar):
         else:
             split.operator("sinew.bake", icon="PHYSICS")
         split.prop(context.scene.sinew, "live", toggle=True)
-        if live.error and context.scene.sinew.live:
-            paragraph(layout, context, live.error, "ERROR")
+        if not is_available(context.scene.sinew.solver):
+            paragraph(layout, context, say("MuJoCo is chosen, but is not installed"), "ERROR")
+            switch = say("Use Blender's Solver")
+            layout.prop_enum(context.scene.sinew, "solver", "BLENDER", text=switch)
+        elif live.error and context.scene.sinew.live:
+            paragraph(layout, context, retell(live.error), "ERROR")
 
 
 class SINEW_PT_bake(Sidebar):
@@ -115,9 +117,12 @@ class SINEW_PT_bake(Sidebar):
             column.prop(own, "rate", text="Steps/s")
             column.prop(own, "iterations")
         layout.prop(own, "solver")
-        if not is_available(own.solver):
-            paragraph(layout, context, say("MuJoCo is chosen, but is not installed"), "ERROR")
-            layout.column().prop_enum(own, "solver", "BLENDER", text="Use Blender's Solver")
+        for name, feature in FEATURES.items():
+            if reason := why_not(own.solver, name):
+                box = layout.box()
+                box.active = False
+                paragraph(box, context, say(feature.label), "CANCEL")
+                paragraph(box, context, say(reason))
 
 
 class SINEW_PT_overlay(Sidebar):

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from ..addon.ragdoll.report import Report
+from ..addon.translations import retell, say
 from ..addon.workspace import live, survey
-from ..addon.workspace.words import say
 from .base import Sidebar, paragraph
 
 _MOST = 12  # entries in a list
@@ -64,7 +64,7 @@ class SINEW_PT_report(Sidebar):
         for finding in report.findings:
             box = layout.box()
             icon = "ERROR" if finding in report.warnings else "NONE"
-            paragraph(box, context, finding.text, icon)
+            paragraph(box, context, retell(finding.text), icon)
             # A report is plain data, which knows objects only by the names that they had.
             obj, has_frame = scene.objects.get(finding.object), finding.frame is not None
             if obj or has_frame:

@@ -3,8 +3,10 @@
 from typing import Any
 
 from ..addon.scene import cast
+from ..addon.scene.scenery import may_deform
+from ..addon.solvers.abilities import why_not
+from ..addon.translations import say
 from ..addon.workspace import selection
-from ..addon.workspace.words import say
 from .base import Sidebar, paragraph
 
 
@@ -39,6 +41,9 @@ class SINEW_PT_world(Sidebar):
             layout.prop(own, "friction")
             if own.is_prop:
                 layout.prop(own, "mass")
+        reason = why_not(context.scene.sinew.solver, "DEFORMING_COLLIDERS")
+        if reason and own.is_collider and may_deform(obj):
+            paragraph(layout, context, say(reason), "INFO")
 
 
 class SINEW_PT_collections(Sidebar):

@@ -43,7 +43,8 @@ def build(platform: str, folder: Path, cache: Path) -> Path:
 
 def _sources() -> list[Path]:
     code = [path for top in ("addon", "operators", "panels") for path in (ROOT / top).rglob("*.py")]
-    return sorted([*code, *ROOT.glob("*.py"), ROOT / "LICENSE", ROOT / "README.md"])
+    catalogs = ROOT.glob("addon/translations/*.json")
+    return sorted([*code, *catalogs, *ROOT.glob("*.py"), ROOT / "LICENSE", ROOT / "README.md"])
 
 
 def _wheels(platform: str, cache: Path) -> list[Path]:

@@ -17,10 +17,10 @@ from ..scene.limits import require_within_limits
 from ..scene.timing import frame_range, metres_per_unit
 from ..settings.versions import require_current
 from ..solvers import abilities
+from ..translations import retell, say
 from . import figures
 from .editing import LIMITS, fit_limits
 from .figures import Figure
-from .words import say
 
 _LIFE_SIZES = (0.05, 6.0)  # metres
 _HUMAN_HEIGHT = 1.8
@@ -79,7 +79,7 @@ def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
     try:
         require_within_limits(frame_range(scene), characters, list(cast.colliders(scene)))
     except SinewError as error:
-        yield Problem(str(error))
+        yield Problem(retell(str(error)))
 
 
 def _of_hits(scene: Any) -> Iterator[Problem]:
@@ -110,7 +110,7 @@ def _of_character(scene: Any, armature: Any) -> Iterator[Problem]:
         require_current(armature)
         figure = figures.fitted(scene, armature)
     except SinewError as error:
-        yield Problem(str(error), armature)
+        yield Problem(retell(str(error)), armature)
         return
     if armature.data.pose_position == "REST":
         text = say('"{name}" is in Rest Position, so its animation does not play', name=name)
