@@ -20,6 +20,7 @@ from .ragdoll.report import Report
 from .ragdoll.result import shown_motion
 from .ragdoll.shot import Diverged, Run
 from .scene import cast
+from .scene.edit_mode import out_of_edit_mode
 from .scene.physics_rig import remove_result, write_result
 from .scene.reading import Reading, read_shot
 from .scene.timing import frame_range
@@ -27,6 +28,7 @@ from .settings.versions import require_current, stamp
 from .solvers import keep_choice, simulate
 
 
+@out_of_edit_mode()
 def bake(scene: Scene | None = None, progress: Callable[[float], object] | None = None) -> Report:
     """Simulate every character, prop and aircraft of `scene`, and key the result.
 
@@ -44,8 +46,9 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     has_bodies, has_aircraft = bool(armatures or cast.props(scene)), bool(aircraft_in(scene))
     if not (has_bodies or has_aircraft):
         raise SinewError(f'"{scene.name}" has nothing to bake. Select an armature and press Set Up')
-    for owner in (scene, *armatures):
-        require_current(owner)
+    require_current(scene)
+    for armature in armatures:
+        require_current(armature)
     seconds: dict[str, float] = {}
 
     @contextmanager

@@ -13,10 +13,12 @@ from .ragdoll.anatomy import anatomical_parents, build_tree, choose_bodies
 from .ragdoll.joints import fit_joints
 from .scene import cast
 from .scene.bodies import joint_settings, pose_bones, preview_skeleton
+from .scene.edit_mode import out_of_edit_mode
 from .settings.versions import require_current, stamp
 from .solvers import keep_choice
 
 
+@out_of_edit_mode()
 def setup(armature: Object) -> None:
     """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
 
@@ -33,7 +35,6 @@ def setup(armature: Object) -> None:
         raise SinewError(f'"{armature.name}" is linked. Make a library override of it first')
     require_current(scene)
     require_current(armature)
-    armature.update_from_editmode()
     if armature.pose is None or len(armature.pose.bones) != len(armature.data.bones):  # type: ignore[union-attr]
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
@@ -58,7 +59,7 @@ def scene_of(obj: Object) -> Scene:
     scenes = obj.users_scene
     if not scenes:
         raise SinewError(f'"{obj.name}" is in no scene. Link it to one')
-    return bpy.context.scene if bpy.context.scene in scenes else scenes[0]  # type: ignore[return-value]
+    return bpy.context.scene if bpy.context.scene in scenes else scenes[0]
 
 
 def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .fields import angle, choice, number, pointer, seconds, switch, text
+from .fields import CONTEXT, angle, choice, number, pointer, seconds, switch, text
 
 _AXES = [
     (f"{sign}{axis}", f"{sign}{axis}", f"The object's own {sign}{axis} axis")
@@ -82,6 +82,7 @@ class AircraftSettings(bpy.types.PropertyGroup):
         type=TargetSettings,
         name="Targets",
         description="What the aircraft may shoot at",
+        translation_context=CONTEXT,
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
     )
     trigger: switch(
@@ -91,6 +92,7 @@ class AircraftSettings(bpy.types.PropertyGroup):
     target: bpy.props.EnumProperty(
         name="Attack",
         description="Which target to attack",
+        translation_context=CONTEXT,
         items=_target_choices,
         options={"ANIMATABLE"},
         override={"LIBRARY_OVERRIDABLE"},

@@ -10,12 +10,13 @@ from typing import Any
 
 from bpy import props
 
+# In Blender's own dictionary, "Character" is a letter and "Pitch" is that of a sound.
+CONTEXT = "Sinew"
+
 
 def _declare(kind: Any, name: str, tip: str, keyable: bool = False, **more: Any) -> Any:
-    options = {"ANIMATABLE"} if keyable else set()
-    return kind(
-        name=name, description=tip, options=options, override={"LIBRARY_OVERRIDABLE"}, **more
-    )
+    more |= {"options": {"ANIMATABLE"} if keyable else set(), "translation_context": CONTEXT}
+    return kind(name=name, description=tip, override={"LIBRARY_OVERRIDABLE"}, **more)
 
 
 def switch(name: str, tip: str, default: bool = False, **more: Any) -> Any:
@@ -61,5 +62,10 @@ def choice(name: str, tip: str, items: Sequence[tuple[str, str, str]], **more: A
 
 def pointer(kind: type, name: str, tip: str, **more: Any) -> Any:
     return props.PointerProperty(
-        type=kind, name=name, description=tip, override={"LIBRARY_OVERRIDABLE"}, **more
+        type=kind,
+        name=name,
+        description=tip,
+        translation_context=CONTEXT,
+        override={"LIBRARY_OVERRIDABLE"},
+        **more,
     )
