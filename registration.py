@@ -3,9 +3,9 @@
 from . import operators, panels
 from .addon import settings, translations
 from .addon.cli import command
-from .addon.settings import action, versions
+from .addon.settings import action, overrides, versions
 
-PARTS = (translations, settings, action, versions, operators, panels, command)
+PARTS = (translations, settings, action, overrides, versions, operators, panels, command)
 
 
 def register() -> None:

@@ -12,7 +12,7 @@ import lookalikes
 import pytest
 import sinew
 from playback import joints, skin, wall
-from sinew.addon import presets
+from sinew.addon import demos, presets
 from sinew.addon.cli import main, worker
 from sinew.addon.cli.arguments import parser
 from sinew.addon.cli.planning import plan
@@ -41,7 +41,7 @@ def run(*arguments):
 
 
 def opened(name):
-    bpy.ops.wm.open_mainfile(filepath=str(name))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(name).absolute()))
     return bpy.data.objects["Human"]
 
 
@@ -167,7 +167,8 @@ def test_preset_frames_floor_and_apply_over_the_input(folder):
 
 
 def test_a_collider_from_a_file(folder):
-    bpy.ops.wm.obj_export(filepath="set.obj", export_selected_objects=True, export_materials=False)
+    path = str(folder / "set.obj")
+    bpy.ops.wm.obj_export(filepath=path, export_selected_objects=True, export_materials=False)
     run("shot.blend", "--collider", "set.obj", "-o", "out.blend")
     assert skin(opened("out.blend").sinew.physics_rig)[..., 1].min() > -0.61
 
@@ -235,8 +236,23 @@ def test_a_missing_system_library_is_named_with_its_package(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_demo_is_saved_rendered_and_reported(tmp_path, monkeypatch, capsys):
+def test_a_demo_is_saved_and_reported(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert main(["demo", "chain", "--render"]) == 0
-    assert "Largest departure" in capsys.readouterr().out
-    assert sorted(os.listdir()) == ["chain.blend", "chain.mp4"]
+    assert main(["demo", "wall"]) == 0
+    assert "First contact" in capsys.readouterr().out
+    assert os.listdir() == ["wall.blend"]
+
+
+@pytest.mark.slow
+def test_a_demo_is_rendered_beside_its_file(scene, tmp_path, monkeypatch):
+    def shortened(name, scene, build=demos.build):
+        report = build(name, scene)
+        scene.frame_end, scene.render.resolution_percentage = scene.frame_start + 1, 20
+        return report
+
+    monkeypatch.setattr(demos, "build", shortened)
+    arguments = ["demo", "chain", "-o", str(tmp_path / "links.blend"), "--render"]
+    told = []
+    (outcome,) = do(*plan(vars(parser().parse_args(arguments))), lambda *step: told.append(step))
+    assert not outcome.error and told[-1] == ("rendering", 1)
+    assert sorted(os.listdir(tmp_path)) == ["links.blend", "links.mp4"]

@@ -84,7 +84,10 @@ def test_production_rigs_come_back_within_a_millimetre(scene, tmp_path, name, ki
     back = read_back(tmp_path / f"out.{kind}")
     scene = bpy.context.scene
     assert gap(joints(back, bones), places) < 0.001
-    assert len(back.pose.bones) < 2.5 * len(bones)
+    if name == "rigify":
+        assert sorted(back.pose.bones.keys()) == sorted(bones)
+        assert [bone.name for bone in back.pose.bones if not bone.parent] == ["DEF-spine"]
+        assert back.pose.bones["DEF-thigh.L"].parent.name == "DEF-spine"
     if kind != "bvh" and name != "rigify":  # no engine has bendy bones
         assert len(meshes_of(back)) == count
         assert cloud_gap(skin(back, [scene.frame_start, scene.frame_end]), points) < 0.001

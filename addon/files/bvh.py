@@ -32,16 +32,14 @@ def tidied(raw: bytes) -> tuple[str, float]:
     return "\n".join(text.splitlines()) + "\n", 1 / float(header[2])
 
 
-def text_of(rig: Any, bones: list[Any], scene: Any) -> str:
-    """The pose bones `bones` over the scene's frame range, in world space with Y up."""
+def text_of(rig: Any, scene: Any) -> str:
+    """`rig` over the scene's frame range, in world space with Y up."""
+    bones = list(rig.pose.bones)
     scene.frame_set(scene.frame_start)
     # Its turn and scale are the rest pose's; where the object stands is part of the motion.
     upright = _Y_UP @ rig.matrix_world.to_3x3().to_4x4()
     rest = {bone.name: (upright @ bone.bone.matrix_local).decompose() for bone in bones}
-    parents = {
-        bone.name: next((above.name for above in bone.parent_recursive if above.name in rest), "")
-        for bone in bones
-    }
+    parents = {bone.name: bone.parent.name if bone.parent else "" for bone in bones}
     places: dict[str, list[Vector]] = {name: [] for name in rest}
     turns: dict[str, list[Any]] = {name: [] for name in rest}
     frames = range(scene.frame_start, scene.frame_end + 1)

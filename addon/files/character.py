@@ -8,15 +8,12 @@ from .. import settings
 from ..scene import cast
 from ..scene.timing import frame_range
 from .rates import retime
+from .skeleton import engine_parents, reshape
 
 
-def single_out(scene: Any, armature: Any) -> tuple[Any, bool]:
-    """Leave the physics rig of `armature` and what follows it, under the originals' names.
-
-    Returns the rig, and whether it has controls and mechanisms that an engine has no use for.
-    """
-    bones = armature.pose.bones
-    has_controls = any(b.constraints for b in bones) and any(b.custom_shape for b in bones)
+def single_out(scene: Any, armature: Any) -> Any:
+    """Leave only the physics rig and what follows it, named as the originals. Returns the rig."""
+    parents = engine_parents(scene, armature)
     settings.of(armature).view = "SIMULATED"
     rig: Any = cast.physics_rig(armature)
     parts: list[Any] = list(cast.copies(rig))
@@ -27,8 +24,6 @@ def single_out(scene: Any, armature: Any) -> tuple[Any, bool]:
             part.parent, part.parent_type = rig, "OBJECT"
             part.matrix_parent_inverse = rig.matrix_world.inverted_safe()
             part.matrix_basis = place
-        elif has_controls and part.parent == rig and part.parent_bone in rig.data.bones:
-            rig.data.bones[part.parent_bone].use_deform = True
     names = {item: settings.of(item).source.name for item in (rig, *parts)}
     names[rig.data] = armature.data.name
     bpy.data.batch_remove([*(set(bpy.data.objects) - set(names)), armature.data])
@@ -39,7 +34,8 @@ def single_out(scene: Any, armature: Any) -> tuple[Any, bool]:
             collection.objects.unlink(rig)
         scene.collection.objects.link(rig)
     rig.hide_set(False)
-    return rig, has_controls
+    reshape(scene, rig, parents)
+    return rig
 
 
 def trim_to_bake(scene: Any) -> None:

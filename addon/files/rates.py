@@ -50,9 +50,11 @@ def gltf_rate(path: Path) -> float:
     spans = [(t["min"][0], t["max"][0], t["count"]) for t in times if "min" in t and "max" in t]
     rates = [(count - 1) / (last - first) for first, last, count in spans if last > first]
     densest = float(max(rates, default=0))
-    for usual in sorted(_USUAL, key=lambda usual: abs(usual - densest) > 2e-4 * usual):
+    if exact := [usual for usual in _USUAL if abs(usual - densest) < 2e-4 * usual]:
+        return exact[0]
+    for usual in _USUAL:
         frames = [(last - first) * usual for first, last, _ in spans]
-        if usual > 0.999 * densest and all(abs(count - round(count)) < 0.01 for count in frames):
+        if usual > densest and all(abs(count - round(count)) < 0.01 for count in frames):
             return usual
     return min(densest, 240) if densest > 10 else _USUAL[0]
 

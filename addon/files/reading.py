@@ -20,14 +20,15 @@ _GLTF = (".glb", ".gltf", ".vrm")
 def open_file(path: Path, run_scripts: bool = False) -> Any:
     """Replace what is open with `path`, and return its scene."""
     kind = _kind(path, READ)
+    whole = path.absolute()  # Blender goes by $PWD, which only a shell keeps up to date
     with _blaming(path):
         if kind == ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=run_scripts)
+            bpy.ops.wm.open_mainfile(filepath=str(whole), load_ui=False, use_scripts=run_scripts)
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
             if kind in _GLTF:
                 set_rate(bpy.context.scene, gltf_rate(path))
-            _import(path, kind)
+            _import(whole, kind)
     _require_libraries(path)
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -39,7 +40,7 @@ def add_scenery(path: Path) -> list[Any]:
     scene: Any = bpy.context.scene
     kind, rate, before = _kind(path, SCENERY), frame_rate(scene), set(scene.objects)
     with _blaming(path):
-        _import(path, kind)
+        _import(path.absolute(), kind)
     set_rate(scene, rate)
     meshes = [item for item in scene.objects if item not in before and item.type == "MESH"]
     if not meshes:
@@ -72,8 +73,10 @@ def _import(path: Path, kind: str) -> None:
     scene: Any = bpy.context.scene
     ops = bpy.ops
     if kind in _GLTF:
+        others = set(scene.objects)
         with gltf_clock(scene):
             done = ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+        _reseat_on_bones(set(scene.objects) - others)
     elif kind == ".fbx":
         before = set(bpy.data.actions)
         done = ops.import_scene.fbx(filepath=str(path), anim_offset=0)
@@ -91,6 +94,14 @@ def _import(path: Path, kind: str) -> None:
         done = ops.wm.obj_import(filepath=str(path))
     if done != {"FINISHED"}:
         raise ValueError("Blender's importer gave up")
+
+
+def _reseat_on_bones(imported: set[Any]) -> None:
+    """The glTF importer shortens a scaled armature's bones, and so shifts what hangs on them."""
+    for item in imported:
+        if item.parent_type == "BONE":
+            length = item.parent.data.bones[item.parent_bone].length
+            item.matrix_parent_inverse.translation.y += length * (max(item.parent.scale) - 1)
 
 
 @contextmanager

@@ -32,16 +32,14 @@ def write_file(path: Path, scene: Any, armature: Any = None, clip: str = "") -> 
 
 
 def _export(path: Path, scene: Any, armature: Any, clip: str) -> None:
-    rig: Any
-    rig, deforming_only = single_out(scene, armature) if armature else (None, False)
+    rig = single_out(scene, armature) if armature else None
     for other in bpy.data.scenes:
         other.name = "_"
     scene.name = clip or "Scene"  # both exporters name the clip after the scene
     trim_to_bake(scene)
     kind = path.suffix.lower()
     if kind == ".bvh":
-        bones = [bone for bone in rig.pose.bones if bone.bone.use_deform or not deforming_only]
-        path.write_text(bvh.text_of(rig, bones, scene), "utf-8")
+        path.write_text(bvh.text_of(rig, scene), "utf-8")
     elif kind == ".glb":
         with gltf_clock(scene):
             bpy.ops.export_scene.gltf(
@@ -51,7 +49,6 @@ def _export(path: Path, scene: Any, armature: Any, clip: str) -> None:
                 use_visible=True,
                 export_apply=True,
                 export_all_influences=True,
-                export_def_bones=deforming_only,
                 export_animation_mode="SCENE",
                 export_anim_scene_split_object=False,
                 export_anim_slide_to_zero=True,
@@ -63,7 +60,6 @@ def _export(path: Path, scene: Any, armature: Any, clip: str) -> None:
             apply_scale_options="FBX_SCALE_ALL",
             mesh_smooth_type="FACE",
             add_leaf_bones=False,
-            use_armature_deform_only=deforming_only,
             bake_anim_use_all_actions=False,
             bake_anim_use_nla_strips=False,
             bake_anim_simplify_factor=0.0,

@@ -1,0 +1,84 @@
+"""Make a physics rig into the kind of skeleton that an engine plays exactly."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..ragdoll.anatomy import anatomical_parents
+from ..ragdoll.pose import compose, decompose
+from ..ragdoll.rotation import without_flips
+from ..ragdoll.skeleton import top_down
+from ..scene.backstage import backstage, evaluate, read_matrices
+from ..scene.bodies import preview_skeleton
+from ..scene.curves import channels_of, write_keys
+from ..scene.timing import frame_range
+
+Parents = dict[str, str | None]
+
+
+def engine_parents(scene: Any, armature: Any) -> Parents:
+    """The bones to export, each with its parent.
+
+    A plain rig keeps all of its own. A control rig keeps those that deform or carry something, and
+    as it scatters them among its mechanisms, they are joined as the body is.
+    """
+    bones = armature.pose.bones
+    if not (any(b.constraints for b in bones) and any(b.custom_shape for b in bones)):
+        return {bone.name: bone.parent and bone.parent.name for bone in bones}
+    carrying = {item.parent_bone for item in armature.children if item.parent_type == "BONE"}
+    kept = {bone.name for bone in bones if bone.bone.use_deform or bone.name in carrying}
+    skeleton = preview_skeleton(scene, armature)
+    links, parents = anatomical_parents(skeleton), {}
+    for name, link in zip(skeleton.bones, links, strict=True):
+        above = (bone.name for bone in bones[name].parent_recursive if bone.name in kept)
+        if link >= 0 or name in kept:
+            parents[name] = skeleton.bones[link] if link >= 0 else next(above, None)
+    trunk = skeleton.bones[int(np.argmax((links < 0) * skeleton.shares))]
+    top = trunk
+    while parent := parents.get(top):
+        top = parent
+    return {name: up or (top if name != top else None) for name, up in parents.items()}
+
+
+def reshape(scene: Any, rig: Any, parents: Parents) -> None:
+    """Give `rig` that hierarchy, with plain inheritance of scale, and key it to move as before."""
+    bones = rig.data.bones
+    now = {bone.name: bone.parent and bone.parent.name for bone in bones}
+    if now == parents and all(bone.inherit_scale == "FULL" for bone in bones):
+        return
+    names, frames = list(parents), frame_range(scene)
+    rows = [rig.pose.bones.find(name) for name in names]
+    with backstage(scene, [rig]) as private:
+        posed = (rig.evaluated_get(evaluate(private, frame)) for frame in frames)
+        world = np.array([read_matrices(copy.pose.bones, "matrix")[rows] for copy in posed])
+    _rebuild(rig, parents)
+    for curves in channels_of(rig):
+        for curve in [curve for curve in curves if curve.data_path.startswith("pose.")]:
+            curves.remove(curve)
+    above = np.array([names.index(up) if up else -1 for up in parents.values()])
+    for row in top_down(above):
+        bone = rig.pose.bones[names[row]]
+        origin = np.array(bone.bone.matrix_local)
+        if bone.parent:
+            origin = world[:, above[row]] @ np.linalg.inv(bone.parent.bone.matrix_local) @ origin
+        pose, scale = decompose(np.linalg.inv(origin) @ world[:, row])
+        # Keys cannot shear. The children start from what is left, so their joints stay exact.
+        world[:, row] = origin @ compose(pose, scale)
+        tracks = (pose.position, without_flips(pose.rotation), scale)
+        for name, track in zip(("location", "rotation_quaternion", "scale"), tracks, strict=True):
+            write_keys(rig, bone.path_from_id(name), frames, track, group=bone.name)
+
+
+def _rebuild(rig: Any, parents: Parents) -> None:
+    rig.data.animation_data_clear()
+    bpy.context.view_layer.objects.active = rig  # type: ignore[union-attr]
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for bone in list(bones):
+        bone.parent, bone.inherit_scale, bone.bbone_segments = None, "FULL", 1
+        if bone.name not in parents:
+            bones.remove(bone)
+    for name, parent in parents.items():
+        bones[name].parent = bones[parent] if parent else None
+    bpy.ops.object.mode_set(mode="OBJECT")
