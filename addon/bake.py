@@ -15,6 +15,7 @@ from .aircraft import aircraft_in, fly
 from .apply import original_animation
 from .errors import SinewError
 from .progress import Result, finish, portion
+from .ragdoll import memory
 from .ragdoll.findings import Outcome, summarise
 from .ragdoll.report import Report
 from .ragdoll.result import shown_motion
@@ -86,6 +87,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     settings.of(scene).report = json.dumps(report.to_dict())
     stamp(scene)
     keep_choice(scene)
+    memory.tidy()
     return report
 
 

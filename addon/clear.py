@@ -8,6 +8,7 @@ from bpy.types import Object
 from . import settings
 from .aircraft import clear_aircraft
 from .errors import SinewError
+from .ragdoll import memory
 from .scene import cast
 from .scene.curves import channels, channels_of, remove_action
 from .scene.physics_rig import remove_result
@@ -27,6 +28,7 @@ def clear(armature: Object) -> None:
     require_current(source)
     clear_aircraft(source)
     remove_result(source)
+    memory.forget()
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hit.character == source]:
         if empty.type == "EMPTY" and not empty.children:
             remove_action(empty)

@@ -1,46 +1,22 @@
 """Decides, a frame at a time, what a character strives for and how hard. Solvers only obey."""
 
-from dataclasses import dataclass, replace
+from copy import deepcopy
 
 import numpy as np
 
 from . import rotation as rot
-from .easing import between_frames, ease
-from .footing import Crouch, heights
-from .forces import pressure
-from .motors import SWITCH_TIME, Condition, Gains, Motors
-from .pins import Pin, Pins
+from .command import Command
+from .easing import ease
+from .footing import heights
+from .forces import field_forces
+from .motors import SWITCH_TIME, Condition, Motors
+from .pins import Pins
 from .pose import Pose
-from .reactions import Crossfade, KnockDown, stuns
+from .reactions import stuns
 from .rotation import Array
-from .shot import Character, Contact, Hit, Mode, Performance, Shot
-from .targets import joint_pops, joint_targets, to_joints
-
-_DOWN = 0.2  # the strength under which a joint has let go of the animation
-_SLOW, _SETTLED = 0.1, 1.3  # sizes a second, and the seconds of that after which a body has set
-_FREE_PULL, _BLOCKED_PULL = 0.7, 0.2  # in weights: a root that leans harder on a wall crumples
-
-
-@dataclass(frozen=True)
-class Command:
-    """Orders for the steps from one frame to the next."""
-
-    target: Pose  # (steps + 1, bodies then riders), in joint space
-    velocity: Array  # (steps + 1, rows of Gains, 3): at which each row of `target` is reached
-    gains: Gains
-    pins: list[Pin]
-    hits: list[Hit]
-    forces: Array | None  # (bodies, 3) in the world, on their centres
-    keyframed: Array  # (bodies,): those that give way to nothing
-    poise: float  # 1 while it keeps to the animation, whose overlaps are then left alone; 0 limp
-    is_striding: bool = False  # whether it has the strength to move its legs
-
-    def held(self) -> "Command":
-        """The same orders with time stopped at the first step."""
-        rows = np.zeros(len(self.target), int)
-        pins = [replace(pin, target=pin.target[rows]) for pin in self.pins]
-        target, velocity = self.target[rows], 0 * self.velocity
-        return replace(self, target=target, velocity=velocity, pins=pins, hits=[], forces=None)
+from .shot import Character, Contact, Mode, Performance, Shot
+from .state import DOWN, SETTLED, State
+from .targets import joint_pops, joint_targets, steps_after, to_joints
 
 
 class Drive:
@@ -56,18 +32,10 @@ class Drive:
         self.targets = joint_targets(character)
         self._motors = Motors(character, fps, self.targets.rotation[:, :count])
         self._pins = Pins(character, fps, steps)
-        self._crouch, self._crossfade = Crouch(character, fps), Crossfade(count, fps)
-        self._knock_down, self._stuns = KnockDown(character, fps), stuns(character, fps)
-        self._limbs = character.bodies.limbs()
-        self._is_plain = self._plain_frames()
-
-        self._strength = float(character.temper.strength[0])
-        self._tone = character.controls.strength[0].copy()
-        self._was_down = self._is_down(0)
-        self._shift = np.zeros(3)
-        self._blocked = self._stillness = 0.0
-        self._last: tuple[int, Command] | None = None
-        self._touching: list[Contact] = []
+        self._stuns, self._limbs = stuns(character, fps), character.bodies.limbs()
+        self._is_plain, locks = self._plain_frames(), self._motors.locks
+        self._locking = (locks > 0) & (np.concatenate([locks[:1], locks[:-1]]) == 0)
+        self._state = State.first(character, fps, locks[0])
 
         self._motion = character.motion.copy()
         self._follow = np.ones(shot.frame_count)
@@ -76,19 +44,20 @@ class Drive:
 
     def is_idle(self, frame: int) -> bool:
         """Whether an untouched character would do exactly as animated until the next frame."""
+        state = self._state
         return bool(
             self._is_plain[frame]
-            and self._strength == self._tone.min() == 1
-            and not (self._shift.any() or self._crouch.depth or self._touching)
-            and not self._crossfade.is_running(frame)
+            and state.strength == state.tone.min() == 1
+            and not (state.shift.any() or state.crouch.depth or state.touching)
+            and not state.crossfade.is_running(frame)
         )
 
     def is_resting(self, frame: int) -> bool:
         """Whether it has lain still for long enough to stay so, if nothing else moves."""
-        character = self.character
-        if self._stillness < _SETTLED or any(hit.frame == frame for hit in character.hits):
+        character, state = self.character, self._state
+        if state.stillness < SETTLED or any(hit.frame == frame for hit in character.hits):
             return False
-        is_limp = self._knock_down.is_down(frame) or not character.temper.strength[frame]
+        is_limp = state.knock_down.is_down(frame) or not character.temper.strength[frame]
         moves = rot.length(
             np.diff(self._motion[frame - 1 : frame + 1].apply(character.bodies.centres), axis=0)
         )
@@ -100,47 +69,40 @@ class Drive:
     def rest(self, frame: int) -> None:
         """Stay as it is until the next frame."""
         self._motion[frame + 1], self._follow[frame + 1] = self._motion[frame], 0
-        if self._last:
-            self._last = frame, self._last[1]
-
-    def animated(self, frame: int) -> Pose:
-        """(steps + 1, parts): the animation itself, in joint space."""
-        return Pose(
-            between_frames(self.targets.position, frame, self._steps),
-            rot.unit(between_frames(self.targets.rotation, frame, self._steps)),
-        )
+        if last := self._state.last:
+            self._state.last = frame, last[1]
 
     def command(self, frame: int) -> Command:
-        character, actual = self.character, self._motion[frame]
-        last = self._last[1] if self._last and self._last[0] == frame - 1 else None
-        is_steady = self._strength > _DOWN and not self._crossfade.is_running(frame)
-        self._knock_down.watch(frame, actual, bool(self._touching), is_steady)
-        self._update_strength(frame)
+        character, state, actual = self.character, self._state, self._motion[frame]
+        last = state.last[1] if state.last and state.last[0] == frame - 1 else None
+        is_steady = state.strength > DOWN and not state.crossfade.is_running(frame)
+        state.knock_down.watch(character, frame, actual, bool(state.touching), is_steady)
+        state.update_strength(character, frame)
 
-        target = self.animated(frame)
+        target = steps_after(self.targets, frame, self._steps)
         restarted = self._rejoin(frame, target[0], actual)
-        target.position[:, 0] += self._shift
+        target.position[:, 0] += state.shift
         self._aim(frame, target, actual)
-        if self._crossfade.is_running(frame):
-            self._crossfade.apply(target, frame)
+        if state.crossfade.is_running(frame):
+            state.crossfade.apply(target, frame)
         poise = self._carry_parts(frame, target, last)
         wanted = Pose(
-            character.motion.position[frame] + self._shift, character.motion.rotation[frame]
+            character.motion.position[frame] + state.shift, character.motion.rotation[frame]
         )
-        self._crouch.apply(target, wanted, actual, self._touching if poise == 1 else [])
+        state.crouch.apply(character, target, wanted, actual, state.touching if poise == 1 else [])
 
         hits = [hit for hit in character.hits if hit.frame == frame]
-        astray = rot.length(actual.position - wanted.position) / character.size
+        astray = float(rot.length(actual.position[0] - wanted.position[0])) / character.size
         footing = self._footing(frame, astray, bool(hits)) * (poise == 1)
-        pins, effort = self._pins.hold(frame, actual, self._shift, self._strength, footing)
+        pins, effort = self._pins.hold(frame, actual, state.shift, state.strength, footing)
         condition = Condition(
-            self._strength,
-            self._tone,
+            state.strength,
+            state.tone,
             self._stuns[frame],
             effort,
-            self._pull(astray[0]),
-            0.4 if self._crouch.is_pressed else 1.0,
-            self._settle(frame, bool(hits)),
+            state.pull(astray),
+            0.4 if state.crouch.is_pressed else 1.0,
+            state.settle(character, self._motion, frame, bool(hits)),
         )
         command = Command(
             target,
@@ -148,12 +110,12 @@ class Drive:
             self._motors.gains(frame, condition),
             pins,
             hits,
-            self._forces(frame),
-            (character.controls.mode[frame] == Mode.KEYFRAMED) & (self._strength > _DOWN),
-            poise * float(ease(self._strength, _DOWN, 0.6)),
-            self._strength > 0.5,
+            field_forces(self._shot, character, self._motion, frame),
+            (character.controls.mode[frame] == Mode.KEYFRAMED) & (state.strength > DOWN),
+            poise * float(ease(state.strength, DOWN, 0.6)),
+            state.strength > 0.5,
         )
-        self._last = frame, command
+        state.last = frame, command
         return command
 
     def start(self, frame: int, command: Command) -> tuple[Pose, Array]:
@@ -167,12 +129,23 @@ class Drive:
 
     def record(self, frame: int, pose: Pose, contacts: list[Contact], effort: Array) -> None:
         """Take note of the bodies' state in the world on reaching `frame`."""
-        self._motion[frame], self._effort[frame], self._touching = pose, effort, contacts
+        self._motion[frame], self._effort[frame] = pose, effort
+        self._state.touching = contacts
         self._contacts += contacts
 
     def performance(self) -> Performance:
-        contacts, knock_downs = tuple(self._contacts), tuple(self._knock_down.frames)
+        contacts, knock_downs = tuple(self._contacts), tuple(self._state.knock_down.frames)
         return Performance(self._motion, self._follow, self._effort, contacts, knock_downs)
+
+    def snapshot(self) -> State:
+        return deepcopy(self._state)
+
+    def resume(self, frame: int, state: State, earlier: Performance) -> None:
+        """Go on from a `snapshot` at `frame` of a run that was the same until then."""
+        done = slice(frame + 1)
+        self._motion[done], self._follow[done] = earlier.motion[done], earlier.follow[done]
+        self._effort[done], self._state = earlier.effort[done], deepcopy(state)
+        self._contacts = [contact for contact in earlier.contacts if contact.frame <= frame]
 
     def _plain_frames(self) -> Array:
         character, controls = self.character, self.character.controls
@@ -186,33 +159,19 @@ class Drive:
             plain &= (field.strength == 0) & (field.noise == 0)
         return np.asarray(plain & (not character.aims))
 
-    def _update_strength(self, frame: int) -> None:
-        """Strength goes at once, but takes a moment to return."""
-        character, rise = self.character, 1 / (SWITCH_TIME * self._shot.fps)
-        wanted = 0.0 if self._knock_down.is_down(frame) else character.temper.strength[frame]
-        self._strength = min(float(wanted), self._strength + rise)
-        self._tone = np.minimum(character.controls.strength[frame], self._tone + rise)
-
-    def _is_down(self, frame: int) -> Array:
-        """(bodies,): whether each joint has let go of the animation."""
-        return np.asarray(
-            self._strength * np.maximum(self._tone, self._motors.locks[frame]) < _DOWN
-        )
-
     def _rejoin(self, frame: int, animated: Pose, actual: Pose) -> Array:
         """Start a crossfade for the joints that regain strength or become keyframed; say which."""
-        character, locks = self.character, self._motors.locks
-        is_down = self._is_down(frame)
-        rising, self._was_down = self._was_down & ~is_down, is_down
-        locking = (locks[frame] > 0) & (locks[max(frame - 1, 0)] == 0) & ~rising
+        character, state = self.character, self._state
+        rising = state.rise(self._motors.locks[frame])
+        locking = self._locking[frame] & ~rising
         if rising.any() or locking.any():
             if rising[0] and character.temper.rejoin_in_place[frame]:
-                self._shift = self._displacement(frame, actual)
-            joints, wanted = to_joints(character.bodies, actual), animated[: len(is_down)].copy()
-            wanted.position[0] += self._shift
+                state.shift = self._displacement(frame, actual)
+            joints, wanted = to_joints(character.bodies, actual), animated[: len(rising)].copy()
+            wanted.position[0] += state.shift
             seconds = character.temper.rejoin_time[frame] * (1 if rising[0] else 0.5)
-            self._crossfade.begin(rising, frame, seconds, joints, wanted, moves=False)
-            self._crossfade.begin(locking, frame, 2 * SWITCH_TIME, joints, wanted, moves=True)
+            state.crossfade.begin(rising, frame, seconds, joints, wanted, moves=False)
+            state.crossfade.begin(locking, frame, 2 * SWITCH_TIME, joints, wanted, moves=True)
         return np.asarray(rising | locking)
 
     def _displacement(self, frame: int, actual: Pose) -> Array:
@@ -236,74 +195,47 @@ class Drive:
 
     def _carry_parts(self, frame: int, target: Pose, last: Command | None) -> float:
         """Hold the parts without a motor still while limp. Returns how far it has got up."""
-        before, after = self._crossfade.progress(np.array([frame, frame + 1]))[:, 0]
-        if self._strength < _DOWN:
-            before = after = 0.0
+        state = self._state
+        before = after = float(state.strength >= DOWN)
+        if before and state.crossfade.is_running(frame):
+            before, after = state.crossfade.progress(np.array([frame, frame + 1]))[:, 0]
         if before < 1:
             self._follow[frame + 1] = share = (after - before) / (1 - before)
             start = last.target[-1] if last else target[0]
             parts = start.mix(target[-1:], share * np.linspace(0, 1, len(target))[:, None])
-            riders = slice(len(self._tone), None)
+            riders = slice(len(state.tone), None)
             target.position[:, 1:] = parts.position[:, 1:]
             target.rotation[:, riders] = parts.rotation[:, riders]
         return float(after)
 
     def _velocity(self, frame: int, target: Pose, last: Command | None, restarted: Array) -> Array:
         def differences(rows: Pose) -> Array:
-            turns = rows.rotation[:, : len(self._tone)]
+            turns = rows.rotation[:, : len(restarted)]
             spins = rot.to_vector(rot.between(turns[:-1], turns[1:]))
-            steps = np.concatenate([np.diff(rows.position[:, :1], axis=0), spins], axis=1)
-            return np.asarray(steps * self._steps * self._shot.fps)
+            steps = np.concatenate([rows.position[1:, :1] - rows.position[:-1, :1], spins], axis=1)
+            return np.asarray(steps * (self._steps * self._shot.fps))
 
         velocity = differences(target)
-        if last:
+        if last and not restarted.any():
+            first = last.velocity[-1]
+        elif last:
             is_new = np.append(restarted[0], restarted)[:, None]
             first = np.where(is_new, velocity[0], last.velocity[-1])
         elif frame:
-            first = differences(self.animated(frame - 1)[-2:])[0]
+            first = differences(steps_after(self.targets, frame - 1, self._steps)[-2:])[0]
         else:
             first = 2 * velocity[0] - velocity[min(1, self._steps - 1)]
         return np.concatenate([first[None], velocity])
 
-    def _footing(self, frame: int, astray: Array, is_hit: bool) -> Array:
-        """(bodies,): how far each may stay planted. A foot lets go of a place that it cannot have."""
-        footing = np.zeros(len(astray))
-        if is_hit or self._touching or astray[0] > 5e-4:
-            level = astray[0] ** 2 - min(astray[0], self._crouch.depth / self.character.size) ** 2
-            balance = ease(level**0.5, 0.22, 0.12) * ease(self._strength, 0.4, 0.7)
-            looseness = self.character.controls.looseness[frame]
-            barred = {self._limbs[c.body] for c in self._touching if abs(c.normal[2]) < 0.7}
+    def _footing(self, frame: int, astray: float, is_hit: bool) -> Array:
+        """(bodies,): how far each may stay planted. A foot lets go of a place out of reach."""
+        state, footing = self._state, np.zeros(len(self._limbs))
+        if is_hit or state.touching or astray > 5e-4:
+            level = astray**2 - min(astray, state.crouch.depth / self.character.size) ** 2
+            balance = ease(level**0.5, 0.22, 0.12) * ease(state.strength, 0.4, 0.7)
+            firmness = (state.tone * (1 - self.character.controls.looseness[frame])).tolist()
+            barred = {self._limbs[c.body] for c in state.touching if abs(c.normal[2]) < 0.7}
             for leg in self.character.legs:
                 if leg.hip not in barred:
-                    joints = [leg.hip, leg.knee]
-                    footing[leg.foot] = balance * (self._tone * (1 - looseness))[joints].min()
+                    footing[leg.foot] = balance * min(firmness[leg.hip], firmness[leg.knee])
         return footing
-
-    def _pull(self, astray: float) -> float:
-        is_blocked = any(abs(contact.normal[2]) < 0.7 for contact in self._touching)
-        self._blocked = 1.0 if is_blocked else max(0.0, self._blocked - 1.5 / self._shot.fps)
-        yielding = ease(self._blocked, 0, 0.5) * ease(astray, 0.02, 0.08)
-        return float(_FREE_PULL + (_BLOCKED_PULL - _FREE_PULL) * yielding)
-
-    def _settle(self, frame: int, is_hit: bool) -> float:
-        """For how long the character has lain limp and all but still."""
-        if self._strength or is_hit or not frame or not (self._touching or self._stillness):
-            self._stillness = 0.0
-        else:
-            bodies, fps = self.character.bodies, self._shot.fps
-            before, now = self._motion[frame - 1 : frame + 1].apply(bodies.centres)
-            speed = bodies.masses @ rot.length(now - before) * fps / self.character.mass
-            haste = speed / (_SLOW * self.character.size)
-            self._stillness = min(max(0.0, self._stillness + (1 - haste**2) / fps), _SETTLED)
-        return self._stillness
-
-    def _forces(self, frame: int) -> Array | None:
-        shot, character = self._shot, self.character
-        if not shot.fields:
-            return None
-        before, now = self._motion[[max(frame - 1, 0), frame]].apply(character.bodies.centres)
-        sizes = np.array([shape.size for shape in character.shapes[: len(now)]])
-        areas = (sizes * np.roll(sizes, 1, axis=1)).sum(1)  # about its mean silhouette
-        velocities = (now - before) * shot.fps
-        pressures = [pressure(field, frame, shot.fps, now, velocities) for field in shot.fields]
-        return np.asarray(areas[:, None] * np.sum(pressures, axis=0))

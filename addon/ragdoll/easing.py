@@ -1,17 +1,21 @@
 """Smooth changes over time."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .rotation import Array
 
 
-def ease(value: ArrayLike, start: ArrayLike = 0.0, end: ArrayLike = 1.0) -> Array:
-    """0 up to `start`, 1 from `end`, and an S-curve between."""
-    share = np.minimum(np.maximum(np.subtract(value, start) / np.subtract(end, start), 0.0), 1.0)
-    return np.asarray(share * share * (3 - 2 * share))
+def ease(value: Any, start: float = 0.0, end: float = 1.0) -> Any:
+    """0 up to `start`, 1 from `end`, and an S-curve between. Of a number or an array."""
+    share = (value - start) / (end - start)
+    if isinstance(share, float):
+        share = min(max(share, 0.0), 1.0)
+    else:
+        share = np.minimum(np.maximum(share, 0.0), 1.0)
+    return share * share * (3 - 2 * share)
 
 
 def slewed(track: Array, rise: float, fall: float = np.inf) -> Array:
@@ -39,7 +43,8 @@ def between_frames(track: Array, frame: int, steps: int) -> Array:
     first = max(frame - 1, 0)
     rows = track[first : frame + 3]
     weights = _spline(steps, frame > 0, frame + 2 < len(track))
-    return np.dot(weights, rows.reshape(len(rows), -1)).reshape(steps + 1, *track.shape[1:])
+    flat: Array = np.dot(weights, rows.reshape(len(rows), -1))
+    return flat.reshape(steps + 1, *track.shape[1:])
 
 
 @cache

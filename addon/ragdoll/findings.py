@@ -97,7 +97,10 @@ def _intrusions(outcome: Outcome) -> Iterator[Finding]:
                 " Set its mode to Muscle or Pinned to let it give way"
             )
         elif contact.frame <= 0:
-            text = "{who} starts {mm} inside {other}, and is eased out. Move them apart at frame {frame}"
+            text = (
+                "{who} starts {mm} inside {other}, and is eased out."
+                " Move them apart at frame {frame}"
+            )
         else:
             continue
         worst[text, contact.other] = contact
@@ -107,7 +110,7 @@ def _intrusions(outcome: Outcome) -> Iterator[Finding]:
 def _pops(outcome: Outcome) -> Iterator[Finding]:
     """Jumps in the animation, like a T-pose on the first frame of a capture."""
     turns = joint_pops(outcome.character)
-    rows = np.flatnonzero(turns.any(1))
+    rows = np.flatnonzero(turns.any(1)).tolist()
     for row in sorted(rows, key=lambda row: -turns[row].max())[:3]:
         yield outcome.finding(
             "{who} jumps by {degrees} degrees at frame {frame}, which can fling loose parts."

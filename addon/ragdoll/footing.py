@@ -41,8 +41,7 @@ class Crouch:
     """Lowers the root and folds the legs to match, so that a ceiling bends knees, not the neck."""
 
     def __init__(self, character: Character, fps: float) -> None:
-        self._character, self._fps = character, fps
-        bodies = character.bodies
+        self._fps, bodies = fps, character.bodies
         self._is_trunk = (bodies.limbs() < 0) & (
             bodies.carried() @ bodies.masses > 0.03 * character.mass
         )
@@ -51,9 +50,16 @@ class Crouch:
         self.depth = self._speed = 0.0
         self.is_pressed = False
 
-    def apply(self, target: Pose, wanted: Pose, actual: Pose, contacts: list[Contact]) -> None:
+    def apply(
+        self,
+        character: Character,
+        target: Pose,
+        wanted: Pose,
+        actual: Pose,
+        contacts: list[Contact],
+    ) -> None:
         """Change `target` (steps + 1, parts), given the bodies' `wanted` and `actual` poses."""
-        character, before = self._character, self.depth
+        before = self.depth
         pressed = [c.body for c in contacts if c.normal[2] < -0.7 and self._is_trunk[c.body]]
         self.is_pressed = bool(pressed and character.legs)
         size, span = character.size, 1 / self._fps
@@ -73,7 +79,7 @@ class Crouch:
         target.position[:, 0, 2] -= depths[:, 0]
         bow = rot.from_vector(depths * _X * _BOW / size / max(len(back), 2))
         target.rotation[:, back] = rot.multiply(target.rotation[:, back], bow[:, None])
-        folds = np.array([self._fold(leg, target[-1]) for leg in character.legs])
+        folds = np.array([_fold(character, leg, target[-1], self.depth) for leg in character.legs])
         rests = character.bodies.rests
         for leg, start, end in zip(character.legs, self._folds, folds, strict=True):
             at_hip, at_knee = (start + (end - start) * share).T[..., None]
@@ -87,12 +93,13 @@ class Crouch:
                 turns[:, leg.foot] = rot.multiply(level, turns[:, leg.foot])
         self._folds = folds
 
-    def _fold(self, leg: Leg, joints: Pose) -> Array:
-        """The turns at hip and knee that shorten the leg by the depth of the crouch."""
-        thigh = joints.position[leg.knee]
-        knee = rot.multiply(self._character.bodies.rests[leg.knee], joints.rotation[leg.knee])
-        a, b = rot.length(thigh), rot.length(leg.ankle)
-        reach = rot.length(thigh + rot.rotate(knee, leg.ankle))
-        c = np.array([reach, max(reach - self.depth, min(reach, 0.35 * (a + b)))])
-        cosines = [(a * a + c * c - b * b) / (2 * a * c), (c * c - a * a - b * b) / (2 * a * b)]
-        return np.diff(np.arccos(np.clip(cosines, -1, 1)))[:, 0]
+
+def _fold(character: Character, leg: Leg, joints: Pose, depth: float) -> Array:
+    """The turns at hip and knee that shorten the leg by `depth`."""
+    thigh = joints.position[leg.knee]
+    knee = rot.multiply(character.bodies.rests[leg.knee], joints.rotation[leg.knee])
+    a, b = rot.length(thigh), rot.length(leg.ankle)
+    reach = rot.length(thigh + rot.rotate(knee, leg.ankle))
+    c = np.array([reach, max(reach - depth, min(reach, 0.35 * (a + b)))])
+    cosines = [(a * a + c * c - b * b) / (2 * a * c), (c * c - a * a - b * b) / (2 * a * b)]
+    return np.asarray(np.diff(np.arccos(np.clip(cosines, -1, 1)))[:, 0])

@@ -3,14 +3,27 @@
 import numpy as np
 
 from . import rotation as rot
+from .pose import Pose
 from .rotation import Array
-from .shot import Field
+from .shot import Character, Field, Shot
 
 _PASCALS = 20.0  # at a strength of 1: a breeze of about 6 m/s
 _WAVES = 6
 
 
-def pressure(field: Field, frame: int, fps: float, points: Array, velocities: Array) -> Array:
+def field_forces(shot: Shot, character: Character, motion: Pose, frame: int) -> Array | None:
+    """(bodies, 3) on their centres, when `motion` has reached `frame`. None without fields."""
+    if not shot.fields:
+        return None
+    before, now = motion[[max(frame - 1, 0), frame]].apply(character.bodies.centres)
+    sizes = np.array([shape.size for shape in character.shapes[: len(now)]])
+    areas = (sizes * np.roll(sizes, 1, axis=1)).sum(1)  # about its mean silhouette
+    velocities = (now - before) * shot.fps
+    pressures = [_pressure(field, frame, shot.fps, now, velocities) for field in shot.fields]
+    return np.asarray(areas[:, None] * np.sum(pressures, axis=0))
+
+
+def _pressure(field: Field, frame: int, fps: float, points: Array, velocities: Array) -> Array:
     """(points, 3) in newtons a square metre."""
     pose = field.pose[frame]
     away, axis = points - pose.position, rot.rotate(pose.rotation, rot.UP)

@@ -66,7 +66,7 @@ def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
         return Joint(kind, rot.aim(reach[bone], across @ rest[bone]), np.radians(np.array(degrees)))
 
     fitted = np.union1d(np.flatnonzero(skeleton.shares > 1e-7), tree.bones)
-    joints = {int(bone): joint(bone, sideways, _SPINE) for bone in fitted}
+    joints = {bone: joint(bone, sideways, _SPINE) for bone in fitted.tolist()}
     for limb in limbs:
         is_leg = any(limb is leg for leg in legs)
         at = limb.bodies.index(limb.hinge)

@@ -1,6 +1,6 @@
 """From an animator's sliders to springs, dampers and force limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,9 +14,7 @@ SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more stre
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _LOOSE_DAMPING = 0.35
 _CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
-_VIGOUR = (
-    1.0  # plus this much of what the animation asks of it, or a sprint never finds its step again
-)
+_VIGOUR = 1.0  # plus this much of what the animation asks, or a sprint never finds its step again
 _LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
 _LIMP_DRAG, _SLACK_DRAG = 4.0, 0.3  # per second: of a limp character, and of one limp joint
 _LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a motor beyond reason
@@ -27,7 +25,7 @@ class Gains:
     """Rows are the root's position, the root's rotation, then each joint; columns are X, Y, Z."""
 
     inertia: Array  # (rows, 1): what each row moves, in kg or kg m²
-    stiffness: Array
+    stiffness: Array  # the same array for as long as only `limit` changes
     damping: Array  # toward the target's velocity
     drag: Array  # toward rest
     limit: Array  # (rows + 1,): on the size of a row's force; the first row's pull, then its lift
@@ -60,15 +58,37 @@ class Motors:
         self._limit[:, 0] = _UPRIGHT * character.weight * size
         self._hertz = np.where(bodies.parents < 0, _ROOT_HERTZ, _JOINT_HERTZ)
         self._rows = np.concatenate([[0], np.arange(len(bodies))])
-        keyframed = character.controls.mode == Mode.KEYFRAMED
+        controls = character.controls
+        keyframed = controls.mode == Mode.KEYFRAMED
         # A keyframed body on a keyframed parent, or at the root, needs only its joint held fast.
         held = keyframed & (keyframed[:, bodies.parents] | (bodies.parents < 0))
         self.locks = slewed(held, 1 / (SWITCH_TIME * fps))
+        springs = controls.looseness, controls.frequency, controls.damping_ratio
+        self._settings = np.hstack([self.locks, *springs, controls.twist, controls.swing])
+        self._last: tuple[object, Gains] | None = None
 
     def gains(self, frame: int, condition: Condition) -> Gains:
-        character, controls, rows = self._character, self._character.controls, self._rows
         lock = self.locks[frame] * ease(condition.strength, 0, 0.2)
         strength = np.maximum(condition.strength * condition.tone, lock)
+        limit = self._limits(frame, condition, lock, strength)
+        tracks = self._settings[frame], condition.tone, condition.stun
+        inputs = condition.strength, condition.stillness, *(track.tobytes() for track in tracks)
+        if not self._last or self._last[0] != inputs:
+            self._last = inputs, self._springs(frame, condition, lock, strength)
+        return replace(self._last[1], limit=limit)
+
+    def _limits(self, frame: int, condition: Condition, lock: Array, strength: Array) -> Array:
+        force, weight = self._character.controls.max_force[frame] * strength, self._character.weight
+        root = [condition.pull * condition.stun[0], _LIFT * condition.lift]
+        joints = self._limit[frame] * force * condition.effort * condition.stun
+        limit = np.concatenate([np.multiply(root, weight * force[0]), joints])
+        if lock.any():
+            limit += weight * (_LOCK_FORCE ** lock[np.append(0, self._rows)] - 1)
+        return limit
+
+    def _springs(self, frame: int, condition: Condition, lock: Array, strength: Array) -> Gains:
+        """All but the limit."""
+        controls, rows = self._character.controls, self._rows
         loose = controls.looseness[frame] * (1 - lock)
         is_custom = ~np.isnan(controls.frequency[frame])
         # Deviation goes with 1 / frequency², so this makes it grow evenly along the slider.
@@ -83,16 +103,9 @@ class Motors:
         shares[0] = 1
         omega = (2 * np.pi * hertz * strength**2 * condition.stun)[rows, None] * shares**2
         damping, stiffness = 2 * ratio[rows, None] * omega, omega**2
-        limit = self._limit[frame] * controls.max_force[frame] * strength * condition.effort
-        limit = limit * condition.stun
-        root = character.weight * controls.max_force[frame, 0] * strength[0]
-        pull, lift = condition.pull * condition.stun[0], _LIFT * condition.lift
-        limit = np.concatenate([[root * pull, root * lift], limit])
-        if lock.any():
-            held = lock[rows, None]
-            damping = damping + (_LOCK_DRAG**held - 1)
-            stiffness = stiffness + (_LOCK_DRAG**held - 1) * _LOCK_RATE * held
-            limit = limit + character.weight * (_LOCK_FORCE ** lock[np.append(0, rows)] - 1)
+        held = lock[rows, None]
+        damping = damping + (_LOCK_DRAG**held - 1)
+        stiffness = stiffness + (_LOCK_DRAG**held - 1) * _LOCK_RATE * held
 
         support = strength[rows, None]
         support[0] = ease(strength[0], 0, 0.6)  # the legs bear the rest
@@ -102,7 +115,7 @@ class Motors:
             inertia * stiffness,
             inertia * damping,
             inertia * drag,
-            limit,
+            np.empty(0),
             anticipation[rows, None],
             support,
         )
@@ -120,7 +133,7 @@ class Motors:
 
 
 def _briskness(targets: Array, fps: float) -> Array:
-    """(frames, bodies): the joints' typical acceleration around each frame, in radians a second²."""
+    """(frames, bodies): the joints' typical acceleration around each frame, in rad/s²."""
     spins = rot.to_vector(rot.between(targets[:-1], targets[1:])) * fps
     changes = rot.length(np.diff(spins, axis=0, prepend=spins[:1], append=spins[-1:])) * fps
     reach = round(0.3 * fps)

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from . import rotation as rot
-from .easing import between_frames, ease, slewed
+from .easing import ease, slewed
 from .footing import planted
 from .motors import SWITCH_TIME
 from .pose import Pose
 from .rotation import Array
 from .shot import Character, Mode
+from .targets import steps_after
 
 # Force limits in weights: on the spot, and once it is clear that the place cannot be reached.
 _PINNED, _KEYFRAMED, _PLANTED = (3.0, 0.15), (8.0, 1.5), (2.0, 0.1)
@@ -30,7 +31,7 @@ class Pin:
 def pinnable(character: Character) -> list[int]:
     """The bodies that may be pinned at some time in the shot."""
     feet = [leg.foot for leg in character.legs]
-    held = np.flatnonzero(sum(_held(character)).any(0))  # type: ignore[attr-defined]
+    held = np.flatnonzero(np.logical_or(*_held(character)).any(0))
     return sorted({*held.tolist(), *feet})
 
 
@@ -73,11 +74,7 @@ class Pins:
             weights[2, feet] = self._planted[frame] * footing[feet] * is_free
         pins, effort = [], np.ones(len(character.bodies))
         for body in np.flatnonzero(weights.any(0)).tolist():
-            track, grip = self._places[body], weights[:, body]
-            target = Pose(
-                between_frames(track.position, frame, self._steps),
-                rot.unit(between_frames(track.rotation, frame, self._steps)),
-            )
+            target, grip = steps_after(self._places[body], frame, self._steps), weights[:, body]
             if body not in character.pins:
                 target.position[:] += shift
             miss = rot.length(target.position[0] - actual.position[body]) / character.size

@@ -31,8 +31,8 @@ def stuns(character: Character, fps: float) -> Array:
 class KnockDown:
     """Watches for an impact that changes the whole body's speed by more than it can take."""
 
-    def __init__(self, character: Character, fps: float) -> None:
-        self._character, self._fps = character, fps
+    def __init__(self, fps: float) -> None:
+        self._fps = fps
         self._drifts: deque[Array] = deque(maxlen=round(_IMPACT_TIME * fps) + 2)
         self._until = -1.0
         self.frames: list[int] = []
@@ -40,8 +40,10 @@ class KnockDown:
     def is_down(self, frame: int) -> bool:
         return frame < self._until
 
-    def watch(self, frame: int, actual: Pose, is_touched: bool, is_steady: bool) -> None:
-        character, temper = self._character, self._character.temper
+    def watch(
+        self, character: Character, frame: int, actual: Pose, is_touched: bool, is_steady: bool
+    ) -> None:
+        temper = character.temper
         if not is_steady or np.isinf(temper.knock_down_speed[frame]):
             self._drifts.clear()
             return
@@ -67,10 +69,10 @@ class Crossfade:
         self._fps = fps
         self._start, self._frames = np.full(count, -np.inf), np.ones(count)
         self._from = Pose.identity(count)
-        self._moves = np.zeros(count, bool)
+        self._moves, self._end = np.zeros(count, bool), -np.inf
 
     def is_running(self, frame: int) -> bool:
-        return bool((frame < self._start + self._frames).any())
+        return frame < self._end
 
     def progress(self, frames: Array) -> Array:
         """(frames, joints), from 0 to 1."""
@@ -88,6 +90,7 @@ class Crossfade:
         self._from[which] = start[which]
         self._start[which], self._moves[which] = frame, moves
         self._frames[which] = max(seconds * self._fps, 1)
+        self._end = float((self._start + self._frames).max())
 
     def apply(self, target: Pose, frame: int) -> None:
         """Change `target` (steps + 1, parts)."""

@@ -37,7 +37,7 @@ def bone_matrices(ragdoll: Ragdoll, motion: Pose, follow: Array, blend: Array) -
 
 def _held_while_limp(on_bodies: Array, follow: Array, blend: Array) -> Array:
     held = on_bodies.copy()
-    for row in np.flatnonzero(follow < 1):
+    for row in np.flatnonzero(follow < 1).tolist():
         previous = held[max(row - 1, 0)]
         held[row] = _mix(previous, held[row], follow[row]) if follow[row] else previous
     return held if (blend == 1).all() else _mix(on_bodies, held, blend)

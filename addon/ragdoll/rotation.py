@@ -10,8 +10,9 @@ Array = NDArray[Any]
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 UP = np.array([0.0, 0.0, 1.0])
 
+_ONES = np.ones(4)
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
-# Products as tables: on small arrays one matrix product costs a fraction of sixteen multiplications.
+# Products as tables: on small arrays, one matrix product is far quicker than term by term.
 _ORDER = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
 _SIGNS = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
 _PRODUCT = (np.eye(4)[_ORDER] * _SIGNS[..., None]).reshape(16, 4)
@@ -20,7 +21,8 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
 
 def _bilinear(a: Array, b: Array, table: Array) -> Array:
     pairs = a[..., :, None] * b[..., None, :]
-    return np.dot(pairs.reshape(-1, len(table)), table).reshape(*pairs.shape[:-2], table.shape[1])
+    flat: Array = np.dot(pairs.reshape(-1, len(table)), table)
+    return flat.reshape(*pairs.shape[:-2], table.shape[1])
 
 
 def multiply(a: Array, b: Array) -> Array:
@@ -32,7 +34,8 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def dot(a: Array, b: Array) -> Array:
-    return np.asarray(np.einsum("...i,...i->...", a, b))
+    products = a * b
+    return np.asarray(products @ _ONES[: products.shape[-1]])
 
 
 def length(vector: Array) -> Array:

@@ -7,6 +7,7 @@ Y runs along the limb, and a hinge bends about X.
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -144,7 +145,7 @@ class Character:
     loop: bool = False
     prop: Surface | None = None
 
-    @property
+    @cached_property
     def mass(self) -> float:
         return float(self.bodies.masses.sum())
 

@@ -7,6 +7,7 @@ joint's rest axes `Fp` on the parent to the body's own. The root stays in the wo
 import numpy as np
 
 from . import rotation as rot
+from .easing import between_frames
 from .pose import Pose
 from .rotation import Array
 from .shot import Bodies, Character
@@ -48,6 +49,14 @@ def joint_targets(character: Character) -> Pose:
     riders = [shape.pose[:, np.newaxis] for shape in character.shapes if shape.is_rider]
     targets = Pose.join([joints, *riders], axis=1)
     return Pose(targets.position, rot.without_flips(targets.rotation))
+
+
+def steps_after(track: Pose, frame: int, steps: int) -> Pose:
+    """`steps + 1` rows of a `track` without flips, from `frame` to the next."""
+    return Pose(
+        between_frames(track.position, frame, steps),
+        rot.unit(between_frames(track.rotation, frame, steps)),
+    )
 
 
 def joint_pops(character: Character) -> Array:

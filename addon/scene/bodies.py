@@ -11,9 +11,10 @@ from .. import settings
 from ..errors import SinewError
 from ..progress import finish
 from ..ragdoll import rotation as rot
-from ..ragdoll.anatomy import anatomical_parents, build_tree
+from ..ragdoll.anatomy import Tree, anatomical_parents, build_tree
 from ..ragdoll.fitting import BodyChoice, Ragdoll, fit_ragdoll
 from ..ragdoll.joints import Joint
+from ..ragdoll.memory import recall
 from ..ragdoll.pose import handedness
 from ..ragdoll.rotation import Array
 from ..ragdoll.skeleton import Skeleton, spread
@@ -45,12 +46,16 @@ def read_ragdoll(armature: Object, skeleton: Skeleton) -> Ragdoll:
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if not is_body.any():
         raise SinewError(f'"{armature.name}" has no bodies. Press Set Up, or give a bone a body')
-    tree = build_tree(skeleton, anatomical_parents(skeleton), is_body)
+    tree = recall(_tree, skeleton, is_body)
     choices = []
     for row in tree.bones:
         own, joint = settings.of(bones[row]), read_joint(bones[row], skeleton.matrices[0, row])
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
-    return fit_ragdoll(skeleton, tree, choices, settings.of(armature).mass)
+    return recall(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass)
+
+
+def _tree(skeleton: Skeleton, is_body: Array) -> Tree:
+    return build_tree(skeleton, anatomical_parents(skeleton), is_body)
 
 
 def read_joint(bone: PoseBone, matrix: Array) -> Joint:

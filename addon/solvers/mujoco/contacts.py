@@ -81,7 +81,7 @@ class Contacts:
         )
 
     def expel(self) -> bool:
-        """As `tighten` on the frame itself, to undo any penetration at once. Says if there is one."""
+        """As `tighten` on the frame itself, to undo penetration at once. Says if there is any."""
         self._recovery, self._push_out = 1.0, _EXPEL * self._rate
         self.tighten(-1)
         if not self._pending:
@@ -160,8 +160,13 @@ class Contacts:
                     if (owner := surfaces.characters[own]) >= 0:
                         key = int(surfaces.bodies[own]), surfaces.names[other]
                         if key not in contacts[owner] or contacts[owner][key].depth < depths[row]:
-                            place = points[row].copy(), sign * normals[row], float(depths[row])
-                            contacts[owner][key] = Contact(frame, *key, *place)
+                            contacts[owner][key] = Contact(
+                                frame,
+                                *key,
+                                points[row].copy(),
+                                sign * normals[row],
+                                float(depths[row]),
+                            )
         return [list(found.values()) for found in contacts]
 
     def _add_deformation(self, speeds: Array, solved: Any) -> None:

@@ -1,5 +1,6 @@
 """Builds the MuJoCo model of a Shot. Everything is named by number, never by the user's text."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.motors import carried_inertia
-from ...ragdoll.pins import pinnable
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character, Collider, Shape, Shot
@@ -54,8 +54,13 @@ class Built:
     figures: list[Figure]
     fixtures: list[Fixture]
 
+    def copy(self) -> "Built":
+        """Stepping writes into the model."""
+        return Built(copy(self.model), self.figures, self.fixtures)
 
-def build(shot: Shot, timestep: float) -> Built:
+
+def build(shot: Shot, pinnable: list[list[int]], timestep: float) -> Built:
+    """`pinnable` lists, for each character, the bodies that need a weld."""
     spec = mujoco.MjSpec()
     spec.memory = (32 + 2 * sum(len(character.shapes) for character in shot.characters)) << 20
     option = spec.option
@@ -68,8 +73,8 @@ def build(shot: Shot, timestep: float) -> Built:
     softness: list[float] = []
     cast = [_add_character(spec, f"c{i}", c, softness) for i, c in enumerate(shot.characters)]
     welds: list[dict[int, int]] = []
-    for character, (parts, _) in zip(shot.characters, cast, strict=True):
-        welds.append({body: _add_weld(spec, parts[body]) for body in pinnable(character)})
+    for bodies, (parts, _) in zip(pinnable, cast, strict=True):
+        welds.append({body: _add_weld(spec, parts[body]) for body in bodies})
     scenery = [_add_collider(spec, f"s{i}", collider) for i, collider in enumerate(shot.colliders)]
     model = spec.compile()
     model.tendon_invweight0[:] = softness
@@ -145,9 +150,8 @@ def _give_shape(spec: Any, geom: Any, name: str, shape: Shape) -> None:
 def _give_hull(spec: Any, geom: Any, name: str, points: Array) -> None:
     middle, half = (points.max(0) + points.min(0)) / 2, np.ptp(points, axis=0) / 2
     shares = (points - middle) / half
-    if (np.abs(shares) > 0.9999).all() and len(
-        np.unique(shares > 0, axis=0)
-    ) == 8:  # boxes rest on each other more calmly
+    is_box = (np.abs(shares) > 0.9999).all() and len(np.unique(shares > 0, axis=0)) == 8
+    if is_box:  # boxes rest on each other more calmly than hulls
         geom.type, geom.size = _KINDS["BOX"], half
         geom.pos += rot.rotate(geom.quat, middle)
         return
@@ -188,7 +192,7 @@ def _add_collider(spec: Any, name: str, collider: Collider) -> tuple[Any, Any, A
     pose, geom, flex, joint = collider.pose[0], None, None, None
     body = spec.worldbody.add_body(name=name, pos=pose.position, quat=pose.rotation)
     if len(collider.pose) > 1:
-        # A free body too heavy to push has a velocity, and so carries things; a mocap body does not.
+        # Unlike a mocap body, a free one too heavy to push has a velocity, and so carries things.
         body.explicitinertial, body.mass, body.inertia = True, 1.0, [1.0] * 3
         body.ipos = [0, 0, 0]
         joint = body.add_joint(type=mujoco.mjtJoint.mjJNT_FREE, armature=_IMMOVABLE)

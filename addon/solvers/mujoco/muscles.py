@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...ragdoll import rotation as rot
-from ...ragdoll.drive import Command
+from ...ragdoll.command import Command
+from ...ragdoll.motors import Gains
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
@@ -44,45 +45,51 @@ class Muscles:
         self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
         limbs = character.bodies.limbs()[[shape.body for shape in character.shapes]]
         self._legs = figure.geoms[np.isin(limbs, [leg.hip for leg in character.legs])]
-        self._demand = np.zeros(count + 2)
+        self._demand, self._tuned_for = np.zeros(count + 2), np.empty(0)
 
     def begin(self, command: Command) -> None:
         self._command, gains, step = command, command.gains, self._step
-        wide = np.ones(3)
-        self._is_slack = not (gains.stiffness.any() or gains.support.any())
-        # Implicit damping acts like added inertia. Raising both gains keeps frequency and ratio true.
-        boost = 1 / np.maximum(1 - step * gains.damping / (2 * gains.inertia), 0.5)
-        self._stiffness = (boost * gains.stiffness).ravel()
-        # With this much damping an explicit spring is stable however light the body.
-        self._damping = np.maximum((boost * gains.damping).ravel(), 0.6 * step * self._stiffness)
-        self._drag = gains.drag.ravel()
-        armature = step * gains.drag
-        armature[2:, 1] += _TWIST_ARMATURE * gains.inertia[2:, 0]
-        self._armature[:] = self._passive = armature.ravel()
-        self._support = (gains.support * wide).ravel()
-        self._anticipation = (gains.anticipation * wide).ravel()
+        if gains.stiffness is not self._tuned_for:
+            self._tune(gains)
+        self._armature[:] = self._passive
+        self._limit = np.maximum(gains.limit, 1e-12)
+        self._gentleness = self._slowness * np.sqrt(self._limit / self._inertia)
+        self._saturation = self._limit / self._stiffest
 
         velocity = command.velocity.reshape(len(command.velocity), -1)
-        self._accelerations = np.diff(velocity, axis=0) / step
+        self._accelerations = (velocity[1:] - velocity[:-1]) / step
         # The armature turns the anticipated share of the acceleration into the rest of this.
         self._speeds = velocity[1:] - step * self._anticipation * self._accelerations
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(velocity[:, 3:]).max())
-        self._limit = np.maximum(gains.limit, 1e-12)
-        inertia = (gains.inertia * wide).ravel()[self._starts]
-        self._braking = self._limit / inertia
-        count = len(self._bodies)
-        turns = command.target.rotation[:, :count].reshape(len(velocity), -1)
+        turns = command.target.rotation[:, : len(self._bodies)].reshape(len(velocity), -1)
         self.goals = np.concatenate([command.target.position[:, 0], turns], axis=1)
-        self._stiffest = np.maximum.reduceat(self._stiffness, self._starts) + 1e-12
-        self._slowness = np.maximum.reduceat(self._damping, self._starts) / self._stiffest
         self._pin_rates = [_rates(pin.target) / step for pin in command.pins]
+        pinned = {pin.body for pin in command.pins}
         for body, weld in self._figure.welds.items():
-            self._data.eq_active[weld] = any(pin.body == body for pin in command.pins)
-        # Striding legs slide, with their own low friction: a foot that gripped would trail for ever.
+            self._data.eq_active[weld] = body in pinned
+        # Striding legs slide, with their own low friction: a foot that gripped would trail.
         self._model.geom_priority[self._legs] = 2 * command.is_striding
         self._data.xfrc_applied[self._bodies] = 0
         if command.forces is not None:
             self._data.xfrc_applied[self._bodies, :3] = command.forces
+
+    def _tune(self, gains: Gains) -> None:
+        self._tuned_for, step, wide = gains.stiffness, self._step, np.ones(3)
+        self._is_slack = not (gains.stiffness.any() or gains.support.any())
+        # Implicit damping acts like added inertia. Raising both gains keeps the motor true.
+        boost = 1 / np.maximum(1 - step * gains.damping / (2 * gains.inertia), 0.5)
+        self._stiffness = (boost * gains.stiffness).ravel()
+        # With this much damping an explicit spring is stable however light the body.
+        self._damping = np.maximum((boost * gains.damping).ravel(), 0.6 * step * self._stiffness)
+        self._implicit, self._drag = step * self._damping, gains.drag.ravel()
+        armature = step * gains.drag
+        armature[2:, 1] += _TWIST_ARMATURE * gains.inertia[2:, 0]
+        self._passive = armature.ravel()
+        self._support = (gains.support * wide).ravel()
+        self._anticipation = (gains.anticipation * wide).ravel()
+        self._inertia = (gains.inertia * wide).ravel()[self._starts]
+        self._stiffest = np.maximum.reduceat(self._stiffness, self._starts) + 1e-12
+        self._slowness = np.maximum.reduceat(self._damping, self._starts) / self._stiffest
 
     def aim(self, row: int, error: Array, acceleration: Array) -> None:
         """Set the motors from the `error` to `goals[row]`, and write the wanted `acceleration`."""
@@ -102,13 +109,13 @@ class Muscles:
         # A limited motor far from its goal would overshoot it, and thrash. So its spring asks for
         # no more speed than it can brake from.
         distance = np.sqrt(np.add.reduceat(error * error, starts)) + 1e-12
-        gentle = self._slowness * np.sqrt(self._braking / distance)
-        spring = np.minimum(np.maximum(gentle, self._limit / (self._stiffest * distance)), 1.0)
+        gentle = self._gentleness / np.sqrt(distance)
+        spring = np.minimum(np.maximum(gentle, self._saturation / distance), 1.0)
         force = self._stiffness * error * spring[group]
         force += self._damping * (self._speeds[row] - self._velocity)
         self._demand = np.sqrt(np.add.reduceat(force * force, starts)) / self._limit
         share = (1 / np.maximum(self._demand, 1.0))[group]
-        self._armature[:] = self._passive + self._step * self._damping * share
+        self._armature[:] = self._passive + self._implicit * share
         self._force[:] = force * share - self._drag * self._velocity
         acceleration[:] = self._accelerations[row]
 
@@ -175,6 +182,6 @@ class Muscles:
 
 
 def _rates(track: Pose) -> Array:
-    """(steps, 6): the move in the world, and the turn in its own axes, from each row to the next."""
+    """(steps, 6): each move in the world, and each turn in its own axes."""
     turns = rot.to_vector(rot.between(track.rotation[:-1], track.rotation[1:]))
-    return np.concatenate([np.diff(track.position, axis=0), turns], axis=1)
+    return np.concatenate([track.position[1:] - track.position[:-1], turns], axis=1)

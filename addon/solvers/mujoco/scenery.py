@@ -7,6 +7,7 @@ import numpy as np
 from ...ragdoll import rotation as rot
 from ...ragdoll.convexity import edge_keys
 from ...ragdoll.easing import between_frames
+from ...ragdoll.memory import recall
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Collider
 from .model import Built
@@ -22,7 +23,9 @@ class Scenery:
         self._rigid: list[tuple[slice, slice, Array, Array]] = []
         self._soft: list[tuple[slice, Array]] = []
         concave = [collider for collider in colliders if not collider.is_convex]
-        self._seams = np.concatenate([np.zeros((0, 3), bool), *map(_seams, concave)])
+        self._seams = np.concatenate(
+            [np.zeros((0, 3), bool), *(recall(_seams, c) for c in concave)]
+        )
         self._elements = self._model.flex_elem.reshape(-1, 3)
         self._vertex_speeds = np.zeros((self._model.nflexvert, 3))
         self.deforms = any(len(collider.vertices) > 1 for collider in colliders)

@@ -37,8 +37,8 @@ class Surfaces:
         self.characters, self.bodies = np.full(count, -1), np.zeros(count, int)
         self.skins, self._leg_room = np.zeros((2, count))
         self._roots = model.body_rootid[model.geom_bodyid]
-        self._rows = np.full(count, -1)  # in the table of slots; all scenery shares the last
         shapes = sum(len(character.shapes) for character in cast)
+        self._rows = np.full(count, shapes)  # in the table of slots; all scenery shares the last
         slots = np.zeros((2, shapes + 1, shapes + 1), np.int32)  # off the ground, and on it
         self.ground_slots, self.self_slots = [], []
         row, slot = 0, 1
@@ -57,11 +57,12 @@ class Surfaces:
             for geom in geoms:
                 self.names[geom] = character.name
         self.slot_count = slot
-        self._slots, self.ground_slot = slots, slots[1, self._rows, -1]
+        self._slots, self.ground_slot = slots.reshape(2, -1), slots[1, self._rows, -1]
+        self._pairing = np.array([shapes + 1, 1])  # from two rows to a place in a flat table
         skins, is_scenery = np.zeros(shapes + 1), np.arange(shapes + 1) == shapes
         skins[self._rows] = self.skins
-        self._padding = skins[:, None] + skins
-        self._facing = is_scenery.view(np.int8)[:, None] - is_scenery.view(np.int8)
+        self._padding = (skins[:, None] + skins).ravel()
+        self._facing = (1.0 * is_scenery[:, None] - is_scenery).ravel()
         for collider, fixture in zip(shot.colliders, built.fixtures, strict=True):
             surface = fixture.geom if collider.is_convex else model.ngeom + fixture.flex
             self.names[surface] = collider.name
@@ -94,7 +95,7 @@ class Surfaces:
         return found
 
     def sort(self, found: Found) -> Touches:
-        first, second = self._rows[found.sides].T
-        is_ground = self._facing[first, second] * found.normals[:, 2] > STANDABLE
-        slots = self._slots[is_ground.view(np.int8), first, second]
-        return Touches(found.sides, found.distances - self._padding[first, second], slots)
+        pairs = self._rows.take(found.sides).dot(self._pairing)
+        is_ground = self._facing[pairs] * found.normals[:, 2] > STANDABLE
+        slots = np.where(is_ground, self._slots[1][pairs], self._slots[0][pairs])
+        return Touches(found.sides, found.distances - self._padding[pairs], slots)

@@ -1,0 +1,126 @@
+"""The shots that are timed. Each function builds one in an empty file, set up but not baked."""
+
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+import sinew
+from sinew.addon.demos import motion, stage
+from sinew.addon.demos.mannequin import build_mannequin
+from sinew.addon.demos.meshes import box
+from sinew.addon.scene.curves import write_keys
+
+FPS = 30
+_LANE = 3.0  # metres between characters
+
+
+def runners(frames: int = 150, count: int = 1) -> Any:
+    """Mannequins run side by side, and the animation ends a metre through a wall."""
+    scene = _empty_scene(frames)
+    for lane in range(count):
+        runner = build_mannequin(scene, f"Runner {lane}")
+        motion.run(runner, frames, in_place=True)
+        _carry(runner, frames, (lane * _LANE, 0, 0), (lane * _LANE, -2.5, 0))
+        sinew.setup(runner)
+    _add_floor_and_wall(scene, -2.0)
+    return runner
+
+
+def leaner(frames: int = 300, count: int = 1) -> Any:
+    """Mannequins walk on the spot against a wall, which they touch on every frame."""
+    scene = _empty_scene(frames)
+    for lane in range(count):
+        walker = build_mannequin(scene, f"Walker {lane}")
+        motion.walk(walker, frames, in_place=True)
+        _carry(walker, frames, (lane * _LANE, 0, 0), (lane * _LANE, -0.2, 0))
+        sinew.setup(walker)
+    _add_floor_and_wall(scene, -0.05)
+    return walker
+
+
+def in_a_set(triangles: int) -> Any:
+    """The runner on bumpy ground, of which it touches a corner: 3,200 triangles, 4 m square."""
+    runner = runners()
+    bpy.data.objects.remove(bpy.data.objects["Floor"])
+    cells = round((triangles / 2) ** 0.5)
+    x, y = np.mgrid[: cells + 1, : cells + 1].reshape(2, -1) * 0.1 - [[2], [3]]
+    first = (np.arange(cells)[:, None] * (cells + 1) + np.arange(cells)).ravel()
+    quads = np.stack([first, first + cells + 1, first + cells + 2, first + 1], 1)
+    mesh = bpy.data.meshes.new("Ground")
+    points = np.stack([x, y, 0.005 * np.sin(3 * x) * np.sin(3 * y)], 1)
+    mesh.from_pydata(points.tolist(), [], quads.tolist())
+    stage.add_object(bpy.context.scene, "Ground", mesh).sinew.is_collider = True
+    return runner
+
+
+def dense_runner(vertices: int) -> Any:
+    """The runner, with its skin subdivided to at least so many vertices."""
+    runner = runners()
+    mesh, edited = runner.children[0].data, bmesh.new()
+    edited.from_mesh(mesh)
+    cuts = int((vertices / len(edited.verts)) ** 0.5)
+    bmesh.ops.subdivide_edges(edited, edges=edited.edges[:], cuts=cuts, use_grid_fill=True)
+    edited.to_mesh(mesh)
+    return runner
+
+
+def rigify_runner(frames: int = 150) -> Any:
+    """Rigify's full human, with a tube of skin on each bone of its body, walks into a wall."""
+    import addon_utils  # on the path only once bpy is imported
+
+    scene, operators = _empty_scene(frames), bpy.ops
+    addon_utils.enable("rigify", default_set=True)
+    operators.object.armature_human_metarig_add()  # type: ignore[attr-defined]
+    operators.pose.rigify_generate()  # type: ignore[attr-defined]
+    operators.object.mode_set(mode="OBJECT")
+    bpy.data.objects.remove(bpy.data.objects["metarig"])
+    rig: Any = bpy.data.objects["rig"]
+    for bone in rig.data.bones:
+        if bone.use_deform and bone.length > 0.03 and bone.head_local.z < 1.76:
+            _add_flesh(scene, rig, bone)
+    rows = np.arange(1, frames + 1)
+    for side, phase in (("L", 0), ("R", np.pi)):
+        turn = 2 * np.pi * rows / FPS + phase
+        step = np.stack([0 * turn, -0.2 * np.sin(turn), 0.1 * np.cos(turn).clip(0) ** 2], 1)
+        write_keys(rig, f'pose.bones["foot_ik.{side}"].location', rows, step)
+        write_keys(rig, f'pose.bones["hand_ik.{side}"].location', rows, step[:, [1, 0, 0]] / 2)
+    write_keys(rig, 'pose.bones["torso"].location', [1], [(0, 0, -0.06)])
+    _carry(rig, frames, (0, 0, 0), (0, -2.5, 0))
+    sinew.setup(rig)
+    _add_floor_and_wall(scene, -1.9)
+    return rig
+
+
+def _empty_scene(frames: int) -> Any:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene: Any = bpy.context.scene
+    scene.render.fps, scene.frame_start, scene.frame_end = FPS, 1, frames
+    return scene
+
+
+def _carry(obj: Any, frames: int, start: tuple[float, ...], end: tuple[float, ...]) -> None:
+    write_keys(obj, "location", [1, frames], [start, end])
+
+
+def _add_floor_and_wall(scene: Any, y: float) -> None:
+    stage.add_collider(scene, "Floor", box((200, 200, 0.4)), at=(0, 0, -0.2))
+    stage.add_collider(scene, "Wall", box((200, 0.4, 6)), at=(0, y - 0.2, 2))
+
+
+def _add_flesh(scene: Any, rig: Any, bone: Any) -> None:
+    radius = 0.11 if "spine" in bone.name and bone.head_local.z < 1.6 else bone.length / 5
+    turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    rings = [
+        (radius * np.cos(turn), y, radius * np.sin(turn), 1)
+        for y in (0, bone.length)
+        for turn in turns
+    ]
+    points = (np.array(rings) @ np.array(bone.matrix_local).T)[:, :3]
+    faces = [(i, (i + 1) % 12, (i + 1) % 12 + 12, i + 12) for i in range(12)]
+    mesh = bpy.data.meshes.new(bone.name)
+    mesh.from_pydata(points.tolist(), [], faces)
+    flesh = stage.add_object(scene, bone.name, mesh)
+    flesh.vertex_groups.new(name=bone.name).add(range(len(points)), 1, "REPLACE")
+    flesh.modifiers.new("Armature", "ARMATURE").object = rig
