@@ -13,6 +13,7 @@ from . import settings
 from .errors import SinewError
 from .ragdoll.skeleton import nearest_above
 from .scene.bodies import pose_bones, preview_skeleton, read_ragdoll
+from .settings.bone import BoneSettings
 from .setup import scene_of, setup
 
 # Each gives (strength, looseness) for the whole character, the root, the trunk, arms and legs.
@@ -32,7 +33,7 @@ def set_bones(
     armature: Object, bones: str | Iterable[str], frame: int | None = None, **values: Any
 ) -> None:
     """Give the named bones the settings in `values`, and with a `frame`, key them there."""
-    chosen, known = _named(armature, bones), settings.BoneSettings.bl_rna.properties
+    chosen, known = _named(armature, bones), BoneSettings.bl_rna.properties
     for name, value in values.items():
         if name not in known or name in ("rna_type", "name", "fitted"):
             raise SinewError(f'Bones have no setting "{name}". {_suggestion(name, known.keys())}')
@@ -87,15 +88,9 @@ def use_profile(armature: Object, name: str) -> None:
     ragdoll = read_ragdoll(armature, preview_skeleton(scene_of(armature), armature))
     hips, limbs = {leg.hip for leg in ragdoll.legs}, ragdoll.bodies.limbs()
     for body, bone in enumerate(ragdoll.bodies.names):
-        part = (
-            "leg"
-            if limbs[body] in hips
-            else "arm"
-            if limbs[body] >= 0
-            else "trunk"
-            if body
-            else "root"
-        )
+        part = "trunk" if body else "root"
+        if limbs[body] >= 0:
+            part = "leg" if limbs[body] in hips else "arm"
         tone, looseness = parts.get(part, (1.0, 0.0))
         mode = "KEYFRAMED" if name.upper() == "SECONDARY" and part not in parts else "MOTOR"
         set_bones(armature, bone, mode=mode, strength=tone, looseness=looseness)

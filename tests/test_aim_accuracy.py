@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from sinew.addon.aim.airframe import AGILE, HEAVY, RATE
 from sinew.addon.aim.assist import Options
 from sinew.addon.aim.pid import CLASSIC, Tuning

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sinew.addon.aim.airframe import AGILE, HEAVY, RATE, STEP, Craft, share
 from sinew.addon.aim.assist import Options
 from sinew.addon.aim.guns import Gun, shoot

@@ -5,7 +5,6 @@ import math
 import bpy
 import numpy as np
 import pytest
-import sinew
 from hangar import (
     LAST,
     add,
@@ -19,6 +18,8 @@ from hangar import (
     readout,
 )
 from mathutils import Vector
+
+import sinew
 from sinew import SinewError, bake
 from sinew.addon.scene.curves import write_keys
 

@@ -3,7 +3,6 @@
 import bpy
 import numpy as np
 import pytest
-import sinew
 from hangar import (
     LAST,
     add,
@@ -17,6 +16,8 @@ from hangar import (
     put,
     readout,
 )
+
+import sinew
 from sinew import SinewError, bake
 from sinew.addon.aircraft import fly
 from sinew.addon.scene.curves import curves_of

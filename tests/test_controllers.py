@@ -40,7 +40,7 @@ def test_a_pin_out_of_reach_gives_way_without_jitter(scene):
 def test_a_pinned_hand_gives_way_to_a_wall(scene):
     armature = person(45, "sit")
     hand = play(armature).head("hand.L")[0]
-    pusher = box(hand + (-0.15, -0.8, -0.2), hand + (0.15, -0.3, 0.2))
+    pusher = box(np.add(hand, (-0.15, -0.8, -0.2)), np.add(hand, (0.15, -0.3, 0.2)))
     key(pusher, "location", {1: pusher.location[:], 30: np.add(pusher.location, (0, 0.3, 0))})
     sinew.set_bones(armature, "hips", mode="KEYFRAMED")
     sinew.set_bones(armature, "hand.L", mode="PINNED")
@@ -184,7 +184,7 @@ def test_the_fox_tail_takes_one_path_at_any_frame_rate(scene, shared_rigs):
     fox = next(obj for obj in scene.objects if obj.pose)
     assign(fox, None)
     fox.sinew.real_height = 0.6
-    tail, paths = [name for name in fox.pose.bones.keys() if "Tail" in name], []
+    tail, paths = [bone.name for bone in fox.pose.bones if "Tail" in bone.name], []
     for fps in (24, 30, 60):
         scene.render.fps, scene.frame_start, scene.frame_end = fps, 0, 3 * fps
         times = np.arange(3 * fps + 1) / fps

@@ -7,6 +7,7 @@ import sys
 import bpy
 import numpy as np
 import pytest
+
 from sinew.addon import demos
 from sinew.addon.demos.dogfight import FPS, HIT_RADIUS
 

@@ -37,7 +37,9 @@ def test_knees_and_elbows_are_found_without_names_or_tails(scene):
     assert found == {"shin.L", "shin.R", "forearm.L", "forearm.R"}
 
 
-@pytest.mark.parametrize(("bone", "end", "way"), [("shin.L", "foot.L", 1), ("forearm.L", "hand.L", -1)])
+@pytest.mark.parametrize(
+    ("bone", "end", "way"), [("shin.L", "foot.L", 1), ("forearm.L", "hand.L", -1)]
+)
 def test_a_hinge_bends_one_way_only(scene, bone, end, way):
     """Struck from the front and from behind, in a clip that never shows which way it bends."""
     scene.frame_end, scene.use_gravity, travels = 12, False, []

@@ -51,10 +51,10 @@ def test_frames_on_which_nothing_can_touch_are_skipped(scene):
 
 
 def test_a_body_at_rest_is_left_lying(scene):
-    shots.go_limp(shots.person(200), 2)
+    shots.person(120).sinew.strength = 0
     shots.floor()
     error, work = error_of_shortcuts()
-    assert error < 0.003
+    assert error < 0.001
     assert work < 0.8
 
 
@@ -108,7 +108,7 @@ def fatten(armature):
 
 
 def keyed_from_40(armature, bone, **values):
-    sinew.set_bones(armature, bone, frame=39, **{name: 1.0 for name in values})
+    sinew.set_bones(armature, bone, frame=39, **dict.fromkeys(values, 1.0))
     sinew.set_bones(armature, bone, frame=40, **values)
 
 
@@ -135,14 +135,20 @@ LATE_EDITS = {
 }
 
 
-@pytest.mark.parametrize("edit", [*EDITS, *LATE_EDITS])
+QUICK = ("looseness", "skin", "collider", "strength", "hit")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [e if e in QUICK else pytest.param(e, marks=pytest.mark.slow) for e in EDITS | LATE_EDITS],
+)
 def test_after_an_edit_the_result_is_that_of_a_first_bake(leaner, edit):
     sinew.add_hit(leaner, "head", 12)
     sinew.set_bones(leaner, "upper_arm.R", strength=0.3)
     before, all_frames = afresh()
     (EDITS | LATE_EDITS)[edit](leaner)
     after, frames = run()
-    assert (after != before).any()
+    assert not np.array_equal(after, before)
     assert (after == afresh()[0]).all()
     assert edit in EDITS or frames < all_frames / 2
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 from PIL import Image
+
 from sinew.addon.aim.airframe import AGILE, HEAVY, STEP
 from sinew.addon.aim.assist import Options
 from sinew.addon.aim.pid import CLASSIC, Tuning

@@ -76,7 +76,7 @@ class Crossfade:
 
     def progress(self, frames: Array) -> Array:
         """(frames, joints), from 0 to 1."""
-        return ease((frames[:, None] - self._start) / self._frames)
+        return np.asarray(ease((frames[:, None] - self._start) / self._frames))
 
     def begin(
         self, which: Array, frame: int, seconds: float, actual: Pose, wanted: Pose, moves: bool

@@ -75,4 +75,8 @@ def joint_settings(joint: Joint, matrix: Array) -> dict[str, Any]:
     joint = joint.mirrored() if handedness(matrix) < 0 else joint
     limits = zip(np.ravel(_LIMITS).tolist(), joint.limits.ravel().tolist(), strict=True)
     axes = Quaternion(joint.axes.tolist()).to_euler()
-    return {"joint": joint.kind, "joint_rotation": list(axes[:]), **dict(limits)}
+    return {
+        "joint": joint.kind,
+        "joint_rotation": (np.round(axes[:], 5) + 0.0).tolist(),
+        **dict(limits),
+    }

@@ -47,7 +47,7 @@ def key_bones(
     parents[:, is_root] = np.eye(4)
     bases = _inverse(parents @ offsets) @ matrices
     # Keys cannot shear. Under a stretched parent, another way to inherit scale may need none.
-    for row in np.flatnonzero(_shear(bases) > _SQUARE):
+    for row in np.flatnonzero(_shear(bases) > _SQUARE).tolist():
         bone, spaces = bones[row].bone, (matrices[:, row], parents[:, row])
         options = {"FULL": bases[:, row], "NONE": _unscaled(*spaces, offsets[row], bases[:, row])}
         own = inherited[bone.name].inherit_scale

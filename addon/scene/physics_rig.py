@@ -37,7 +37,7 @@ def write_result(
     )
     matrices[..., :3, :] /= scale
     if source.pose:
-        rig = copy_armature(scene, source, name, ragdoll.bodies.names)
+        rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source
         placement = key_object(rig, frames, recording.matrices[source])
         size = ragdoll.skeleton.size / scale / np.linalg.norm(placement[0, :3, 0])
@@ -65,13 +65,13 @@ def write_result(
     for original, copy in made.items():
         copy.name = f"{original.name} Physics"
         view.set_flags(copy, *view.as_left_by_user(original))
-    for owned in (rig.animation_data.action, *([rig.data] if source.pose else [])):  # type: ignore[union-attr]
+    for owned in (rig.animation_data.action, *([rig.data] if source.pose else [])):
         owned.name = name
     view.show(source)
 
 
 def remove_result(source: Object, successors: dict[Object, Object] | None = None) -> None:
-    """Delete the physics rig of `source`. What used a part of it then uses that part's successor."""
+    """Delete the physics rig of `source`. What used a part then uses that part's successor."""
     rig = cast.physics_rig(source)
     settings.of(source).physics_rig = None
     if rig is None:

@@ -25,8 +25,8 @@ class Recording:
         self, frames: Sequence[int], objects: Iterable[Object], soft: Iterable[Object] = ()
     ) -> None:
         self.frames = frames
-        self.matrices = {obj: np.empty((len(frames), 4, 4)) for obj in objects}
-        self.poses = {
+        self.matrices: dict[Any, Array] = {obj: np.empty((len(frames), 4, 4)) for obj in objects}
+        self.poses: dict[Any, Array] = {
             obj: np.empty((len(frames), len(obj.pose.bones), 4, 4))
             for obj in self.matrices
             if obj.pose

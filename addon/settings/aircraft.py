@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from .fields import CONTEXT, angle, choice, number, pointer, seconds, switch, text
+from ..translations import CONTEXT
+from .fields import angle, choice, number, pointer, seconds, switch, text
 
 _AXES = [
     (f"{sign}{axis}", f"{sign}{axis}", f"The object's own {sign}{axis} axis")

@@ -10,8 +10,7 @@ from typing import Any
 
 from bpy import props
 
-# In Blender's own dictionary, "Character" is a letter and "Pitch" is that of a sound.
-CONTEXT = "Sinew"
+from ..translations import CONTEXT
 
 
 def _declare(kind: Any, name: str, tip: str, keyable: bool = False, **more: Any) -> Any:

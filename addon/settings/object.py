@@ -1,5 +1,7 @@
 """`object.sinew` and `collection.sinew`: characters, colliders, props and hits."""
 
+from typing import Any
+
 import bpy
 
 from .aircraft import AircraftSettings
@@ -14,7 +16,7 @@ def _is_armature(_settings: object, candidate: bpy.types.Object) -> bool:
     return candidate.type == "ARMATURE"
 
 
-def _show_view(settings: "ObjectSettings", _context: bpy.types.Context) -> None:
+def _show_view(settings: Any, _context: bpy.types.Context) -> None:
     from ..scene.view import show  # that module reads these settings
 
     show(settings.id_data)

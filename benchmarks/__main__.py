@@ -1,6 +1,6 @@
 """Measure Sinew's speed, as ratios of CPU times that are all taken in one run.
 
-python benchmarks/run.py [WORK ...]
+python -m benchmarks [WORK ...]
 """
 
 import argparse
@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import scenes
 
 import sinew
 from sinew.addon.ragdoll import memory
+
+from . import scenes
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float, str]]  # what, how much, and the target
@@ -62,7 +63,10 @@ def solvers() -> Figures:
 
 
 def growth() -> Figures:
-    for name, small, large in (("frames", (300, 1), (3000, 1)), ("characters", (300, 2), (300, 20))):
+    for name, small, large in (
+        ("frames", (300, 1), (3000, 1)),
+        ("characters", (300, 2), (300, 20)),
+    ):
         (seconds, megabytes), (more_seconds, more_megabytes) = map(_in_a_process, (small, large))
         yield f"10 times the {name}: time", more_seconds / seconds, "at most 11"
         yield "    added memory", more_megabytes / megabytes, "at most 11"
@@ -131,7 +135,7 @@ def _nla_bake(armature: Any) -> float:
 
 def _in_a_process(size: tuple[int, int]) -> list[float]:
     """A process that has baked before would find freed memory to use."""
-    command = [sys.executable, __file__, "--size", *map(str, size)]
+    command = [sys.executable, "-m", "benchmarks", "--size", *map(str, size)]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return [float(word) for word in output.splitlines()[-1].split()]
 
