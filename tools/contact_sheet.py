@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 from PIL import Image, ImageDraw
+
 from sinew.addon import demos
 from sinew.addon.demos import stage
 from sinew.addon.demos.render import require_graphics

@@ -1,4 +1,4 @@
-"""Blows to the shoulder, the head and the chest: each weakens a limb, which then recovers."""
+"""Blows to the arm, the head and the chest: each weakens a limb, which then recovers."""
 
 from typing import Any
 
@@ -8,12 +8,12 @@ from . import motion, stage
 from .blows import add_blow
 from .mannequin import build_mannequin
 
-FRAMES = 160
+FRAMES = 130
 # The bone, the frame, the direction and the speed.
 BLOWS = [
-    ("upper_arm.L", 15, (0.2, 1, 0.1), 6.0),
-    ("head", 62, (0.3, 1, 0.1), 3.0),
-    ("chest", 109, (0, 1, 0), 4.0),
+    ("upper_arm.L", 15, (0.2, 1, 0.1), 3.0),
+    ("head", 51, (0.3, 1, 0.1), 1.8),
+    ("chest", 87, (0, 1, 0), 3.5),
 ]
 
 
@@ -23,6 +23,7 @@ def build(scene: Any) -> Report:
     figure = build_mannequin(scene)
     motion.stand(figure, FRAMES)
     api.setup(figure)
+    api.set_bones(figure, ["spine", "chest"], looseness=0.15)  # so that each blow rocks the trunk
     for blow in BLOWS:
         add_blow(scene, figure, *blow)
 

@@ -12,7 +12,7 @@ from .mannequin import build_mannequin
 from .meshes import Shape, prism
 
 FRAMES = 130
-STEPS, RISE, TREAD = 9, 0.19, 0.24
+STEPS, RISE, TREAD, WIDTH = 9, 0.19, 0.24, 2.2
 EDGE = 0.1  # of the landing, just behind the heels
 HIT_FRAME = 18
 
@@ -28,19 +28,19 @@ def build(scene: Any) -> Report:
     api.setup(figure)
     figure.sinew.knock_down = True
     figure.sinew.knock_down_speed = 0.5
-    add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, 0.1), 8.0)
+    add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, -0.2), 6.0)
 
     camera = stage.add_camera(scene, (5.6, 2.6, 3.4), (0, 0.3, 2.3), lens=42)
     frames = np.arange(1, FRAMES + 1)
-    descent = stage.eased({HIT_FRAME: 0, HIT_FRAME + 50: 1}, frames)
+    descent = stage.eased({HIT_FRAME: 0, HIT_FRAME + 60: 1}, frames)
     stage.track(camera, frames, np.outer(descent, (0, 1.4, -1.4)))
     return api.bake(scene)
 
 
 def _staircase() -> Shape:
     """One concave mesh, which descends toward +Y."""
-    outline = [(-1.4, 0.0), (-1.4, STEPS * RISE)]
+    outline = [(-3.5, 0.0), (-3.5, STEPS * RISE)]
     for step in range(STEPS):
         y, z = EDGE + step * TREAD, (STEPS - step) * RISE
         outline += [(y, z), (y, z - RISE)]
-    return prism(outline, 2.2)
+    return prism(outline, WIDTH)

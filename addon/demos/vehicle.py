@@ -13,7 +13,7 @@ from .meshes import Array, ball, box, prism, rod
 
 FRAMES = 150
 SPEED = 3.0
-SEATS = {"Stiff Rider": (-0.42, 0.15), "Loose Rider": (0.42, 0.7)}  # x, and looseness
+SEATS = {"Stiff Rider": (-0.42, 0.15), "Loose Rider": (0.42, 0.85)}  # x, and looseness
 # Where a bump is, and how high under the left and the right wheels.
 BUMPS = [(-2.6, 0.16, 0.16), (-5.6, 0.2, 0), (-7.9, 0, 0.2), (-10.6, 0.16, 0.16)]
 _BUMP_LENGTH = 1.3
@@ -41,6 +41,7 @@ def build(scene: Any) -> Report:
         legs = [*api.limb(rider, "thigh.L"), *api.limb(rider, "thigh.R")]
         api.set_bones(rider, ["hips", *legs], mode="KEYFRAMED")
         api.set_bones(rider, api.limb(rider, "spine"), looseness=looseness)
+        api.set_bones(rider, ["neck", "head"], looseness=0.15)  # or the head lolls
         api.set_bones(rider, ["hand.L", "hand.R"], mode="PINNED")
 
     camera = stage.add_camera(scene, (3.3, -5.2, 2.1), (0, -0.2, 0.85))

@@ -6,14 +6,12 @@ import numpy as np
 
 from .. import api
 from ..ragdoll.report import Report
-from ..scene.curves import write_keys
 from . import motion, stage
 from .mannequin import build_mannequin
 from .meshes import box, rod
 from .rigging import add_animated_twin
 
-FRAMES = 130
-GIVES_UP = 76  # the frame at which the runner's strength starts to go
+FRAMES = 105
 WALL_Y = -5.6  # the face that is hit
 POST = (0.32, -2.3)
 POST_RADIUS, POST_HEIGHT = 0.09, 1.25
@@ -32,9 +30,9 @@ def build(scene: Any) -> Report:
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (LANE, 0, 0))
     api.setup(runner)
-    write_keys(runner, "sinew.strength", (GIVES_UP, GIVES_UP + 6), (1, 0))
+    runner.sinew.knock_down = True
 
-    camera = stage.add_camera(scene, (5.0, 0.9, 2.0), (0, -0.6, 0.9), lens=42)
+    camera = stage.add_camera(scene, (5.0, 1.3, 2.1), (0, -0.6, 0.9), lens=42)
     frames = np.arange(1, FRAMES + 1)
-    stage.track(camera, frames, np.outer(stage.eased({-25: 0.9, 66: -4.9}, frames), (0, 1, 0)))
+    stage.track(camera, frames, np.outer(stage.eased({-25: 0.9, 75: -5.2}, frames), (0, 1, 0)))
     return api.bake(scene)

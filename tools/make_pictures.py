@@ -1,0 +1,50 @@
+"""Make the manual's pictures of the character demos, in docs/images."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from contact_sheet import contact_sheet, open_scene, render_frames  # type: ignore[import-not-found]
+from PIL import Image
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+STRIPS = {
+    "wall": (26, 56, 68, 88),
+    "chain": (1, 35, 80, 150),
+    "ceiling": (1, 32, 65, 140),
+    "vehicle": (25, 40, 69, 103),
+    "hit": (12, 19, 56, 93),
+    "stairs": (16, 26, 46, 130),
+    "tail": (16, 24, 32, 110),
+}
+
+
+def save_animation(scene: Any, path: Path) -> None:
+    """A GIF of every second frame, all in one palette so that nothing flickers."""
+    frames = range(scene.frame_start, scene.frame_end + 1, 2)
+    pictures = list(render_frames(scene, frames, (640, 360)))
+    palette = pictures[len(pictures) // 2].quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    first, *rest = (
+        picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
+    )
+    first.save(path, save_all=True, append_images=rest, duration=70, loop=0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(STRIPS), help="demos; all by default")
+    names = parser.parse_args().names
+    if not set(names) <= set(STRIPS):
+        parser.error(f"choose from: {', '.join(STRIPS)}")
+    IMAGES.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        scene = open_scene(name)
+        scene.display.render_aa = "8"
+        strip = contact_sheet(scene, STRIPS[name], columns=4, size=(320, 240))
+        strip.save(IMAGES / f"{name}.jpg", quality=88)
+        if name == "wall":
+            save_animation(scene, IMAGES / "wall.gif")
+
+
+if __name__ == "__main__":
+    main()
