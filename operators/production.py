@@ -1,9 +1,8 @@
 """Applying a result, and carrying a set-up to a file, another rig or the other side."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
@@ -12,49 +11,32 @@ from ..addon.apply import apply, why_not
 from ..addon.errors import SinewError
 from ..addon.scene.cast import source_of
 from ..addon.settings.fields import choice, number
-
-if TYPE_CHECKING:
-    from bpy.stub_internal.rna_enums import OperatorReturnItems
+from ..addon.translations import say
+from ..addon.workspace import selection
+from .base import Operator
 
 _JSON_ONLY = StringProperty(default="*.json", options={"HIDDEN"})
 
 
-def _armature(item: Any) -> Any:
-    """The armature that `item` is, or whose simulated copy it is."""
-    item = item and source_of(item)
-    return item if item and item.type == "ARMATURE" else None
-
-
-class _OnArmature(bpy.types.Operator):
-    bl_options = {"REGISTER", "UNDO"}
+class _OnArmature(Operator):
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        armature = selection.armature(context)
+        return cls.obstacle_on(context, armature) if armature else say("Select an armature")
 
     @classmethod
-    def obstacle(cls, context: Any, armature: Any) -> str:
-        """Why the button is disabled, if it is."""
-        return "" if armature.sinew.is_character else "Press Set Up first"
+    def obstacle_on(cls, context: Any, armature: Any) -> str:
+        return "" if armature.sinew.is_character else say("Press Set Up first")
 
-    def run(self, context: Any, armature: Any) -> None:
+    def run(self, context: Any) -> None:
+        self.run_on(context, selection.armature(context))
+
+    def run_on(self, context: Any, armature: Any) -> None:
         raise NotImplementedError
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        armature = _armature(context.object)
-        reason = cls.obstacle(context, armature) if armature else "Select an armature"
-        if reason:
-            cls.poll_message_set(reason)
-        return not reason
-
-    def execute(self, context: Any) -> "set[OperatorReturnItems]":
-        try:
-            self.run(context, _armature(context.object))
-        except SinewError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
 
     def tell_unmatched(self, armature: Any, unmatched: list[str]) -> None:
         if unmatched:
-            self.report({"WARNING"}, f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
+            self.tell("WARNING", f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
 
 
 class SINEW_OT_apply(_OnArmature):
@@ -80,22 +62,22 @@ class SINEW_OT_apply(_OnArmature):
     )
 
     @classmethod
-    def obstacle(cls, context: Any, armature: Any) -> str:
+    def obstacle_on(cls, context: Any, armature: Any) -> str:
         return why_not(armature)
 
     def invoke(self, context: Any, event: Any) -> Any:
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Any, armature: Any) -> None:
         manager = context.window_manager
         manager.progress_begin(0, 1)
         try:
             applied = apply(armature, self.mode == "LAYER", self.tolerance, manager.progress_update)
         finally:
             manager.progress_end()
-        self.report({"INFO"}, str(applied).splitlines()[0])
+        self.tell("INFO", str(applied).splitlines()[0])
         for miss in reversed(applied.unreached):  # the status bar shows the last
-            self.report({"WARNING"}, miss.text)
+            self.tell("WARNING", miss.text)
 
 
 class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]
@@ -109,9 +91,9 @@ class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]
     filter_glob: _JSON_ONLY
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
 
-    def run(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Any, armature: Any) -> None:
         presets.save_preset(armature, self.filepath)
-        self.report({"INFO"}, f'Saved "{Path(self.filepath).name}"')
+        self.tell("INFO", f'Saved "{Path(self.filepath).name}"')
 
 
 class SINEW_OT_load_preset(ImportHelper, _OnArmature):  # type: ignore[misc]
@@ -124,10 +106,10 @@ class SINEW_OT_load_preset(ImportHelper, _OnArmature):  # type: ignore[misc]
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
 
     @classmethod
-    def obstacle(cls, context: Any, armature: Any) -> str:
+    def obstacle_on(cls, context: Any, armature: Any) -> str:
         return ""
 
-    def run(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Any, armature: Any) -> None:
         self.tell_unmatched(armature, presets.load_preset(armature, self.filepath))
 
 
@@ -139,15 +121,15 @@ class SINEW_OT_copy_setup(_OnArmature):
 
     @staticmethod
     def others(context: Any, armature: Any) -> list[Any]:
-        selected = dict.fromkeys(map(_armature, context.selected_objects))
-        return [other for other in selected if other and other != armature]
+        selected = dict.fromkeys(map(source_of, context.selected_objects))
+        return [other for other in selected if other.type == "ARMATURE" and other != armature]
 
     @classmethod
-    def obstacle(cls, context: Any, armature: Any) -> str:
-        alone = "" if cls.others(context, armature) else "Also select the armatures to copy to"
-        return super().obstacle(context, armature) or alone
+    def obstacle_on(cls, context: Any, armature: Any) -> str:
+        alone = "" if cls.others(context, armature) else say("Also select the armatures to copy to")
+        return super().obstacle_on(context, armature) or alone
 
-    def run(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Any, armature: Any) -> None:
         refusals = []
         others = self.others(context, armature)
         for other in others:
@@ -158,7 +140,7 @@ class SINEW_OT_copy_setup(_OnArmature):
         if len(refusals) == len(others):
             raise refusals[0]
         for refusal in refusals:  # the rest were copied to, and that must be undoable
-            self.report({"WARNING"}, str(refusal))
+            self.tell("WARNING", refusal)
 
 
 class SINEW_OT_mirror(_OnArmature):
@@ -176,8 +158,8 @@ class SINEW_OT_mirror(_OnArmature):
         ],
     )
 
-    def run(self, context: Any, armature: Any) -> None:
-        self.report({"INFO"}, f"Bones changed: {len(presets.mirror(armature, self.side))}")
+    def run_on(self, context: Any, armature: Any) -> None:
+        self.tell("INFO", f"Bones changed: {len(presets.mirror(armature, self.side))}")
 
 
 CLASSES = (

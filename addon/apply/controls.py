@@ -45,8 +45,9 @@ def rotation_of(bone: Any) -> Quaternion:
 def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vector, Quaternion]:
     """Shift and turn `bone` about its own axes, as far as `free` allows. Returns what was done."""
     shift = shift * Vector(free[:3].tolist())
-    bone.location += shift
-    if not free[3:].any():
+    if any(shift[:]):
+        bone.location += shift
+    if not free[3:].any() or Vector(turn[1:]).length < 1e-7:
         return shift, Quaternion()
     before, mode = rotation_of(bone), bone.rotation_mode
     after = (before @ turn).normalized()
@@ -74,9 +75,7 @@ def trials(bench: Bench, bone: Any, free: Array, size: float) -> Iterator[tuple[
     """Move each free channel a little, and back: its number, the amount, and the rig's pose."""
     path = rotation_path(bone)
     location, rotation = bone.location[:], getattr(bone, path)[:]
-    unit = bone.matrix.median_scale / (bone.matrix_basis.median_scale or 1) or 1
-    for channel in np.flatnonzero(free):
-        amount = TRIAL * (size / unit if channel < 3 else 1)
+    for channel, amount in zip(np.flatnonzero(free), _amounts(bone, size)[free], strict=True):
         nudge_by(bone, free, amount * np.eye(6)[channel])
         bench.update()
         pose = bench.pose()
@@ -91,18 +90,44 @@ def switches(bench: Bench) -> tuple[int, ...]:
     return tuple(0 if r.mute else (r.influence > 0.01) + (r.influence > 0.99) for r in rules)
 
 
-def find_controls(bench: Bench, marks: Marks, frames: Sequence[int]) -> list[Control]:
-    """The controls that move the skin on any of `frames`, parents first."""
-    found: dict[int, Control] = {}
-    candidates = _candidates(bench, marks)
+def find_controls(
+    bench: Bench, marks: Marks, frames: Sequence[int], needed: Array, known: list[Control]
+) -> list[Control]:
+    """`known`, and the controls that move a `needed` mark on any of `frames`. Parents first."""
+    found = {control.index: control for control in known}
+    candidates = [pair for pair in _candidates(bench, marks).items() if pair[0] not in found]
     for frame in frames:
         bench.go(frame)
         pose = bench.pose()
-        tried = [_try(bench, marks, pose, index, free) for index, free in candidates.items()]
-        for control in _settle_masters(bench, marks, [pair for pair in tried if pair]):
-            known = found.get(control.index, control)
-            found[control.index] = replace(known, free=known.free | control.free)
+        movers = _movers(bench, marks, pose, needed, candidates)
+        tried = [_try(bench, marks, pose, index, free) for index, free in movers]
+        for control in _settle_masters(bench, marks, [pair for pair in tried if pair], not known):
+            first = found.get(control.index, control)
+            found[control.index] = replace(first, free=first.free | control.free)
     return sorted(found.values(), key=lambda control: len(control.bone.parent_recursive))
+
+
+def _amounts(bone: Any, size: float) -> Array:
+    """A trial move for each of the six channels."""
+    unit = bone.matrix.median_scale / (bone.matrix_basis.median_scale or 1) or 1
+    return TRIAL * np.repeat([size / unit, 1], 3)
+
+
+def _movers(
+    bench: Bench, marks: Marks, pose: Array, needed: Array, group: list[tuple[int, Array]]
+) -> list[tuple[int, Array]]:
+    """Sift `group` by halves, so that one trial can rule out all the controls of a face."""
+    start = bench.channels()
+    for index, free in group:
+        uneven = np.random.default_rng(index).uniform(0.5, 1.5, 6)  # or moves might cancel out
+        nudge_by(bench.bones[index], free, uneven * _amounts(bench.bones[index], marks.size))
+    bench.update()
+    moved = marks.errors(bench.pose(), pose)[needed] > _NO_EFFECT * marks.size
+    bench.restore(start)
+    if len(group) < 2 or not moved.any():
+        return group if moved.any() else []
+    halves = group[: len(group) // 2], group[len(group) // 2 :]
+    return [pair for half in halves for pair in _movers(bench, marks, pose, needed, half)]
 
 
 def _candidates(bench: Bench, marks: Marks) -> dict[int, Array]:
@@ -167,9 +192,12 @@ def _try(
 
 
 def _settle_masters(
-    bench: Bench, marks: Marks, tried: list[tuple[Control, Array]]
+    bench: Bench, marks: Marks, tried: list[tuple[Control, Array]], is_vacant: bool
 ) -> Iterator[Control]:
-    """A control that carries everything goes with the pelvis, unless one nearer to it can."""
+    """A control that carries everything goes with the pelvis, unless one nearer to it can.
+
+    That place is vacant only in the first search, which finds all that move the pelvis.
+    """
     hub = int(np.argmin([len(bench.bones[index].parent_recursive) for index in marks.bones]))
     pelvis = bench.bones[marks.bones[hub]].bone.head_local
     away = {control.index: (control.bone.bone.head_local - pelvis).length for control, _ in tried}
@@ -177,5 +205,5 @@ def _settle_masters(
     for control, carried in tried:
         if control.anchor == control.index or not carried.all():
             yield control
-        elif away[control.index] < min(rivals) + 0.15 * marks.size:
+        elif is_vacant and away[control.index] < min(rivals) + 0.15 * marks.size:
             yield replace(control, anchor=int(marks.bones[hub]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import settings
 from ..ragdoll.rotation import Array
 from ..scene.backstage import read_matrices
 from .bench import Bench
@@ -14,6 +15,7 @@ from .marks import Marks
 from .posing import match_pose
 from .tracks import Track, changed_tracks, needed_rows
 
+_BEHIND = 2e-4  # of the skeleton's size: 0.3 mm on a person
 _THINNING = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # shares of the tolerance that one control may use up
 
 
@@ -45,13 +47,23 @@ def solve(
             wanted.append(np.array(across) @ read_matrices(rig.pose.bones, "matrix")[order])
         else:
             wanted.append(bench.pose())
-    controls = find_controls(bench, marks, list(examples.values()))
 
+    # Fingers and a face mostly ride along, and have most of a rig's controls. So the controls of a
+    # bone without a body are looked for only once it is left behind.
+    needed = np.array([settings.of(bench.bones[index]).is_body for index in marks.bones])
+    controls = find_controls(bench, marks, list(examples.values()), needed, [])
     after, reached = [], []
     for row, frame in enumerate(frames):
-        bench.go(frame)
-        if controls:
-            match_pose(bench, marks, controls, wanted[row])
+        while True:
+            bench.go(frame)
+            if controls:
+                match_pose(bench, marks, controls, wanted[row])
+            behind = ~needed & (marks.errors(bench.pose(), wanted[row]) > _BEHIND * marks.size)
+            if not behind.any():
+                break
+            needed |= behind
+            bench.restore(before[row])
+            controls = find_controls(bench, marks, list(examples.values()), behind, controls)
         after.append(bench.channels())
         reached.append(bench.pose())
         bench.restore(before[row])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..ragdoll.anatomy import anatomical_parents
 from ..ragdoll.pose import compose, decompose
-from ..ragdoll.rotation import without_flips
+from ..ragdoll.rotation import Array, without_flips
 from ..ragdoll.skeleton import top_down
 from ..scene.backstage import backstage, evaluate, read_matrices
 from ..scene.bodies import preview_skeleton
@@ -15,6 +15,8 @@ from ..scene.curves import channels_of, write_keys
 from ..scene.timing import frame_range
 
 Parents = dict[str, str | None]
+
+_GIMBAL = 4e-4  # radians
 
 
 def engine_parents(scene: Any, armature: Any) -> Parents:
@@ -43,10 +45,6 @@ def engine_parents(scene: Any, armature: Any) -> Parents:
 
 def reshape(scene: Any, rig: Any, parents: Parents) -> None:
     """Give `rig` that hierarchy, with plain inheritance of scale, and key it to move as before."""
-    bones = rig.data.bones
-    now = {bone.name: bone.parent and bone.parent.name for bone in bones}
-    if now == parents and all(bone.inherit_scale == "FULL" for bone in bones):
-        return
     names, frames = list(parents), frame_range(scene)
     rows = [rig.pose.bones.find(name) for name in names]
     with backstage(scene, [rig]) as private:
@@ -59,15 +57,24 @@ def reshape(scene: Any, rig: Any, parents: Parents) -> None:
     above = np.array([names.index(up) if up else -1 for up in parents.values()])
     for row in top_down(above):
         bone = rig.pose.bones[names[row]]
-        origin = np.array(bone.bone.matrix_local)
+        rest, parent = np.array(bone.bone.matrix_local, float), np.eye(4)
         if bone.parent:
-            origin = world[:, above[row]] @ np.linalg.inv(bone.parent.bone.matrix_local) @ origin
-        pose, scale = decompose(np.linalg.inv(origin) @ world[:, row])
+            rest = np.linalg.inv(bone.parent.bone.matrix_local) @ rest
+            parent = world[:, above[row]]
+        local = _clear_of_gimbal_lock(np.linalg.pinv(parent) @ world[:, row])
+        pose, scale = decompose(np.linalg.inv(rest) @ local)
         # Keys cannot shear. The children start from what is left, so their joints stay exact.
-        world[:, row] = origin @ compose(pose, scale)
+        world[:, row] = parent @ rest @ compose(pose, scale)
         tracks = (pose.position, without_flips(pose.rotation), scale)
         for name, track in zip(("location", "rotation_quaternion", "scale"), tracks, strict=True):
             write_keys(rig, bone.path_from_id(name), frames, track, group=bone.name)
+
+
+def _clear_of_gimbal_lock(local: Array) -> Array:
+    """FBX stores Euler angles. Blender gets them right at gimbal lock, but not very close to it."""
+    near = np.hypot(local[:, 0, 0], local[:, 1, 0]) < _GIMBAL * np.abs(local[:, 2, 0])
+    local[near, :2, 0] = local[near, 2, 1:3] = 0
+    return local
 
 
 def _rebuild(rig: Any, parents: Parents) -> None:
