@@ -17,10 +17,6 @@ class Feature:
     users: Callable[[Shot], list[str]] = lambda _shot: []  # names of the objects that need it
 
 
-def _splitting(shot: Shot) -> list[str]:
-    return [c.name for c in shot.characters if (c.controls.twist != c.controls.swing).any()]
-
-
 def _deforming(shot: Shot) -> list[str]:
     return [collider.name for collider in shot.colliders if len(collider.vertices) > 1]
 
@@ -31,11 +27,7 @@ FEATURES = {
     "MODES": Feature("Keyframed and pinned bodies"),
     "STRENGTH": Feature("Strength, knock-down and getting up"),
     "LOOSENESS": Feature("Looseness and custom springs"),
-    "TWIST_SWING": Feature(
-        "Separate twist and swing strengths",
-        {"BLENDER": "Blender's motors have one strength for the whole joint"},
-        _splitting,
-    ),
+    "TWIST_SWING": Feature("Separate twist and swing strengths"),
     "ROTATION_TARGETS": Feature("Match Rotation"),
     "HITS": Feature("Hits"),
     "SELF_COLLISION": Feature("Self collision"),

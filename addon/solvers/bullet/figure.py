@@ -14,12 +14,13 @@ from .joints import euler_limits, middles, set_limits
 from .servos import Servos
 from .studio import Studio
 
-FLESH_FRICTION = 0.5  # Bullet multiplies the frictions of the two sides
+FLESH_FRICTION = 0.6  # Bullet multiplies the frictions of the two sides
 
 _STRIDING = FLESH_FRICTION / 6
 _SLIDE = 5e-4  # of the character's size: a joint that the animation moves more on its parent slides
 _RESHAPE = 2e-4  # likewise, the change for which a hull is rebuilt
-_STOUTNESS = 0.5  # of the way to its farthest joint: the least width that a body turns with
+_STOUTNESS = 1.4  # of the way to its farthest joint: the least width that a body turns with
+_FEW = 6  # bodies: fewer converge by themselves, and need less of it
 _PROP_MARGIN = 0.02  # of its least half extent
 
 
@@ -119,7 +120,8 @@ class Figure:
         axes = rot.to_matrix(self._homes.rotation)
         moments = np.einsum("bji,bjk,bki->bi", axes, bodies.inertias, axes) / bodies.masses[:, None]
         sides = np.sqrt(np.maximum(6 * moments.sum(1, keepdims=True) - 12 * moments, 0))
-        return np.asarray(np.maximum(sides, _STOUTNESS * reach[:, None]))
+        stoutness = _STOUTNESS * min(len(bodies) / _FEW, 1)
+        return np.asarray(np.maximum(sides, stoutness * reach[:, None]))
 
     def _hulls_of(self, places: Pose) -> list[Array]:
         matrices = (self._homes[self._owners].inverse() @ places).matrix()

@@ -17,6 +17,7 @@ from ...ragdoll.shot import Character
 from ...ragdoll.targets import to_joints, to_world
 from .dynamics import Dynamics
 from .figure import Figure
+from .pins import hold_pins
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
 _CREEP_SPIN, _CREEP_SPEED = 0.6, 0.1  # the force to spare is the damper's at this speed (in sizes)
@@ -25,8 +26,7 @@ _PLAY = 3.0  # a miss is small up to this many times what the force to spare und
 _MENDING = 0.6  # the share of a small miss that is undone in each step
 _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
-_CLOSING = 0.7  # share of its gap that a pin or a sliding joint closes in a step
-_PIN_BRAKING = 10.0  # sizes, or ten radians, a second²
+_CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
 
 
 class Muscles:
@@ -54,8 +54,10 @@ class Muscles:
 
     def begin(self, command: Command) -> None:
         self._command, gains, wide = command, command.gains, np.ones(3)
-        self._stiffness, self._drag = gains.stiffness.ravel(), gains.drag.ravel()
-        self._damping = np.maximum(gains.damping.ravel(), self._step * self._stiffness)
+        # Damping that looks a step ahead acts like more inertia, which the gains make up for.
+        heavier = 1 + np.minimum(self._step * gains.damping / gains.inertia / 2, 0.25)
+        self._stiffness, self._drag = (heavier * gains.stiffness).ravel(), gains.drag.ravel()
+        self._damping = np.maximum((heavier * gains.damping).ravel(), self._step * self._stiffness)
         self._anticipation = (gains.anticipation * wide).ravel()
         self._support = (gains.support * wide).ravel()
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
@@ -78,9 +80,11 @@ class Muscles:
         velocities = self._sliding(row)
         forces = np.outer(figure.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
         velocities[0], forces[0] = speeds[0], np.abs(force[0]) + slack[0]
+        if row == 0 and self._command.hits:  # a speed out of reach delivers all of the momentum
+            velocities[0] += np.where(np.abs(force[0]) > slack[0], np.sign(force[0]), 0) * _TOP_SPIN
         figure.joints.slide(velocities, forces)
         if figure.pinned:
-            self._hold_pins(row)
+            hold_pins(figure, self._command.pins, row, self._world, self._step, self._character.size)
 
     def feel(self, world: Pose) -> Array:
         """Take note of where the step has left the bodies. Returns their speeds."""
@@ -185,34 +189,8 @@ class Muscles:
         velocities += rot.cross(spins, now - zero.position)
         return rot.rotate(rot.inverse(rot.multiply(bodies.rests, zero.rotation)), velocities)
 
-    def _hold_pins(self, row: int) -> None:
-        figure, step = self._figure, self._step
-        now, built = self._world[figure.pinned], figure.built.rotation[figure.pinned]
-        start, end = now.copy(), now.copy()
-        forces, torques, grips = np.zeros((3, len(now)))
-        for pin in self._command.pins:
-            index = figure.pinned.index(pin.body)
-            start[index], end[index] = pin.target[row], pin.target[row + 1]
-            forces[index], torques[index], grips[index] = pin.force, pin.torque, pin.grip
-
-        def speeds(move: Array, gap: Array, scale: float) -> Array:
-            safe = np.sqrt(_PIN_BRAKING * scale * grips**4 / np.maximum(rot.length(gap), 1e-12))
-            closing = np.minimum(_CLOSING / step, safe)[:, None]
-            return rot.rotate(rot.inverse(built), move / step + closing * gap)
-
-        size = self._character.size
-        velocities = speeds(end.position - start.position, start.position - now.position, size)
-        figure.pins.slide(velocities, np.outer(forces, np.ones(3)))
-        spins = speeds(_turn(start, end), _turn(now, start), 10.0)
-        figure.pins.turn(rot.to_matrix(rot.between(built, now.rotation)), spins, 0 * spins, torques)
-
 
 def _difference(start: Pose, end: Pose) -> Array:
     """(rows, 3) between two poses in joint space."""
     turns = rot.to_vector(rot.between(start.rotation, end.rotation))
     return np.concatenate([end.position[:1] - start.position[:1], turns])
-
-
-def _turn(start: Pose, end: Pose) -> Array:
-    """In the world's axes."""
-    return rot.to_vector(rot.multiply(end.rotation, rot.inverse(start.rotation)))
