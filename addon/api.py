@@ -13,6 +13,7 @@ from .bake import bake, bake_steps
 from .clear import clear
 from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
 from .errors import SinewError
+from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report import Finding, Report
 from .setup import setup
@@ -32,12 +33,14 @@ __all__ = [
     "clear_aircraft",
     "clear_flight",
     "copy_setup",
+    "create_rigid_bodies",
     "limb",
     "load_preset",
     "make_aircraft",
     "mirror",
     "only_these",
     "predictor_of",
+    "remove_rigid_bodies",
     "save_preset",
     "set_bones",
     "setup",

@@ -8,6 +8,7 @@ from bpy.types import Object
 from . import settings
 from .aircraft import clear_aircraft
 from .errors import SinewError
+from .native import remove_rigid_bodies
 from .ragdoll import memory
 from .scene import cast
 from .scene.curves import channels, channels_of, remove_action
@@ -27,6 +28,7 @@ def clear(armature: Object) -> None:
     source = cast.source_of(armature)
     require_current(source)
     clear_aircraft(source)
+    remove_rigid_bodies(source)
     remove_result(source)
     memory.forget()
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hit.character == source]:

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import aircraft, bake, bones, character, drag, production, review, world
+from . import aircraft, bake, bones, character, drag, native, production, review, world
 
-MODULES = (character, bake, bones, drag, world, review, production, aircraft)
+MODULES = (character, bake, bones, drag, world, review, production, native, aircraft)
 
 register, unregister = bpy.utils.register_classes_factory(
     [operator for module in MODULES for operator in module.CLASSES]

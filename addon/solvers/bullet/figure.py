@@ -99,7 +99,9 @@ class Figure:
         if is_striding != self._is_striding:
             hips = [leg.hip for leg in self._character.legs]
             for body in np.flatnonzero(np.isin(self._character.bodies.limbs(), hips)):
-                self._objects[body].rigid_body.friction = _STRIDING if is_striding else FLESH_FRICTION
+                self._objects[body].rigid_body.friction = (
+                    _STRIDING if is_striding else FLESH_FRICTION
+                )
         self._is_striding = is_striding
 
     def _give_hull(self, body: int) -> None:

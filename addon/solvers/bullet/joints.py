@@ -49,7 +49,7 @@ def set_limits(constraint: Any, turns: Array, slides: Array) -> None:
     for axis, turn, slide in zip("xyz", turns, slides, strict=True):
         # Bullet measures the turn of the first body on the second.
         for kind, (least, most) in (("lin", slide), ("ang", -turn[::-1])):
+            setattr(constraint, f"use_limit_{kind}_{axis}", not np.isnan(least))
             if not np.isnan(least):
-                setattr(constraint, f"use_limit_{kind}_{axis}", True)
                 setattr(constraint, f"limit_{kind}_{axis}_lower", least)
                 setattr(constraint, f"limit_{kind}_{axis}_upper", most)

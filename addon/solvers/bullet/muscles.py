@@ -68,8 +68,12 @@ class Muscles:
     def drive(self, row: int) -> None:
         self._dynamics.update(self._world, self._velocity)
         self._wanted, force, slack = self._plan(row)
-        self._play = _PLAY * self._step * np.minimum(
-            slack * self._step / self._command.gains.inertia, self._creep.reshape(-1, 3)
+        self._play = (
+            _PLAY
+            * self._step
+            * np.minimum(
+                slack * self._step / self._command.gains.inertia, self._creep.reshape(-1, 3)
+            )
         )
         speeds = self._wanted - _MENDING * self._drift / self._step
         figure, joints, spins = self._figure, self._joints, speeds[1:]
@@ -84,7 +88,9 @@ class Muscles:
             velocities[0] += np.where(np.abs(force[0]) > slack[0], np.sign(force[0]), 0) * _TOP_SPIN
         figure.joints.slide(velocities, forces)
         if figure.pinned:
-            hold_pins(figure, self._command.pins, row, self._world, self._step, self._character.size)
+            hold_pins(
+                figure, self._command.pins, row, self._world, self._step, self._character.size
+            )
 
     def feel(self, world: Pose) -> Array:
         """Take note of where the step has left the bodies. Returns their speeds."""

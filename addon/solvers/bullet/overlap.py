@@ -10,13 +10,11 @@ from ...ragdoll import rotation as rot
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
-from ...ragdoll.skeleton import sphere_points
 from .scenery import Scenery, pose_between
-from .solids import Solid
+from .solids import Solid, overlapping
 
 _SLACK = 0.003  # of the character's size, on top of the animation's own overlap
 _FADE = 0.15  # sizes a second, at which a limp character is lifted out of the ground
-_DIRECTIONS = sphere_points(120)[:60]  # half of them: a gap shows from either side
 
 
 class Overlap:
@@ -95,15 +93,11 @@ class Overlap:
         return self._is_passing
 
     def _overlaps(self, places: Array, margin: float) -> Array:
-        """(bodies, bodies): whether no direction shows a gap between them."""
-        count = len(self._character.bodies)
-        low, high = np.full((2, count, len(_DIRECTIONS)), np.inf) * [[[1]], [[-1]]]
+        """(bodies, bodies): whether they overlap, with the shapes at `places`."""
+        points: list[list[Array]] = [[] for _ in self._homes.position]
         for solid, body, place in zip(self.solids, self.owners, places, strict=True):
-            along = (solid.points @ place[:3, :3].T + place[:3, 3]) @ _DIRECTIONS.T
-            np.minimum(low[body], along.min(0), out=low[body])
-            np.maximum(high[body], along.max(0), out=high[body])
-        is_apart = (low[:, None] - high > 2 * margin).any(2)
-        return np.asarray(~(is_apart | is_apart.T))
+            points[body].append(solid.points @ place[:3, :3].T + place[:3, 3])
+        return overlapping([np.concatenate(own) for own in points], margin)
 
     def _sound(self, frame: int, places: Array, rotations: Array, colliders: Array) -> None:
         """Note how deep each shape is in the ground."""

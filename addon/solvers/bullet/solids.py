@@ -8,9 +8,11 @@ from mathutils.bvhtree import BVHTree
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.rotation import Array
+from ...ragdoll.skeleton import sphere_points
 
 STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 
+_DIRECTIONS = sphere_points(120)[:60]  # half of them: a gap shows from either side
 _ROUNDS = 4  # of going back and forth between the nearest points of two surfaces
 
 
@@ -36,6 +38,14 @@ def hull(points: Array) -> tuple[Array, Array]:
     is_inward = rot.dot(rot.cross(b - a, c - a), a - corners.mean(0)) < 0
     triangles[is_inward] = triangles[is_inward, ::-1]
     return corners, triangles
+
+
+def overlapping(hulls: list[Array], margin: float) -> Array:
+    """(hulls, hulls): whether no direction shows a gap between them, each with its `margin`."""
+    along = [points @ _DIRECTIONS.T for points in hulls]
+    low, high = np.array([own.min(0) for own in along]), np.array([own.max(0) for own in along])
+    is_apart = (low[:, None] - high > 2 * margin).any(2)
+    return np.asarray(~(is_apart | is_apart.T))
 
 
 class Solid:

@@ -122,7 +122,9 @@ class Studio:
         self._world.collection.objects.foreach_get("matrix_world", values)
         matrices = values.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
         position = matrices[:, :3, 3] / self.length + self._origin
-        return Pose(position, rot.from_matrix(rot.unit(matrices[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)))
+        return Pose(
+            position, rot.from_matrix(rot.unit(matrices[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2))
+        )
 
     def _add_world(self) -> None:
         scene = self._scene

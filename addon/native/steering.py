@@ -1,0 +1,35 @@
+"""Makes the bones of a physics rig follow rigid bodies, with plain bone constraints."""
+
+from typing import Any
+
+from mathutils import Matrix
+
+from ..ragdoll.rotation import Array
+from ..scene.curves import channels_of, write_keys
+
+_RESET, _FOLLOW = "Ragdoll Reset", "Ragdoll"
+
+
+def steer_bone(bone: Any, body: Any, offset: Array, frame: int) -> None:
+    """From `frame` on, `bone` is at `offset` (4, 4) on `body`, whatever its keys say."""
+    # A body in its own space is the identity, so Child Of then adds no pose to the offset.
+    reset = bone.constraints.new("COPY_TRANSFORMS")
+    reset.name, reset.target, reset.space_object = _RESET, body, body
+    reset.target_space, reset.owner_space = "CUSTOM", "POSE"
+    follow = bone.constraints.new("CHILD_OF")
+    follow.name, follow.target, follow.set_inverse_pending = _FOLLOW, body, False
+    follow.inverse_matrix = Matrix(offset.tolist())
+    for constraint in (reset, follow):
+        path = constraint.path_from_id("influence")
+        write_keys(bone.id_data, path, [frame - 1, frame], [0, 1], "CONSTANT", group=_FOLLOW)
+
+
+def release_bones(rig: Any) -> None:
+    paths = set()
+    for bone in rig.pose.bones if rig.pose else ():
+        for constraint in filter(None, map(bone.constraints.get, (_RESET, _FOLLOW))):
+            paths.add(constraint.path_from_id("influence"))
+            bone.constraints.remove(constraint)
+    for curves in channels_of(rig):
+        for curve in [curve for curve in curves if curve.data_path in paths]:
+            curves.remove(curve)

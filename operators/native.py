@@ -1,0 +1,52 @@
+"""Blender's own rigid bodies for a baked character."""
+
+from typing import Any
+
+from ..addon import api
+from ..addon.native import has_rigid_bodies
+from ..addon.scene import cast
+from ..addon.settings.fields import integer, switch
+from ..addon.workspace import selection
+from ..addon.workspace.words import say
+from .base import OnCharacter
+
+
+class SINEW_OT_create_rigid_bodies(OnCharacter):
+    """Add Blender rigid bodies that follow the baked character and knock over your own"""
+
+    bl_idname, bl_label = "sinew.create_rigid_bodies", "Create Rigid Bodies"
+
+    use_ragdoll: switch("Ragdoll", "Let Blender's rigid bodies take over the character, and fall")
+    frame: integer("From Frame", "The last frame on which the character follows the bake", 1)
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if reason := super().obstacle(context):
+            return reason
+        return "" if cast.physics_rig(selection.character(context)) else say("Bake first")
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        self.frame = context.scene.frame_current
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def run(self, context: Any) -> None:
+        ragdoll_from = self.frame if self.use_ragdoll else None
+        api.create_rigid_bodies(selection.character(context), ragdoll_from)
+
+
+class SINEW_OT_remove_rigid_bodies(OnCharacter):
+    """Remove the character's Blender rigid bodies, and keep its bake"""
+
+    bl_idname, bl_label = "sinew.remove_rigid_bodies", "Remove Rigid Bodies"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if reason := super().obstacle(context):
+            return reason
+        return "" if has_rigid_bodies(selection.character(context)) else say("It has none")
+
+    def run(self, context: Any) -> None:
+        api.remove_rigid_bodies(selection.character(context))
+
+
+CLASSES = (SINEW_OT_create_rigid_bodies, SINEW_OT_remove_rigid_bodies)
