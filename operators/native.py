@@ -6,8 +6,8 @@ from ..addon import api
 from ..addon.native import has_rigid_bodies
 from ..addon.scene import cast
 from ..addon.settings.fields import integer, switch
+from ..addon.translations import say
 from ..addon.workspace import selection
-from ..addon.workspace.words import say
 from .base import OnCharacter
 
 

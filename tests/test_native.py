@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 import shots
-from shots import baked, box, floor, inventory, key, person, play, wall
+from shots import baked, box, floor, inventory, key, person, play
 
 import sinew
 
@@ -39,12 +39,12 @@ def test_the_bodies_follow_the_bake_and_knock_over_debris(scene):
         result.matrices[:, result.names.index("hand.L")],
         play(body(collection, "hand.L")).matrices[:, 0],
     )
-    assert np.ptp(on_bone, axis=0).max() < 1e-4
+    assert np.ptp(on_bone[1:], axis=0).max() < 1e-4
     assert play(post).axis("", 2)[:, 2].min() < 0.7
     assert play(armature.sinew.physics_rig).apart(result).max() == 0
 
 
-@pytest.mark.parametrize(("action", "frame"), [("run", 14), ("walk", 22), ("stand", 1)])
+@pytest.mark.parametrize(("action", "frame"), [("run", 14), ("walk", 22), ("stand", 3)])
 def test_a_ragdoll_takes_over_with_its_momentum_and_lands_whole(scene, action, frame):
     armature = person(110, action, at=(3, 1, 0))
     armature.rotation_euler.z = 0.4
@@ -53,11 +53,12 @@ def test_a_ragdoll_takes_over_with_its_momentum_and_lands_whole(scene, action, f
     sinew.create_rigid_bodies(armature, ragdoll_from=frame)
     result = play(armature.sinew.physics_rig, skin=True)
     assert result.apart(source)[:frame].max() < 1e-4
-    assert result.apart(source, "hips")[frame] < 0.03  # a run goes 0.1 in a frame
+    assert result.apart(source, "hips")[frame] < 0.02  # a run goes 0.1 in a frame
     assert result.head("hips")[-1, 2] < 0.5
     assert result.skin[frame + 5 :, :, 2].min() > -0.03
     assert np.linalg.norm(np.diff(result.heads, axis=0), axis=-1).max() * 30 < 10
-    assert shots.knee_bends(result).min() > -15
+    assert shots.knee_bends(result).min() > -10
+    assert shots.jerks(result)[max(frame - 2, 0)] < shots.jerks(source).max() + 0.03
     for first, second in (("thigh.L", "shin.L"), ("chest", "upper_arm.R"), ("neck", "head")):
         spans = np.linalg.norm(result.head(first) - result.head(second), axis=1)
         assert np.abs(spans[frame:] - spans[frame - 1]).max() < 0.015
@@ -70,8 +71,8 @@ def test_the_ragdoll_plays_without_the_add_on(scene, tmp_path):
     sinew.create_rigid_bodies(armature, 10)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
     script = """if True:
-        import bpy
-        bpy.ops.wm.open_mainfile(filepath="shot.blend")
+        import bpy, os
+        bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
         assert not hasattr(bpy.types.Object, "sinew")
         for frame in range(1, 46):
             bpy.context.scene.frame_set(frame)

@@ -48,9 +48,8 @@ def remove_rigid_bodies(armature: Object) -> None:
 
 
 def _build(scene: Scene, source: Object, reading: Reading, ragdoll_from: int | None) -> Collection:
-    double = Double(scene, source, reading, ragdoll_from)
     parts = Parts(scene, source)
-    double.build(parts)
+    Double(parts, reading, ragdoll_from).build()
     parts.finish()
     collection: Any = parts.collection
     collection.pop(_RAGDOLL_FROM, None)

@@ -6,7 +6,6 @@ The bodies have keys of their own: were they tied to the bones, the bones could 
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
 
 from ..progress import finish
 from ..ragdoll import rotation as rot
@@ -31,14 +30,16 @@ _JOINT_SIZE = 0.02  # of the character's, as drawn
 class Double:
     """Lengths are in metres until they are written."""
 
-    def __init__(
-        self, scene: Scene, source: Object, reading: Reading, ragdoll_from: int | None
-    ) -> None:
-        index = reading.sources.index(source)
-        self._scene, self._reading, self._scale = scene, reading, reading.scale
+    def __init__(self, parts: Parts, reading: Reading, ragdoll_from: int | None) -> None:
+        index = reading.sources.index(parts.source)
+        self._parts, self._reading, self._scale = parts, reading, reading.scale
         self._character, self._ragdoll = reading.shot.characters[index], reading.ragdolls[index]
-        self._frames, self._rig = reading.recording.frames, cast.physics_rig(source)
-        self._release = None if ragdoll_from is None else self._row(ragdoll_from)
+        self._frames, self._rig = reading.recording.frames, cast.physics_rig(parts.source)
+        # Blender fixes joints on the bodies as they stand on its first or second frame, by chance.
+        # So they stand still until the second, and have a speed to fall with from the third.
+        start = parts.world.point_cache.frame_start
+        self._start = self._row(start + 1)
+        self._release = None if ragdoll_from is None else self._row(max(ragdoll_from, start + 2))
         self._bones = self._read_bake()
         tree, count = self._ragdoll.tree, len(self._character.bodies)
         bones = Pose.of(self._bones[:, tree.bones])
@@ -47,12 +48,12 @@ class Double:
         self._homes = Pose.join([shape.pose[None] for shape in self._character.shapes[:count]])
         self._hulls = self._gather_hulls(self._release or 0)
 
-    def build(self, parts: Parts) -> None:
-        bodies = [self._add_body(parts, body) for body in range(len(self._hulls))]
-        self._add_joints(parts, bodies, self._row(parts.world.point_cache.frame_start))
+    def build(self) -> None:
+        bodies = [self._add_body(body) for body in range(len(self._hulls))]
+        self._add_joints(bodies)
         if self._release is not None:
-            self._add_passes(parts, bodies, self._release)
-            self._add_scenery(parts)
+            self._add_passes(bodies, self._release)
+            self._add_scenery()
             self._let_go(bodies, self._release)
 
     def _row(self, frame: int) -> int:
@@ -66,7 +67,7 @@ class Double:
         rig: Any = self._rig
         release_bones(rig)
         recording = Recording(self._frames, [rig])
-        finish(recording.record(self._scene))
+        finish(recording.record(self._parts.scene))
         rows = [rig.pose.bones.find(name) for name in self._ragdoll.skeleton.bones]
         return np.asarray(recording.matrices[rig][:, None] @ recording.poses[rig][:, rows])
 
@@ -80,9 +81,9 @@ class Double:
             )
         return [np.concatenate(own) for own in points]
 
-    def _add_body(self, parts: Parts, body: int) -> Any:
+    def _add_body(self, body: int) -> Any:
         bodies, (corners, triangles) = self._character.bodies, hull(self._hulls[body])
-        obj = parts.body(
+        obj = self._parts.body(
             bodies.names[body],
             corners / self._scale,
             triangles,
@@ -92,13 +93,15 @@ class Double:
             **_FLESH,
         )
         remove_action(obj)
-        key_object(obj, self._frames, self._matrices(self._motion[:, body] @ self._homes[body]))
+        rows = np.maximum(np.arange(len(self._frames)), self._start)
+        key_object(obj, self._frames, self._matrices(self._motion[rows, body] @ self._homes[body]))
         obj.rigid_body.kinematic = True
         return obj
 
-    def _add_joints(self, parts: Parts, objects: list[Any], start: int) -> None:
-        """Blender measures limits from the pose in which its simulation starts."""
-        bodies, ends = self._character.bodies, self._motion[[start, self._release or start]]
+    def _add_joints(self, objects: list[Any]) -> None:
+        """Blender measures a joint's limits from the pose in which it was fixed."""
+        bodies = self._character.bodies
+        ends = self._motion[[self._start, self._release or self._start]]
         built, released = (to_joints(bodies, ends[row]) for row in range(2))
         turns = euler_limits(bodies, built.rotation, ends[1:])
         # A joint that the animation moves, as a collarbone does a shoulder, stays where it is then.
@@ -106,13 +109,13 @@ class Double:
         shifts = rot.rotate(back, released.position - built.position) / self._scale
         for body, parent in enumerate(bodies.parents[1:], 1):
             role = f"{bodies.names[body]} Joint"
-            obj = parts.constraint(role, "GENERIC", objects[parent], objects[body])
-            self._place(obj, ends[0, body])
+            obj = self._parts.constraint(role, "GENERIC", objects[parent], objects[body])
+            self._place(obj, body)
             joint = obj.rigid_body_constraint
             set_limits(joint, turns[body], shifts[body, :, None].repeat(2, 1))
             joint.use_override_solver_iterations, joint.solver_iterations = True, _ITERATIONS
 
-    def _add_passes(self, parts: Parts, objects: list[Any], row: int) -> None:
+    def _add_passes(self, objects: list[Any], row: int) -> None:
         """Bodies that are let go inside each other would burst apart, so they never collide."""
         bodies, places = self._character.bodies, self._motion[row] @ self._homes
         hulls = [places[body].apply(points) for body, points in enumerate(self._hulls)]
@@ -120,16 +123,16 @@ class Double:
         for first, second in np.argwhere(are_inside).tolist():
             if bodies.parents[second] != first:
                 role = f"{bodies.names[first]} Through {bodies.names[second]}"
-                obj = parts.constraint(role, "POINT", objects[first], objects[second])
-                self._place(obj, self._motion[0, second])
+                obj = self._parts.constraint(role, "POINT", objects[first], objects[second])
+                self._place(obj, second)
                 obj.rigid_body_constraint.enabled = False  # it still switches collisions off
 
-    def _add_scenery(self, parts: Parts) -> None:
+    def _add_scenery(self) -> None:
         """Blender knows nothing of colliders, and the user's objects are not to be changed."""
-        present = {obj.name for obj in parts.world.collection.all_objects}
+        present = {obj.name for obj in self._parts.world.collection.all_objects}
         for collider in self._reading.shot.colliders:
             if collider.name not in present:
-                obj = parts.body(
+                obj = self._parts.body(
                     f"{collider.name} Stand-In",
                     collider.vertices[0] / self._scale,
                     collider.triangles,
@@ -153,7 +156,8 @@ class Double:
             if owner >= 0:
                 steer_bone(rig.pose.bones[name], objects[owner], offset, frame)
 
-    def _place(self, empty: Any, pose: Pose) -> None:
+    def _place(self, empty: Any, body: int) -> None:
+        pose = self._motion[self._start, body]
         empty.rotation_mode, empty.rotation_quaternion = "QUATERNION", pose.rotation
         empty.location = pose.position / self._scale
         empty.empty_display_size = _JOINT_SIZE * self._character.size / self._scale

@@ -22,7 +22,7 @@ class Parts:
     """
 
     def __init__(self, scene: Scene, source: Object) -> None:
-        self._source, self.world = source, _world_of(scene)
+        self.scene, self.source, self.world = scene, source, _world_of(scene)
         self._unused = {obj[_ROLE]: obj for obj in reversed(_owned(bpy.data.objects, source))}
         self.collection = collection_of(source)
         if self.collection is None:
@@ -34,7 +34,7 @@ class Parts:
     def body(self, role: str, points: Array, triangles: Array, **initial: Any) -> Any:
         """A rigid body of this shape. Only a new one gets the `initial` settings."""
         obj = self._unused.pop(role, None)
-        obj = obj or self._add(role, bpy.data.meshes.new(f"{self._source.name} {role}"))
+        obj = obj or self._add(role, bpy.data.meshes.new(f"{self.source.name} {role}"))
         obj.data.clear_geometry()
         obj.data.from_pydata(points.tolist(), [], triangles.tolist())
         if _join(self.world.collection, obj):
@@ -54,8 +54,8 @@ class Parts:
         _delete(list(self._unused.values()))
 
     def _add(self, role: str, mesh: Any) -> Any:
-        obj: Any = bpy.data.objects.new(f"{self._source.name} {role}", mesh)
-        obj[_OWNER], obj[_ROLE] = self._source, role
+        obj: Any = bpy.data.objects.new(f"{self.source.name} {role}", mesh)
+        obj[_OWNER], obj[_ROLE] = self.source, role
         obj.display_type, obj.hide_render = "WIRE", True
         self.collection.objects.link(obj)
         return obj
@@ -90,7 +90,7 @@ def remove_parts(source: Object) -> None:
 
 
 def _world_of(scene: Any) -> Any:
-    if is_new := scene.rigidbody_world is None:
+    if is_new := not scene.rigidbody_world:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
         cache = scene.rigidbody_world.point_cache

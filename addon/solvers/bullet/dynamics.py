@@ -1,7 +1,7 @@
 """A character's equation of motion, `mass @ acceleration + bias = force`, without contacts.
 
-Rows are those of `Gains`, flattened: the root's position in the world, then each joint's rotation in
-its body's axes.
+Rows are those of `Gains`, flattened: the root's position in the world, then each joint's rotation
+in its body's axes.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ class Dynamics:
         self._moved_by = bodies.carried().T.astype(float)  # (bodies, joints)
 
     def update(self, pose: Pose, velocity: Array) -> None:
-        """Find `mass` and `bias` for bodies at `pose`, whose joints move at `velocity` (rows, 3)."""
+        """Find `mass` and `bias` for bodies at `pose`, with joints at `velocity` (rows, 3)."""
         bodies, moved_by, count = self._bodies, self._moved_by, len(self._bodies)
         axes = rot.to_matrix(pose.rotation)
         arms = rot.dot(axes, bodies.centres[:, None])

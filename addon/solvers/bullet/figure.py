@@ -28,7 +28,7 @@ class Figure:
     """An object has the axes and the middle of its body's shape, and the hull of its riders too."""
 
     def __init__(self, studio: Studio, character: Character, targets: Pose, pairs: Array) -> None:
-        """`targets` are the Drive's. `pairs` (pairs, 2) are bodies that may pass through each other."""
+        """`targets` are the Drive's. `pairs` (pairs, 2) of bodies may pass through each other."""
         self._studio, self._character = studio, character
         bodies, count = character.bodies, len(character.bodies)
         self._homes = Pose.join([shape.pose[None] for shape in character.shapes[:count]])

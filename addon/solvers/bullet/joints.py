@@ -1,4 +1,4 @@
-"""Joint limits as Blender's Generic constraint wants them: Euler angles about the pose at the start."""
+"""Limits as Blender's Generic constraint wants them: Euler angles about the starting pose."""
 
 from typing import Any
 

@@ -2,8 +2,8 @@
 
 Each step works out what the Command's springs, hits and forces would do to a character that touches
 nothing. The motors are told that speed, with the force that it takes and a little to spare. So a
-free character moves as it should, and what Bullet adds, contacts and limits, has to overcome no more
-than the joint's own strength.
+free character moves as it should, and what Bullet adds, contacts and limits, has to overcome no
+more than the joint's own strength.
 """
 
 import numpy as np
@@ -42,7 +42,7 @@ class Muscles:
         self._demand = np.zeros(count + 2)
 
     def wake(self, joints: Pose, velocity: Array) -> tuple[Pose, Pose]:
-        """Start from `joints`. Returns the bodies a step earlier and now, to hand over `velocity`."""
+        """Start from `joints`. Returns the bodies a step ago and now, to hand over `velocity`."""
         now = joints[: self._count]
         turns = rot.from_vector(-self._step * velocity[1:])
         before = Pose(now.position.copy(), rot.multiply(now.rotation, turns))

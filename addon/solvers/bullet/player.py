@@ -26,7 +26,7 @@ class Player:
         self.muscles.begin(self.command)
 
     def prepare(self, frame: int, row: int) -> None:
-        """Fit what collides to the coming steps, with the riders as they are after `row` of them."""
+        """Fit what collides to the coming steps, with the riders as after `row` of them."""
         command, overlap = self.command, self.overlap
         overlap.update(frame, command.poise)
         self.figure.reshape(self._places(row))

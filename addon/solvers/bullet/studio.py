@@ -1,7 +1,7 @@
 """A private scene whose rigid body world is stepped from Python.
 
-Callers speak metres and kilograms. Inside, the cast is moved to the origin and scaled to about human
-size, because Bullet has single precision and fixed tolerances.
+Callers speak metres and kilograms. Inside, the cast is moved to the origin and scaled to about
+human size, because Bullet has single precision and fixed tolerances.
 """
 
 from collections.abc import Iterator
@@ -109,7 +109,7 @@ class Studio:
     def reshape(self, obj: Any, points: Array, sides: Array) -> None:
         """Give a body the hull of as many other `points`, and the inertia of a box with `sides`.
 
-        Blender takes the inertia from the box around the mesh, before it applies the object's scale.
+        Blender takes the inertia from the box around the mesh, without the object's scale.
         """
         obj.scale = scale = np.ptp(points, axis=0) / sides
         obj.data.vertices.foreach_set("co", (points * self.length / scale).ravel())

@@ -32,7 +32,7 @@ class Touches:
         self._cast, self._overlaps, self._scenery = cast, overlaps, scenery
 
     def is_anything_near(self, shapes: list[Array], colliders: Array) -> bool:
-        """Whether anything but the ground may be met in a frame, given its start, middle and end."""
+        """Whether anything but the ground may be met, given a frame's start, middle and end."""
         reaches = []
         for character, overlap, places in zip(self._cast, self._overlaps, shapes, strict=True):
             sweep = _sweep(places, overlap.radii) + 2 * character.skin
