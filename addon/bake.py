@@ -14,6 +14,7 @@ from . import settings
 from .aircraft import aircraft_in, fly
 from .apply import original_animation
 from .errors import SinewError
+from .native import update_rigid_bodies
 from .progress import Result, finish, portion
 from .ragdoll import memory
 from .ragdoll.findings import Outcome, summarise
@@ -111,6 +112,7 @@ def _write(scene: Scene, reading: Reading, outcomes: list[Outcome]) -> None:
     for obj in cast.originals(scene):
         if obj not in reading.sources and cast.physics_rig(obj) and obj.type != "ARMATURE":
             remove_result(obj)  # it is no longer a prop
+    update_rigid_bodies(scene, reading)
 
 
 def _within(

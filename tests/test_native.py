@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 import shots
-from shots import baked, box, floor, inventory, key, person, play
+from shots import baked, box, floor, inventory, key, person, play, wall
 
 import sinew
 
@@ -83,6 +83,20 @@ def test_the_ragdoll_plays_without_the_add_on(scene, tmp_path):
     hips = play(armature.sinew.physics_rig).head("hips")[-1]
     assert hips[2] < 0.4
     assert np.loadtxt(tmp_path / "hips") == pytest.approx(hips, abs=0.05)
+
+
+def test_a_new_bake_moves_the_same_bodies_and_keeps_the_ragdoll(scene):
+    armature = person(50, "run")
+    floor()
+    sinew.bake()
+    head = body(sinew.create_rigid_bodies(armature, 30), "head")
+    head.rigid_body.friction = 0.125
+    assert play(head).heads[29, 0, 1] < -2.5
+    wall(-1.5)
+    result = baked(armature)
+    assert play(head).heads[:, 0, 1].min() > -1.5
+    assert result.head("hips")[-1, 2] < 0.6
+    assert head.rigid_body.friction == 0.125
 
 
 @pytest.mark.parametrize("has_world", [False, True])

@@ -9,6 +9,7 @@ from ..apply import original_animation
 from ..errors import SinewError
 from ..progress import finish
 from ..scene import cast
+from ..scene.edit_mode import out_of_edit_mode
 from ..scene.reading import Reading, read_shot
 from ..scene.timing import frame_range
 from ..setup import scene_of
@@ -19,6 +20,7 @@ from .steering import release_bones
 _RAGDOLL_FROM = "_sinew_ragdoll_from"
 
 
+@out_of_edit_mode()
 def create_rigid_bodies(armature: Object, ragdoll_from: int | None = None) -> Collection:
     """Add Blender rigid bodies that follow the baked character, and return their collection.
 

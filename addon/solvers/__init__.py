@@ -19,7 +19,7 @@ def simulate(shot: Shot, solver: str) -> Run:
             able = next(label for other, label in SOLVERS.items() if not why_not(other, name))
             raise SinewError(
                 f'"{users[0]}" needs what the {SOLVERS[solver]} solver lacks:'
-                f" {feature.label.lower()}. {reason}. Do without, or switch the Solver to {able}"
+                f" {feature.label}. {reason}. Do without, or switch the Solver to {able}"
             )
     return perform(shot, run)
 

@@ -9,7 +9,7 @@ more than the joint's own strength.
 import numpy as np
 
 from ...ragdoll import rotation as rot
-from ...ragdoll.drive import Command
+from ...ragdoll.command import Command
 from ...ragdoll.easing import ease
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
