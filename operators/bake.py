@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 from ..addon import api
-from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.solvers.abilities import is_available
 from ..addon.translations import say
 from ..addon.workspace import live, state
@@ -32,8 +31,7 @@ class SINEW_OT_bake(Operator):
 
     def run(self, context: Any) -> None:
         live.cancel()
-        with out_of_edit_mode():
-            self._conclude(api.bake(context.scene))
+        self._conclude(api.bake(context.scene))
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if bpy.app.background:

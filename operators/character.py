@@ -7,7 +7,6 @@ from mathutils import Vector
 
 from ..addon import api
 from ..addon.scene.curves import remove_action
-from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.settings.fields import choice
 from ..addon.translations import say
 from ..addon.workspace import selection
@@ -24,8 +23,7 @@ class SINEW_OT_setup(Operator):
         return "" if selection.armature(context) else say("Select the character's armature")
 
     def run(self, context: Any) -> None:
-        with out_of_edit_mode():
-            api.setup(selection.armature(context))
+        api.setup(selection.armature(context))
 
 
 class SINEW_OT_clear(Operator):

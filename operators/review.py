@@ -69,10 +69,11 @@ class SINEW_OT_show_curves(Operator):
     def obstacle(cls, context: Any) -> str:
         if not cls.rig(context):
             return say("Select a character that is baked")
-        return "" if _editors(context) else say("Open a Graph Editor or a Timeline first")
+        has_room = _area(context, "FCURVES") or _area(context, "VIEW_3D")
+        return "" if has_room else say("Open a Graph Editor first")
 
     def run(self, context: Any) -> None:
-        rig, area = self.rig(context), _editors(context)[0]
+        rig, area = self.rig(context), _area(context, "FCURVES") or _open_graph_editor(context)
         for curve in curves_of(rig):
             curve.select = curve.data_path in _MEASURES
             curve.hide = not curve.select
@@ -81,7 +82,6 @@ class SINEW_OT_show_curves(Operator):
         if context.mode == "POSE":
             bpy.ops.object.mode_set(mode="OBJECT")
         selection.activate(context, rig)
-        area.ui_type = "FCURVES"
         sheet = area.spaces.active.dopesheet
         sheet.show_only_selected, sheet.show_hidden = rig.select_get(), not rig.select_get()
         region = next(region for region in area.regions if region.type == "WINDOW")
@@ -91,10 +91,22 @@ class SINEW_OT_show_curves(Operator):
                 view_all()
 
 
-def _editors(context: Any) -> list[Any]:
-    """The areas that show curves or may be made to, the fittest first."""
+def _area(context: Any, kind: str) -> Any:
     areas = context.screen.areas if context.screen else ()
-    return [a for kind in ("FCURVES", "TIMELINE", "DOPESHEET") for a in areas if a.ui_type == kind]
+    return next((area for area in areas if area.ui_type == kind), None)
+
+
+def _open_graph_editor(context: Any) -> Any:
+    """Below the viewport. The Timeline is too low to show a curve in."""
+    before = set(context.screen.areas)
+    with context.temp_override(area=_area(context, "VIEW_3D")):
+        bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.33)
+    area = next((area for area in context.screen.areas if area not in before), None)
+    if area is None:
+        raise SinewError(say("Open a Graph Editor first"))
+    area.ui_type = "FCURVES"
+    area.spaces.active.show_region_ui = False
+    return area
 
 
 CLASSES = (SINEW_OT_fix, SINEW_OT_jump, SINEW_OT_show_curves)

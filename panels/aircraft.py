@@ -77,7 +77,14 @@ class SINEW_PT_aircraft_flight(_Section):
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.prop(settings, "airframe")
         if settings.airframe == "CUSTOM":
-            fields(layout, settings, "pitch_rate", "yaw_rate", "roll_rate", "lag")
+            fields(
+                layout,
+                settings,
+                pitch_rate=say("Pitch/s"),
+                yaw_rate=say("Yaw/s"),
+                roll_rate=say("Roll/s"),
+            )
+            layout.prop(settings, "lag")
         layout.prop(settings, "path")
         if settings.path != "KEEP":
             fields(layout, settings, "speed", "acceleration", "distance")
@@ -96,14 +103,14 @@ class SINEW_PT_aircraft_aim(_Section):
         fields(layout, settings, "trim_angle", "noise")
         fields(layout, settings, "snap_nose", "bend_gun")
         cheats = settings.snap_nose or settings.bend_gun
-        fields(layout, settings, "cheat_angle", "cheat_rate", active=cheats)
+        fields(layout, settings, "cheat_angle", active=cheats, cheat_rate=say("Drift/s"))
 
 
 class SINEW_PT_aircraft_guns(_Section):
     bl_label = "Guns"
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
-        fields(layout, settings, "muzzle_speed", "fire_rate", "bullet_life")
+        fields(layout, settings, "muzzle_speed", "bullet_life", fire_rate=say("Shots/s"))
         fields(layout, settings, "hold_angle", "hold_time")
         layout.prop(settings, "tracer_width")
 

@@ -1,6 +1,7 @@
 """What the sidebar's panels share."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,10 @@ import blf
 import bpy
 
 from ..addon.translations import CONTEXT
+
+_NARROWEST = 100  # pixels; below it, clipped words read better than a column of letters
+# Latin letters, or one Chinese character, with the punctuation that clings to them.
+_LAST_WORD = re.compile(r"[“（]*([!-~°À-ɏ]+|\w)[”），。：；、]*$")  # noqa: RUF001
 
 
 class Sidebar(bpy.types.Panel):
@@ -28,11 +33,14 @@ class Menu(bpy.types.Menu):
     bl_translation_context = CONTEXT
 
 
-def fields(layout: Any, settings: Any, *names: str, active: bool = True) -> None:
+def fields(layout: Any, settings: Any, *names: str, active: bool = True, **short: str) -> None:
+    """The fields in `short` come last, with labels that fit where their own would be clipped."""
     column = layout.column(align=True)
     column.active = active
     for name in names:
         column.prop(settings, name)
+    for name, label in short.items():
+        column.prop(settings, name, text=label, translate=False)
 
 
 def switches(layout: Any, settings: Any, *names: str) -> None:
@@ -50,9 +58,8 @@ def paragraph(
     scale = context.preferences.system.ui_scale or 1.0
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     margins = 70 if icon == "NONE" else 94
-    width = (
-        min(context.region.width if context.region else math.inf, widest * scale) - margins * scale
-    )
+    room = min(context.region.width if context.region else math.inf, widest * scale)
+    width = max(room - margins * scale, _NARROWEST * scale)
     column = layout.column(align=True)
     column.scale_y = 0.8
     for line in _lines(text, width):
@@ -61,12 +68,13 @@ def paragraph(
 
 
 def _lines(text: str, width: float) -> Iterator[str]:
-    """Broken at spaces, and anywhere in a long name or a language that has none."""
+    """Broken between words, and anywhere in a name that is longer than a line."""
     line = ""
     for letter in text:
         line += letter
         if letter != " " and len(line) > 1 and blf.dimensions(0, line)[0] > width:
-            is_word = " " in line and letter.isascii()
-            head, line = line.rsplit(" ", 1) if is_word else (line[:-1], letter)
-            yield head
+            word = _LAST_WORD.search(line)
+            start = word.start() if word and word.start() else len(line) - 1
+            yield line[:start].rstrip()
+            line = line[start:]
     yield line

@@ -6,7 +6,6 @@ import bpy
 import numpy as np
 
 from ..addon.scene.bone_keys import curve_of, key_at
-from ..addon.solvers.abilities import why_not
 from ..addon.translations import say
 from ..addon.workspace import editing, figures, selection, state, survey
 from .base import Menu, Sidebar, fields, paragraph
@@ -173,14 +172,10 @@ class SINEW_PT_muscle(_OfBody):
         _keyable(column, bone, "damping_ratio")
         _keyable(layout, bone, "max_force")
         layout.prop(own, "rotation_target")
-        reason, column = why_not(context.scene.sinew.solver, "TWIST_SWING"), layout.column()
-        column.active = not reason
-        _keyable(column, bone, "drive")
+        _keyable(layout, bone, "drive")
         if own.drive == "TWIST_SWING":
-            _keyable(column, bone, "twist_strength", text=say("Twist"))
-            _keyable(column, bone, "swing_strength", text=say("Swing"))
-        if reason:
-            paragraph(layout, context, say(reason), "INFO")
+            _keyable(layout, bone, "twist_strength", text=say("Twist"))
+            _keyable(layout, bone, "swing_strength", text=say("Swing"))
 
 
 CLASSES = (

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..addon.apply.original import result_action, result_layers
+from ..addon.native import has_rigid_bodies
 from ..addon.scene import cast
 from ..addon.solvers.abilities import FEATURES, is_available, why_not
 from ..addon.translations import retell, say
@@ -73,9 +74,16 @@ class SINEW_PT_main(Sidebar):
             row.use_property_split = False
             row.prop(source.sinew, "view", expand=True)
             if character:
-                layout.operator("sinew.apply", icon="ACTION")
+                self._draw_uses(layout.column(align=True), character)
         if character:
             self._draw_applied(layout, character)
+
+    @staticmethod
+    def _draw_uses(layout: Any, character: Any) -> None:
+        layout.operator("sinew.apply", icon="ACTION")
+        layout.operator("sinew.create_rigid_bodies", icon="RIGID_BODY")
+        if has_rigid_bodies(character):
+            layout.operator("sinew.remove_rigid_bodies", icon="X")
 
     @staticmethod
     def _draw_applied(layout: Any, character: Any) -> None:
@@ -113,9 +121,7 @@ class SINEW_PT_bake(Sidebar):
             fields(layout, own, "frame_start", "frame_end")
         layout.prop(own, "quality")
         if own.quality == "CUSTOM":
-            column = layout.column(align=True)
-            column.prop(own, "rate", text="Steps/s")
-            column.prop(own, "iterations")
+            fields(layout, own, "iterations", rate=say("Steps/s"))
         layout.prop(own, "solver")
         for name, feature in FEATURES.items():
             if reason := why_not(own.solver, name):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import bpy
 import pytest
+
 from sinew import operators, panels
 from sinew.addon import translations
-from sinew.addon.translations import FIELD
+from sinew.addon.translations import CONTEXT, FIELD
 
 ROOT = Path(__file__).resolve().parents[1]
 UNREAD = (
@@ -98,6 +99,11 @@ def test_a_translation_keeps_every_value(locale):
     for english, translation in translations.catalogs()[locale].items():
         wanted = {f[0] if f[1] else f"{{{n}}}" for n, f in enumerate(FIELD.finditer(english))}
         assert {field[0] for field in FIELD.finditer(translation)} == wanted, english
+
+
+def test_labels_are_out_of_reach_of_blenders_own_dictionary(addon):
+    labelled = (*fields(), *operator_types())
+    assert [each.identifier for each in labelled if each.translation_context != CONTEXT] == []
 
 
 def test_every_field_and_button_has_a_tooltip(addon):

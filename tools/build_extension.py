@@ -13,6 +13,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 ROOT = Path(__file__).resolve().parents[1]
+WHEELS = ROOT / "build" / "wheels"  # kept between builds
 MANIFEST = "blender_manifest.toml"
 PYTHONS = ("3.11", "3.13")  # of Blender 4.3 to 5.0, and of later ones
 # Blender's name for each platform, and the wheel tags that run on it.
@@ -80,7 +81,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="default: dist/")
     arguments = parser.parse_args()
     for platform in arguments.platform or everything:
-        print(build(platform, arguments.output, ROOT / "build" / "wheels"))
+        print(build(platform, arguments.output, WHEELS))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from .figures import Figure
 
 _LIFE_SIZES = (0.05, 6.0)  # metres
 _HUMAN_HEIGHT = 1.8
+_DEFORMERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "WAVE", "MESH_CACHE", "MESH_SEQUENCE_CACHE")
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,21 @@ def _of_colliders(scene: Any) -> Iterator[Problem]:
             text = say('"{name}" has no faces to collide with', name=obj.name)
             fix = _setting(own, is_collider=False, is_prop=False)
             yield Problem(text, obj, "", say("Leave It Out"), fix)
+    if abilities.why_not(scene.sinew.solver, "DEFORMING_COLLIDERS"):
+        switch = _setting(scene.sinew, solver="MUJOCO")
+        remedy = say("Use MuJoCo") if abilities.is_available("MUJOCO") else ""
+        for obj in filter(_deforms, cast.colliders(scene)):
+            text = say('"{name}" may deform, which this solver cannot follow', name=obj.name)
+            yield Problem(text, obj, "", remedy, switch if remedy else None)
+
+
+def _deforms(obj: Any) -> bool:
+    """As far as can be told without playing the shot."""
+    keys = getattr(obj.data, "shape_keys", None)
+    is_moved = any(part.type in _DEFORMERS and part.show_viewport for part in obj.modifiers)
+    scales = (curve.keyframe_points for curve in curves_of(obj) if curve.data_path == "scale")
+    is_scaled = any(len({key.co.y for key in points}) > 1 for points in scales)
+    return bool(is_moved or is_scaled or (keys and curves_of(keys, nla=True)))
 
 
 def _of_character(scene: Any, armature: Any) -> Iterator[Problem]:
@@ -128,20 +144,16 @@ def _of_character(scene: Any, armature: Any) -> Iterator[Problem]:
         text = say('"{name}" can fall, but has nothing to land on', name=name)
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
     for bone in map(armature.pose.bones.get, figure.bodies):
-        yield from _of_body(scene, armature, bone)
+        yield from _of_body(armature, bone)
         yield from _of_joint(armature, bone, figure)
 
 
-def _of_body(scene: Any, armature: Any, bone: Any) -> Iterator[Problem]:
+def _of_body(armature: Any, bone: Any) -> Iterator[Problem]:
     own, name = bone.sinew, bone.name
     is_mode_keyed = own.pin_target and _is_keyed(armature, f"{bone.path_from_id()}.sinew.mode")
     if own.pin_target and own.mode != "PINNED" and not is_mode_keyed:
         text = say('"{bone}" has an object to hold on to, but is not pinned', bone=name)
         yield Problem(text, armature, name, say("Pin It"), _setting(own, mode="PINNED"))
-    is_split = own.drive == "TWIST_SWING" and own.twist_strength != own.swing_strength
-    if is_split and abilities.why_not(scene.sinew.solver, "TWIST_SWING"):
-        text = say('This solver cannot drive the twist and swing of "{bone}" apart', bone=name)
-        yield Problem(text, armature, name, say("Drive Together"), _setting(own, drive="SLERP"))
 
 
 def _of_joint(armature: Any, bone: Any, figure: Figure) -> Iterator[Problem]:

@@ -9,8 +9,10 @@ import textwrap
 import time
 from pathlib import Path
 
+import numpy as np
+
 HERE = Path(__file__).parent
-PATIENCE = 30  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 
 
 def wait_for(condition, what):
@@ -127,6 +129,12 @@ class Desk:
         for _ in range(3):
             self("None")
 
+    def rest(self):
+        """Wait until Sinew has nothing more to do."""
+        self.settle()
+        self.until("is_idle()")
+        self.settle()
+
     def x(self, tool, *arguments):
         variables = os.environ | {"DISPLAY": self.display}
         subprocess.run([tool, *map(str, arguments)], env=variables, check=True, timeout=PATIENCE)
@@ -172,7 +180,7 @@ class Desk:
         """Point at the topmost button whose operator or property starts with `button`."""
         width, height = self("region('UI').width, region('UI').height")
         x, top = self(f"to_screen('UI', {width * across}, {height})")
-        for y in range(top + 36, top + height, 12):
+        for y in range(top + 36, top + height, 16):
             self.do("mousemove", x, y)
             if self("hovered()").startswith(button):
                 self.point(x, y)
@@ -184,7 +192,15 @@ class Desk:
         self.find(button, across)
         self.click()
 
-    def photograph(self, path, *options):
+    def photograph(self, kind, path):
+        """A region of the viewport."""
         self("for area in window().screen.areas: area.tag_redraw()")
-        self.settle()
-        self.x("import", "-window", "root", *options, path)
+        self.rest()
+        width, height = self(f"region({kind!r}).width, region({kind!r}).height")
+        left, top = self(f"to_screen({kind!r}, 0, {height - 1})")
+        crop = ("-crop", f"{width}x{height}+{left}+{top}", "+repage")
+        self.x("import", "-silent", "-window", "root", *crop, "-depth", "8", path)
+
+    def pixels(self, kind):
+        self.photograph(kind, path := self.folder / "picture.rgb")
+        return np.fromfile(path, np.uint8).reshape(-1, 3).astype(int)

@@ -76,14 +76,48 @@ def handlers():
     return [h.__name__ for e in events if isinstance(e, list) for h in e if PACKAGE in h.__module__]
 
 
-def unfold(*labels):
-    """Have these panels, or all, start open. Python cannot open one that has been drawn."""
-    panels = part("panels")
-    panels.unregister()
-    for panel in (each for module in panels.MODULES for each in module.CLASSES):
-        if issubclass(panel, bpy.types.Panel) and (not labels or panel.bl_label in labels):
+def show_only(*labels):
+    """These panels, or all, unfolded. Python cannot unfold one that this file has drawn folded."""
+    panels = [each for module in part("panels").MODULES for each in module.CLASSES]
+    panels = [each for each in panels if issubclass(each, bpy.types.Panel)]
+    for panel in reversed(panels):
+        if panel.is_registered:
+            bpy.utils.unregister_class(panel)
+    for panel in panels:
+        if not labels or panel.bl_label in labels:
             panel.bl_options = set()
-    panels.register()
+            bpy.utils.register_class(panel)
+
+
+def editor(kind):
+    areas = bpy.context.window_manager.windows[0].screen.areas
+    return next((area for area in areas if area.ui_type == kind), None)
+
+
+def untranslated(locale):
+    """The entries of the catalog that do not come out as written, as a label or as a message."""
+    words = part("addon.translations")
+    wrong = []
+    for english, translation in words.catalogs()[locale].items():
+        names = [field[1] or str(n) for n, field in enumerate(words.FIELD.finditer(english))]
+        values = (f"<{name}>" for name in names)
+        message = words.FIELD.sub(lambda _, values=values: next(values), english)
+        label = bpy.app.translations.pgettext_iface(english, words.CONTEXT)
+        told = words.FIELD.sub(r"<\1>", translation)
+        tip = bpy.app.translations.pgettext_tip(english)
+        if label != translation or words.retell(message) != told or tip == english:
+            wrong.append(english)
+    return wrong
+
+
+def speak(language):
+    own = bpy.context.preferences.view
+    own.language = language
+    own.use_translate_interface = own.use_translate_tooltips = own.use_translate_reports = True
+
+
+def select(name):
+    part("addon.workspace.selection").activate(bpy.context, scene().objects[name])
 
 
 def pose(*bones):
@@ -94,6 +128,17 @@ def pose(*bones):
 def look_from_the_side(view, target, distance):
     view.view_rotation = Euler((1.45, 0, 1.75)).to_quaternion()
     view.view_location, view.view_distance = target, distance
+
+
+def look_at_bone(view, name, distance):
+    rig = runner().sinew.physics_rig
+    view.view_perspective = "PERSP"
+    look_from_the_side(view, rig.matrix_world @ rig.pose.bones[name].tail, distance)
+
+
+def tidy_viewport(space):
+    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+    space.overlay.show_extras = space.overlay.show_relationship_lines = False
 
 
 def handle(setting):

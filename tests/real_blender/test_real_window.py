@@ -10,13 +10,27 @@ pytestmark = pytest.mark.slow
 LONG = 20_000  # frames: no machine bakes them before the test has reacted
 
 
+@pytest.fixture(scope="module")
+def desks():
+    """The Blender that is running, if one is. Starting it takes longer than most tests."""
+    running = []
+    yield running
+    for each in running:
+        each.close()
+
+
 @pytest.fixture
-def desk(installation):
-    """A new Blender with a runner who is not set up, and a wall."""
-    made = Desk(installation, size=(1100, 1000))
+def desk(installation, desks, request):
+    """A new file with a runner who is not set up, and a wall."""
+    if not desks:
+        desks.append(Desk(installation, size=(900, 1000)))
+    made, failures = desks.pop(), request.session.testsfailed
     try:
+        made("with in_view(): bpy.ops.wm.read_homefile()")
         made("""
-            unfold("Bodies")
+            speak("en_US")
+            show_only("Sinew", "Bodies", "Problems")
+            bpy.context.window_manager.sinew.use_mirror = False
             with in_view():
                 build()
                 bpy.ops.ed.undo_push()
@@ -25,10 +39,13 @@ def desk(installation):
         made.open_sidebar()
         yield made
         made.settle()
+        console = made.log.read_text()
+        assert "Traceback" not in console and ".py:" not in console, console
+        if request.session.testsfailed == failures:  # else a key or a button may still be held
+            desks.append(made)
     finally:
-        made.close()
-    console = made.log.read_text()
-    assert "Traceback" not in console and "Python: " not in console, console
+        if not desks:
+            made.close()
 
 
 def prepare(desk, *bones):
@@ -41,20 +58,14 @@ def prepare(desk, *bones):
                 pose(*{bones})
             bpy.ops.ed.undo_push()
     """)
-    rest(desk)
+    desk.rest()
     return desk("result()")
-
-
-def rest(desk):
-    desk.settle()
-    desk.until("is_idle()")
-    desk.settle()
 
 
 def undo(desk, keys="ctrl+z"):
     desk.point(*desk("to_screen('WINDOW', 30, 30)"))
     desk.do("key", keys)
-    rest(desk)
+    desk.rest()
 
 
 def type_into(desk, field, text):
@@ -69,10 +80,10 @@ def test_set_up_and_bake_are_two_clicks_and_two_undo_steps(desk):
     before = desk("census()")
     desk.press("sinew.setup")
     desk.until("runner().sinew.is_character")
-    rest(desk)
+    desk.rest()
     desk.press("sinew.bake")
     baked = desk.until("result()")
-    rest(desk)
+    desk.rest()
     assert desk("WALL_Y < farthest() < WALL_Y + 0.5")
 
     undo(desk)
@@ -87,7 +98,7 @@ def test_set_up_and_bake_are_two_clicks_and_two_undo_steps(desk):
 def test_esc_leaves_the_previous_result(desk):
     baked, before = prepare(desk), desk("census()")
     desk(f"scene().frame_end = {LONG}")
-    rest(desk)
+    desk.rest()
     desk.press("sinew.bake")
     desk.until("is_baking() and part('addon.workspace.background').Job.running.progress > 0")
     desk.do("key", "Escape")
@@ -143,17 +154,17 @@ def test_a_live_edit_bakes_once_and_can_be_undone_and_redone(desk):
     first = desk("runner().sinew.physics_rig.session_uid")
     desk.press("live", across=0.75)
     desk.until(f"runner().sinew.physics_rig.session_uid != {first}")
-    rest(desk)
+    desk.rest()
     stiff = desk("result()")
 
     type_into(desk, desk.find("strength", across=0.6), "0")
     desk.until(f"result() != {stiff}")
-    rest(desk)
+    desk.rest()
     limp, rig = desk("result(), runner().sinew.physics_rig.session_uid")
     assert desk("runner().sinew.strength == 0 and runner().mode == 'POSE'")
 
     desk("with in_view(): scene().frame_set(9); pose('head')")
-    rest(desk)
+    desk.rest()
     assert desk("runner().sinew.physics_rig.session_uid") == rig
 
     undo(desk)
@@ -186,12 +197,13 @@ def test_loading_a_file_cancels_a_live_run(desk):
     start_long_live_run(desk)
     desk("with in_view(): bpy.ops.wm.open_mainfile('EXEC_DEFAULT', filepath='other.blend')")
     desk.until("bpy.data.filepath")
-    rest(desk)
+    desk.rest()
     assert desk("result(), census(), scene().frame_end") == [baked, before, 45]
 
 
 def test_disabling_during_a_live_run_leaves_no_handler_or_timer(desk):
     prepare(desk, "shin.L")
+    desk("show_only()")
     registered = desk("handlers()")
     start_long_live_run(desk)
     assert desk("""
@@ -210,7 +222,7 @@ def test_disabling_during_a_live_run_leaves_no_handler_or_timer(desk):
     assert desk("handlers()") == registered
     baked = desk("result()")
     desk.open_sidebar()
-    rest(desk)
+    desk.rest()
     desk.press("sinew.bake")
     desk.until(f"result() != {baked}")
 
@@ -218,6 +230,47 @@ def test_disabling_during_a_live_run_leaves_no_handler_or_timer(desk):
 def test_a_demo_opens_in_a_new_scene(desk):
     before = desk("scene().objects.keys()")
     desk("with in_view(): bpy.ops.sinew.open_demo(demo='chain')")
-    rest(desk)
+    desk.rest()
     assert desk("scene().name != 'Scene' and bool(scene().sinew.report)")
     assert desk("bpy.data.scenes['Scene'].objects.keys()") == before
+
+
+def test_a_finding_leads_to_its_frame_and_the_curves_to_the_graph_editor(desk):
+    prepare(desk)
+    desk("show_only('Report')")
+    desk.open_sidebar()
+    desk.press("sinew.jump")
+    worst = desk("import json; json.loads(scene().sinew.report)['departure']")
+    desk.until(f"scene().frame_current == {worst['frame']} > 1")
+    assert desk("runner().data.bones.active.name") == worst["bone"]
+
+    desk.press("sinew.show_curves")
+    desk.until("editor('FCURVES') is not None")
+    assert desk("editor('FCURVES').height > 200 and editor('TIMELINE') is not None")
+    shown = desk("""
+        with bpy.context.temp_override(window=window(), area=editor("FCURVES")):
+            paths = [curve.data_path for curve in bpy.context.visible_fcurves]
+        paths
+    """)
+    assert sorted(shown) == ['["Departure (mm)"]', '["Effort (%)"]', '["Penetration (mm)"]']
+
+
+def test_the_overlay_is_painted(desk):
+    prepare(desk, "upper_arm.L")
+    shown = desk.pixels("WINDOW")
+    desk("bpy.context.window_manager.sinew.show_overlay = False")
+    hidden = desk.pixels("WINDOW")
+    greens = [(each[:, 1] > each[:, [0, 2]].max(1) + 15).sum() for each in (shown, hidden)]
+    assert greens[0] > greens[1] + 5000
+
+
+def test_chinese_reaches_labels_tooltips_and_messages_but_not_names(desk):
+    prepare(desk, "shin.L")
+    assert desk("speak('zh_HANS'); untranslated('zh_HANS')") == []
+    told = desk("""
+        retell = part("addon.translations").retell
+        retell('First contact: "Mass" of "Wall" with "{0} Size" at frame 7')
+    """)
+    assert told == '首次接触：“Wall”的“Mass”碰到"{0} Size"，第 7 帧'  # noqa: RUF001
+    desk("show_only()")
+    desk.open_sidebar()

@@ -1,0 +1,67 @@
+"""What the overlay would paint. `real_blender/` sees it painted."""
+
+import bpy
+import numpy as np
+import pytest
+from shots import person, wall
+from sidebar import activate
+
+import sinew
+from sinew.addon.workspace import figures, joints, sketch
+
+
+def drawn(hero, kind, color=None):
+    """The points of that kind, and of that color."""
+    made, figure = sketch.Sketch(), figures.fitted(bpy.context.scene, hero)
+    sketch.add_character(made, bpy.context, hero, figure, np.array([1.0, 0, 0]))
+    rows = np.concatenate([np.zeros((0, 7)), *made.parts[kind]])
+    return rows[np.isclose(rows[:, 3:6], color).all(1), :3] if color is not None else rows[:, :3]
+
+
+def test_a_body_is_colored_by_mode_and_strength(scene):
+    bone = person(2).pose.bones["head"]
+    for values, color in (
+        ({}, sketch.STRONG),
+        ({"strength": 0.0}, sketch.LIMP),
+        ({"mode": "PINNED"}, sketch.PINNED),
+        ({"mode": "KEYFRAMED"}, sketch.KEYFRAMED),
+    ):
+        sinew.set_bones(bone.id_data, "head", **values)
+        assert sketch.body_color(bone) == pytest.approx(color)
+
+
+def test_the_needle_is_red_at_a_limit(scene):
+    hero = activate(person(12, "run"), "shin.L")
+    scene.frame_set(6)
+    assert len(drawn(hero, "NEEDLES", sketch.AT_LIMIT)) == 0
+    figure, knee = figures.fitted(scene, hero), hero.pose.bones["shin.L"]
+    knee.sinew.bend_max = joints.posed(hero, hero, figure, figure.bodies["shin.L"]).angles[0]
+    pivot, tip = drawn(hero, "NEEDLES", sketch.AT_LIMIT)
+    head, tail = (np.array(hero.matrix_world @ end) for end in (knee.head, knee.tail))
+    assert pivot == pytest.approx(head, abs=1e-4)
+    assert np.dot(tip - pivot, tail - head) > 0.99 * np.linalg.norm(tip - pivot) * knee.length
+
+
+def test_it_follows_the_character_that_is_shown_and_marks_its_contacts(scene):
+    hero = person(25, "run")
+    wall(-1.0)
+    scene.frame_set(sinew.bake().first_contact.frame)
+    assert drawn(hero, "POINTS")[:, 1] == pytest.approx(-1.0, abs=0.03)
+    scene.frame_set(25)
+    reach = {}
+    for view in ("SIMULATED", "ANIMATED", "BOTH"):
+        hero.sinew.view = view
+        reach[view] = drawn(hero, "TRIS")[:, 1]
+    assert reach["SIMULATED"].min() > -1.15 and reach["ANIMATED"].max() < -1.15
+    assert reach["BOTH"].min() < -1.5 and reach["BOTH"].max() > -1.0
+
+
+def test_pins_and_hits_are_marked(scene):
+    hero = person(3)
+    assert len(drawn(hero, "NEEDLES")) == 0
+    sinew.set_bones(hero, "hand.L", mode="PINNED")
+    arrow = sinew.add_hit(hero, "head", 1)
+    bpy.context.view_layer.update()
+    hand = hero.matrix_world @ hero.pose.bones["hand.L"].head
+    assert drawn(hero, "POINTS", sketch.PINNED)[0] == pytest.approx(hand[:], abs=1e-4)
+    assert drawn(hero, "NEEDLES")[-2] == pytest.approx(arrow.location[:], abs=1e-4)
