@@ -20,7 +20,9 @@ def unregister() -> None:
 
 
 def __getattr__(name: str) -> Any:
-    if not name.startswith("_") and name not in ("addon", "operators", "panels", "registration"):
+    is_own = name.startswith("_") or name in ("addon", "operators", "panels", "registration")
+    # In a checkout named like "sinew-main", pytest loads this file as no package, and probes it.
+    if __package__ and not is_own:
         api = import_module(".addon.api", __name__)
         if name in api.__all__:
             return getattr(api, name)

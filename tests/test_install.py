@@ -90,6 +90,14 @@ def test_run_sets_up_once_and_names_the_package_of_a_missing_library(checkout, t
     assert "another Python" in run(checkout / "tools/run", "test", cwd=tmp_path, code=1, **options)
 
 
+def test_the_tests_run_whatever_the_checkout_is_called(checkout):
+    test = "tests/test_package.py::test_every_package_is_listed_for_installing"
+    installed = os.environ.get("PYTHONPATH", "")
+    assert "1 passed" in run(
+        sys.executable, "-m", "pytest", test, cwd=checkout, PYTHONPATH=installed
+    )
+
+
 def test_run_refuses_a_python_that_has_no_blender(checkout):
     said = run("tools/run", "demo", "wall", cwd=checkout, code=1, SINEW_PYTHON="3.12")
     assert "not Python 3.11 or 3.13" in said

@@ -54,7 +54,8 @@ def _rows(path: str) -> Iterator[str]:
     for setting in group.properties:
         if setting.identifier not in BOOKKEEPING and not _is_group(setting):
             label = setting.name + " ◆" * setting.is_animatable
-            yield f"| {label} | `{setting.identifier}` | {_default(setting)} | {_meaning(setting)} |"
+            cells = label, f"`{setting.identifier}`", _default(setting), _meaning(setting)
+            yield f"| {' | '.join(cells)} |"
 
 
 def _is_group(setting: Any) -> bool:
