@@ -15,6 +15,8 @@ from .pose import Pose
 from .rotation import Array
 from .shot import Character, Collider, Mode, Performance, Run, Shot, Solver, Take
 
+_SLOW = 2.5  # sizes a second: about a walker's foot
+
 
 def perform(shot: Shot, solver: Solver) -> Run:
     if not shot.shortcuts:
@@ -41,13 +43,19 @@ def perform(shot: Shot, solver: Solver) -> Run:
     return tuple(takes[index] for index in range(len(cast)))
 
 
-def is_calm(shot: Shot) -> bool:
-    """Whether half the usual steps will do: nothing falls, is pinned or is run into."""
+def needed_rate(shot: Shot) -> int:
+    """The steps a second that will do, of the `shot.rate` that any shot may have.
+
+    Half will where nothing falls, is pinned or is run into, and a quarter if all moves slowly too.
+    """
     cast = shot.characters
     is_lively = any(_may_fall(c) or c.hits or (c.controls.mode != Mode.MOTOR).any() for c in cast)
     if is_lively or any(collider.moves or not collider.is_convex for collider in shot.colliders):
-        return False
-    return len(cast) < 2 or not _meetings([_boxes(c, c.motion) for c in cast])
+        return shot.rate
+    if len(cast) > 1 and _meetings([_boxes(c, c.motion) for c in cast]):
+        return shot.rate
+    moves = (np.diff(c.motion.apply(c.bodies.centres), axis=0) / c.size for c in cast)
+    return shot.rate // (4 if max(rot.length(m).max() for m in moves) * shot.fps < _SLOW else 2)
 
 
 def _in_reach(shot: Shot, solver: Solver) -> Run:

@@ -4,6 +4,7 @@ Tracks have one row a frame. A body's own axes are those of its joint: the origi
 Y runs along the limb, and a hinge bends about X.
 """
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -200,6 +201,11 @@ class Shot:
     rate: int = 240  # steps a second, at least
     iterations: int = 30
     shortcuts: bool = True  # leave out work that cannot change the motion
+
+    @property
+    def steps(self) -> int:
+        """In each frame. At 29.97 frames a second there are as many as at 30."""
+        return max(1, math.ceil(0.99 * self.rate / self.fps))
 
 
 @dataclass(frozen=True)

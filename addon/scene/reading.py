@@ -10,7 +10,7 @@ from .. import settings
 from ..ragdoll.convexity import hollowed
 from ..ragdoll.fitting import Ragdoll
 from ..ragdoll.report import Finding
-from ..ragdoll.schedule import is_calm
+from ..ragdoll.schedule import needed_rate
 from ..ragdoll.shot import Character, Shot
 from ..ragdoll.skeleton import Skeleton
 from . import cast
@@ -77,8 +77,8 @@ def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
-    if own.quality == "NORMAL" and is_calm(shot):
-        shot = replace(shot, rate=shot.rate // 2)
+    if own.quality == "NORMAL":
+        shot = replace(shot, rate=needed_rate(shot))
     warnings = [*_size_warnings(armatures, characters), *_missed_hits(hits, frames)]
     return Reading(shot, sources, ragdolls, recording, scale, warnings)
 

@@ -1,8 +1,10 @@
 """Reads the meshes that a character shows, as Blender evaluates them, and which bones move them."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
+import bmesh
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -81,19 +83,23 @@ def _weights(obj: Object, mesh: Any, chosen: Array, source: Object, bones: dict[
         deforming = {bone.name for bone in source.pose.bones if bone.bone.use_deform}
         names = (group.name for group in obj.vertex_groups)
         columns = np.array([*(bones[name] if name in deforming else -1 for name in names), -1])
-        vertices = mesh.vertices
-        listed = (
-            vertices if len(chosen) == len(vertices) else [vertices[i] for i in chosen.tolist()]
-        )
-        entries = [
-            (row, entry.group, entry.weight)
-            for row, vertex in enumerate(listed)
-            for entry in vertex.groups[:]
-        ]
-        rows, groups, values = np.array(entries).reshape(-1, 3).T
+        rows, groups, values = _group_entries(mesh, chosen)
         weights[rows.astype(int), columns.take(groups.astype(int), mode="clip")] = values
     weights[~weights[:, :-1].any(1), bones.get(_carrying_bone(obj, source), -1)] = 1
     return weights[:, :-1]
+
+
+def _group_entries(mesh: Any, chosen: Array) -> Array:
+    """(3, entries): row in `chosen`, vertex group and weight. BMesh lists them quickest."""
+    edited: Any = bmesh.new()
+    edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
+    vertices, layer = edited.verts, edited.verts.layers.deform.verify()
+    vertices.ensure_lookup_table()
+    entries = [vertices[index][layer].items() for index in chosen.tolist()]
+    edited.free()
+    rows = np.repeat(np.arange(len(chosen)), list(map(len, entries)))
+    pairs = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float, 2 * len(rows))
+    return np.vstack([rows, pairs.reshape(-1, 2).T])
 
 
 def _is_deformed_by(obj: Object, armature: Object) -> bool:

@@ -37,7 +37,7 @@ class World:
 
     def __init__(self, shot: Shot) -> None:
         # Each step is a frame of the private scene, and costs far more than one of Bullet's own.
-        self._shot, self._steps = shot, max(1, round(shot.rate / shot.fps / 2))
+        self._shot, self._steps = shot, max(1, round(max(shot.rate / 2, 60) / shot.fps))
         self.drives = [Drive(shot, character, self._steps) for character in shot.characters]
         self._scenery = Scenery(shot.colliders)
         self._overlaps = [Overlap(c, shot.fps, self._scenery) for c in shot.characters]

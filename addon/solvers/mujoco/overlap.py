@@ -17,8 +17,8 @@ _GLANCES = 60  # looks a second at the animation, by a character that has left i
 
 
 class Overlap:
-    def __init__(self, shot: Shot, survey: Survey, surfaces: Surfaces, steps: int) -> None:
-        self._survey, self._steps = survey, steps
+    def __init__(self, shot: Shot, survey: Survey, surfaces: Surfaces) -> None:
+        self._survey, self._steps = survey, (steps := shot.steps)
         self._spans = list(zip(surfaces.ground_slots, surfaces.self_slots, strict=True))
         self._slack, self._least, self._fade = np.zeros((3, surfaces.slot_count))
         for character, (ground, own) in zip(shot.characters, self._spans, strict=True):

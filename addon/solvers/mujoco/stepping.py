@@ -20,10 +20,9 @@ class Rehearsal:
     """What runs share that differ only in their directions, and how the last of them went."""
 
     def __init__(self, shot: Shot, pinnable: list[list[int]]) -> None:
-        self.steps = max(1, round(shot.rate / shot.fps))
         with _silenced():
-            self.built = build(shot, pinnable, 1 / (shot.fps * self.steps))
-            self.survey = Survey(self.built, shot, self.steps)
+            self.built = build(shot, pinnable, 1 / (shot.fps * shot.steps))
+            self.survey = Survey(self.built, shot)
         self.snapshots: dict[int, Snapshot] = {}
         self.last: tuple[Shot, Take] | None = None
 
@@ -44,7 +43,7 @@ def run(shot: Shot) -> Run:
     inputs = undirected(shot), [pinnable(character) for character in shot.characters]
     loan = borrowed(Rehearsal, *inputs) if shot.shortcuts else nullcontext(Rehearsal(*inputs))
     with loan as rehearsal:
-        world = World(shot, rehearsal.built.copy(), rehearsal.survey, rehearsal.steps)
+        world = World(shot, rehearsal.built.copy(), rehearsal.survey)
         saved = start = rehearsal.restore(world, shot)
         try:
             for frame in range(start, shot.frame_count - 1):

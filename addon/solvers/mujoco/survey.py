@@ -17,12 +17,12 @@ from .touches import Found, Surfaces, Touches
 class Survey:
     """Poses a model of its own, and depends on none of the animator's directions."""
 
-    def __init__(self, built: Built, shot: Shot, steps: int) -> None:
-        self._built, self._shot, self._steps = (built := built.copy()), shot, steps
+    def __init__(self, built: Built, shot: Shot) -> None:
+        self._built, self._shot, self._steps = (built := built.copy()), shot, shot.steps
         self._model, self._data = built.model, mujoco.MjData(built.model)
         # The deepest point of each pair is all that is wanted here.
         self._model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MULTICCD)
-        self._scenery = Scenery(built, shot.colliders, steps)
+        self._scenery = Scenery(built, shot.colliders, shot.steps)
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._puppets = [Puppet(built.model, self._data, figure) for figure in built.figures]
         self._tracks = [joint_targets(character) for character in shot.characters]

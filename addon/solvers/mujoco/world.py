@@ -39,8 +39,8 @@ class Snapshot:
 
 
 class World:
-    def __init__(self, shot: Shot, built: Built, survey: Survey, steps: int) -> None:
-        self._shot, self._survey, self._steps = shot, survey, steps
+    def __init__(self, shot: Shot, built: Built, survey: Survey) -> None:
+        self._shot, self._survey, self._steps = shot, survey, shot.steps
         self._model, self._figures = built.model, built.figures
         self._data = data = mujoco.MjData(built.model)
         self._drives = [Drive(shot, character, self._steps) for character in shot.characters]
@@ -51,7 +51,7 @@ class World:
         self._cast = list(zip(self._muscles, built.figures, strict=True))
         self._scenery = Scenery(built, shot.colliders, self._steps)
         self._surfaces = Surfaces(built, shot, self._scenery)
-        self._overlap = Overlap(shot, survey, self._surfaces, steps)
+        self._overlap = Overlap(shot, survey, self._surfaces)
         self._contacts = Contacts(built, data, shot, self._scenery, self._surfaces)
         self._goal = built.model.qpos0.copy()
         self._error, self._acceleration, self._inertial = np.zeros((3, built.model.nv))
