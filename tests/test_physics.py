@@ -141,8 +141,8 @@ def test_a_hit_sends_the_body_off_and_it_recovers(solver):
 
 
 def test_a_moving_platform_carries_what_lies_on_it(solver):
-    armature = person(150)
-    armature.sinew.strength = 0
+    armature = person(150, at=(0, 0, 0.2))
+    armature.sinew.strength, armature.rotation_euler.x = 0, -np.pi / 2
     platform = box((-4, -4, -0.3), (4, 4, 0))
     key(platform, "location", {100: (0, 0, -0.15), 150: (1, 0, 0.15)}, "BEZIER")
     crate = box((2, 2, 0), (2.4, 2.4, 0.4), is_prop=True)

@@ -7,9 +7,10 @@ import bpy
 from .aircraft import AircraftSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
 
-_FRICTION = number(
-    "Friction", "How much the surface grips. 0 is like ice", 0.6, min=0.0, soft_max=2, keyable=True
-)
+
+def _friction(keyable: bool) -> Any:
+    tip = "How much the surface grips. 0 is like ice"
+    return number("Friction", tip, 0.6, min=0.0, soft_max=2, keyable=keyable)
 
 
 def _is_armature(_settings: object, candidate: bpy.types.Object) -> bool:
@@ -93,7 +94,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
     is_collider: switch("Collider", "Characters and props collide with this object")
     is_prop: switch("Prop", "This object is free to fall and to be knocked over")
-    friction: _FRICTION
+    friction: _friction(keyable=True)
     hit: pointer(HitSettings, "Hit", "A blow to a character")
     aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
 
@@ -114,4 +115,4 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
 class CollectionSettings(bpy.types.PropertyGroup):
     is_collider: switch("Collider", "Characters and props collide with every mesh in here")
-    friction: _FRICTION
+    friction: _friction(keyable=False)
