@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
+
 from sinew.addon.scene.curves import assign, write_keys
 
 STRIDE_SECONDS = 1.0

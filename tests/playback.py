@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+
 import sinew
 from sinew.addon.scene.curves import curves_of
 

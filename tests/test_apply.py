@@ -2,8 +2,9 @@ import bpy
 import lookalikes
 import numpy as np
 import pytest
-import sinew
 from playback import baked, block, floor, gap, joints, keys, skin, wall
+
+import sinew
 from sinew.addon.errors import SinewError
 from sinew.addon.scene.curves import assign, curves_of, write_keys
 
@@ -92,6 +93,16 @@ def test_frames_outside_the_bake_keep_the_animation(scene, walker, layer):
     shown, outside = skin(walker), np.r_[0:4, 24:30]
     assert gap(shown[outside], animated[outside]) < 1e-4
     assert gap(shown[4:24], simulated(walker)[4:24]) < 0.001
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.5])
+def test_a_joint_that_holds_still_does_so_in_a_longer_action(scene, walker, tolerance):
+    scene.frame_end = 12
+    sinew.bake(scene)
+    bent = 'pose.bones["shin.L"].rotation_quaternion'
+    write_keys(walker.sinew.physics_rig, bent, [1], [(0.8, 0.6, 0, 0)])
+    sinew.apply(walker, tolerance=tolerance)
+    assert gap(skin(walker), simulated(walker)) < 0.001
 
 
 @pytest.mark.parametrize("layer", [False, True])

@@ -10,8 +10,9 @@ from pathlib import Path
 import bpy
 import lookalikes
 import pytest
-import sinew
 from playback import joints, skin, wall
+
+import sinew
 from sinew.addon import demos, presets
 from sinew.addon.cli import main, worker
 from sinew.addon.cli.arguments import parser
@@ -141,6 +142,30 @@ def test_a_missing_library(folder):
 
 def test_too_many_frames_are_refused(folder):
     assert "limit" in run("shot.blend", "--frames", 1, 1_000_000)[0].error
+
+
+def test_too_long_a_capture_is_refused_unread(folder):
+    Path("long.bvh").write_text("HIERARCHY\nMOTION\nFrames: 900000\nFrame Time: 0.01\n")
+    assert "900,000 frames, and the limit is" in run("long.bvh")[0].error
+
+
+def test_too_heavy_a_collider_is_refused_before_it_is_evaluated(folder):
+    armature, heavy = bpy.data.objects["Human"], bpy.data.objects["Wall"]
+    sinew.setup(armature)
+    heavy.sinew.is_collider = True
+    for _ in range(2):
+        heavy.modifiers.new("Array", "ARRAY").count = 1000
+    with pytest.raises(sinew.SinewError, match='"Wall" has 12,000,000 triangles'):
+        sinew.bake(bpy.context.scene)
+
+
+def test_too_many_bodies_are_refused(scene):
+    armature = lookalikes.chain(301)
+    armature.sinew.is_character = True
+    for bone in armature.pose.bones:
+        bone.sinew.is_body = True
+    with pytest.raises(sinew.SinewError, match='"Chain" has 301 bodies'):
+        sinew.bake(scene)
 
 
 def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):

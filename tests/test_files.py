@@ -13,9 +13,11 @@ import numpy as np
 import pytest
 from mathutils.kdtree import KDTree
 from playback import baked, gap, joints, matrices, meshes_of, skin, turns_between_frames, wall
+
 from sinew.addon.cli import clips, main
 from sinew.addon.files.reading import open_file
 from sinew.addon.files.writing import write_file
+from sinew.addon.scene.curves import write_keys
 from sinew.addon.scene.timing import frame_rate
 
 ODD = '手"[x]"<&>\''
@@ -113,6 +115,27 @@ def test_a_twist_bone_is_in_the_export(scene, tmp_path, kind):
     back = read_back(tmp_path / f"out.{kind}")
     assert roll > 0.9
     assert turns_between_frames(back, ["link1"]).sum() == pytest.approx(roll, abs=0.005)
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx"])
+def test_a_shape_key_that_a_control_drives_is_in_the_export(scene, tmp_path, kind):
+    scene.frame_end = 10
+    armature = lookalikes.chain(2)
+    (mesh,) = meshes_of(armature)
+    mesh.shape_key_add(name="Basis")
+    bulge = mesh.shape_key_add(name="Bulge")
+    bulge.data[0].co.z += 0.5
+    armature["bulge"] = 0.0
+    write_keys(armature, '["bulge"]', [1, 10], [0, 1])
+    driver = bulge.driver_add("value").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = armature, '["bulge"]'
+    points = skin(baked(armature), [1, 5, 10])
+    assert gap(points[0], points[2]) > 0.49
+    write_file(tmp_path / f"out.{kind}", scene, armature)
+    scene = open_file(tmp_path / f"out.{kind}")
+    first = round(min(action.frame_range[0] for action in bpy.data.actions))
+    assert cloud_gap(points, skin(scene.objects["Chain"], first + np.array([0, 4, 9]))) < 0.001
 
 
 @pytest.mark.parametrize("rate", [24, 25, 60, 120])

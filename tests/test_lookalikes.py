@@ -3,8 +3,9 @@
 import lookalikes
 import numpy as np
 import pytest
-import sinew
 from playback import baked, floor, gap, meshes_of, skin, wall
+
+import sinew
 from sinew.addon.scene.curves import write_keys
 
 RIGS = ["mixamo", "unreal", "game_pack", pytest.param("rigify", marks=pytest.mark.slow)]

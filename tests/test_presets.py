@@ -4,10 +4,11 @@ import math
 import lookalikes
 import numpy as np
 import pytest
-import sinew
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from mathutils import Euler, Quaternion, Vector
+
+import sinew
 from sinew.addon import presets
 from sinew.addon.errors import SinewError
 from sinew.addon.presets import document, mirror_bone, names, symmetry_of, values

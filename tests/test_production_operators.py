@@ -1,8 +1,9 @@
 import bpy
 import lookalikes
 import pytest
-import sinew
 from playback import baked, gap, skin, wall
+
+import sinew
 
 
 def test_apply_needs_a_bake_and_works_from_the_simulated_copy(scene):

@@ -4,9 +4,10 @@ import bpy
 import lookalikes
 import numpy as np
 import pytest
-import sinew
 from mathutils import Quaternion
 from playback import baked, block, floor, frames_of, gap, joints, skin, turns_between_frames, wall
+
+import sinew
 from sinew.addon.scene.curves import curves_of, write_keys
 
 

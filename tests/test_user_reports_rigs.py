@@ -7,8 +7,9 @@ import bpy
 import lookalikes
 import numpy as np
 import pytest
-import sinew
 from playback import baked, floor, gap, joints, keys, matrices, meshes_of, skin, wall
+
+import sinew
 from sinew.addon.scene.curves import write_keys
 
 UNTOUCHED = 0.002

@@ -3,8 +3,9 @@ from pathlib import Path
 import bpy
 import lookalikes
 import pytest
-import sinew
 from playback import gap, skin
+
+import sinew
 from sinew.addon import presets
 from sinew.addon.errors import SinewError
 from sinew.addon.presets import document

@@ -110,7 +110,7 @@ def find_controls(
 def _amounts(bone: Any, size: float) -> Array:
     """A trial move for each of the six channels."""
     unit = bone.matrix.median_scale / (bone.matrix_basis.median_scale or 1) or 1
-    return TRIAL * np.repeat([size / unit, 1], 3)
+    return np.repeat([TRIAL * size / unit, TRIAL], 3)
 
 
 def _movers(

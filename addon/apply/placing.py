@@ -44,6 +44,10 @@ def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any
     for curve in (curve for curve in theirs if curve.data_path in rewritten):
         beyond = [key for key in curve.keyframe_points if not frames[0] <= key.co.x <= frames[-1]]
         ours = writable_channels(armature).find(curve.data_path, index=curve.array_index)
+        if beyond and len(ours.keyframe_points) == 1:  # or it would drift toward the next key
+            (held,) = ours.keyframe_points
+            held.interpolation = "LINEAR"
+            ours.keyframe_points.insert(frames[-1], held.co.y).interpolation = "LINEAR"
         copy_keys(beyond, ours)
     result.name = _name(armature, original)
     mark_as_result(result, original, original_slot, solution.tracks)

@@ -79,7 +79,7 @@ def needed_rows(track: Track, tolerances: Array) -> Array:
     """The frames to key, so that the curve through them stays within each frame's tolerance."""
     keep = tolerances <= 0
     keep[[0, -1]] = True
-    fixed = np.flatnonzero(keep)
+    fixed = np.flatnonzero(keep).tolist()
     spans = list(pairwise(fixed))
     while spans:
         first, last = spans.pop()

@@ -61,7 +61,7 @@ def _demo(job: Job, progress: Progress) -> Outcome:
 
 
 def _bake_each_action(job: Job, progress: Progress) -> Iterator[Outcome]:
-    scene = open_file(Path(job.source), job.options["run_scripts"])
+    scene = _open(job)
     armature = clips.choose_armature(scene, job.options["armature"])
     names = [action.name for action in clips.actions_for(armature)] if armature else []
     if not names:
@@ -76,13 +76,17 @@ def _bake_each_action(job: Job, progress: Progress) -> Iterator[Outcome]:
             yield _failure(job, name, error)
 
 
+def _open(job: Job) -> Any:
+    return open_file(Path(job.source), job.options["run_scripts"], bool(job.options["frames"]))
+
+
 def _naming(action: str, progress: Progress, stage: str, fraction: float) -> None:
     progress(f"{stage} {action}", fraction)
 
 
 def _bake(job: Job, action: str | None, output: Path | None, progress: Progress) -> Outcome:
     options, source = job.options, Path(job.source)
-    scene = open_file(source, options["run_scripts"])
+    scene = _open(job)
     armature = clips.choose_armature(scene, options["armature"])
     if not armature and (action or options["preset"] or options["apply"]):
         raise SinewError("it has no character. Leave out --action, --preset and --apply")

@@ -7,6 +7,7 @@ importer nor other programs expect. So Sinew writes the format itself.
 import re
 from collections.abc import Iterator
 from json import detect_encoding
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,21 @@ from ..scene.timing import frame_rate
 
 _Y_UP = Matrix.Rotation(-np.pi / 2, 4, "X")
 _STILL = 1e-5  # of the skeleton's size
+_TIMING = re.compile(r"Frames:\s*(\d+)\s+Frame Time:\s*(\S+)", re.IGNORECASE)
+_LONGEST_HIERARCHY = 2**20  # bytes
+
+
+def frame_count(path: Path) -> int:
+    """How many frames the file says that it has, or 0."""
+    with path.open("rb") as file:
+        header = _TIMING.search(_decoded(file.read(_LONGEST_HIERARCHY)))
+    return int(header[1]) if header else 0
 
 
 def tidied(raw: bytes) -> tuple[str, float]:
     """The file as Blender's importer can read it, and its frame rate. Raises if it is not whole."""
-    text = raw.decode(detect_encoding(raw), "replace")
-    header = re.search(r"Frames:\s*(\d+)\s+Frame Time:\s*(\S+)", text, re.IGNORECASE)
+    text = _decoded(raw)
+    header = _TIMING.search(text)
     if not header or not float(header[2]) > 0:
         raise ValueError('it has no "Frames" and "Frame Time" lines')
     width = sum(map(int, re.findall(r"CHANNELS\s+(\d+)", text[: header.start()], re.IGNORECASE)))
@@ -90,6 +100,10 @@ def text_of(rig: Any, scene: Any) -> str:
         lines += [*(line for root in roots for line in joint(root, 1)), "}"]
     timing = ["MOTION", f"Frames: {len(frames)}", f"Frame Time: {1 / frame_rate(scene):.9f}"]
     return "\n".join(["HIERARCHY", *lines, *timing, *map(_numbers, np.hstack(columns)), ""])
+
+
+def _decoded(raw: bytes) -> str:
+    return raw.decode(detect_encoding(raw), "replace")
 
 
 def _numbers(values: Any) -> str:

@@ -6,6 +6,7 @@ import bpy
 
 from .. import settings
 from ..scene import cast
+from ..scene.curves import write_keys
 from ..scene.timing import frame_range
 from .rates import retime
 from .skeleton import engine_parents, reshape
@@ -17,6 +18,7 @@ def single_out(scene: Any, armature: Any) -> Any:
     settings.of(armature).view = "SIMULATED"
     rig: Any = cast.physics_rig(armature)
     parts: list[Any] = list(cast.copies(rig))
+    _key_driven_shapes(scene, parts)
     scene.frame_set(frame_range(scene)[0])
     for part in parts:
         if part.parent not in (rig, *parts):  # its parent is about to go
@@ -36,6 +38,26 @@ def single_out(scene: Any, armature: Any) -> Any:
     rig.hide_set(False)
     reshape(scene, rig, parents)
     return rig
+
+
+def _key_driven_shapes(scene: Any, parts: list[Any]) -> None:
+    """Faces and correctives are driven by the rig's controls, which are about to go."""
+    owners = {getattr(part.data, "shape_keys", None) for part in parts} - {None}
+    driven: list[tuple[Any, Any]] = [
+        (owner, curve)
+        for owner in owners
+        if owner and owner.animation_data
+        for curve in owner.animation_data.drivers
+        if curve.data_path.endswith(".value") and curve.is_valid and not curve.mute
+    ]
+    frames, rows = frame_range(scene), []
+    for frame in frames if driven else ():
+        scene.frame_set(frame)
+        graph = bpy.context.evaluated_depsgraph_get()
+        rows.append([owner.evaluated_get(graph).path_resolve(c.data_path) for owner, c in driven])
+    for (owner, curve), values in zip(driven, zip(*rows, strict=True), strict=True):
+        write_keys(owner, curve.data_path, frames, values)
+        owner.animation_data.drivers.remove(curve)
 
 
 def trim_to_bake(scene: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ..errors import SinewError
+from ..scene.limits import require_within_limits
 from ..scene.timing import frame_rate
 from . import READ, SCENERY, bvh
 from .rates import gltf_clock, gltf_rate, retime, set_rate
@@ -17,9 +18,16 @@ from .rates import gltf_clock, gltf_rate, retime, set_rate
 _GLTF = (".glb", ".gltf", ".vrm")
 
 
-def open_file(path: Path, run_scripts: bool = False) -> Any:
-    """Replace what is open with `path`, and return its scene."""
+def open_file(path: Path, run_scripts: bool = False, in_part: bool = False) -> Any:
+    """Replace what is open with `path`, and return its scene.
+
+    A capture that is too long to bake is refused unread, unless it is to be baked `in_part`.
+    """
     kind = _kind(path, READ)
+    if kind == ".bvh" and not in_part:
+        with _blaming(path):
+            frames = range(bvh.frame_count(path))
+        require_within_limits(frames, [], [])
     whole = path.absolute()  # Blender goes by $PWD, which only a shell keeps up to date
     with _blaming(path):
         if kind == ".blend":
