@@ -48,6 +48,8 @@ def add_character(
     own, rig = state.current(), joints.shown_rig(armature)
     rigs = dict.fromkeys((rig, armature) if armature.sinew.view == "BOTH" else (rig,))
     is_posing = armature.mode == "POSE"
+    # The joints cost several times as much as the shapes, and would slow playback down.
+    is_every_joint = own.show_joints == "ALL" and not context.screen.is_animation_playing
     for body in figure.bodies.values():
         if not all(joints.has_bones(each, (body.bone, body.parent)) for each in (rig, armature)):
             continue
@@ -58,7 +60,7 @@ def add_character(
             _add_shape(
                 sketch, bone, body, np.array(joints.world_matrix(each, body.bone)), toward, alpha
             )
-        if body.parent and own.show_joints in (("ALL", "SELECTED") if is_selected else ("ALL",)):
+        if body.parent and (is_every_joint or (is_selected and own.show_joints != "NONE")):
             joint, target = (joints.posed(armature, each, figure, body) for each in (rig, armature))
             _add_joint(sketch, bone.sinew, joint, target, is_selected)
         if own.show_marks and bone.sinew.mode == "PINNED":

@@ -49,7 +49,7 @@ class WorkspaceState(bpy.types.PropertyGroup):
         "Joints",
         "Which joints show their limits",
         [
-            ("ALL", "All", "Every joint, and the selected ones larger"),
+            ("ALL", "All", "Every joint, and the selected ones larger. In playback, only those"),
             ("SELECTED", "Selected", "The joints of the selected bones"),
             ("NONE", "None", "No joints"),
         ],

@@ -72,18 +72,13 @@ class Desk:
             raise
 
     def _start(self, installation, width, height):
-        screen = [
-            "Xvfb",
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            f"{width}x{height}x24",
-            "-nolisten",
-            "tcp",
-        ]
+        # On a busy machine a key can be down for long enough to repeat.
+        screen = f"Xvfb -displayfd 1 -screen 0 {width}x{height}x24 -nolisten tcp -noreset"
         server = subprocess.Popen(
-            [*screen, "-noreset"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            [*screen.split(), "-ardelay", "60000"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
         )
         self.processes.append(server)
         self.display = f":{int(server.stdout.readline())}"
@@ -93,6 +88,7 @@ class Desk:
             preferences.view.show_splash = preferences.view.show_tooltips = False
             preferences.view.smooth_view, preferences.system.viewport_aa = 0, "FXAA"
             preferences.system.use_region_overlap = False
+            preferences.filepaths.use_auto_save_temporary_files = False
             bpy.ops.wm.save_userpref()
         """)
         arguments = ("--window-geometry", "0", "0", width, height, "--python", "inside.py")
