@@ -13,6 +13,7 @@ from .jobs import MARK, Exit, Job, Outcome
 
 _DEBIAN_PACKAGES = {
     "libGL": "libgl1",
+    "libOpenGL": "libopengl0",
     "libSM": "libsm6",
     "libICE": "libice6",
     "libX11": "libx11-6",
@@ -20,6 +21,7 @@ _DEBIAN_PACKAGES = {
     "libXfixes": "libxfixes3",
     "libXi": "libxi6",
     "libXrender": "libxrender1",
+    "libXt": "libxt6",
     "libxkbcommon": "libxkbcommon0",
     "libXxf86vm": "libxxf86vm1",
 }
