@@ -8,7 +8,7 @@ import sinew
 from sinew.addon.scene.curves import assign
 
 
-def test_a_ceiling_presses_into_a_crouch_and_lets_go(scene):
+def test_a_ceiling_presses_into_a_crouch_and_lets_go(solver):
     armature = person(120)
     floor()
     source = play(armature, skin=True)
@@ -24,7 +24,7 @@ def test_a_ceiling_presses_into_a_crouch_and_lets_go(scene):
     assert result.apart(source)[-1] < 0.002
 
 
-def test_a_pin_out_of_reach_gives_way_without_jitter(scene):
+def test_a_pin_out_of_reach_gives_way_without_jitter(solver):
     armature = person(75, "sit")
     source = play(armature)
     handle = shots.empty(at=source.head("hand.L")[0])
@@ -37,7 +37,7 @@ def test_a_pin_out_of_reach_gives_way_without_jitter(scene):
     assert jerks(result)[-15:].max() < 0.001
 
 
-def test_a_pinned_hand_gives_way_to_a_wall(scene):
+def test_a_pinned_hand_gives_way_to_a_wall(solver):
     armature = person(45, "sit")
     hand = play(armature).head("hand.L")[0]
     pusher = box(np.add(hand, (-0.15, -0.8, -0.2)), np.add(hand, (0.15, -0.3, 0.2)))
@@ -48,7 +48,7 @@ def test_a_pinned_hand_gives_way_to_a_wall(scene):
     assert deepest.value < 0.015, deepest
 
 
-def test_a_limp_character_hangs_from_its_pinned_hands(scene):
+def test_a_limp_character_hangs_from_its_pinned_hands(solver):
     armature = person(60, "sit")
     source = play(armature)
     armature.sinew.strength = 0
@@ -58,7 +58,7 @@ def test_a_limp_character_hangs_from_its_pinned_hands(scene):
     assert result.head("hips")[-1, 2] < source.head("hips")[0, 2] - 0.3
 
 
-def test_a_keyframed_body_in_a_collider_is_a_warning(scene):
+def test_a_keyframed_body_in_a_collider_is_a_warning(solver):
     armature = person(45, "run")
     wall(-2.0)
     source = play(armature)
@@ -70,7 +70,7 @@ def test_a_keyframed_body_in_a_collider_is_a_warning(scene):
     assert np.linalg.norm(np.diff(result.heads, axis=0), axis=-1).max() * 30 < 20
 
 
-def test_a_joint_between_keyframed_bodies_does_nothing(scene):
+def test_a_joint_between_keyframed_bodies_does_nothing(solver):
     armature = person(30, "run")
     source = play(armature)
     sinew.set_bones(armature, ["hips", "spine", "chest"], mode="KEYFRAMED", strength=0, looseness=1)
@@ -87,7 +87,7 @@ def test_a_joint_between_keyframed_bodies_does_nothing(scene):
         ("mode", "MOTOR", "PINNED"),
     ],
 )
-def test_a_stepped_setting_changes_without_a_pop(scene, name, before, after):
+def test_a_stepped_setting_changes_without_a_pop(solver, name, before, after):
     armature = person(90, "sit")
     source = play(armature)
     arm = ["upper_arm.L", "forearm.L", "hand.L"]
@@ -100,7 +100,7 @@ def test_a_stepped_setting_changes_without_a_pop(scene, name, before, after):
     assert jerks(result)[40:].max() < 0.03
 
 
-def test_blend_mixes_in_joint_space(scene):
+def test_blend_mixes_in_joint_space(solver):
     armature = rod(30)
     armature.rotation_euler.x = np.pi / 2
     source, angles = play(armature), []
@@ -112,7 +112,7 @@ def test_blend_mixes_in_joint_space(scene):
 
 
 @pytest.mark.parametrize(("twist", "swing"), [(1, 0), (0, 1)])
-def test_twist_and_swing_drives_act_apart(scene, twist, swing):
+def test_twist_and_swing_drives_act_apart(solver, scene, twist, swing):
     scene.use_gravity = False
     armature, handle = rod(40), shots.empty()
     source = play(armature)
@@ -127,7 +127,7 @@ def test_twist_and_swing_drives_act_apart(scene, twist, swing):
     assert (swung[-1], twisted[-1]) == pytest.approx((0.2 * swing, 0.2 * twist), abs=0.03)
 
 
-def test_the_force_limit_is_a_torque(scene):
+def test_the_force_limit_is_a_torque(solver):
     armature = rod(45)
     armature.rotation_euler.x = np.pi / 2
     source, reached = play(armature), []
@@ -137,7 +137,7 @@ def test_the_force_limit_is_a_torque(scene):
     assert reached[0] > 0.15 > 0.02 > reached[1]
 
 
-def test_only_these_bones_leaves_the_rest_as_animated(scene):
+def test_only_these_bones_leaves_the_rest_as_animated(solver):
     armature = person(40, "run")
     source = play(armature)
     sinew.only_these(armature, sinew.limb(armature, "forearm.L"))
@@ -154,7 +154,7 @@ def test_limbs(scene):
     assert sinew.limb(armature, "head") == ["neck", "head"]
 
 
-def test_profiles_range_from_exact_to_fallen(scene):
+def test_profiles_range_from_exact_to_fallen(solver):
     armature = person(45, "walk")
     floor()
     source, apart = play(armature), {}
@@ -179,7 +179,7 @@ def test_unknown_names_list_the_valid_ones(scene):
     assert armature.pose.bones["hips"].sinew.strength == 1
 
 
-def test_the_fox_tail_takes_one_path_at_any_frame_rate(scene, shared_rigs):
+def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rigs):
     bpy.ops.import_scene.gltf(filepath=str(shared_rigs / "Fox.glb"))
     fox = next(obj for obj in scene.objects if obj.pose)
     assign(fox, None)

@@ -5,7 +5,7 @@ from shots import baked, floor, jerks, key, person, play, wall
 import sinew
 
 
-def test_a_hit_gives_its_momentum(scene):
+def test_a_hit_gives_its_momentum(solver, scene):
     scene.use_gravity = False
     armature = person(20)
     armature.sinew.strength, armature.sinew.mass = 0, 70
@@ -16,7 +16,7 @@ def test_a_hit_gives_its_momentum(scene):
     assert (hips[-1, 0] - hips[-31, 0]) == pytest.approx(14 * 2 / 70, rel=0.08)
 
 
-def test_a_weakened_limb_flies_further(scene):
+def test_a_weakened_limb_flies_further(solver):
     armature = person(30)
     source, flown = play(armature), []
     hit = sinew.add_hit(armature, "forearm.L", 3, (1, 0, 0)).sinew.hit
@@ -26,7 +26,7 @@ def test_a_weakened_limb_flies_further(scene):
 
 
 @pytest.mark.parametrize(("speed", "falls"), [(2, False), (10, True)])
-def test_only_a_hard_hit_knocks_down(scene, speed, falls):
+def test_only_a_hard_hit_knocks_down(solver, speed, falls):
     armature = person(60)
     floor()
     armature.sinew.knock_down = True
@@ -37,7 +37,7 @@ def test_only_a_hard_hit_knocks_down(scene, speed, falls):
 
 
 @pytest.mark.parametrize(("action", "falls"), [("walk", False), ("run", True)])
-def test_only_running_into_a_wall_knocks_down(scene, action, falls):
+def test_only_running_into_a_wall_knocks_down(solver, action, falls):
     armature = person(75, action)
     floor()
     wall(-1.5)
@@ -46,7 +46,7 @@ def test_only_running_into_a_wall_knocks_down(scene, action, falls):
 
 
 @pytest.mark.parametrize("in_place", [False, True])
-def test_it_gets_up_smoothly(scene, in_place):
+def test_it_gets_up_smoothly(solver, in_place):
     armature = person(150, "walk")
     floor()
     source = play(armature)
@@ -63,7 +63,7 @@ def test_it_gets_up_smoothly(scene, in_place):
     assert result.skin[20:, :, 2].min() > -0.02
 
 
-def test_a_knock_down_lasts_the_set_time(scene):
+def test_a_knock_down_lasts_the_set_time(solver):
     armature = person(130)
     floor()
     source = play(armature)
@@ -74,7 +74,7 @@ def test_a_knock_down_lasts_the_set_time(scene):
     assert result.apart(source)[-10:].max() < 0.01
 
 
-def test_feet_slide_only_when_not_planted(scene):
+def test_feet_slide_only_when_not_planted(solver):
     armature = person(40)
     floor()
     source, slid = play(armature), []

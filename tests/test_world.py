@@ -15,7 +15,7 @@ def crate(at=(0, 0, 0.2), size=0.4):
 
 
 @pytest.mark.parametrize("frame", [6, 12, 17])
-def test_a_fall_down_a_concave_staircase_stays_on_its_surface(scene, frame):
+def test_a_fall_down_a_concave_staircase_stays_on_its_surface(solver, frame):
     armature = person(120, "run")
     edge = -0.1 * frame - 0.1
     steps = [(edge - GOING * (i // 2), -RISE * ((i + 1) // 2)) for i in range(24)]
@@ -29,7 +29,7 @@ def test_a_fall_down_a_concave_staircase_stays_on_its_surface(scene, frame):
 
 
 @pytest.mark.parametrize("is_solid", [True, False])
-def test_nothing_tunnels_through_a_thin_wall(scene, is_solid):
+def test_nothing_tunnels_through_a_thin_wall(solver, is_solid):
     armature = person(20)
     key(armature, "location", {1: (0, 0, 0), 20: (0, -10 * 19 / 30, 0)})
     wall(-2, thickness=0.02) if is_solid else sheet([(-2, -3), (-2, 5)])
@@ -37,7 +37,7 @@ def test_nothing_tunnels_through_a_thin_wall(scene, is_solid):
 
 
 @pytest.mark.parametrize("ground", ["triangles", "tiles"])
-def test_sunken_feet_do_not_trip_on_seams(scene, ground):
+def test_sunken_feet_do_not_trip_on_seams(solver, ground):
     armature = person(60, "walk")
     source = play(armature)
     if ground == "triangles":
@@ -49,7 +49,7 @@ def test_sunken_feet_do_not_trip_on_seams(scene, ground):
     assert baked(armature).apart(source, "foot.L", "foot.R", "hips").max() < 0.002
 
 
-def test_a_closed_room_is_hollow(scene):
+def test_a_closed_room_is_hollow(solver):
     armature = person(45, "run")
     box((-2, -2, 0), (2, 2, 3), "Room")
     report = sinew.bake()
@@ -57,7 +57,7 @@ def test_a_closed_room_is_hollow(scene):
     assert -2.01 < play(armature.sinew.physics_rig, skin=True).skin[..., 1].min() < -1.97
 
 
-def test_what_starts_inside_is_eased_out_with_a_warning(scene):
+def test_what_starts_inside_is_eased_out_with_a_warning(solver):
     armature = person(20)
     face = play(armature, skin=True).skin[..., 0].max() - 0.1
     box((face, -1, 0), (2, 1, 2), "Pillar")
@@ -70,7 +70,7 @@ def test_what_starts_inside_is_eased_out_with_a_warning(scene):
 
 
 @pytest.mark.parametrize("friction", [0, 0.2, 0.8])
-def test_friction_on_a_slope(scene, friction):
+def test_friction_on_a_slope(solver, scene, friction):
     scene.frame_end, slope = 31, np.radians(25)
     scene.gravity = (G * np.sin(slope), 0, -G * np.cos(slope))
     floor().sinew.friction = friction
@@ -79,7 +79,7 @@ def test_friction_on_a_slope(scene, friction):
     assert slid == pytest.approx(expected, rel=0.02, abs=0.003)
 
 
-def test_a_collection_of_colliders_spares_the_character_in_it(scene):
+def test_a_collection_of_colliders_spares_the_character_in_it(solver, scene):
     armature = person(40, "run")
     collection = bpy.data.collections.new("Set")
     scene.collection.children.link(collection)
@@ -105,7 +105,7 @@ def test_a_deforming_mesh_lifts_and_carries(scene):
     assert path[-1] - path[0] == pytest.approx((0.5, 0, 0.6), abs=0.02)
 
 
-def test_a_runner_knocks_a_prop_over_and_is_hit_by_one(scene):
+def test_a_runner_knocks_a_prop_over_and_is_hit_by_one(solver):
     armature = person(45, "run")
     floor()
     source = play(armature)
@@ -133,7 +133,7 @@ def test_a_prop_obeys_its_rigid_body_settings(scene):
     assert list(scene.rigidbody_world.collection.objects) == [ball]
 
 
-def test_two_characters_stay_out_of_each_other(scene):
+def test_two_characters_stay_out_of_each_other(solver):
     runner, other = person(50, "run"), person(50, name="Other", at=(0.1, -2.5, 0))
     floor()
     report = sinew.bake()
@@ -145,7 +145,7 @@ def test_two_characters_stay_out_of_each_other(scene):
 
 
 @pytest.mark.parametrize(("kind", "way"), [("WIND", 1), ("FORCE", 1), ("HARMONIC", -1)])
-def test_a_field_moves_a_loose_body(scene, kind, way):
+def test_a_field_moves_a_loose_body(solver, kind, way):
     armature = rod(60)
     sinew.set_bones(armature, "arm", looseness=1)
     bpy.ops.object.effector_add(type=kind, location=(-1, 0, 1.75), rotation=(0, np.pi / 2, 0))
@@ -155,7 +155,7 @@ def test_a_field_moves_a_loose_body(scene, kind, way):
 
 @pytest.mark.parametrize("in_place", [True, False])
 @pytest.mark.parametrize("frames", [22, 23])
-def test_a_loop_has_no_seam(scene, in_place, frames):
+def test_a_loop_has_no_seam(solver, in_place, frames):
     armature = person(frames, "run", in_place=in_place)
     floor()
     source = play(armature)

@@ -21,6 +21,10 @@ def _deforming(shot: Shot) -> list[str]:
     return [collider.name for collider in shot.colliders if len(collider.vertices) > 1]
 
 
+def _bouncing(shot: Shot) -> list[str]:
+    return [part.name for part in shot.characters if part.prop and part.prop.bounce]
+
+
 FEATURES = {
     "MOTORS": Feature("Muscles that follow the animation, and a root that yields"),
     "LIMITS": Feature("Joint limits"),
@@ -38,6 +42,11 @@ FEATURES = {
         _deforming,
     ),
     "PROPS": Feature("Props, and several characters"),
+    "BOUNCE": Feature(
+        "Props with Bounciness",
+        {"BLENDER": "Blender's rigid bodies lose a bounce when they are stepped this finely"},
+        _bouncing,
+    ),
     "FIELDS": Feature("Wind and force fields"),
     "LOOP": Feature("Loops"),
 }

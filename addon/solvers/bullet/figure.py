@@ -145,7 +145,7 @@ class Figure:
         rigid.collision_collections = _layers(True)
         rigid.friction, margin = FLESH_FRICTION, character.skin
         if character.prop:
-            rigid.friction, rigid.restitution = character.prop.friction, character.prop.bounce
+            rigid.friction = character.prop.friction
             margin = _PROP_MARGIN * shape.size.min()
             if shape.kind != "HULL":
                 rigid.collision_shape = shape.kind

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.command import Command
-from ...ragdoll.easing import ease
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
@@ -48,9 +47,10 @@ class Muscles:
         before = Pose(now.position.copy(), rot.multiply(now.rotation, turns))
         before.position[0] -= self._step * velocity[0]
         world = to_world(self._character.bodies, Pose.join([before[None], now[None]]))
-        self._world, self._joints, self._velocity = world[1], now, velocity.copy()
+        self._past, self._world = world[0], world[1]
+        self._joints, self._velocity = now, velocity.copy()
         self._wanted, self._drift, self._play = np.zeros((3, *velocity.shape))
-        return world[0], world[1]
+        return self._past, self._world
 
     def begin(self, command: Command) -> None:
         self._command, gains, wide = command, command.gains, np.ones(3)
@@ -61,8 +61,7 @@ class Muscles:
         self._anticipation = (gains.anticipation * wide).ravel()
         self._support = (gains.support * wide).ravel()
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
-        self._inertia = (gains.inertia * wide).ravel()
-        self._braking = self._limit / self._inertia
+        self._braking = self._limit / (gains.inertia * wide).ravel()
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
     def drive(self, row: int) -> None:
@@ -80,7 +79,7 @@ class Muscles:
         halfway = rot.multiply(joints.rotation, rot.from_vector(spins * self._step / 2))
         turned = rot.to_matrix(rot.between(figure.zero.rotation, halfway))
         spins, torques = (rot.dot(turned, own[:, None]) for own in (spins, force[1:]))
-        figure.joints.turn(turned, spins, torques, slack[1:].min(1))
+        figure.joints.turn(turned, spins, torques, slack[1:].max(1))
         velocities = self._sliding(row)
         forces = np.outer(figure.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
         velocities[0], forces[0] = speeds[0], np.abs(force[0]) + slack[0]
@@ -88,9 +87,8 @@ class Muscles:
             velocities[0] += np.where(np.abs(force[0]) > slack[0], np.sign(force[0]), 0) * _TOP_SPIN
         figure.joints.slide(velocities, forces)
         if figure.pinned:
-            hold_pins(
-                figure, self._command.pins, row, self._world, self._step, self._character.size
-            )
+            pins, size = self._command.pins, self._character.size
+            hold_pins(figure, pins, row, self._past, self._world, self._step, size)
 
     def feel(self, world: Pose) -> Array:
         """Take note of where the step has left the bodies. Returns their speeds."""
@@ -103,7 +101,8 @@ class Muscles:
         # Nor is the time that a motor takes to get to its speed.
         lag = (self._velocity - self._wanted) / 2
         miss -= np.clip(miss, np.minimum(lag, 0), np.maximum(lag, 0))
-        self._world, self._joints, self._velocity = world, joints, self._wanted + miss
+        self._past, self._world = self._world, world
+        self._joints, self._velocity = joints, self._wanted + miss
         return speeds / self._step
 
     def joints(self, row: int) -> Pose:
@@ -149,17 +148,12 @@ class Muscles:
         share = 1 / np.maximum(demand, 1)
 
         ahead = self._anticipation * (dynamics.mass @ (after - before)) / step
-        pull = share * (spring + damping * (after - velocity))
-        # A joint near its limit is most likely blocked, and then its neighbours feel no recoil.
-        alone = pull * ease(demand, 0.4, 0.9)
-        push = pull - alone - self._drag * velocity
+        push = share * (spring + damping * (after - velocity)) - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
         resistance = share * damping + self._drag
         wanted = velocity + np.linalg.solve(dynamics.mass / step + np.diag(resistance), push)
         wanted[3:] = np.clip(wanted[3:], -self._top_spin, self._top_spin)
-        gain = alone / (self._inertia / step + resistance)
-        force = (dynamics.mass @ (wanted - velocity) + self._inertia * gain) / step + dynamics.bias
-        wanted += gain
+        force = dynamics.mass @ (wanted - velocity) / step + dynamics.bias
 
         feedback = self._sizes(share * (spring + damping * (after - wanted)))
         slack = np.minimum(np.maximum(limit - feedback, 0), damping * self._creep)

@@ -12,13 +12,15 @@ from .figure import Figure
 _CLOSING = 0.7  # share of its gap that a pin closes in a step
 _BRAKING = 10.0  # it closes in no faster than it can stop at this rate, in scales a second²
 _TURN_SCALE = 10.0  # radians; the scale of a distance is the character's size
+_NEAR = 0.02  # scales
 
 
 def hold_pins(
-    figure: Figure, pins: list[Pin], row: int, world: Pose, step: float, size: float
+    figure: Figure, pins: list[Pin], row: int, past: Pose, world: Pose, step: float, size: float
 ) -> None:
-    """Set the servos of all the bodies that can be pinned, for the step after `row`."""
-    now, back = world[figure.pinned], rot.inverse(figure.built.rotation[figure.pinned])
+    """Set the servos for the step after `row`. The last step took the bodies from `past`."""
+    before, now = past[figure.pinned], world[figure.pinned]
+    back = rot.inverse(figure.built.rotation[figure.pinned])
     start, end = now.copy(), now.copy()
     forces, torques, grips = np.zeros((3, len(now), 1))
     for pin in pins:
@@ -26,17 +28,21 @@ def hold_pins(
         start[index], end[index] = pin.target[row], pin.target[row + 1]
         forces[index], torques[index], grips[index] = pin.force, pin.torque, pin.grip
 
-    def orders(move: Array, gap: Array, limit: Array, scale: float) -> tuple[Array, Array, Array]:
+    def orders(move: Array, gap: Array, moved: Array, limit: Array, scale: float) -> list[Array]:
         """The speed; the force toward the place; and the force in any direction, once there."""
         distance = np.maximum(rot.length(gap), 1e-12)[:, None]
         closing = np.minimum(_CLOSING / step, np.sqrt(_BRAKING * scale * grips**4 / distance))
-        speed, far = rot.rotate(back, move / step + closing * gap), ease(distance / scale, 0, 0.02)
-        return speed, limit * far * rot.unit(speed), limit * (1 - far)
+        speed, far = move / step + closing * gap, ease(distance / scale, 0, _NEAR)
+        # A pull straight at a place out of reach would leave the limb swinging like a pendulum.
+        pull = limit * far * rot.unit(speed - moved / step)
+        return [rot.rotate(back, speed), rot.rotate(back, pull), limit * (1 - far)]
 
-    gaps = start.position - now.position
-    velocities, pulls, slack = orders(end.position - start.position, gaps, forces, size)
+    ways = (start, end), (now, start), (before, now)
+    move, gap, moved = (to.position - since.position for since, to in ways)
+    velocities, pulls, slack = orders(move, gap, moved, forces, size)
     figure.pins.slide(velocities, np.abs(pulls) + slack)
-    spins, twists, slack = orders(_turn(start, end), _turn(now, start), torques, _TURN_SCALE)
+    move, gap, moved = (_turn(since, to) for since, to in ways)
+    spins, twists, slack = orders(move, gap, moved, torques, _TURN_SCALE)
     figure.pins.turn(rot.to_matrix(rot.multiply(back, now.rotation)), spins, twists, slack[:, 0])
 
 

@@ -44,7 +44,7 @@ class Scenery:
         for collider, solid in zip(self.colliders, self.solids, strict=True):
             triangles = None if collider.is_convex else collider.triangles
             obj = studio.add_body(solid.points, collider.pose[0], triangles, is_passive=True)
-            obj.rigid_body.kinematic, obj.rigid_body.restitution = collider.moves, 1.0
+            obj.rigid_body.kinematic = collider.moves
             self._objects.append(obj)
 
     def begin(self, frame: int, steps: int) -> None:

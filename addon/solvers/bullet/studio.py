@@ -19,6 +19,7 @@ from ...ragdoll.shot import Shot
 
 _NAME = ".Sinew"
 _SUBSTEPS = 8  # of Bullet, in each step of the motors
+_ITERATIONS = 3  # for each that the Shot asks for: long chains converge slowly
 _LEAST_ITERATIONS = 20  # with fewer, a limb does not carry its own weight
 _LAST_FRAME = 1_048_574
 _KINDS = ("scenes", "objects", "meshes", "collections")
@@ -134,7 +135,7 @@ class Studio:
         self._world = world = scene.rigidbody_world
         world.time_scale = 1000 * self.timestep
         world.substeps_per_frame = _SUBSTEPS
-        world.solver_iterations = max(self._shot.iterations, _LEAST_ITERATIONS)
+        world.solver_iterations = max(_ITERATIONS * self._shot.iterations, _LEAST_ITERATIONS)
         world.use_split_impulse = True
         world.point_cache.frame_end = _LAST_FRAME
         # Linked to the scene, the constraints would be simulated as copies, which a write frees.
