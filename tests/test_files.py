@@ -138,6 +138,23 @@ def test_a_shape_key_that_a_control_drives_is_in_the_export(scene, tmp_path, kin
     assert cloud_gap(points, skin(scene.objects["Chain"], first + np.array([0, 4, 9]))) < 0.001
 
 
+def test_an_exported_corrective_answers_the_simulated_pose(scene, tmp_path):
+    scene.frame_end = 10
+    armature = lookalikes.chain(2)
+    (mesh,) = meshes_of(armature)
+    mesh.shape_key_add(name="Basis")
+    driver = mesh.shape_key_add(name="Elbow").driver_add("value").driver
+    variable = driver.variables.new()
+    driver.type, variable.type = "SUM", "ROTATION_DIFF"
+    for target, bone in zip(variable.targets, ("link0", "link1"), strict=True):
+        target.id, target.bone_target = armature, bone
+    bend = [(1, 0, 0, 0), (np.cos(0.25), np.sin(0.25), 0, 0)]
+    write_keys(baked(armature), 'pose.bones["link1"].rotation_quaternion', [1, 10], bend)
+    write_file(tmp_path / "out.glb", scene, armature)
+    open_file(tmp_path / "out.glb").frame_set(9)
+    assert bpy.data.shape_keys[0].key_blocks["Elbow"].value == pytest.approx(0.5, abs=0.001)
+
+
 @pytest.mark.parametrize("rate", [24, 25, 60, 120])
 def test_gltf_is_read_at_its_own_rate(scene, tmp_path, rate):
     scene.frame_end, scene.render.fps = 13, rate

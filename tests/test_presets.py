@@ -175,3 +175,11 @@ def test_mirrored_limits_are_mirror_images_whatever_the_tails(scene):
             extreme(left, way), abs=1e-4
         )
     assert mirror_bone(armature.pose.bones["mixamorig:Hips"]) is None
+
+
+def test_mirroring_leaves_untouched_bones_without_a_body_alone(scene):
+    scene.frame_end = 2
+    armature = lookalikes.mixamo()
+    sinew.setup(armature)
+    changed = presets.mirror(armature)
+    assert all(armature.pose.bones[name].sinew.is_body for name in changed)

@@ -18,7 +18,7 @@ def single_out(scene: Any, armature: Any) -> Any:
     settings.of(armature).view = "SIMULATED"
     rig: Any = cast.physics_rig(armature)
     parts: list[Any] = list(cast.copies(rig))
-    _key_driven_shapes(scene, parts)
+    _key_driven_shapes(scene, armature, rig, parts)
     scene.frame_set(frame_range(scene)[0])
     for part in parts:
         if part.parent not in (rig, *parts):  # its parent is about to go
@@ -40,7 +40,7 @@ def single_out(scene: Any, armature: Any) -> Any:
     return rig
 
 
-def _key_driven_shapes(scene: Any, parts: list[Any]) -> None:
+def _key_driven_shapes(scene: Any, armature: Any, rig: Any, parts: list[Any]) -> None:
     """Faces and correctives are driven by the rig's controls, which are about to go."""
     owners = {getattr(part.data, "shape_keys", None) for part in parts} - {None}
     driven: list[tuple[Any, Any]] = [
@@ -50,6 +50,10 @@ def _key_driven_shapes(scene: Any, parts: list[Any]) -> None:
         for curve in owner.animation_data.drivers
         if curve.data_path.endswith(".value") and curve.is_valid and not curve.mute
     ]
+    deforming = {bone.name for bone in rig.data.bones if bone.use_deform}
+    for target in (t for _, curve in driven for v in curve.driver.variables for t in v.targets):
+        if target.id == armature and target.bone_target in deforming:
+            target.id = rig  # a corrective answers the simulated pose
     frames, rows = frame_range(scene), []
     for frame in frames if driven else ():
         scene.frame_set(frame)

@@ -64,7 +64,7 @@ def mirror_bone(bone: bpy.types.PoseBone, symmetry: Symmetry | None = None) -> A
         mirrored[low], mirrored[high] = -mirrored[high], -mirrored[low]
     # A rest pose is seldom quite symmetric, and Set Up fitted the twin's axes to the twin's limb.
     apart = (axes.transposed() @ Euler(fitted["joint_rotation"]).to_matrix()).to_quaternion().angle
-    if "joint_rotation" not in values.edits(ours) and apart < _SAME_AXES:
+    if "joint_rotation" not in values.edits(ours) and (apart < _SAME_AXES or not ours.is_body):
         mirrored["joint_rotation"] = fitted["joint_rotation"]
     values.write(theirs, mirrored)
     return twin
