@@ -169,3 +169,15 @@ def test_a_loop_has_no_seam(solver, in_place, frames):
     twice = np.concatenate([result.heads[:22], result.heads[:22] + travel])
     changes = np.linalg.norm(np.diff(twice, 2, axis=0), axis=-1).max(1)
     assert changes[20:22].max() <= jerks(result).max() + 1e-5
+
+
+@pytest.mark.parametrize("cut", [2, 12])
+def test_a_jump_to_another_place_is_a_cut(solver, cut):
+    armature = person(36, "walk")
+    key(armature, "location", {1: (0, 0, 0), cut: (0, -6, 0)}, "CONSTANT")
+    floor()
+    wall(-3)
+    wall(-7)
+    result, source = baked(armature, skin=True), play(armature)
+    assert result.apart(source)[:14].max() < (0.002 if solver == "MUJOCO" else 0.02)
+    assert -7.01 < result.skin[..., 1].min() < -6.97

@@ -1,20 +1,18 @@
 """Seamless cycles: play the cycle until its physics repeats, then blend away what does not."""
 
-from dataclasses import fields, replace
-from typing import TypeVar
+from dataclasses import replace
 
 import numpy as np
 
 from . import rotation as rot
 from .easing import ease
+from .excerpts import character_at, shot_at
 from .pose import Pose
 from .rotation import Array
-from .shot import Character, Controls, Diverged, Performance, Run, Shot, Solver, Temper
+from .shot import Character, Diverged, Performance, Run, Shot, Solver
 from .targets import to_joints, to_world
 
 _RUN_UP = 3.0  # seconds, for the swinging to become steady
-
-Tracks = TypeVar("Tracks", Controls, Temper)
 
 
 def looped(shot: Shot, solver: Solver) -> Run:
@@ -28,21 +26,7 @@ def looped(shot: Shot, solver: Solver) -> Run:
     # Two more frames, so that the spline through the last one is that of the cycle.
     times = np.arange(-lead, period + 3)
     rows = np.where((times >= 0) & (times < count), times, times % period)
-    longer = replace(
-        shot,
-        frame_count=len(times),
-        characters=tuple(_extended(character, times, period) for character in shot.characters),
-        colliders=tuple(
-            replace(
-                collider,
-                vertices=collider.vertices[rows if len(collider.vertices) > 1 else [0]],
-                pose=collider.pose[rows if len(collider.pose) > 1 else [0]],
-                friction=collider.friction[rows],
-            )
-            for collider in shot.colliders
-        ),
-        fields=tuple(replace(f, pose=f.pose[rows], strength=f.strength[rows]) for f in shot.fields),
-    )
+    longer = shot_at(shot, rows, [_extended(c, times, period) for c in shot.characters])
     try:
         take = yield from solver(longer)
     except Diverged as error:
@@ -90,24 +74,15 @@ def _extended(character: Character, times: Array, period: int) -> Character:
     else:
         rows, carry = np.clip(times, 0, len(character.motion) - 1), Pose.identity(len(times))
         offsets = [start]
-    temper = _rows(character.temper, rows)
-    controls = _rows(character.controls, rows)
+    long = character_at(character, rows, offsets)
     if not character.loop:
-        temper.strength[:start] = controls.strength[:start] = 1
+        long.temper.strength[:start] = long.controls.strength[:start] = 1
     return replace(
-        character,
-        motion=carry[:, None] @ character.motion[rows],
-        shapes=tuple(replace(s, pose=s.pose[rows]) if s.is_rider else s for s in character.shapes),
-        controls=controls,
-        temper=temper,
-        hits=tuple(replace(h, frame=h.frame + by) for h in character.hits for by in offsets),
-        pins={body: carry @ pin[rows] for body, pin in character.pins.items()},
-        aims={b: rot.multiply(carry.rotation, aim[rows]) for b, aim in character.aims.items()},
+        long,
+        motion=carry[:, None] @ long.motion,
+        pins={body: carry @ pin for body, pin in long.pins.items()},
+        aims={body: rot.multiply(carry.rotation, aim) for body, aim in long.aims.items()},
     )
-
-
-def _rows(tracks: Tracks, rows: Array) -> Tracks:
-    return type(tracks)(*(getattr(tracks, field.name)[rows] for field in fields(tracks)))
 
 
 def _last_cycle(character: Character, long: Performance, lead: int, period: int) -> Performance:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..progress import portion
 from . import rotation as rot
-from .loop import looped
+from .cuts import in_parts
 from .pose import Pose
 from .rotation import Array
 from .shot import Character, Collider, Mode, Performance, Run, Shot, Solver, Take
@@ -20,7 +20,7 @@ _SLOW = 2.5  # sizes a second: about a walker's foot
 
 def perform(shot: Shot, solver: Solver) -> Run:
     if not shot.shortcuts:
-        return (yield from looped(shot, solver))
+        return (yield from in_parts(shot, solver))
     cast = shot.characters
     motions = [character.motion for character in cast]
     props = [index for index, character in enumerate(cast) if character.prop]
@@ -65,7 +65,7 @@ def _in_reach(shot: Shot, solver: Solver) -> Run:
     region = _bounds([_boxes(character, character.motion) for character in shot.characters]) + room
     while True:
         near = [_cropped(collider, region) for collider in shot.colliders]
-        take = yield from looped(replace(shot, colliders=tuple(filter(None, near))), solver)
+        take = yield from in_parts(replace(shot, colliders=tuple(filter(None, near))), solver)
         reached = _bounds(list(map(_boxes, shot.characters, (part.motion for part in take))))
         is_whole = all(part is whole for part, whole in zip(near, shot.colliders, strict=True))
         if is_whole or ((reached[0] >= region[0]) & (reached[1] <= region[1])).all():
