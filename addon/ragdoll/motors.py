@@ -56,6 +56,8 @@ class Motors:
         self._limit = _CARRY * EARTH_GRAVITY * np.sqrt(load * inertia)
         self._limit = self._limit + _VIGOUR * inertia * _briskness(targets, fps)
         self._limit[:, 0] = _UPRIGHT * character.weight * size
+        self._levers, parents = np.sqrt(inertia / load), bodies.parents.tolist()
+        self._chain = [(b, p) for b, p in enumerate(parents) if p > 0 and parents.count(p) == 1]
         self._hertz = np.where(bodies.parents < 0, _ROOT_HERTZ, _JOINT_HERTZ)
         self._rows = np.concatenate([[0], np.arange(len(bodies))])
         controls = character.controls
@@ -92,7 +94,7 @@ class Motors:
         loose = controls.looseness[frame] * (1 - lock)
         is_custom = ~np.isnan(controls.frequency[frame])
         # Deviation goes with 1 / frequency², so this makes it grow evenly along the slider.
-        hertz = ((1 - loose) / self._hertz**2 + loose / _LOOSE_HERTZ**2) ** -0.5
+        hertz = ((1 - loose) / self._hertz**2 + loose * self._evenness(loose) / _LOOSE_HERTZ**2) ** -0.5
         ratio = _LOOSE_DAMPING + (1 - _LOOSE_DAMPING) * (1 - loose) ** 3
         hertz = np.where(is_custom, controls.frequency[frame], hertz)
         ratio = np.where(is_custom, controls.damping_ratio[frame], ratio)
@@ -119,6 +121,18 @@ class Motors:
             anticipation[rows, None],
             support,
         )
+
+    def _evenness(self, loose: Array) -> Array:
+        """(bodies,): how far each joint of a loose chain may give, so that the chain bends evenly.
+
+        At one frequency a short lever would turn further, and the tip of a tail would kink.
+        """
+        shares = np.ones(len(loose))
+        for body, parent in self._chain if loose.any() else ():
+            if loose[body]:
+                lever = min(self._levers[body] / self._levers[parent], 1)
+                shares[body] = (shares[parent] * lever) ** min(loose[parent] / loose[body], 1)
+        return shares
 
     def _drag(self, condition: Condition, strength: Array) -> Array:
         drag = np.zeros((len(self._rows), 3))
