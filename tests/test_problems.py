@@ -53,6 +53,15 @@ def test_the_button_fixes_it(scene, hero, remedy):
     assert "Problems" not in sidebar()
 
 
+def test_a_bouncing_prop_is_one_only_for_blenders_solver(scene, hero):
+    ball = activate(box((5, 5, 5), (6, 6, 6), is_prop=True))
+    bpy.ops.rigidbody.object_add()
+    ball.rigid_body.restitution = 0.5
+    assert problems.find(scene) == []
+    scene.sinew.solver = "BLENDER"
+    assert [(each.object, each.remedy) for each in problems.find(scene)] == [(ball, "Use MuJoCo")]
+
+
 def test_one_without_a_fix_leads_to_its_object(hero):
     arrow = sinew.add_hit(hero, "head", 99)
     arrow.name = '{odd} "name"'

@@ -39,6 +39,7 @@ class Problem:
 def find(scene: Any) -> list[Problem]:
     characters = cast.characters(scene)
     problems = [*_of_scene(scene, characters), *_of_hits(scene), *_of_colliders(scene)]
+    problems += _beyond_solver(scene)
     for armature in characters:
         problems += _of_character(scene, armature)
     return problems
@@ -103,12 +104,21 @@ def _of_colliders(scene: Any) -> Iterator[Problem]:
             text = say('"{name}" has no faces to collide with', name=obj.name)
             fix = _setting(own, is_collider=False, is_prop=False)
             yield Problem(text, obj, "", say("Leave It Out"), fix)
-    if abilities.why_not(scene.sinew.solver, "DEFORMING_COLLIDERS"):
-        switch = _setting(scene.sinew, solver="MUJOCO")
-        remedy = say("Use MuJoCo") if abilities.is_available("MUJOCO") else ""
-        for obj in filter(_deforms, cast.colliders(scene)):
-            text = say('"{name}" may deform, which this solver cannot follow', name=obj.name)
-            yield Problem(text, obj, "", remedy, switch if remedy else None)
+
+
+def _beyond_solver(scene: Any) -> Iterator[Problem]:
+    own, found = scene.sinew, []
+    if abilities.why_not(own.solver, "DEFORMING_COLLIDERS"):
+        text = '"{name}" may deform, which this solver cannot follow'
+        found += [(text, obj) for obj in cast.colliders(scene) if _deforms(obj)]
+    if abilities.why_not(own.solver, "BOUNCE"):
+        text = '"{name}" has Bounciness, which this solver lacks'
+        found += [(text, o) for o in cast.props(scene) if o.rigid_body and o.rigid_body.restitution]
+    switch = _setting(own, solver="MUJOCO") if abilities.is_available("MUJOCO") else None
+    for text, obj in found:
+        yield Problem(
+            say(text, name=obj.name), obj, "", say("Use MuJoCo") if switch else "", switch
+        )
 
 
 def _deforms(obj: Any) -> bool:
