@@ -3,9 +3,10 @@
 from . import operators, panels
 from .addon import settings, translations
 from .addon.cli import command
+from .addon.scene import view
 from .addon.settings import action, overrides, versions
 
-PARTS = (translations, settings, action, overrides, versions, operators, panels, command)
+PARTS = (translations, settings, action, overrides, versions, view, operators, panels, command)
 
 
 def register() -> None:

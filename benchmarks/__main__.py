@@ -24,7 +24,7 @@ Figures = Iterator[tuple[str, float, str]]  # what, how much, and the target
 
 
 def stages() -> Figures:
-    runner = scenes.runners()
+    runner = scenes.runner()
     total = _first_bake()
     memory.forget()
     seconds = sinew.bake().seconds
@@ -35,7 +35,7 @@ def stages() -> Figures:
 
 
 def again() -> Figures:
-    walker, scene = scenes.leaner(), bpy.context.scene
+    walker, scene = scenes.leaners(), bpy.context.scene
     duration = scene.frame_end / scenes.FPS  # type: ignore[union-attr]
     sinew.set_bones(walker, "head", frame=199, strength=1.0)
     sinew.set_bones(walker, "head", frame=200, strength=0.9)
@@ -56,7 +56,7 @@ def again() -> Figures:
 
 
 def solvers() -> Figures:
-    scenes.leaner()
+    scenes.leaners()
     mujoco = _first_bake()
     bpy.context.scene.sinew.solver = "BLENDER"  # type: ignore[union-attr]
     yield "Blender's solver / MuJoCo", _first_bake(repeats=2) / mujoco, "at least 5"
@@ -141,9 +141,9 @@ def _in_a_process(size: tuple[int, int]) -> list[float]:
 
 
 def _time_and_memory(frames: int, count: int) -> tuple[float, float]:
-    scenes.leaner(frames=2)
+    scenes.leaners(frames=2)
     sinew.bake()  # loads the solver
-    scenes.leaner(frames, count)
+    scenes.leaners(frames, count)
     Path("/proc/self/clear_refs").write_text("5")  # Linux starts its peak anew
     before, seconds = _peak_megabytes(), _first_bake(repeats=1)
     return seconds, _peak_megabytes() - before

@@ -16,33 +16,19 @@ FPS = 30
 _LANE = 3.0  # metres between characters
 
 
-def runners(frames: int = 150, count: int = 1) -> Any:
-    """Mannequins run side by side, and the animation ends a metre through a wall."""
-    scene = _empty_scene(frames)
-    for lane in range(count):
-        runner = build_mannequin(scene, f"Runner {lane}")
-        motion.run(runner, frames, in_place=True)
-        _carry(runner, frames, (lane * _LANE, 0, 0), (lane * _LANE, -2.5, 0))
-        sinew.setup(runner)
-    _add_floor_and_wall(scene, -2.0)
-    return runner
+def runner(frames: int = 150) -> Any:
+    """The mannequin runs, and the animation ends half a metre beyond a wall."""
+    return _mannequins(motion.run, frames, 1, travel=2.5, wall=2.0)
 
 
-def leaner(frames: int = 300, count: int = 1) -> Any:
-    """Mannequins walk on the spot against a wall, which they touch on every frame."""
-    scene = _empty_scene(frames)
-    for lane in range(count):
-        walker = build_mannequin(scene, f"Walker {lane}")
-        motion.walk(walker, frames, in_place=True)
-        _carry(walker, frames, (lane * _LANE, 0, 0), (lane * _LANE, -0.2, 0))
-        sinew.setup(walker)
-    _add_floor_and_wall(scene, -0.05)
-    return walker
+def leaners(frames: int = 300, count: int = 1) -> Any:
+    """Mannequins walk on the spot against a wall, which they touch throughout."""
+    return _mannequins(motion.walk, frames, count, travel=0.2, wall=0.05)
 
 
 def in_a_set(triangles: int) -> Any:
     """The runner on bumpy ground, of which it touches a corner: 3,200 triangles, 4 m square."""
-    runner = runners()
+    armature = runner()
     bpy.data.objects.remove(bpy.data.objects["Floor"])
     cells = round((triangles / 2) ** 0.5)
     x, y = np.mgrid[: cells + 1, : cells + 1].reshape(2, -1) * 0.1 - [[2], [3]]
@@ -52,18 +38,18 @@ def in_a_set(triangles: int) -> Any:
     points = np.stack([x, y, 0.005 * np.sin(3 * x) * np.sin(3 * y)], 1)
     mesh.from_pydata(points.tolist(), [], quads.tolist())
     stage.add_object(bpy.context.scene, "Ground", mesh).sinew.is_collider = True
-    return runner
+    return armature
 
 
 def dense_runner(vertices: int) -> Any:
     """The runner, with its skin subdivided to at least so many vertices."""
-    runner = runners()
-    mesh, edited = runner.children[0].data, bmesh.new()
+    armature = runner()
+    mesh, edited = armature.children[0].data, bmesh.new()
     edited.from_mesh(mesh)
     cuts = int((vertices / len(edited.verts)) ** 0.5)
     bmesh.ops.subdivide_edges(edited, edges=edited.edges[:], cuts=cuts, use_grid_fill=True)
     edited.to_mesh(mesh)
-    return runner
+    return armature
 
 
 def rigify_runner(frames: int = 150) -> Any:
@@ -91,6 +77,17 @@ def rigify_runner(frames: int = 150) -> Any:
     sinew.setup(rig)
     _add_floor_and_wall(scene, -1.9)
     return rig
+
+
+def _mannequins(gait: Any, frames: int, count: int, travel: float, wall: float) -> Any:
+    scene = _empty_scene(frames)
+    for lane in range(count):
+        armature = build_mannequin(scene, f"Mannequin {lane}")
+        gait(armature, frames, in_place=True)
+        _carry(armature, frames, (lane * _LANE, 0, 0), (lane * _LANE, -travel, 0))
+        sinew.setup(armature)
+    _add_floor_and_wall(scene, -wall)
+    return armature
 
 
 def _empty_scene(frames: int) -> Any:

@@ -1,17 +1,21 @@
+import ast
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+MODULES = [p for top in ("addon", "operators", "panels") for p in ROOT.glob(f"{top}/**/*.py")]
+LAYERS = (
+    *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "solvers", "settings"),
+    *("scene", "aircraft", "files", "setup", "directing", "presets", "apply", "native", "bake"),
+    *("clear", "api", "demos", "workspace", "cli", "operators", "panels"),
+)
 
 
 def test_every_package_is_listed_for_installing():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    modules = [
-        path for top in ("addon", "operators", "panels") for path in ROOT.glob(f"{top}/**/*.py")
-    ]
-    found = {".".join(("sinew", *path.parent.relative_to(ROOT).parts)) for path in modules}
+    found = {".".join(("sinew", *path.parent.relative_to(ROOT).parts)) for path in MODULES}
     assert sorted(listed) == sorted({"sinew", *found})
 
 
@@ -22,3 +26,16 @@ def test_the_physics_loads_without_blender():
     script = f"import sys, {', '.join(modules)}; print({{'bpy', 'mathutils'}} & {{*sys.modules}})"
     found = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
     assert found.stdout.strip() == "set()", found.stderr
+
+
+def test_imports_run_one_way():
+    def layer(parts):
+        return LAYERS.index(parts[1] if parts[0] == "addon" else parts[0])
+
+    for path in MODULES:
+        own = path.relative_to(ROOT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                source = (*own[: -node.level], *filter(None, (node.module or "").split(".")))
+                for name in node.names:
+                    assert layer((*source, name.name)) <= layer(own), (path, source, name.name)

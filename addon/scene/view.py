@@ -6,7 +6,16 @@ from typing import Any
 from bpy.types import Object
 
 from .. import settings
+from ..settings.object import view_watchers
 from . import cast
+
+
+def register() -> None:
+    view_watchers.append(show)
+
+
+def unregister() -> None:
+    view_watchers.remove(show)
 
 
 def show(source: Object) -> None:

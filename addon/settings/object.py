@@ -1,11 +1,14 @@
 """`object.sinew` and `collection.sinew`: characters, colliders, props and hits."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 
 from .aircraft import AircraftSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+
+view_watchers: list[Callable[[bpy.types.Object], None]] = []
 
 
 def _friction(keyable: bool) -> Any:
@@ -17,10 +20,9 @@ def _is_armature(_settings: object, candidate: bpy.types.Object) -> bool:
     return candidate.type == "ARMATURE"
 
 
-def _show_view(settings: Any, _context: bpy.types.Context) -> None:
-    from ..scene.view import show  # that module reads these settings
-
-    show(settings.id_data)
+def _view_changed(settings: Any, _context: bpy.types.Context) -> None:
+    for watcher in view_watchers:
+        watcher(settings.id_data)
 
 
 class HitSettings(bpy.types.PropertyGroup):
@@ -109,7 +111,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
             ("ANIMATED", "Animated", "Show the original animation"),
             ("BOTH", "Both", "Show the two together"),
         ],
-        update=_show_view,
+        update=_view_changed,
     )
     hidden_as: text("Hidden As", "How this object was shown before its simulated copy replaced it")
 
