@@ -12,9 +12,9 @@ from ..progress import portion
 from . import rotation as rot
 from .excerpts import character_at, shot_at
 from .loop import looped
+from .motors import DOWN
 from .pose import Pose
 from .shot import Character, Diverged, Performance, Run, Shot, Solver
-from .state import DOWN
 
 _FAR, _SUDDEN = 0.5, 4.0  # sizes in one frame, and times as far as in the frames around it
 

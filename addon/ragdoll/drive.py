@@ -9,13 +9,13 @@ from .command import Command
 from .easing import ease
 from .footing import heights
 from .forces import field_forces
-from .motors import SWITCH_TIME, Condition, Motors
+from .motors import DOWN, SWITCH_TIME, Condition, Motors
 from .pins import Pins
 from .pose import Pose
 from .reactions import stuns
 from .rotation import Array
 from .shot import Character, Contact, Mode, Performance, Shot
-from .state import DOWN, SETTLED, State
+from .state import ASLEEP, SETTLED, State
 from .targets import joint_pops, joint_targets, steps_after, to_joints
 
 
@@ -58,13 +58,10 @@ class Drive:
         if state.stillness < SETTLED or any(hit.frame == frame for hit in character.hits):
             return False
         is_limp = state.knock_down.is_down(frame) or not character.temper.strength[frame]
-        moves = rot.length(
-            np.diff(self._motion[frame - 1 : frame + 1].apply(character.bodies.centres), axis=0)
-        )
         is_held = (character.controls.mode[frame] == Mode.PINNED).any()
-        return bool(
-            is_limp and not is_held and moves.max() * self._shot.fps < 0.005 * character.size
-        )
+        before, now = self._motion[frame - 1 : frame + 1].apply(character.bodies.centres)
+        is_still = rot.length(now - before).max() * self._shot.fps < 0.005 * character.size
+        return bool(is_limp and not is_held and (is_still or state.stillness == ASLEEP))
 
     def rest(self, frame: int) -> None:
         """Stay as it is until the next frame."""

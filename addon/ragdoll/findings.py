@@ -91,7 +91,8 @@ def _intrusions(outcome: Outcome) -> Iterator[Finding]:
     for contact in sorted(outcome.performance.contacts, key=lambda contact: contact.depth):
         if contact.depth < _INSIDE * character.size:
             continue
-        if character.controls.mode[max(contact.frame, 0), contact.body] == Mode.KEYFRAMED:
+        mode = character.controls.mode[max(contact.frame, 0), contact.body]
+        if mode == Mode.KEYFRAMED and not character.prop:
             text = (
                 "{who} is keyframed, so it goes {mm} into {other} at frame {frame}."
                 " Set its mode to Muscle or Pinned to let it give way"

@@ -121,7 +121,10 @@ def _limbs(tree: Tree, lengths: Array, size: float) -> list[_Limb]:
 
     def are_twins(a: _Limb, b: _Limb) -> bool:
         same_start = tree.parents[a.bodies[0]] == tree.parents[b.bodies[0]]
-        return a is not b and same_start and np.allclose(a.lengths, b.lengths, rtol=[0.2, 0.5])
+        is_alike = abs(len(a.bodies) - len(b.bodies)) < 2 and np.allclose(
+            a.lengths, b.lengths, rtol=[0.2, 0.5]
+        )
+        return a is not b and same_start and is_alike
 
     long_chains = [chain for chain in chains if chain.lengths.sum() > 0.1 * size]
     return [a for a in long_chains if any(are_twins(a, b) for b in long_chains)]

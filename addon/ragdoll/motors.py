@@ -10,6 +10,7 @@ from .rotation import Array
 from .shot import EARTH_GRAVITY, Character, Mode
 
 SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
+DOWN = 0.2  # the strength under which a joint has let go of the animation
 
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _LOOSE_DAMPING = 0.35
@@ -70,7 +71,8 @@ class Motors:
         self._last: tuple[object, Gains] | None = None
 
     def gains(self, frame: int, condition: Condition) -> Gains:
-        lock = self.locks[frame] * ease(condition.strength, 0, 0.2)
+        # Not before the way back to the animation has begun, or it would snap there.
+        lock = self.locks[frame] * ease(condition.strength, DOWN, 2 * DOWN)
         strength = np.maximum(condition.strength * condition.tone, lock)
         limit = self._limits(frame, condition, lock, strength)
         tracks = self._settings[frame], condition.tone, condition.stun

@@ -8,7 +8,7 @@ import numpy as np
 from . import rotation as rot
 from .easing import ease, slewed
 from .footing import planted
-from .motors import SWITCH_TIME
+from .motors import DOWN, SWITCH_TIME
 from .pose import Pose
 from .rotation import Array
 from .shot import Character, Mode
@@ -67,7 +67,7 @@ class Pins:
         character = self._character
         weights = np.zeros((3, len(character.bodies)))
         weights[0] = self._pinned[frame]
-        weights[1] = self._keyframed[frame] * ease(strength, 0, 0.2)
+        weights[1] = self._keyframed[frame] * ease(strength, 0, DOWN)
         if footing.any():
             feet = [leg.foot for leg in character.legs]
             is_free = character.controls.mode[frame, feet] == Mode.MOTOR

@@ -8,14 +8,14 @@ from . import rotation as rot
 from .command import Command
 from .easing import ease
 from .footing import Crouch
-from .motors import SWITCH_TIME
+from .motors import DOWN, SWITCH_TIME
 from .pose import Pose
 from .reactions import Crossfade, KnockDown
 from .rotation import Array
 from .shot import Character, Contact
 
-DOWN = 0.2  # the strength under which a joint has let go of the animation
-SETTLED = 1.3  # seconds of lying all but still, after which a body has set
+# Seconds of lying all but still, after which a body has set, and after which what moves is chatter.
+SETTLED, ASLEEP = 1.3, 1.8
 _SLOW = 0.1  # sizes a second
 _FREE_PULL, _BLOCKED_PULL = 0.7, 0.2  # in weights: a root that leans harder on a wall crumples
 
@@ -68,5 +68,5 @@ class State:
             before, now = motion[frame - 1 : frame + 1].apply(character.bodies.centres)
             speed = character.bodies.masses @ rot.length(now - before) * self.fps / character.mass
             haste = speed / (_SLOW * character.size)
-            self.stillness = min(max(0.0, self.stillness + (1 - haste**2) / self.fps), SETTLED)
+            self.stillness = min(max(0.0, self.stillness + (1 - haste**2) / self.fps), ASLEEP)
         return self.stillness
