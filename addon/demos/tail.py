@@ -22,7 +22,7 @@ from .rigging import (
     with_right_side,
 )
 
-FRAMES = 210
+FRAMES = 195
 TAIL = [f"tail.{number}" for number in range(1, 6)]
 EARS = ["ear.L", "ear_tip.L", "ear.R", "ear_tip.R"]
 _HOPS, _HOP_TIME, _HOP_LENGTH, _HOP_HEIGHT, _START = 4, 0.7, 0.8, 0.35, 0.3
@@ -37,7 +37,7 @@ def build(scene: Any) -> Report:
     add_animated_twin(scene, creature, (-1.0, -1.0, 0))
 
     api.setup(creature)
-    api.only_these(creature, TAIL + EARS, looseness=0.4)
+    api.only_these(creature, TAIL + EARS)
 
     camera = stage.add_camera(scene, (3.8, -1.3, 1.4), (0, -0.25, 0.52))
     frames = np.arange(1, FRAMES + 1)
