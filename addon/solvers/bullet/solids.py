@@ -93,6 +93,10 @@ class Solid:
         away = points - surface
         distances, heights = rot.length(away), rot.dot(away, faces)
         is_inside = heights < -0.99 * distances
+        if not self._is_closed:  # being behind a face's plane is not enough, as on a staircase
+            for row in np.flatnonzero(is_inside):
+                way = points[row] - centre
+                is_inside[row] = bool(self._tree.ray_cast(centre, way, rot.length(way))[0])
         gaps = np.where(is_inside, -distances, distances)
         is_on_face = is_inside | (distances < 1e-3 * shape.radius)
         normals = np.where(is_on_face[:, None], faces, rot.unit(away)) @ place[:3, :3].T
