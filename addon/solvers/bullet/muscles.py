@@ -10,6 +10,7 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.command import Command
+from ...ragdoll.easing import ease
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Character
@@ -61,7 +62,8 @@ class Muscles:
         self._anticipation = (gains.anticipation * wide).ravel()
         self._support = (gains.support * wide).ravel()
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
-        self._braking = self._limit / (gains.inertia * wide).ravel()
+        self._inertia = (gains.inertia * wide).ravel()
+        self._braking = self._limit / self._inertia
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
     def drive(self, row: int) -> None:
@@ -148,12 +150,18 @@ class Muscles:
         share = 1 / np.maximum(demand, 1)
 
         ahead = self._anticipation * (dynamics.mass @ (after - before)) / step
-        push = share * (spring + damping * (after - velocity)) - self._drag * velocity
+        pull = share * (spring + damping * (after - velocity))
+        # A joint near its limit is most likely blocked, and then its neighbours feel no recoil.
+        # To think so of the root would keep the whole figure swaying.
+        alone = pull * ease(demand, 0.4, 0.9) * (self._group > 2)
+        push = pull - alone - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
         resistance = share * damping + self._drag
         wanted = velocity + np.linalg.solve(dynamics.mass / step + np.diag(resistance), push)
         wanted[3:] = np.clip(wanted[3:], -self._top_spin, self._top_spin)
-        force = dynamics.mass @ (wanted - velocity) / step + dynamics.bias
+        gain = alone / (self._inertia / step + resistance)
+        force = (dynamics.mass @ (wanted - velocity) + self._inertia * gain) / step + dynamics.bias
+        wanted += gain
 
         feedback = self._sizes(share * (spring + damping * (after - wanted)))
         slack = np.minimum(np.maximum(limit - feedback, 0), damping * self._creep)
