@@ -92,6 +92,15 @@ def box(low, high, name="Box", **settings):
     return obj
 
 
+def rigid(obj, **settings):
+    """Make `obj` one of the user's own rigid bodies."""
+    with bpy.context.temp_override(object=obj, active_object=obj):
+        bpy.ops.rigidbody.object_add()
+    for name, value in settings.items():
+        setattr(obj.rigid_body, name, value)
+    return obj
+
+
 def floor(top=0.0):
     return box((-30, -30, top - 0.5), (30, 30, top), "Floor")
 

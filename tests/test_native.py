@@ -7,18 +7,9 @@ import bpy
 import numpy as np
 import pytest
 import shots
-from shots import baked, box, floor, inventory, key, person, play, wall
+from shots import baked, box, floor, inventory, key, person, play, rigid, wall
 
 import sinew
-
-
-def rigid(obj, **settings):
-    """Make `obj` one of the user's own rigid bodies."""
-    with bpy.context.temp_override(object=obj, active_object=obj):
-        bpy.ops.rigidbody.object_add()
-    for name, value in settings.items():
-        setattr(obj.rigid_body, name, value)
-    return obj
 
 
 def body(collection, bone):

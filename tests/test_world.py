@@ -69,6 +69,13 @@ def test_what_starts_inside_is_eased_out_with_a_warning(solver):
     assert np.abs(np.diff(result.heads, axis=0)).max() * 30 < 1.5
 
 
+def test_what_starts_deep_in_the_floor_is_eased_out_too(solver):
+    armature = person(10)
+    floor(top=0.15)
+    assert '"Floor"' in sinew.bake().warnings[0].text
+    assert play(armature.sinew.physics_rig, skin=True).skin[..., 2].min() > 0.14
+
+
 @pytest.mark.parametrize("friction", [0, 0.2, 0.8])
 def test_friction_on_a_slope(solver, scene, friction):
     scene.frame_end, slope = 31, np.radians(25)

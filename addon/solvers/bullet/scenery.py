@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ...ragdoll import rotation as rot
-from ...ragdoll.easing import between_frames
 from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Collider
+from ...ragdoll.targets import steps_after
 from .figure import FLESH_FRICTION
 from .solids import Solid
 from .studio import Studio
@@ -20,8 +20,7 @@ def pose_between(track: Pose, frame: int, steps: int) -> Pose:
         return track[np.zeros(steps + 1, int)]
     first = max(frame - 1, 0)
     near = track[first : frame + 3]
-    turns = between_frames(rot.without_flips(near.rotation), frame - first, steps)
-    return Pose(between_frames(near.position, frame - first, steps), rot.unit(turns))
+    return steps_after(Pose(near.position, rot.without_flips(near.rotation)), frame - first, steps)
 
 
 class Scenery:

@@ -38,8 +38,7 @@ class Touches:
             sweep = _sweep(places, overlap.radii) + 2 * character.skin
             reaches.append(sweep + _scenery_sweep(colliders, places[1, :, :3, 3]))
         return any(
-            not (meeting.is_scenery and self._cast[meeting.character].sink)
-            or meeting.touch.normal[2] <= STANDABLE
+            not self._is_footing(meeting)
             for meeting in self._meetings([places[1] for places in shapes], colliders[1], reaches)
         )
 
@@ -58,6 +57,12 @@ class Touches:
             contact = Contact(frame, body, other, touch.point, touch.normal, -touch.gap)
             found[character][body, other, touch.normal[2] > STANDABLE] = contact
         return [list(contacts.values()) for contacts in found]
+
+    def _is_footing(self, meeting: Meeting) -> bool:
+        """Whether it is with ground, and no deeper than the animation may stand in it."""
+        sink, touch = self._cast[meeting.character].sink, meeting.touch
+        is_ground = meeting.is_scenery and touch.normal[2] > STANDABLE
+        return bool(is_ground and sink and -touch.gap <= sink)
 
     def _meetings(
         self, shapes: list[Array], colliders: Array, reaches: list[Array]
