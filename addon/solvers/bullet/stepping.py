@@ -17,6 +17,7 @@ from .scenery import Scenery
 from .studio import Studio
 from .touches import Meeting, Touches
 
+_LEAST_RATE = 120  # steps a second; with fewer, a fast foot gets into a wall
 _EASING_STEPS = 30
 _RUNAWAY = 300.0  # sizes a second beyond the animation and a free fall
 
@@ -37,7 +38,7 @@ class World:
 
     def __init__(self, shot: Shot) -> None:
         # Each step is a frame of the private scene, and costs far more than one of Bullet's own.
-        self._shot, self._steps = shot, max(1, round(max(shot.rate / 2, 60) / shot.fps))
+        self._shot, self._steps = shot, max(1, round(max(shot.rate / 2, _LEAST_RATE) / shot.fps))
         self.drives = [Drive(shot, character, self._steps) for character in shot.characters]
         self._scenery = Scenery(shot.colliders)
         self._overlaps = [Overlap(c, shot.fps, self._scenery) for c in shot.characters]
