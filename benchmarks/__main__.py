@@ -4,6 +4,7 @@ python -m benchmarks [WORK ...]
 """
 
 import argparse
+import ctypes
 import statistics
 import subprocess
 import sys
@@ -144,6 +145,7 @@ def _time_and_memory(frames: int, count: int) -> tuple[float, float]:
     scenes.leaners(frames=2)
     sinew.bake()  # loads the solver
     scenes.leaners(frames, count)
+    ctypes.CDLL(None).malloc_trim(0)  # or the bake would use what building the scene has freed
     Path("/proc/self/clear_refs").write_text("5")  # Linux starts its peak anew
     before, seconds = _peak_megabytes(), _first_bake(repeats=1)
     return seconds, _peak_megabytes() - before
