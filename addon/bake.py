@@ -21,6 +21,7 @@ from .ragdoll.findings import Outcome, summarise
 from .ragdoll.report import Report
 from .ragdoll.result import shown_motion
 from .ragdoll.shot import Diverged, Run
+from .ragdoll.threads import one_thread
 from .scene import cast
 from .scene.edit_mode import out_of_edit_mode
 from .scene.physics_rig import remove_result, write_result
@@ -56,7 +57,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     @contextmanager
     def stage(name: str) -> Iterator[None]:
         start = time.perf_counter()
-        with ExitStack() as stack:
+        with one_thread(), ExitStack() as stack:
             for armature in armatures if name == "sample" else ():
                 stack.enter_context(original_animation(armature))
             yield
@@ -70,11 +71,12 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     if has_bodies:
         reading = yield from portion(_within(stage, "sample", read_shot(scene, patience)), 0.1, 0.3)
         take = yield from portion(_within(stage, "simulate", _run(scene, reading)), 0.3, 0.95)
-        outcomes = [
-            Outcome(character, performance, shown_motion(character, performance), frames)
-            for character, performance in zip(reading.shot.characters, take, strict=True)
-        ]
-        report = summarise(outcomes)
+        with stage("simulate"):
+            outcomes = [
+                Outcome(character, performance, shown_motion(character, performance), frames)
+                for character, performance in zip(reading.shot.characters, take, strict=True)
+            ]
+            report = summarise(outcomes)
         report = replace(report, warnings=(*reading.warnings, *report.warnings))
 
     with stage("keys"):

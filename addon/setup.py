@@ -11,6 +11,7 @@ from . import settings
 from .errors import SinewError
 from .ragdoll.anatomy import anatomical_parents, build_tree, choose_bodies
 from .ragdoll.joints import fit_joints
+from .ragdoll.threads import one_thread
 from .scene import cast
 from .scene.bodies import joint_settings, pose_bones, preview_skeleton
 from .scene.edit_mode import out_of_edit_mode
@@ -19,6 +20,7 @@ from .solvers import keep_choice
 
 
 @out_of_edit_mode()
+@one_thread()
 def setup(armature: Object) -> None:
     """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
 
