@@ -46,6 +46,7 @@ def opened(name):
     return bpy.data.objects["Human"]
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_after_a_bad_file(folder, capsys):
     odd = "镜头 [1] <&> 'a'.blend"
     shutil.copy("shot.blend", odd)
@@ -63,6 +64,7 @@ def test_a_batch_goes_on_after_a_bad_file(folder, capsys):
     assert skin(opened(Path("out", odd)).sinew.physics_rig)[..., 1].min() > -0.61
 
 
+@pytest.mark.slow
 def test_going_too_deep_fails_but_is_written(folder, capsys):
     armature = bpy.data.objects["Human"]
     sinew.setup(armature)
@@ -215,6 +217,7 @@ def test_each_action_goes_to_a_file_of_its_own(folder):
     assert max(abs(float(angle)) for angle in rows[0].split()[3:]) < 0.1  # nothing of the walk
 
 
+@pytest.mark.slow
 def test_embedded_scripts_run_only_when_asked(folder):
     script = bpy.data.texts.new("rig.py")
     script.write("import bpy\nopen('ran', 'w').close()\nbpy.app.driver_namespace['up'] = lambda: 2")

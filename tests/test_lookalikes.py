@@ -38,6 +38,7 @@ def test_it_stops_at_a_wall_and_stays_upright(armature):
     assert points[-1, :, 2].max() > skin(armature)[-1, :, 2].max() - 0.2
 
 
+@pytest.mark.slow
 def test_limp_it_falls_in_one_piece(scene, armature):
     floor()
     sinew.setup(armature)
@@ -50,6 +51,7 @@ def test_limp_it_falls_in_one_piece(scene, armature):
     assert gap(end[first], end[second]) < 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("armature", RIGS[:3], indirect=True)
 def test_the_result_can_be_applied(armature):
     wall(skin(armature)[..., 1].min() + 0.8)

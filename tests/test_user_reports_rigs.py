@@ -170,6 +170,7 @@ def test_a_scene_that_is_not_the_one_on_screen(scene, human):
     assert gap(skin(human.sinew.physics_rig), animated) < UNTOUCHED
 
 
+@pytest.mark.slow
 def test_frames_in_any_order_and_in_a_fresh_process(scene, human, tmp_path):
     wall(-0.6)
     rig = baked(human)
