@@ -22,7 +22,7 @@ from .rigging import (
     with_right_side,
 )
 
-FRAMES = 195
+FRAMES = 225
 TAIL = [f"tail.{number}" for number in range(1, 6)]
 EARS = ["ear.L", "ear_tip.L", "ear.R", "ear_tip.R"]
 _HOPS, _HOP_TIME, _HOP_LENGTH, _HOP_HEIGHT, _START = 4, 0.7, 0.8, 0.35, 0.3
