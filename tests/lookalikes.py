@@ -191,6 +191,10 @@ def rigify(full=False):
     (add.armature_human_metarig_add if full else add.armature_basic_human_metarig_add)()
     metarig = bpy.context.object
     bpy.ops.pose.rigify_generate()
+    # The rig's own script has registered its buttons, with which bpy 4.5 hangs at exit.
+    for made in (*bpy.types.Operator.__subclasses__(), *bpy.types.Panel.__subclasses__()):
+        if made.__module__ == "builtins" and made.is_registered:
+            bpy.utils.unregister_class(made)
     bpy.ops.object.mode_set(mode="OBJECT")
     armature = next(o for o in set(bpy.data.objects) - before - {metarig} if o.type == "ARMATURE")
     bpy.data.objects.remove(metarig)
