@@ -179,7 +179,8 @@ def test_unknown_names_list_the_valid_ones(scene):
     assert armature.pose.bones["hips"].sinew.strength == 1
 
 
-def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rigs):
+@pytest.mark.parametrize("body", ["KEYFRAMED", "MOTOR"])
+def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rigs, body):
     bpy.ops.import_scene.gltf(filepath=str(shared_rigs / "Fox.glb"))
     fox = next(obj for obj in scene.objects if obj.pose)
     assign(fox, None)
@@ -191,6 +192,7 @@ def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rig
         sidestep = 20 * (1 - np.cos(np.pi * np.clip(times - 0.5, 0, 1.5) / 0.5))
         key(fox, "location", dict(enumerate(np.outer(sidestep, (1, 0, 0)))))
         sinew.only_these(fox, tail)
+        sinew.set_bones(fox, set(fox.pose.bones.keys()) - set(tail), mode=body)
         deviation = baked(fox).head(tail[-1]) - play(fox).head(tail[-1])
         paths.append(deviation[:: fps // 6] * 0.6 / 79)
     assert np.abs(paths[0][:3]).max() < 0.001

@@ -171,3 +171,13 @@ def test_runs_that_are_cancelled_or_overlap_spoil_nothing(leaner, scene):
     waiting.close()
     assert (run()[0] == expected).all()
     assert (run()[0] == expected).all()
+
+
+def test_long_steps_are_not_taken_past_an_edge(scene):
+    """At 60 steps a second, looking ahead made this near miss a hit."""
+    armature = shots.person(40, "run")
+    source = shots.play(armature, skin=True)
+    beside = source.skin[np.abs(source.skin[..., 1] + 2.8) < 0.16, 0].max() + 0.008
+    shots.floor()
+    shots.box((beside, -2.9, 0), (beside + 0.2, -2.7, 2))
+    assert shots.baked(armature).apart(source).max() < 0.002

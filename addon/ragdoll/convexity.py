@@ -48,12 +48,26 @@ def hollowed(collider: Collider, points: rot.Array) -> Collider:
     """`collider` as a shell if all `points` are inside it: then it is a room, and no solid."""
     if not collider.is_convex:
         return collider
-    vertices = collider.vertices[0].astype(float)
-    a, b, c = vertices[collider.triangles.T]
+    is_room = (_heights(collider, points)[0] <= 0).all()
+    return replace(collider, is_convex=False) if is_room else collider
+
+
+def is_near_an_edge(solid: Collider, points: rot.Array, reach: rot.Array) -> bool:
+    """Whether any of `points` is outside two faces, within its `reach`. If in doubt, it is."""
+    if len(points) * len(solid.triangles) > _MOST_TESTS:
+        return True
+    heights, normals = _heights(solid, points)
+    is_other_face = normals[heights.argmax(1)] @ normals.T < 0.999
+    return bool(((heights > 0) & is_other_face)[heights.max(1) < reach].any())
+
+
+def _heights(solid: Collider, points: rot.Array) -> tuple[rot.Array, rot.Array]:
+    """(points, triangles): how far each is outside each; and the outward normals."""
+    vertices = solid.vertices[0].astype(float)
+    a, b, c = vertices[solid.triangles.T]
     normals = rot.unit(rot.cross(b - a, c - a))
     outward = normals * np.sign(rot.dot(normals, a - vertices.mean(0)))[:, None]
-    heights = collider.pose[0].inverse().apply(points) @ outward.T - rot.dot(outward, a)
-    return replace(collider, is_convex=False) if (heights <= 0).all() else collider
+    return solid.pose[0].inverse().apply(points) @ outward.T - rot.dot(outward, a), outward
 
 
 def _has_no_rim(collider: Collider) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Outcome:
     motion: Pose  # as shown
     frames: range
 
+    @cached_property
     def departures(self) -> Array:
         """(frames, bodies): metres from the animation, at the joint or the middle of the body."""
         animated, centres = self.character.motion, self.character.bodies.centres
@@ -59,7 +61,7 @@ def summarise(outcomes: list[Outcome]) -> Report:
     rigs = [outcome for outcome in outcomes if not outcome.character.prop] or outcomes
     departures, contacts = [], []
     for outcome in rigs:
-        distances = outcome.departures()
+        distances = outcome.departures
         row, body = divmod(int(distances.argmax()), distances.shape[1])
         text = "Largest departure from the animation: {mm}, {who} at frame {frame}"
         departures.append(outcome.finding(text, row, body, distances.max()))

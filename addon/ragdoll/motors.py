@@ -96,7 +96,9 @@ class Motors:
         loose = controls.looseness[frame] * (1 - lock)
         is_custom = ~np.isnan(controls.frequency[frame])
         # Deviation goes with 1 / frequency², so this makes it grow evenly along the slider.
-        hertz = ((1 - loose) / self._hertz**2 + loose * self._evenness(loose) / _LOOSE_HERTZ**2) ** -0.5
+        hertz = (
+            (1 - loose) / self._hertz**2 + loose * self._evenness(loose) / _LOOSE_HERTZ**2
+        ) ** -0.5
         ratio = _LOOSE_DAMPING + (1 - _LOOSE_DAMPING) * (1 - loose) ** 3
         hertz = np.where(is_custom, controls.frequency[frame], hertz)
         ratio = np.where(is_custom, controls.damping_ratio[frame], ratio)

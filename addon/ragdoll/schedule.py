@@ -10,6 +10,7 @@ import numpy as np
 
 from ..progress import portion
 from . import rotation as rot
+from .convexity import is_near_an_edge
 from .cuts import in_parts
 from .pose import Pose
 from .rotation import Array
@@ -46,7 +47,8 @@ def perform(shot: Shot, solver: Solver) -> Run:
 def needed_rate(shot: Shot) -> int:
     """The steps a second that will do, of the `shot.rate` that any shot may have.
 
-    Half will where nothing falls, is pinned or is run into, and a quarter if all moves slowly too.
+    Half will where nothing falls, is pinned or is run into. A quarter will if no body passes an
+    edge at speed either: looking a long step ahead, it would collide where it just misses.
     """
     cast = shot.characters
     is_lively = any(_may_fall(c) or c.hits or (c.controls.mode != Mode.MOTOR).any() for c in cast)
@@ -54,8 +56,14 @@ def needed_rate(shot: Shot) -> int:
         return shot.rate
     if len(cast) > 1 and _meetings([_boxes(c, c.motion) for c in cast]):
         return shot.rate
-    moves = (np.diff(c.motion.apply(c.bodies.centres), axis=0) / c.size for c in cast)
-    return shot.rate // (4 if max(rot.length(m).max() for m in moves) * shot.fps < _SLOW else 2)
+    for character in cast:
+        centres = character.motion.apply(character.bodies.centres)
+        moves = rot.length(centres[1:] - centres[:-1])
+        is_fast = moves * shot.fps > _SLOW * character.size
+        points, reach = centres[1:][is_fast], 2 * moves[is_fast] + character.size / 4
+        if len(points) and any(is_near_an_edge(c, points, reach) for c in shot.colliders):
+            return shot.rate // 2
+    return shot.rate // 4
 
 
 def _in_reach(shot: Shot, solver: Solver) -> Run:

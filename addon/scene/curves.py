@@ -20,12 +20,13 @@ def channels(action: Any, slot: Any = None) -> list[Any]:
     return [bag.fcurves for bag in bags if slot is None or bag.slot == slot]
 
 
-def channels_of(owner: Any, nla: bool = False) -> Iterator[Any]:
+def channels_of(owner: Any, nla: bool = False, muted: bool = True) -> Iterator[Any]:
     """The F-curve collections of the action on `owner`, and with `nla` those of its strips."""
     animation = owner.animation_data
     if animation is None:
         return
-    strips = [strip for track in animation.nla_tracks for strip in track.strips] if nla else []
+    tracks = [t for t in animation.nla_tracks if nla and (muted or t.is_solo or not t.mute)]
+    strips = [strip for track in tracks for strip in track.strips]
     for user in (animation, *strips):
         slot = user.action_slot if _HAS_SLOTS else None
         if user.action and (slot or not _HAS_SLOTS):

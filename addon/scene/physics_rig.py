@@ -128,7 +128,7 @@ def _homes(scene: Scene, original: Object) -> Iterator[Any]:
 def _write_measures(rig: Object, outcome: Outcome, scale: float) -> None:
     performance = outcome.performance
     tracks = {
-        DEPARTURE: 1000 * outcome.departures().max(1),
+        DEPARTURE: 1000 * outcome.departures.max(1),
         PENETRATION: 1000 * outcome.penetrations(),
         EFFORT: 100 * performance.effort.max(1),
     }

@@ -12,7 +12,7 @@ from bpy.types import Object, PoseBone, Scene
 from ..errors import SinewError
 from ..ragdoll.rotation import Array
 from .backstage import backstage, evaluate, mesh_of, read_matrices, read_vertices
-from .curves import curves_of
+from .curves import channels_of
 
 _WANTED = re.compile(r"(^|\]\.)(sinew\.(hit\.)?\w+|bbone_\w+|field\.strength|rigid_body\.\w+)$")
 _MAX_VERTEX_FRAMES = 100_000_000  # of one deforming collider: 1.2 GB
@@ -88,7 +88,8 @@ class Recording:
 
 def _animated_paths(owner: Any) -> set[str]:
     drivers = owner.animation_data.drivers if owner.animation_data else ()
-    paths = {curve.data_path for curve in (*curves_of(owner, nla=True), *drivers)}
+    playing = (*channels_of(owner, nla=True, muted=False), drivers)
+    paths = {curve.data_path for curves in playing for curve in curves}
     return {path for path in paths if _WANTED.search(path) and _resolves(owner, path)}
 
 
