@@ -167,6 +167,9 @@ class Drive:
             joints, wanted = to_joints(character.bodies, actual), animated[: len(rising)].copy()
             wanted.position[0] += state.shift
             seconds = character.temper.rejoin_time[frame] * (1 if rising[0] else 0.5)
+            if rising[0]:
+                height = wanted.position[0, 2] - actual.position[0, 2]
+                state.crouch.get_up(character, height, seconds)
             state.crossfade.begin(rising, frame, seconds, joints, wanted, moves=False)
             state.crossfade.begin(locking, frame, 2 * SWITCH_TIME, joints, wanted, moves=True)
         return np.asarray(rising | locking)

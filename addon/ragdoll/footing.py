@@ -12,6 +12,7 @@ _X = np.array([1.0, 0.0, 0.0])
 _DUCK_TIME = 0.06  # seconds in which the crouch answers a ceiling
 _RISE, _TOP_SPEED = 1.2, 0.6  # sizes a second², and sizes a second
 _IN_THE_LEGS = 0.78  # the share of a ceiling; the back bows under the rest, and so stays in touch
+_SQUAT = 0.42  # share of the way up
 _BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
 
 
@@ -49,6 +50,15 @@ class Crouch:
         self._back = np.zeros(len(bodies), bool)
         self.depth = self._speed = 0.0
         self.is_pressed = False
+        self._rising: list[float] = []  # the depth on each frame to come
+
+    def get_up(self, character: Character, height: float, seconds: float) -> None:
+        """Rise by `height` through a squat, rather than stiff as a plank."""
+        if character.legs and height > 0.2 * character.size:
+            times = np.linspace(0, 1, max(round(seconds * self._fps), 1) + 1)[1:]
+            depths = _SQUAT * height * ease(times, 0, 0.6) * ease(times, 1, 0.6)
+            self._rising, self._back = depths.tolist(), self._is_trunk.copy()
+            self._back[0] = False
 
     def apply(
         self,
@@ -63,7 +73,9 @@ class Crouch:
         pressed = [c.body for c in contacts if c.normal[2] < -0.7 and self._is_trunk[c.body]]
         self.is_pressed = bool(pressed and character.legs)
         size, span = character.size, 1 / self._fps
-        if self.is_pressed:
+        if self._rising:
+            self._speed = (self._rising.pop(0) - before) / span
+        elif self.is_pressed:
             shortfall = (heights(character, wanted) - heights(character, actual))[pressed, 1].max()
             self._speed = (_IN_THE_LEGS * shortfall - before) / max(_DUCK_TIME, 1.5 * span)
             self._back = self._back | character.bodies.carried()[:, pressed].any(1)
