@@ -14,7 +14,7 @@ from . import findings, outputs
 from .flight import Flight, simulate
 from .keys import key_flight, key_predictor
 from .rig import aircraft_in, lineage
-from .sampling import Samples, frame_kept, sample
+from .sampling import Samples, sample
 from .tracers import key_tracers
 
 
@@ -29,13 +29,10 @@ class Flights:
 
     def write(self) -> None:
         outputs.remove(outputs.abandoned(self.scene))
-        if not self.flights:
-            return
-        with frame_kept(self.scene):
-            for flight in sorted(self.flights, key=lambda flight: len(lineage(flight.obj))):
-                key_flight(self.scene, flight)
-                key_predictor(self.scene, flight)
-                key_tracers(self.scene, flight)
+        for flight in sorted(self.flights, key=lambda flight: len(lineage(flight.obj))):
+            key_flight(self.scene, flight)
+            key_predictor(self.scene, flight)
+            key_tracers(self.scene, flight)
 
 
 def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:

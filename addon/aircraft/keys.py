@@ -7,11 +7,11 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..aim.vectors import Array
+from ..scene.backstage import backstage, evaluate
 from ..scene.curves import write_keys
 from . import outputs, takeover
 from .flight import Flight
 from .rig import predictor_of
-from .sampling import go_to, watching
 
 _GROUP = "Flight"
 
@@ -21,8 +21,8 @@ def key_flight(scene: Any, flight: Flight) -> None:
     takeover.take_over(obj)
     local = flight.moves() @ flight.own_matrices
     if obj.parent:
-        with watching(scene, [(obj, "")]):
-            spaces = [_parent_space(scene, obj, frame) for frame in flight.frames]
+        with backstage(scene, [obj]) as private:
+            spaces = [_parent_space(private, obj, frame) for frame in flight.frames]
         local = np.linalg.inv(spaces) @ local
     mirror = np.sign(obj.scale) * np.sign(obj.delta_scale)
     mirror[mirror == 0] = 1
@@ -89,8 +89,8 @@ def _curves(flight: Flight) -> Iterator[tuple[str, Array]]:
         yield name, np.searchsorted(times, flight.times + 1e-9)
 
 
-def _parent_space(scene: Any, obj: Any, frame: int) -> Array:
+def _parent_space(private: Any, obj: Any, frame: int) -> Array:
     """What the parent adds to the object's own transform, whatever the kind of parenting."""
-    evaluated = obj.evaluated_get(go_to(scene, frame))
+    evaluated = obj.evaluated_get(evaluate(private, frame))
     space: Array = np.array(evaluated.matrix_world) @ np.linalg.inv(evaluated.matrix_basis)
     return space

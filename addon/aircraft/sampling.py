@@ -1,15 +1,15 @@
 """Reading aircraft, their controls and their targets off the timeline."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..aim.vectors import Array
 from ..errors import SinewError
+from ..scene.backstage import backstage, evaluate
 from .rig import check_target, require_editable
 from .takeover import own_motion
 
@@ -76,48 +76,17 @@ def sample(
     for obj in aircraft:
         require_editable(obj)
     everything = [Samples(obj, list(_parts(obj))) for obj in aircraft]
-    things = [(obj, "") for obj in aircraft]
-    things += [(part.obj, part.bone) for samples in everything for part in samples.parts]
+    objects = [*aircraft, *(part.obj for samples in everything for part in samples.parts)]
     for first in range(0, len(frames), _FRAMES_AT_A_TIME):
-        with frame_kept(scene), watching(scene, things), ExitStack() as stack:
+        with backstage(scene, objects) as private, ExitStack() as stack:
             for obj in aircraft:
                 stack.enter_context(own_motion(obj))
             for frame in frames[first : first + _FRAMES_AT_A_TIME]:
-                depsgraph = go_to(scene, frame)
+                depsgraph = evaluate(private, frame)
                 for samples in everything:
                     samples.read(depsgraph, frame)
         yield first / len(frames)
     return everything
-
-
-@contextmanager
-def frame_kept(scene: Any) -> Iterator[None]:
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    try:
-        yield
-    finally:
-        scene.frame_set(frame, subframe=subframe)
-
-
-def go_to(scene: Any, frame: int) -> Any:
-    """Change frame, and return the dependency graph."""
-    scene.frame_set(frame)
-    layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    return layer.depsgraph
-
-
-@contextmanager
-def watching(scene: Any, things: Iterable[tuple[Any, str]]) -> Iterator[None]:
-    """Have Blender animate these objects and bones, which it does not do for hidden ones."""
-    watcher: Any = bpy.data.objects.new("Watcher", None)
-    try:
-        scene.collection.objects.link(watcher)
-        for obj, bone in things:
-            constraint = watcher.constraints.new("COPY_LOCATION")
-            constraint.target, constraint.subtarget = obj, bone
-        yield
-    finally:
-        bpy.data.objects.remove(watcher)
 
 
 def _parts(obj: Any) -> Iterator[Part]:
