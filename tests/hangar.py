@@ -4,8 +4,9 @@ import math
 
 import bpy
 import numpy as np
-import sinew
 from mathutils import Vector
+
+import sinew
 from sinew.addon.scene.curves import curves_of, write_keys
 
 LAST = 121

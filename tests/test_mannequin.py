@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from filming import film
+
 from sinew.addon.demos import meshes, motion, stage
 from sinew.addon.demos.mannequin import build_mannequin
 
