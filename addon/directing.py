@@ -13,6 +13,7 @@ from . import settings
 from .errors import SinewError
 from .ragdoll.skeleton import nearest_above
 from .scene.bodies import pose_bones, preview_skeleton, read_ragdoll
+from .scene.bone_keys import insert_key
 from .settings.bone import BoneSettings
 from .setup import scene_of, setup
 
@@ -46,8 +47,7 @@ def set_bones(
         for name, value in values.items():
             setattr(settings.of(bone), name, value)
             if frame is not None:
-                path = f"{bone.path_from_id()}.sinew.{name}"
-                armature.keyframe_insert(path, frame=frame, group=bone.name)
+                insert_key(bone, name, frame)
 
 
 def limb(armature: Object, bone: str) -> list[str]:

@@ -34,7 +34,7 @@ class SINEW_OT_mark_colliders(Operator):
     @staticmethod
     def meshes(context: Any) -> list[Any]:
         local = (obj for obj in context.selected_objects if not (obj.library or cast.is_copy(obj)))
-        return [obj for obj in local if obj.type in cast.GEOMETRY]
+        return [obj for obj in local if cast.has_surface(obj)]
 
     @classmethod
     def obstacle(cls, context: Any) -> str:

@@ -17,7 +17,7 @@ class SINEW_PT_world(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout, obj = self.form(keyable=True), selection.subject(context)
-        if obj and obj.type in cast.GEOMETRY and not selection.character(context):
+        if obj and cast.has_surface(obj) and not selection.character(context):
             self._draw_object(layout, context, obj)
         else:
             paragraph(layout, context, say("Select the meshes that are in the way"))
@@ -32,7 +32,8 @@ class SINEW_PT_world(Sidebar):
         row = layout.row()
         row.use_property_split = False
         row.prop(own, "is_collider")
-        row.prop(own, "is_prop")
+        if obj.type in cast.GEOMETRY:
+            row.prop(own, "is_prop")
         if own.is_prop and obj.rigid_body:
             paragraph(
                 layout, context, say("Its Rigid Body settings give mass and friction"), "INFO"

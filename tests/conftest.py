@@ -1,3 +1,6 @@
+import atexit
+import os
+import sys
 from pathlib import Path
 
 import bpy
@@ -8,6 +11,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED_RIGS = Path(__file__).resolve().parents[2] / "shared" / "rigs"
+
+
+def pytest_sessionfinish(exitstatus):
+    if bpy.app.version < (5, 0):  # it can hang while freeing itself, after Rigify or a script ran
+        atexit.register(os._exit, int(exitstatus))
+        atexit.register(sys.stdout.flush)
 
 
 @pytest.fixture(scope="session")

@@ -198,3 +198,12 @@ def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rig
     assert np.abs(paths[0][:3]).max() < 0.001
     assert np.abs(paths[0]).max() > 0.01
     assert np.linalg.norm(np.ptp(paths, axis=0), axis=-1).max() < 0.05 * np.abs(paths[0]).max()
+
+
+def test_a_script_keys_a_bones_setting_as_any_other(scene):
+    own = person(10).pose.bones["head"].sinew
+    for frame, looseness in {1: 0.0, 9: 0.5}.items():
+        own.looseness = looseness
+        own.keyframe_insert("looseness", frame=frame)
+    scene.frame_set(5)
+    assert own.looseness == pytest.approx(0.25)

@@ -1,8 +1,10 @@
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
 import shots
-from shots import baked, box, floor, go_limp, jerks, key, person, play, rod, sheet, wall
+from shots import baked, box, empty, floor, go_limp, jerks, key, person, play, rod, sheet, wall
 
 import sinew
 
@@ -188,3 +190,31 @@ def test_a_jump_to_another_place_is_a_cut(solver, cut):
     result, source = baked(armature, skin=True), play(armature)
     assert result.apart(source)[:14].max() < (0.002 if solver == "MUJOCO" else 0.02)
     assert -7.01 < result.skin[..., 1].min() < -6.97
+
+
+@pytest.mark.parametrize("kind", ["collection", "nodes"])
+def test_instances_collide(scene, kind):
+    armature, slab = person(36, "walk"), wall(-0.5)
+    if kind == "collection":
+        scene.collection.objects.unlink(slab)
+        holder = empty(at=(0, -0.3, 0))
+        holder.instance_type, holder.sinew.is_collider = "COLLECTION", True
+        holder.instance_collection = bpy.data.collections.new("Set")
+        holder.instance_collection.objects.link(slab)
+    else:
+        tree = bpy.data.node_groups.new("Instance", "GeometryNodeTree")
+        for way in ("INPUT", "OUTPUT"):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        kinds = ("NodeGroupInput", "GeometryNodeGeometryToInstance", "NodeGroupOutput")
+        for before, after in pairwise([tree.nodes.new(name) for name in kinds]):
+            tree.links.new(before.outputs[0], after.inputs[0])
+        slab.modifiers.new("Nodes", "NODES").node_group = tree
+        slab.location.y -= 0.3
+    assert baked(armature, skin=True).skin[..., 1].min() == pytest.approx(-0.8, abs=0.01)
+
+
+def test_a_skin_that_is_marked_with_the_set_is_no_collider(scene):
+    armature = person(12, "walk")
+    armature.children[0].sinew.is_collider = True
+    result = baked(armature, skin=True)
+    assert np.abs(result.skin - play(armature, skin=True).skin).max() < 0.002

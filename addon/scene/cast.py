@@ -17,6 +17,12 @@ def is_copy(obj: Object) -> bool:
     return settings.of(obj).source is not None
 
 
+def has_surface(obj: Object) -> bool:
+    return obj.type in GEOMETRY or (
+        obj.instance_type == "COLLECTION" and bool(obj.instance_collection)
+    )
+
+
 def originals(scene: Scene) -> list[Object]:
     """In an order that does not depend on the outliner, so that a bake repeats exactly."""
     return sorted((obj for obj in scene.objects if not is_copy(obj)), key=lambda obj: obj.name_full)
@@ -36,7 +42,7 @@ def colliders(scene: Scene) -> dict[Object, Any]:
     marked: dict[Object, Any] = {}
     for collection in scene.collection.children_recursive:
         if settings.of(collection).is_collider:
-            members = (obj for obj in collection.all_objects if obj.type in GEOMETRY)
+            members = (obj for obj in collection.all_objects if has_surface(obj))
             marked |= dict.fromkeys(members, settings.of(collection))
     if marked:
         for source in (*characters(scene), *props(scene)):
@@ -45,7 +51,7 @@ def colliders(scene: Scene) -> dict[Object, Any]:
     return {
         obj: own if own.is_collider else marked[obj]
         for obj in originals(scene)
-        if ((own := settings.of(obj)).is_collider or obj in marked) and not own.is_prop
+        if (_is_collider(obj) or obj in marked) and not (own := settings.of(obj)).is_prop
     }
 
 
@@ -109,7 +115,15 @@ def _leaders(obj: Object) -> Iterator[Object]:
     yield from (getattr(holder, name) for holder, name in links(obj))
 
 
+def _is_collider(obj: Object) -> bool:
+    """A character's skin is none, though it is easily marked along with the set."""
+    if not settings.of(obj).is_collider:
+        return False
+    armature = obj.parent if obj.parent_type == "BONE" else obj.find_armature()
+    return not (armature and settings.of(armature).is_character)
+
+
 def _has_own_role(obj: Object) -> bool:
     own = settings.of(obj)
-    is_cast = own.is_character or own.is_prop or own.is_collider or own.hit.character
+    is_cast = own.is_character or own.is_prop or _is_collider(obj) or own.hit.character
     return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

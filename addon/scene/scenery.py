@@ -17,6 +17,8 @@ from .limits import require_triangles
 from .recording import Recording
 from .skeleton import require_usable
 
+Mesh = tuple[rot.Array, rot.Array]  # vertices and triangles
+
 
 def may_deform(obj: Object) -> bool:
     return obj.type in cast.GEOMETRY and bool(
@@ -34,14 +36,13 @@ def read_colliders(
     with backstage(scene, marked) as private:
         graph = evaluate(private, recording.frames[0])
         for obj, own in marked.items():
-            if obj.type not in cast.GEOMETRY:
+            if not cast.has_surface(obj):
                 raise SinewError(f'"{obj.name}" has no surface to collide with. Untick Collider')
-            with mesh_of(obj.evaluated_get(graph)) as mesh:
-                if mesh and len(mesh.polygons):
-                    require_triangles(obj, len(mesh.loops) - 2 * len(mesh.polygons))
-                    colliders.append(_collider(obj, own, mesh, recording, scale))
-                elif own.id_data == obj:
-                    raise SinewError(f'The collider "{obj.name}" has no faces. Untick Collider')
+            mesh = _own_mesh(obj, graph) or _instances(obj, graph)
+            if mesh:
+                colliders.append(_collider(obj, own, mesh, recording, scale))
+            elif own.id_data == obj:
+                raise SinewError(f'The collider "{obj.name}" has no faces. Untick Collider')
     return tuple(colliders)
 
 
@@ -60,7 +61,31 @@ def read_field(obj: Object, recording: Recording, scale: float) -> Field:
     )
 
 
-def _collider(obj: Object, own: Any, mesh: Any, recording: Recording, scale: float) -> Collider:
+def _own_mesh(obj: Object, graph: Any) -> Mesh | None:
+    if obj.type not in cast.GEOMETRY:
+        return None
+    with mesh_of(obj.evaluated_get(graph)) as mesh:
+        if not (mesh and len(mesh.polygons)):
+            return None
+        require_triangles(obj, len(mesh.loops) - 2 * len(mesh.polygons))
+        return read_vertices(mesh), read_triangles(mesh)
+
+
+def _instances(obj: Object, graph: Any) -> Mesh | None:
+    """As one mesh. They count only where there is no other, so that grass on a ground does not."""
+    to_own = np.linalg.pinv(np.array(obj.evaluated_get(graph).matrix_world))
+    vertices, triangles, first, count = [], [], 0, 0
+    for item in graph.object_instances:
+        if item.is_instance and item.parent.original == obj and item.object.type == "MESH":
+            matrix, mesh = to_own @ np.array(item.matrix_world), item.object.data
+            require_triangles(obj, count := count + len(mesh.loops) - 2 * len(mesh.polygons))
+            vertices.append(read_vertices(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
+            triangles.append(read_triangles(mesh) + first)
+            first += len(vertices[-1])
+    return (np.concatenate(vertices), np.concatenate(triangles)) if count else None
+
+
+def _collider(obj: Object, own: Any, mesh: Mesh, recording: Recording, scale: float) -> Collider:
     count, matrices = len(recording.frames), recording.matrices[obj].copy()
     # A plane is often scaled to nothing across itself, which leaves it a fine collider.
     for axis in range(3):
@@ -70,7 +95,9 @@ def _collider(obj: Object, own: Any, mesh: Any, recording: Recording, scale: flo
     require_usable(matrices[:, None], recording, [f'The collider "{obj.name}"'])
     pose = Pose.of(matrices)
     stretch = rot.to_matrix(pose.rotation).swapaxes(1, 2) @ matrices[:, :3, :3] * scale
-    changes = recording.vertices.get(obj) or {0: read_vertices(mesh)}
+    changes = recording.vertices.get(obj, {})
+    if len(changes.get(0, ())) != len(mesh[0]):  # only an object's own vertices are recorded
+        changes = {0: mesh[0]}
     deforms = len(changes) > 1 or np.ptp(stretch, axis=0).max() > 1e-4 * np.abs(stretch).max()
     vertices = np.empty((count if deforms else 1, len(changes[0]), 3), np.float32)
     latest = changes[0]
@@ -89,8 +116,6 @@ def _collider(obj: Object, own: Any, mesh: Any, recording: Recording, scale: flo
     else:
         friction = np.full(count, own.friction)
     moves = (matrices != matrices[0]).any()
-    collider = Collider(
-        obj.name, vertices, read_triangles(mesh), pose if moves else pose[:1], friction, False
-    )
+    collider = Collider(obj.name, vertices, mesh[1], pose if moves else pose[:1], friction, False)
     is_wrapped = bool(obj.rigid_body and obj.rigid_body.collision_shape != "MESH")
     return as_solid(collider, is_wrapped)

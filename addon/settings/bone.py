@@ -1,5 +1,7 @@
 """`pose_bone.sinew`: a bone's body, its joint, and how it follows the animation."""
 
+from typing import Any
+
 import bpy
 
 from .fields import angle, choice, factor, number, pointer, switch, text, vector
@@ -118,3 +120,9 @@ class BoneSettings(bpy.types.PropertyGroup):
     side_max: angle("Side Max", "How far the joint swings to the other side of the rest pose", 45)
 
     fitted: text("Fitted", "What Set Up chose, by which it tells your edits from its own")
+
+    def keyframe_insert(self, data_path: str, **options: Any) -> Any:  # type: ignore[override]
+        """Blender's own finds no path to a group of properties on a pose bone."""
+        armature: Any = self.id_data
+        bone = next(bone for bone in armature.pose.bones if bone.sinew == self)
+        return armature.keyframe_insert(f"{bone.path_from_id()}.sinew.{data_path}", **options)
