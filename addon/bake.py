@@ -52,6 +52,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     require_current(scene)
     for armature in armatures:
         require_current(armature)
+    memory.tidy()
     seconds: dict[str, float] = {}
 
     @contextmanager
@@ -90,7 +91,6 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     settings.of(scene).report = json.dumps(report.to_dict())
     stamp(scene)
     keep_choice(scene)
-    memory.tidy()
     return report
 
 

@@ -1,5 +1,6 @@
 """Between the settings on bones and the ragdoll that they describe."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,17 +42,19 @@ def preview_skeleton(scene: Scene, armature: Object, frames: Sequence[int] = ())
     return read_skeleton(scene, armature, recording)
 
 
-def read_ragdoll(armature: Object, skeleton: Skeleton) -> Ragdoll:
+def read_ragdoll(armature: Object, skeleton: Skeleton, remember: bool = False) -> Ragdoll:
+    """With `remember`, the fit is kept for the next bake."""
+    run = recall if remember else operator.call
     bones = list(pose_bones(armature))
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if not is_body.any():
         raise SinewError(f'"{armature.name}" has no bodies. Press Set Up, or give a bone a body')
-    tree = recall(_tree, skeleton, is_body)
+    tree = run(_tree, skeleton, is_body)
     choices = []
     for row in tree.bones:
         own, joint = settings.of(bones[row]), read_joint(bones[row], skeleton.matrices[0, row])
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
-    return recall(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass)
+    return run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass)
 
 
 def _tree(skeleton: Skeleton, is_body: Array) -> Tree:

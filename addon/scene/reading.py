@@ -59,7 +59,7 @@ def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
         if source in props:
             ragdoll, character = read_prop(source, skeleton, recording)
         else:
-            ragdoll = read_ragdoll(source, skeleton)
+            ragdoll = read_ragdoll(source, skeleton, remember=True)
             its_hits = [hit for hit in hits if settings.of(hit).hit.character == source]
             character = read_character(source, ragdoll, recording, its_hits, scale, fps)
         ragdolls.append(ragdoll)

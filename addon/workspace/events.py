@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.app import handlers
 
+from ..ragdoll import memory
 from . import background, figures, fingerprints, live, survey
 from .background import Job
 
@@ -43,6 +44,7 @@ def _loaded(*_ignored: object) -> None:
 def _forget() -> None:
     figures.forget()
     fingerprints.forget()
+    memory.forget()
     survey.forget()
 
 
