@@ -39,7 +39,7 @@ class Muscles:
         # Limits apply to groups of rows: the root's pull, its lift, then each rotation.
         self._group = np.concatenate([[0, 0, 1], np.arange(2, count + 2).repeat(3)])
         self._creep = np.where(self._group < 2, _CREEP_SPEED * character.size, _CREEP_SPIN)
-        self._demand = np.zeros(count + 2)
+        self._demand, self._carried = np.zeros(count + 2), character.bodies.carried()
 
     def wake(self, joints: Pose, velocity: Array) -> tuple[Pose, Pose]:
         """Start from `joints`. Returns the bodies a step ago and now, to hand over `velocity`."""
@@ -64,6 +64,9 @@ class Muscles:
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
         self._inertia = (gains.inertia * wide).ravel()
         self._braking = self._limit / self._inertia
+        # The root, or a limb that hangs on a pin, strains but is free: it would keep swaying.
+        is_hanging = self._carried[1:, [pin.body for pin in command.pins]].any(1)
+        self._may_be_blocked = np.append([False, False], ~is_hanging).repeat(3)
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
     def drive(self, row: int) -> None:
@@ -152,8 +155,7 @@ class Muscles:
         ahead = self._anticipation * (dynamics.mass @ (after - before)) / step
         pull = share * (spring + damping * (after - velocity))
         # A joint near its limit is most likely blocked, and then its neighbours feel no recoil.
-        # To think so of the root would keep the whole figure swaying.
-        alone = pull * ease(demand, 0.4, 0.9) * (self._group > 2)
+        alone = pull * ease(demand, 0.4, 0.9) * self._may_be_blocked
         push = pull - alone - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
         resistance = share * damping + self._drag
