@@ -63,6 +63,14 @@ def test_it_gets_up_smoothly(solver, in_place):
     assert result.skin[20:, :, 2].min() > -0.02
 
 
+@pytest.mark.parametrize("fall", [6, 18, 22])
+def test_a_toe_that_trails_after_getting_up_steps_free(scene, fall):
+    armature = person(150, "walk")
+    floor()
+    key(armature, "sinew.strength", {fall: 1, fall + 1: 0, 75: 0, 76: 1})
+    assert baked(armature).apart(play(armature))[-20:].max() < 0.01
+
+
 def test_a_knock_down_lasts_the_set_time(solver):
     armature = person(130)
     floor()

@@ -218,3 +218,13 @@ def test_a_skin_that_is_marked_with_the_set_is_no_collider(scene):
     armature.children[0].sinew.is_collider = True
     result = baked(armature, skin=True)
     assert np.abs(result.skin - play(armature, skin=True).skin).max() < 0.002
+
+
+def test_a_foot_stays_put_on_ground_that_is_higher_than_animated(scene):
+    armature, step = person(60), box((0.02, -0.4, -0.3), (0.4, 0.3, 0))
+    floor()
+    key(step, "location", {5: (0.21, -0.05, -0.15), 25: (0.21, -0.05, 0.05)}, "BEZIER")
+    result = baked(armature)
+    foot = result.head("foot.L")
+    assert foot[-1] - foot[0] == pytest.approx((0, 0, 0.2), abs=0.01)
+    assert jerks(result)[-20:].max() < 0.003

@@ -49,6 +49,7 @@ class Drive:
             self._is_plain[frame]
             and state.strength == state.tone.min() == 1
             and not (state.shift.any() or state.crouch.depth or state.touching)
+            and not state.crouch.lifts.any()
             and not state.crossfade.is_running(frame)
         )
 
@@ -86,12 +87,17 @@ class Drive:
         wanted = Pose(
             character.motion.position[frame] + state.shift, character.motion.rotation[frame]
         )
+        grounded = {self._limbs[c.body] for c in state.touching if c.normal[2] > 0.7}
+        dragged = grounded & self._free_limbs(frame) if grounded and poise == 1 else set()
+        state.crouch.step_free(character, wanted, actual, dragged)
         state.crouch.apply(character, target, wanted, actual, state.touching if poise == 1 else [])
 
         hits = [hit for hit in character.hits if hit.frame == frame]
         astray = float(rot.length(actual.position[0] - wanted.position[0])) / character.size
         footing = self._footing(frame, astray, bool(hits)) * (poise == 1)
-        pins, effort = self._pins.hold(frame, actual, state.shift, state.strength, footing)
+        pins, effort = self._pins.hold(
+            frame, actual, state.shift, state.strength, footing, grounded
+        )
         condition = Condition(
             state.strength,
             state.tone,
@@ -226,6 +232,15 @@ class Drive:
         else:
             first = 2 * velocity[0] - velocity[min(1, self._steps - 1)]
         return np.concatenate([first[None], velocity])
+
+    def _free_limbs(self, frame: int) -> set[int]:
+        """Those that no wall, and no setting, keeps from their animation."""
+        state, controls = self._state, self.character.controls
+        if state.blocked or state.strength < 1:
+            return set()
+        is_free = (state.tone == 1) & (controls.looseness[frame] == 0)
+        is_free &= controls.mode[frame] == Mode.MOTOR
+        return set(self._limbs) - set(self._limbs[~is_free])
 
     def _footing(self, frame: int, astray: float, is_hit: bool) -> Array:
         """(bodies,): how far each may stay planted. A foot lets go of a place out of reach."""

@@ -12,6 +12,7 @@ _X = np.array([1.0, 0.0, 0.0])
 _DUCK_TIME = 0.06  # seconds in which the crouch answers a ceiling
 _RISE, _TOP_SPEED = 1.2, 0.6  # sizes a second², and sizes a second
 _IN_THE_LEGS = 0.78  # the share of a ceiling; the back bows under the rest, and so stays in touch
+_TRAILING, _LIFT = 0.06, 0.1  # sizes
 _SQUAT = 0.42  # share of the way up
 _BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
 
@@ -50,6 +51,7 @@ class Crouch:
         self._back = np.zeros(len(bodies), bool)
         self.depth = self._speed = 0.0
         self.is_pressed = False
+        self.lifts = np.zeros(len(character.legs))  # by how much more each leg is shortened
         self._rising: list[float] = []  # the depth on each frame to come
 
     def get_up(self, character: Character, height: float, seconds: float) -> None:
@@ -59,6 +61,22 @@ class Crouch:
             depths = _SQUAT * height * ease(times, 0, 0.6) * ease(times, 1, 0.6)
             self._rising, self._back = depths.tolist(), self._is_trunk.copy()
             self._back[0] = False
+
+    def step_free(
+        self, character: Character, wanted: Pose, actual: Pose, dragged: set[int]
+    ) -> None:
+        """Lift each leg that trails, of those `dragged` on the ground, which are given by hip.
+
+        Straightening a knee would only wedge the toe in harder.
+        """
+        for index, leg in enumerate(character.legs):
+            rate = -_LIFT / 0.3
+            if leg.hip in dragged:
+                root, foot = (actual.position - wanted.position)[[0, leg.foot], :2]
+                if min(rot.length(foot), rot.length(foot - root)) > _TRAILING * character.size:
+                    rate = _LIFT / 0.1
+            lift = self.lifts[index] + rate * character.size / self._fps
+            self.lifts[index] = min(max(lift, 0), _LIFT * character.size)
 
     def apply(
         self,
@@ -84,14 +102,19 @@ class Crouch:
             self._speed = min(self._speed, 0) - _RISE * size * span
             self._speed = max(self._speed, -_TOP_SPEED * size, -np.sqrt(_RISE * size * before))
         self.depth = max(0.0, before + self._speed * span)
-        if not (before or self.depth):
+        if not (before or self.depth or self.lifts.any() or self._folds.any()):
             return
         share = np.linspace(0, 1, len(target))[:, None]
         depths, back = before + (self.depth - before) * share, np.flatnonzero(self._back)
         target.position[:, 0, 2] -= depths[:, 0]
         bow = rot.from_vector(depths * _X * _BOW / size / max(len(back), 2))
         target.rotation[:, back] = rot.multiply(target.rotation[:, back], bow[:, None])
-        folds = np.array([_fold(character, leg, target[-1], self.depth) for leg in character.legs])
+        folds = np.array(
+            [
+                _fold(character, leg, target[-1], self.depth + lift)
+                for leg, lift in zip(character.legs, self.lifts, strict=True)
+            ]
+        )
         rests = character.bodies.rests
         for leg, start, end in zip(character.legs, self._folds, folds, strict=True):
             at_hip, at_knee = (start + (end - start) * share).T[..., None]

@@ -16,6 +16,7 @@ from .targets import steps_after
 
 # Force limits in weights: on the spot, and once it is clear that the place cannot be reached.
 _PINNED, _KEYFRAMED, _PLANTED = (3.0, 0.15), (8.0, 1.5), (2.0, 0.1)
+_TREAD = 0.002  # sizes by which a planted foot is aimed into the ground
 _LIMB_EFFORT = 0.15  # of a limb whose end is held, so that its motors do not fight the pin
 
 
@@ -58,11 +59,17 @@ class Pins:
         return planted(self._character, self._fps)
 
     def hold(
-        self, frame: int, actual: Pose, shift: Array, strength: float, footing: Array
+        self,
+        frame: int,
+        actual: Pose,
+        shift: Array,
+        strength: float,
+        footing: Array,
+        grounded: set[int],
     ) -> tuple[list[Pin], Array]:
         """This frame's pins, and the share of its limit that is left to each joint.
 
-        `footing` (bodies,) says how far each foot may be planted.
+        `footing` (bodies,) says how far each foot may be planted, and `grounded` which limbs stand.
         """
         character = self._character
         weights = np.zeros((3, len(character.bodies)))
@@ -77,6 +84,9 @@ class Pins:
             target, grip = steps_after(self._places[body], frame, self._steps), weights[:, body]
             if body not in character.pins:
                 target.position[:] += shift
+            if grip[2] and self._limbs[body] in grounded:  # the ground may be above the animation's
+                rise = actual.position[body, 2] - target.position[0, 2]
+                target.position[:, 2] += max(rise - _TREAD * character.size, 0)
             miss = rot.length(target.position[0] - actual.position[body]) / character.size
             near, far = grip**2 @ np.array([_PINNED, _KEYFRAMED, _PLANTED])
             force = character.weight * (near + (far - near) * ease(miss, 0.01, 0.08) * strength)
