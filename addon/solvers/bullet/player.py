@@ -44,6 +44,8 @@ class Player:
         if self.command.keyframed.any():  # neither would give way, and the joints would burst
             deepest = _WEDGED * self._character.size
             self._is_wedged[[c.body for c in contacts if c.depth > deepest]] = True
+            # With what it carries, or a hooked foot would be whipped loose.
+            self._is_wedged = self._character.bodies.carried()[self._is_wedged].any(0)
 
     def _places(self, row: int) -> Pose:
         return self.overlap.lifted(self.command.target[row, len(self._character.bodies) :])
