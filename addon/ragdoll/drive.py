@@ -49,7 +49,7 @@ class Drive:
             self._is_plain[frame]
             and state.strength == state.tone.min() == 1
             and not (state.shift.any() or state.crouch.depth or state.touching)
-            and not state.crouch.lifts.any()
+            and not (state.crouch.lifts.any() or state.climb.height)
             and not state.crossfade.is_running(frame)
         )
 
@@ -79,25 +79,21 @@ class Drive:
 
         target = steps_after(self.targets, frame, self._steps)
         restarted = self._rejoin(frame, target[0], actual)
-        target.position[:, 0] += state.shift
+        shift = state.shift + rot.UP * state.climb.height
+        target.position[:, 0] += shift
         self._aim(frame, target, actual)
         if state.crossfade.is_running(frame):
             state.crossfade.apply(target, frame)
         poise = self._carry_parts(frame, target, last)
-        wanted = Pose(
-            character.motion.position[frame] + state.shift, character.motion.rotation[frame]
-        )
-        grounded = {self._limbs[c.body] for c in state.touching if c.normal[2] > 0.7}
-        dragged = grounded & self._free_limbs(frame) if grounded and poise == 1 else set()
-        state.crouch.step_free(character, wanted, actual, dragged)
+        wanted = Pose(character.motion.position[frame] + shift, character.motion.rotation[frame])
+        grounded = {self._limbs[c.body]: c for c in state.touching if c.normal[2] > 0.7}
+        self._tread(frame, target, wanted, grounded if poise == 1 else {})
         state.crouch.apply(character, target, wanted, actual, state.touching if poise == 1 else [])
 
         hits = [hit for hit in character.hits if hit.frame == frame]
         astray = float(rot.length(actual.position[0] - wanted.position[0])) / character.size
         footing = self._footing(frame, astray, bool(hits)) * (poise == 1)
-        pins, effort = self._pins.hold(
-            frame, actual, state.shift, state.strength, footing, grounded
-        )
+        pins, effort = self._pins.hold(frame, actual, shift, state.strength, footing, grounded)
         condition = Condition(
             state.strength,
             state.tone,
@@ -232,6 +228,15 @@ class Drive:
         else:
             first = 2 * velocity[0] - velocity[min(1, self._steps - 1)]
         return np.concatenate([first[None], velocity])
+
+    def _tread(self, frame: int, target: Pose, wanted: Pose, grounded: dict[int, Contact]) -> None:
+        """Adapt `target` to ground that is not where the animation has it."""
+        character, state = self.character, self._state
+        if character.legs and (grounded or state.climb.height):
+            stands = self._pins.planted_feet[frame]
+            state.climb.follow(character, target, wanted, stands, grounded)
+        dragged = grounded.keys() & self._free_limbs(frame) if grounded else set()
+        state.crouch.step_free(character, wanted, self._motion[frame], dragged)
 
     def _free_limbs(self, frame: int) -> set[int]:
         """Those that no wall, and no setting, keeps from their animation."""

@@ -1,5 +1,6 @@
 """Bodies held in the world: pinned, keyframed below a simulated parent, or planted feet."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,7 +56,7 @@ class Pins:
             self._places[body] = Pose(place.position, rot.without_flips(place.rotation))
 
     @cached_property
-    def _planted(self) -> Array:
+    def planted_feet(self) -> Array:
         return planted(self._character, self._fps)
 
     def hold(
@@ -65,7 +66,7 @@ class Pins:
         shift: Array,
         strength: float,
         footing: Array,
-        grounded: set[int],
+        grounded: Container[int],
     ) -> tuple[list[Pin], Array]:
         """This frame's pins, and the share of its limit that is left to each joint.
 
@@ -78,7 +79,7 @@ class Pins:
         if footing.any():
             feet = [leg.foot for leg in character.legs]
             is_free = character.controls.mode[frame, feet] == Mode.MOTOR
-            weights[2, feet] = self._planted[frame] * footing[feet] * is_free
+            weights[2, feet] = self.planted_feet[frame] * footing[feet] * is_free
         pins, effort = [], np.ones(len(character.bodies))
         for body in np.flatnonzero(weights.any(0)).tolist():
             target, grip = steps_after(self._places[body], frame, self._steps), weights[:, body]

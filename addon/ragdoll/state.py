@@ -8,6 +8,7 @@ from . import rotation as rot
 from .command import Command
 from .easing import ease
 from .footing import Crouch
+from .ground import Climb
 from .motors import DOWN, SWITCH_TIME
 from .pose import Pose
 from .reactions import Crossfade, KnockDown
@@ -29,6 +30,7 @@ class State:
     crouch: Crouch
     crossfade: Crossfade
     knock_down: KnockDown
+    climb: Climb
     shift: Array = field(default_factory=lambda: np.zeros(3))  # to where it got up
     blocked: float = 0.0  # 1 against a wall, fading after it
     stillness: float = 0.0  # seconds for which it has lain limp
@@ -38,7 +40,7 @@ class State:
     @classmethod
     def first(cls, character: Character, fps: float, locks: Array) -> "State":
         strength, tone = float(character.temper.strength[0]), character.controls.strength[0].copy()
-        helpers = Crouch(character, fps), Crossfade(len(tone), fps), KnockDown(fps)
+        helpers = Crouch(character, fps), Crossfade(len(tone), fps), KnockDown(fps), Climb(fps)
         return cls(fps, strength, tone, strength * np.maximum(tone, locks) < DOWN, *helpers)
 
     def update_strength(self, character: Character, frame: int) -> None:
