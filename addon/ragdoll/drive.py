@@ -14,7 +14,7 @@ from .pins import Pins
 from .pose import Pose
 from .reactions import stuns
 from .rotation import Array
-from .shot import Character, Contact, Mode, Performance, Shot
+from .shot import STANDABLE, Character, Contact, Mode, Performance, Shot
 from .state import ASLEEP, SETTLED, State
 from .targets import joint_pops, joint_targets, steps_after, to_joints
 
@@ -86,7 +86,7 @@ class Drive:
             state.crossfade.apply(target, frame)
         poise = self._carry_parts(frame, target, last)
         wanted = Pose(character.motion.position[frame] + shift, character.motion.rotation[frame])
-        grounded = {self._limbs[c.body]: c for c in state.touching if c.normal[2] > 0.7}
+        grounded = {self._limbs[c.body]: c for c in state.touching if c.normal[2] > STANDABLE}
         self._tread(frame, target, wanted, grounded if poise == 1 else {})
         state.crouch.apply(character, target, wanted, actual, state.touching if poise == 1 else [])
 
@@ -254,7 +254,7 @@ class Drive:
             level = astray**2 - min(astray, state.crouch.depth / self.character.size) ** 2
             balance = ease(level**0.5, 0.22, 0.12) * ease(state.strength, 0.4, 0.7)
             firmness = (state.tone * (1 - self.character.controls.looseness[frame])).tolist()
-            barred = {self._limbs[c.body] for c in state.touching if abs(c.normal[2]) < 0.7}
+            barred = {self._limbs[c.body] for c in state.touching if abs(c.normal[2]) < STANDABLE}
             for leg in self.character.legs:
                 if leg.hip not in barred:
                     footing[leg.foot] = balance * min(firmness[leg.hip], firmness[leg.knee])

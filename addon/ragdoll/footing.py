@@ -6,7 +6,7 @@ from . import rotation as rot
 from .easing import ease, slewed
 from .pose import Pose
 from .rotation import Array
-from .shot import Character, Contact, Leg
+from .shot import STANDABLE, Character, Contact, Leg
 
 _X = np.array([1.0, 0.0, 0.0])
 _DUCK_TIME = 0.06  # seconds in which the crouch answers a ceiling
@@ -88,7 +88,7 @@ class Crouch:
     ) -> None:
         """Change `target` (steps + 1, parts), given the bodies' `wanted` and `actual` poses."""
         before = self.depth
-        pressed = [c.body for c in contacts if c.normal[2] < -0.7 and self._is_trunk[c.body]]
+        pressed = [c.body for c in contacts if c.normal[2] < -STANDABLE and self._is_trunk[c.body]]
         self.is_pressed = bool(pressed and character.legs)
         size, span = character.size, 1 / self._fps
         if self._rising:

@@ -16,6 +16,7 @@ from .pose import Pose
 from .rotation import Array
 
 EARTH_GRAVITY = 9.81
+STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 BEFORE_THE_START = -1  # the frame of a contact that was eased out before the first
 
 

@@ -13,7 +13,7 @@ from .motors import DOWN, SWITCH_TIME
 from .pose import Pose
 from .reactions import Crossfade, KnockDown
 from .rotation import Array
-from .shot import Character, Contact
+from .shot import STANDABLE, Character, Contact
 
 # Seconds of lying all but still, after which a body has set, and after which what moves is chatter.
 SETTLED, ASLEEP = 1.3, 1.8
@@ -57,7 +57,7 @@ class State:
 
     def pull(self, astray: float) -> float:
         """The root's limit along the ground, when it is `astray` by so many sizes."""
-        is_blocked = any(abs(contact.normal[2]) < 0.7 for contact in self.touching)
+        is_blocked = any(abs(contact.normal[2]) < STANDABLE for contact in self.touching)
         self.blocked = 1.0 if is_blocked else max(0.0, self.blocked - 1.5 / self.fps)
         yielding = ease(self.blocked, 0, 0.5) * ease(astray, 0.02, 0.08)
         return float(_FREE_PULL + (_BLOCKED_PULL - _FREE_PULL) * yielding)

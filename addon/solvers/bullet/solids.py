@@ -8,9 +8,8 @@ from mathutils.bvhtree import BVHTree
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.rotation import Array
+from ...ragdoll.shot import STANDABLE
 from ...ragdoll.skeleton import sphere_points
-
-STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 
 _DIRECTIONS = sphere_points(120)[:60]  # half of them: a gap shows from either side
 _ROUNDS = 4  # of going back and forth between the nearest points of two surfaces

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Character, Contact
+from ...ragdoll.shot import STANDABLE, Character, Contact
 from .overlap import Overlap
 from .scenery import Scenery
-from .solids import STANDABLE, Touch
+from .solids import Touch
 
 _CONTACT = 0.0015  # of a character's size: skins that are nearer than this touch
 

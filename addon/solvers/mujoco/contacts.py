@@ -10,10 +10,10 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Contact, Shot
+from ...ragdoll.shot import STANDABLE, Contact, Shot
 from .model import Built
 from .scenery import Scenery
-from .touches import STANDABLE, Found, Surfaces
+from .touches import Found, Surfaces
 
 _RECOVERY = 0.4  # the share of a penetration that is undone in each step
 _PUSH_OUT = 0.8  # sizes a second, at most

@@ -6,10 +6,11 @@ import numpy as np
 
 from ...ragdoll import rotation as rot
 from ...ragdoll.convexity import edge_keys
-from ...ragdoll.easing import between_frames
 from ...ragdoll.memory import recall
+from ...ragdoll.pose import Pose
 from ...ragdoll.rotation import Array
 from ...ragdoll.shot import Collider
+from ...ragdoll.targets import steps_after
 from .model import Built
 
 _FLAT = np.cos(np.radians(20))  # triangles that meet at less than this are one surface
@@ -39,8 +40,8 @@ class Scenery:
             frictions = model.geom_friction if collider.is_convex else model.flex_friction
             frictions[max(fixture.geom, fixture.flex), 0] = collider.friction[frame]
             if fixture.joint >= 0:
-                places = between_frames(collider.pose.position, frame, steps)
-                turned = rot.unit(between_frames(turns, frame, steps))
+                way = steps_after(Pose(collider.pose.position, turns), frame, steps)
+                places, turned = way.position, way.rotation
                 spins = rot.to_vector(rot.between(turned[:-1], turned[1:])) / step
                 moves = np.diff(places, axis=0) / step
                 qpos, dof = model.jnt_qposadr[fixture.joint], model.jnt_dofadr[fixture.joint]

@@ -5,11 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Shot
+from ...ragdoll.shot import STANDABLE, Shot
 from .model import SHELL, Built
 from .scenery import Scenery
-
-STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 
 
 class Found(NamedTuple):
