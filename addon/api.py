@@ -15,7 +15,7 @@ from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profi
 from .errors import SinewError
 from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
-from .ragdoll.report import Finding, Report
+from .ragdoll.report.report import Finding, Report
 from .setup import setup
 
 __all__ = [

@@ -16,12 +16,12 @@ from .apply import original_animation
 from .errors import SinewError
 from .native import update_rigid_bodies
 from .progress import Result, finish, portion
-from .ragdoll import memory
-from .ragdoll.findings import Outcome, summarise
-from .ragdoll.report import Report
-from .ragdoll.result import shown_motion
-from .ragdoll.shot import Diverged, Run
-from .ragdoll.threads import one_thread
+from .ragdoll.fitting.bones import shown_motion
+from .ragdoll.model.take import Diverged, Run
+from .ragdoll.report.findings import CharacterResult, summarise
+from .ragdoll.report.report import Report
+from .ragdoll.run import memory
+from .ragdoll.run.threads import one_thread
 from .scene import cast
 from .scene.edit_mode import out_of_edit_mode
 from .scene.physics_rig import remove_result, write_result
@@ -74,7 +74,9 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         take = yield from portion(_within(stage, "simulate", _run(scene, reading)), 0.3, 0.95)
         with stage("simulate"):
             outcomes = [
-                Outcome(character, performance, shown_motion(character, performance), frames)
+                CharacterResult(
+                    character, performance, shown_motion(character, performance), frames
+                )
                 for character, performance in zip(reading.shot.characters, take, strict=True)
             ]
             report = summarise(outcomes)
@@ -106,7 +108,7 @@ def _run(scene: Scene, reading: Reading) -> Run:
         ) from None
 
 
-def _write(scene: Scene, reading: Reading, outcomes: list[Outcome]) -> None:
+def _write(scene: Scene, reading: Reading, outcomes: list[CharacterResult]) -> None:
     for source, ragdoll, outcome in zip(reading.sources, reading.ragdolls, outcomes, strict=True):
         write_result(scene, source, ragdoll, outcome, reading.recording, reading.scale)
         if settings.of(source).view == "ANIMATED":

@@ -9,7 +9,7 @@ from . import settings
 from .aircraft import clear_aircraft
 from .errors import SinewError
 from .native import remove_rigid_bodies
-from .ragdoll import memory
+from .ragdoll.run import memory
 from .scene import cast
 from .scene.curves import channels, channels_of, remove_action
 from .scene.physics_rig import remove_result

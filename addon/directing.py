@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from . import settings
 from .errors import SinewError
-from .ragdoll.skeleton import nearest_above
+from .ragdoll.fitting.skeleton import nearest_above
 from .scene.bodies import pose_bones, preview_skeleton, read_ragdoll
 from .scene.bone_keys import insert_key
 from .settings.bone import BoneSettings

@@ -9,9 +9,9 @@ from bpy.types import Object, PoseBone, Scene
 
 from . import settings
 from .errors import SinewError
-from .ragdoll.anatomy import anatomical_parents, build_tree, choose_bodies
-from .ragdoll.joints import fit_joints
-from .ragdoll.threads import one_thread
+from .ragdoll.fitting.anatomy import anatomical_parents, build_tree, choose_bodies
+from .ragdoll.fitting.joints import fit_joints
+from .ragdoll.run.threads import one_thread
 from .scene import cast
 from .scene.bodies import joint_settings, pose_bones, preview_skeleton
 from .scene.edit_mode import out_of_edit_mode

@@ -16,7 +16,7 @@ from typing import Any
 import bpy
 
 import sinew
-from sinew.addon.ragdoll import memory
+from sinew.addon.ragdoll.run import memory
 
 from . import scenes
 

@@ -8,7 +8,7 @@ from ..addon import api
 from ..addon.solvers.abilities import is_available
 from ..addon.translations import say
 from ..addon.workspace import live, state
-from ..addon.workspace.background import Job
+from ..addon.workspace.background import RunningBake
 from .base import Operator
 
 # Any other input could change or free what the bake is reading.
@@ -39,13 +39,13 @@ class SINEW_OT_bake(Operator):
         if context.mode.startswith("EDIT"):  # its undo steps hold only the edited object
             bpy.ops.object.mode_set(mode="OBJECT")
         live.cancel()
-        self._job = Job(context.scene)
+        self._job = RunningBake(context.scene)
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[Any]:
-        if event.type == "ESC" or self._job is not Job.running:
+        if event.type == "ESC" or self._job is not RunningBake.running:
             self.cancel(context)
             self.report({"INFO"}, say("Bake cancelled"))
             return {"CANCELLED"}
@@ -57,7 +57,7 @@ class SINEW_OT_bake(Operator):
             self.tell("ERROR", error)
             return {"CANCELLED"}
         finally:
-            if not Job.running:
+            if not RunningBake.running:
                 self.cancel(context)
         if report:
             self._conclude(report)
@@ -68,7 +68,7 @@ class SINEW_OT_bake(Operator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
-        Job.cancel()
+        RunningBake.cancel()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_location_3d
 
-from ..addon.ragdoll.rotation import Array
+from ..addon.ragdoll.maths.rotation import Array
 from ..addon.settings.fields import integer
 from ..addon.translations import CONTEXT, say
 from ..addon.workspace import editing, handles, selection

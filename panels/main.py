@@ -8,7 +8,7 @@ from ..addon.scene import cast
 from ..addon.solvers.abilities import FEATURES, is_available, why_not
 from ..addon.translations import retell, say
 from ..addon.workspace import live, selection, state, survey
-from ..addon.workspace.background import Job
+from ..addon.workspace.background import RunningBake
 from .base import Menu, Sidebar, fields, paragraph, switches
 
 
@@ -96,8 +96,8 @@ class SINEW_PT_main(Sidebar):
         layout.use_property_split = False
         split = layout.split(factor=0.68, align=True)
         split.scale_y = 1.5
-        if Job.running:
-            share = Job.running.progress
+        if RunningBake.running:
+            share = RunningBake.running.progress
             split.progress(factor=share, text=f"{share:.0%}", translate=False)
         else:
             split.operator("sinew.bake", icon="PHYSICS")

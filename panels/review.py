@@ -5,7 +5,7 @@ import math
 from functools import lru_cache
 from typing import Any
 
-from ..addon.ragdoll.report import Report
+from ..addon.ragdoll.report.report import Report
 from ..addon.translations import retell, say
 from ..addon.workspace import live, survey
 from .base import Sidebar, paragraph

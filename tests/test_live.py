@@ -8,7 +8,7 @@ from sidebar import activate, drain, says, sidebar
 import sinew
 from sinew.addon.scene.curves import curves_of
 from sinew.addon.workspace import background, live
-from sinew.addon.workspace.background import Job
+from sinew.addon.workspace.background import RunningBake
 
 
 @pytest.fixture
@@ -89,12 +89,12 @@ def test_a_newer_edit_replaces_the_run_and_only_finished_keys_show(hero):
     edit(hero.sinew, strength=0.0)
     for _ in range(3):
         live.tick()
-    first = Job.running
+    first = RunningBake.running
     assert first and result(hero) == before
     assert (play(hero.sinew.physics_rig).matrices == keys).all()
     edit(hero.sinew, strength=0.5)
     live.tick()
-    assert Job.running not in (first, None) and bakes(hero)
+    assert RunningBake.running not in (first, None) and bakes(hero)
     shown = play(hero.sinew.physics_rig).matrices
     sinew.bake()
     assert play(hero.sinew.physics_rig).matrices == pytest.approx(shown, abs=1e-6)
@@ -103,9 +103,9 @@ def test_a_newer_edit_replaces_the_run_and_only_finished_keys_show(hero):
 def test_loading_a_file_cancels_the_run(hero):
     edit(hero.sinew, strength=0.0)
     live.tick()
-    assert Job.running
+    assert RunningBake.running
     bpy.ops.wm.read_homefile(use_empty=True)
-    assert not Job.running and live.tick() is None
+    assert not RunningBake.running and live.tick() is None
 
 
 def test_a_refusal_is_shown_and_leaves_the_result(scene, hero):

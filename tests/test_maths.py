@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from mathutils import Matrix, Quaternion, Vector
 from numpy.testing import assert_allclose
 
-from sinew.addon.ragdoll import rotation as rot
-from sinew.addon.ragdoll.easing import between_frames
-from sinew.addon.ragdoll.pose import Pose, compose, decompose
-from sinew.addon.ragdoll.shot import Bodies
-from sinew.addon.ragdoll.targets import to_joints, to_world
+from sinew.addon.ragdoll.maths import rotation as rot
+from sinew.addon.ragdoll.maths.easing import between_frames
+from sinew.addon.ragdoll.maths.pose import Pose, compose, decompose
+from sinew.addon.ragdoll.model.joint_space import to_joints, to_world
+from sinew.addon.ragdoll.model.shot import Bodies
 
 vectors = st.tuples(*[st.floats(-3, 3)] * 3).map(np.array)
 rotations = vectors.map(rot.from_vector)

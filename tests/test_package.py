@@ -21,7 +21,7 @@ def test_every_package_is_listed_for_installing():
 
 def test_the_physics_loads_without_blender():
     folders = ("ragdoll", "aim", "solvers/mujoco")
-    paths = [path for folder in folders for path in (ROOT / "addon" / folder).glob("[!_]*.py")]
+    paths = [path for folder in folders for path in (ROOT / "addon" / folder).rglob("[!_]*.py")]
     modules = [".".join(("sinew", *path.relative_to(ROOT).with_suffix("").parts)) for path in paths]
     script = f"import sys, {', '.join(modules)}; print({{'bpy', 'mathutils'}} & {{*sys.modules}})"
     found = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)

@@ -9,7 +9,7 @@ import shots
 
 import sinew
 from sinew.addon.progress import finish
-from sinew.addon.ragdoll import memory
+from sinew.addon.ragdoll.run import memory
 from sinew.addon.scene.reading import read_shot
 from sinew.addon.solvers import simulate
 

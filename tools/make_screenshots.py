@@ -17,7 +17,7 @@ SIZE = (1100, 1300)
 SMALL = ("-strip", "+dither", "-colors", "64")
 
 
-class Studio:
+class Photographer:
     def __init__(self, desk: Any, folder: Path) -> None:
         self.desk, self.folder, self.count = desk, folder, 0
 
@@ -52,41 +52,47 @@ def save(name: str, *parts: Path) -> None:
     subprocess.run(["convert", *parts, *side_by_side, *options, IMAGES / name], check=True)
 
 
-def photograph(studio: Studio) -> None:
-    studio.open_demo("wall", "scene().frame_set(27); pose('upper_arm.L')")
-    studio.do("tidy_viewport(view().spaces.active)")
+def photograph(photographer: Photographer) -> None:
+    photographer.open_demo("wall", "scene().frame_set(27); pose('upper_arm.L')")
+    photographer.do("tidy_viewport(view().spaces.active)")
     shoulder = "look_at_bone(view().spaces.active.region_3d, 'upper_arm.L', {})"
     save(
         "overlay.jpg",
-        studio.viewport(shoulder.format(3.0)),
-        studio.viewport(shoulder.format(1.3)),
-        studio.viewport("bpy.context.window_manager.sinew.handles = 'JOINT'"),
+        photographer.viewport(shoulder.format(3.0)),
+        photographer.viewport(shoulder.format(1.3)),
+        photographer.viewport("bpy.context.window_manager.sinew.handles = 'JOINT'"),
     )
-    studio.do("bpy.context.window_manager.sinew.handles = 'LIMITS'")
+    photographer.do("bpy.context.window_manager.sinew.handles = 'LIMITS'")
     save(
         "sidebar-bodies.png",
-        studio.panels("Bodies", "Joint", "Position and Axes"),
-        studio.panels("Bodies", "Shape", "Muscle"),
+        photographer.panels("Bodies", "Joint", "Position and Axes"),
+        photographer.panels("Bodies", "Shape", "Muscle"),
     )
-    studio.do("runner().pose.bones['shin.L'].sinew.bend_max = 0.5")
-    review = studio.panels("Problems", "Report")
-    studio.do("bpy.ops.object.mode_set(mode='OBJECT'); select('Wall')")
-    studio.do("scene().sinew.solver = 'BLENDER'")
-    world = studio.panels("Colliders and Props", "Collider Collections", "Overlay", "Bake Settings")
+    photographer.do("runner().pose.bones['shin.L'].sinew.bend_max = 0.5")
+    review = photographer.panels("Problems", "Report")
+    photographer.do("bpy.ops.object.mode_set(mode='OBJECT'); select('Wall')")
+    photographer.do("scene().sinew.solver = 'BLENDER'")
+    world = photographer.panels(
+        "Colliders and Props", "Collider Collections", "Overlay", "Bake Settings"
+    )
 
-    studio.open_demo("hit")
+    photographer.open_demo("hit")
     character = ("Sinew", "Character", "Knock-Down")
-    save("sidebar.png", studio.panels(*character), world, review, studio.panels("Hits"))
-    studio.do("speak('zh_HANS')")
-    save("sidebar-chinese.png", studio.panels(*character), *map(studio.panels, ("Report", "Hits")))
-    studio.do("speak('en_US')")
+    save("sidebar.png", photographer.panels(*character), world, review, photographer.panels("Hits"))
+    photographer.do("speak('zh_HANS')")
+    save(
+        "sidebar-chinese.png",
+        photographer.panels(*character),
+        *map(photographer.panels, ("Report", "Hits")),
+    )
+    photographer.do("speak('en_US')")
 
-    studio.open_demo("dogfight")
+    photographer.open_demo("dogfight")
     save(
         "sidebar-aircraft.png",
-        studio.panels("Aircraft", "Targets"),
-        studio.panels("Aircraft", "Flight"),
-        studio.panels("Aircraft", "Aim", "Guns"),
+        photographer.panels("Aircraft", "Targets"),
+        photographer.panels("Aircraft", "Flight"),
+        photographer.panels("Aircraft", "Aim", "Guns"),
     )
 
 
@@ -100,7 +106,7 @@ def main() -> None:
         desk = desks.Desk(installation, SIZE)
         try:
             desk("show_only()")
-            photograph(Studio(desk, Path(folder)))
+            photograph(Photographer(desk, Path(folder)))
         finally:
             desk.close()
             print(desk.log.read_text())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..ragdoll.report import Finding
+from ..ragdoll.report.report import Finding
 from .flight import Flight
 
 

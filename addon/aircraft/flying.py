@@ -9,7 +9,7 @@ import numpy as np
 from ..aim.vectors import Array
 from ..errors import SinewError
 from ..progress import portion
-from ..ragdoll.report import Finding
+from ..ragdoll.report.report import Finding
 from . import findings, outputs
 from .flight import Flight, simulate
 from .keys import key_flight, key_predictor

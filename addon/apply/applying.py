@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll.report import Finding
+from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
 from ..scene.timing import frame_range, metres_per_unit

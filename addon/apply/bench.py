@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.backstage import backstage, read_array, read_matrices
 
 Channels = dict[str, Array]  # by property of a pose bone: (bones, components)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from mathutils import Quaternion, Vector
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.curves import curves_of
 from .bench import Bench
 from .chains import Limb, chains, limb_steered_by

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import settings
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.skin import read_skin
 from .bench import Bench
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from .bench import Bench
 from .chains import overshoots
 from .controls import Control, nudge, nudge_by, rotation_of, trials

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import settings
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.backstage import read_matrices
 from .bench import Bench
 from .controls import find_controls, switches

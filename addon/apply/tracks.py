@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from mathutils import Euler
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
 from .bench import Channels
 from .controls import Control, rotation_path

@@ -4,7 +4,7 @@ import sys
 import threading
 from pathlib import Path
 
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from .jobs import Exit, Outcome
 
 

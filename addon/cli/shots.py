@@ -14,7 +14,7 @@ from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
 from ..files.reading import blocked_drivers, open_file
 from ..files.writing import write_file
-from ..ragdoll.report import Finding, Report
+from ..ragdoll.report.report import Finding, Report
 from . import clips, scenery
 from .jobs import Exit, Job, Outcome, for_action, require_not_input
 from .planning import protected

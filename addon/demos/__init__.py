@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import SinewError
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 
 NAMES = ("wall", "chain", "ceiling", "vehicle", "hit", "stairs", "tail", "dogfight")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import motion, stage
 from .mannequin import build_mannequin
 from .meshes import box, rod

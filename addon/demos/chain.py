@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import stage
 from .meshes import ball, box, rod, tube
 from .rigging import Bone, Part, add_armature, add_skin

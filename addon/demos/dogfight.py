@@ -9,7 +9,7 @@ from ..aim import manoeuvres
 from ..aim.airframe import AGILE
 from ..aim.vectors import turn_between
 from ..aircraft.keys import rotation_keys
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from ..scene.curves import write_keys
 from . import stage
 from .hud import LENS, add_hud

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import motion, stage
 from .blows import add_blow
 from .mannequin import build_mannequin

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import stage
 from .jet import drive
-from .meshes import Shape, box
+from .meshes import Geometry, box
 
 LENS = 66.0
 _DEPTH = LENS / 24  # from the camera: there the picture is 1.5 wide
@@ -50,7 +50,7 @@ def add_hud(scene: Any, camera: Any, fighter: Any, predictor: Any) -> None:
             drive(text, "scale", axis, predictor, ["Engaged", "Holding Fire"], shown)
 
 
-def _around(shape: Shape, count: int) -> Shape:
+def _around(shape: Geometry, count: int) -> Geometry:
     """`count` copies round the Z axis."""
     angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
     first, *rest = (
@@ -60,7 +60,9 @@ def _around(shape: Shape, count: int) -> Shape:
     return sum(rest, first)
 
 
-def _marker(scene: Any, camera: Any, name: str, shape: Shape, color: stage.Color, on: Any) -> None:
+def _marker(
+    scene: Any, camera: Any, name: str, shape: Geometry, color: stage.Color, on: Any
+) -> None:
     """A mark of constant size on the screen, over the object `on`."""
     marker = stage.add_mesh(scene, name, shape, color)
     _attach(marker, camera)

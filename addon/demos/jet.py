@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 
 from . import stage
-from .meshes import Shape, ball, loft, rod, tube
+from .meshes import Geometry, ball, loft, rod, tube
 
 Edge = tuple[float, float, float, float]  # of a wing, across its span: x, z, front y, back y
 
@@ -80,7 +80,7 @@ def drive(
     driver.expression = expression
 
 
-def _aerofoil(root: Edge, tip: Edge, thickness: float = 0.11) -> Shape:
+def _aerofoil(root: Edge, tip: Edge, thickness: float = 0.11) -> Geometry:
     span = np.subtract(tip[:2], root[:2])
     normal = np.array([-span[1], 0, span[0]]) / np.hypot(*span) * thickness
     rings = []
@@ -92,5 +92,5 @@ def _aerofoil(root: Edge, tip: Edge, thickness: float = 0.11) -> Shape:
     return loft(rings)
 
 
-def _pair(shape: Shape) -> Shape:
+def _pair(shape: Geometry) -> Geometry:
     return shape + shape.mirrored()

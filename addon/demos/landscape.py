@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Vector, noise
 
 from . import stage
-from .meshes import Array, Shape, ball
+from .meshes import Array, Geometry, ball
 
 SEA_LEVEL = -520.0
 _SEA = (0.03, 0.17, 0.38)
@@ -26,7 +26,7 @@ def add_landscape(scene: Any, path: Array) -> None:
     random = np.random.default_rng(3)
     middle = (*path.mean(0)[:2], SEA_LEVEL)
     corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * 8 * _EXTENT
-    sea = stage.add_mesh(scene, "Sea", Shape(corners, [range(4)]), _SEA, middle)
+    sea = stage.add_mesh(scene, "Sea", Geometry(corners, [range(4)]), _SEA, middle)
     islands = _add_islands(scene, random, middle)
     clouds = stage.add_mesh(scene, "Clouds", _clouds(random, path), (1.45, 1.5, 1.6))
     for scenery in (sea, islands, clouds):
@@ -45,7 +45,7 @@ def _add_islands(scene: Any, random: np.random.Generator, at: Any) -> Any:
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     faces = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
     faces = faces[heights[faces].max(1) > 0]
-    shape = Shape(np.column_stack([ground, heights]), faces.tolist())
+    shape = Geometry(np.column_stack([ground, heights]), faces.tolist())
     islands = stage.add_mesh(scene, "Islands", shape, _LAND[0][1], at)
     mesh = islands.data
     mesh.shade_flat()
@@ -56,7 +56,7 @@ def _add_islands(scene: Any, random: np.random.Generator, at: Any) -> Any:
     return islands
 
 
-def _clouds(random: np.random.Generator, path: Array) -> Shape:
+def _clouds(random: np.random.Generator, path: Array) -> Geometry:
     heading = path[-1] - path[0]
     puffs = []
     for _ in range(_CLOUDS):

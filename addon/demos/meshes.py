@@ -11,30 +11,30 @@ Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Shape:
+class Geometry:
     """A closed surface whose faces wind outward. `a + b` holds both."""
 
     vertices: Array
     faces: Sequence[Sequence[int]]
 
-    def __add__(self, other: "Shape") -> "Shape":
+    def __add__(self, other: "Geometry") -> "Geometry":
         shifted = [[index + len(self.vertices) for index in face] for face in other.faces]
-        return Shape(np.vstack([self.vertices, other.vertices]), [*self.faces, *shifted])
+        return Geometry(np.vstack([self.vertices, other.vertices]), [*self.faces, *shifted])
 
-    def moved(self, offset: ArrayLike) -> "Shape":
-        return Shape(self.vertices + np.asarray(offset, float), self.faces)
+    def moved(self, offset: ArrayLike) -> "Geometry":
+        return Geometry(self.vertices + np.asarray(offset, float), self.faces)
 
-    def transformed(self, matrix: ArrayLike) -> "Shape":
+    def transformed(self, matrix: ArrayLike) -> "Geometry":
         """Through a 3x3 matrix, which may mirror."""
         linear = np.asarray(matrix, float)
         winding = 1 if np.linalg.det(linear) > 0 else -1
-        return Shape(self.vertices @ linear.T, [face[::winding] for face in self.faces])
+        return Geometry(self.vertices @ linear.T, [face[::winding] for face in self.faces])
 
-    def mirrored(self) -> "Shape":
+    def mirrored(self) -> "Geometry":
         return self.transformed(np.diag([-1, 1, 1]))
 
 
-def loft(rings: ArrayLike) -> Shape:
+def loft(rings: ArrayLike) -> Geometry:
     """A capped tube through (rings, sides, 3) points."""
     points = np.asarray(rings, float)
     grid = np.arange(points[..., 0].size).reshape(points.shape[:2])
@@ -45,16 +45,16 @@ def loft(rings: ArrayLike) -> Shape:
     # A negative volume means that the rings run the other way round.
     corners = vertices[quads[:, :3]] - vertices.mean(0)
     inside_out = np.linalg.det(corners).sum() < 0
-    return Shape(vertices, [face[::-1] for face in faces] if inside_out else faces)
+    return Geometry(vertices, [face[::-1] for face in faces] if inside_out else faces)
 
 
-def box(size: ArrayLike, center: ArrayLike = (0, 0, 0)) -> Shape:
+def box(size: ArrayLike, center: ArrayLike = (0, 0, 0)) -> Geometry:
     square = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
     cube = loft([[(x, y, z) for x, y in square] for z in (-1, 1)])
     return cube.transformed(np.diag(np.asarray(size, float) / 2)).moved(center)
 
 
-def prism(outline: Sequence[tuple[float, float]], width: float) -> Shape:
+def prism(outline: Sequence[tuple[float, float]], width: float) -> Geometry:
     """A side view of (y, z) points, which may be concave, given a width along X."""
     y, z = np.transpose(outline)
     area = (y * np.roll(z, -1) - z * np.roll(y, -1)).sum()
@@ -63,12 +63,12 @@ def prism(outline: Sequence[tuple[float, float]], width: float) -> Shape:
     vertices = np.array([(x, *point) for x in (-width / 2, width / 2) for point in ordered])
     edges = pairwise([*range(count), 0])
     walls = [[a, b, b + count, a + count] for a, b in edges]
-    return Shape(vertices, [*walls, [*range(count)][::-1], [*range(count, 2 * count)]])
+    return Geometry(vertices, [*walls, [*range(count)][::-1], [*range(count, 2 * count)]])
 
 
 def tube(
     sections: ArrayLike, axis: str = "Z", sides: int = 16, steps: int = 1, squareness: float = 0.0
-) -> Shape:
+) -> Geometry:
     """A rounded form through oval sections that lie across `axis`.
 
     A section is (x, y, z, radius, radius), with its radii along the two other axes in XYZ order.
@@ -82,14 +82,14 @@ def tube(
     return loft(table[:, None, :3] + (outline * table[:, None, 3:]) @ across)
 
 
-def ball(radii: ArrayLike, center: ArrayLike = (0, 0, 0), sides: int = 16) -> Shape:
+def ball(radii: ArrayLike, center: ArrayLike = (0, 0, 0), sides: int = 16) -> Geometry:
     """A sphere of one radius, or an ellipsoid of three."""
     latitudes = np.linspace(0.1, np.pi - 0.1, sides // 2 + 1)
     sphere = tube([(0, 0, -np.cos(a), np.sin(a), np.sin(a)) for a in latitudes], sides=sides)
     return sphere.transformed(np.eye(3) * np.asarray(radii, float)).moved(center)
 
 
-def rod(start: ArrayLike, end: ArrayLike, radius: float, sides: int = 16) -> Shape:
+def rod(start: ArrayLike, end: ArrayLike, radius: float, sides: int = 16) -> Geometry:
     """A cylinder between two points."""
     ends = np.array([start, end], float)
     across = np.linalg.svd(ends[1:] - ends[:1])[2][1:]

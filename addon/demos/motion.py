@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from .mannequin import BONES
 from .meshes import spline
-from .posing import Pose, animate, turn
+from .posing import Posture, animate, turn
 
 SIDES = {"L": 1, "R": -1}
 SEAT_HEIGHT = 0.44
@@ -93,7 +93,7 @@ def walk(armature: Any, frames: int, in_place: bool = False) -> None:
 def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
     """Stand at ease, breathing and shifting weight every 4 s. With no `sway` it is a still pose."""
 
-    def strike(pose: Pose, time: float) -> None:
+    def strike(pose: Posture, time: float) -> None:
         breath = sway * math.sin(math.tau * time / 4)
         pose.shift = Vector((0.012 * breath, -0.015, -0.006))
         pose.bend("hips", turn(roll=-breath))
@@ -110,7 +110,7 @@ def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
 def sit(armature: Any, frames: int, holding: bool = True) -> None:
     """Sit still on a seat of `SEAT_HEIGHT` above the origin, hands at `GRIP` or on the lap."""
 
-    def strike(pose: Pose, _time: float) -> None:
+    def strike(pose: Posture, _time: float) -> None:
         pose.shift = Vector((0, 0, SEAT_HEIGHT - 0.825))
         pose.bend("hips", turn(-6))
         pose.bend("spine", turn(8))
@@ -124,7 +124,7 @@ def sit(armature: Any, frames: int, holding: bool = True) -> None:
     animate(armature, frames, strike)
 
 
-def stride(pose: Pose, time: float, gait: Gait, in_place: bool = False) -> None:
+def stride(pose: Posture, time: float, gait: Gait, in_place: bool = False) -> None:
     """Strike the pose that `gait` has reached at `time`."""
     phase = time / gait.stride_time
     travel = 0.0 if in_place else -gait.speed * time
@@ -176,7 +176,12 @@ def _planted(gait: Gait, phase: float) -> list[float]:
 
 
 def _place_foot(
-    pose: Pose, side: str, ankle: Vector, pitch: float = 0.0, toe: float = 0.0, splay: float = 0.0
+    pose: Posture,
+    side: str,
+    ankle: Vector,
+    pitch: float = 0.0,
+    toe: float = 0.0,
+    splay: float = 0.0,
 ) -> None:
     yaw = SIDES[side] * splay
     pose.reach(f"foot.{side}", ankle, pole=turn(yaw=yaw) @ Vector((0, -1, 0.2)))
@@ -184,7 +189,7 @@ def _place_foot(
     pose.bend(f"toe.{side}", turn(toe))
 
 
-def _swing_arm(pose: Pose, side: str, forward: float, elbow: float, out: float) -> None:
+def _swing_arm(pose: Posture, side: str, forward: float, elbow: float, out: float) -> None:
     """Swing an arm that hangs `out` degrees from the body, and bend its elbow beyond rest."""
     sign = SIDES[side]
     at_rest = 20  # degrees from the body

@@ -15,7 +15,7 @@ def turn(pitch: float = 0.0, roll: float = 0.0, yaw: float = 0.0) -> Quaternion:
     return Euler([math.radians(angle) for angle in (pitch, roll, yaw)], "YXZ").to_quaternion()
 
 
-class Pose:
+class Posture:
     """How far each bone has turned from rest. Pose parents before their children."""
 
     def __init__(self, armature: Any) -> None:
@@ -72,11 +72,11 @@ class Pose:
         return self.rotation(parent.name) if parent else Quaternion()
 
 
-def animate(armature: Any, frames: int, strike: Callable[[Pose, float], None]) -> None:
+def animate(armature: Any, frames: int, strike: Callable[[Posture, float], None]) -> None:
     """Key frames 1 to `frames`. `strike(pose, seconds)` poses each, starting from rest."""
     render = armature.users_scene[0].render
     numbers = np.arange(1, frames + 1)
-    poses = [Pose(armature) for _ in numbers]
+    poses = [Posture(armature) for _ in numbers]
     for index, pose in enumerate(poses):
         strike(pose, index * render.fps_base / render.fps)
     for bone in armature.pose.bones:

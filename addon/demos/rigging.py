@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..scene.curves import assign
-from .meshes import Array, Shape
+from .meshes import Array, Geometry
 from .stage import CHARCOAL, IVORY, RED, add_mesh, add_object, material, paint
 
 _WEIGHT_STEPS = 64  # Blender takes one weight a call, so vertices are grouped by weight
@@ -24,7 +24,7 @@ class Bone(NamedTuple):
 class Part(NamedTuple):
     """A piece of skin. Each bone has a weight for every vertex, or one for them all."""
 
-    shape: Shape
+    shape: Geometry
     weights: Mapping[str, Array | float]
     dark: bool = False
 

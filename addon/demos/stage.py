@@ -10,7 +10,7 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ..scene.curves import writable_channels, write_keys
-from .meshes import Array, Shape, box, spline
+from .meshes import Array, Geometry, box, spline
 
 Color = tuple[float, float, float]
 
@@ -73,7 +73,7 @@ def add_object(scene: Any, name: str, data: Any = None, at: Sequence[float] = (0
 
 
 def add_mesh(
-    scene: Any, name: str, shape: Shape, color: Sequence[float], at: Sequence[float] = (0, 0, 0)
+    scene: Any, name: str, shape: Geometry, color: Sequence[float], at: Sequence[float] = (0, 0, 0)
 ) -> Any:
     """A mesh object, shaded smooth except at its corners."""
     mesh: Any = bpy.data.meshes.new(name)
@@ -86,7 +86,7 @@ def add_mesh(
 def add_collider(
     scene: Any,
     name: str,
-    shape: Shape,
+    shape: Geometry,
     color: Sequence[float] = BLUE,
     at: Sequence[float] = (0, 0, 0),
 ) -> Any:
@@ -101,7 +101,7 @@ def add_floor(scene: Any, size: float = 40.0) -> Any:
     corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
     cells = [(x, y, 0) for x in range(40) for y in range(x % 2, 40, 2)]
     points = (np.array(cells)[:, None] + corners).reshape(-1, 3) * tile - (half, half, -0.001)
-    checker = Shape(points, np.arange(len(points)).reshape(-1, 4).tolist())
+    checker = Geometry(points, np.arange(len(points)).reshape(-1, 4).tolist())
     tiles = add_mesh(scene, "Floor Tiles", checker, [0.9 * part for part in GROUND])
     floor = add_collider(scene, "Floor", box((size, size, 0.4), (0, 0, -0.2)), GROUND)
     floor.display.show_shadows = tiles.display.show_shadows = False

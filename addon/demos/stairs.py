@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import motion, stage
 from .blows import add_blow
 from .mannequin import build_mannequin
-from .meshes import Shape, prism
+from .meshes import Geometry, prism
 
 FRAMES = 130
 STEPS, RISE, TREAD, WIDTH = 9, 0.19, 0.24, 2.2
@@ -37,7 +37,7 @@ def build(scene: Any) -> Report:
     return api.bake(scene)
 
 
-def _staircase() -> Shape:
+def _staircase() -> Geometry:
     """One concave mesh, which descends toward +Y."""
     outline = [(-3.5, 0.0), (-3.5, STEPS * RISE)]
     for step in range(STEPS):

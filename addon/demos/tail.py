@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Vector
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import stage
 from .meshes import ball, tube
-from .posing import Pose, animate, turn
+from .posing import Posture, animate, turn
 from .rigging import (
     Bone,
     Part,
@@ -46,7 +46,7 @@ def build(scene: Any) -> Report:
     return api.bake(scene)
 
 
-def _hop(pose: Pose, time: float) -> None:
+def _hop(pose: Posture, time: float) -> None:
     """Hop along, stop, and look from side to side. Only the body is animated."""
     done, phase = divmod(min(max((time - _START) / _HOP_TIME, 0), _HOPS), 1)
     arc = math.sin(math.pi * phase) ** 2

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 from . import motion, stage
 from .mannequin import build_mannequin
 from .meshes import box, rod

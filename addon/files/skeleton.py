@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..ragdoll.anatomy import anatomical_parents
-from ..ragdoll.pose import compose, decompose
-from ..ragdoll.rotation import Array, without_flips
-from ..ragdoll.skeleton import top_down
+from ..ragdoll.fitting.anatomy import anatomical_parents
+from ..ragdoll.fitting.skeleton import top_down
+from ..ragdoll.maths.pose import compose, decompose
+from ..ragdoll.maths.rotation import Array, without_flips
 from ..scene.backstage import backstage, evaluate, read_matrices
 from ..scene.bodies import preview_skeleton
 from ..scene.curves import channels_of, write_keys

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..progress import finish
-from ..ragdoll import rotation as rot
-from ..ragdoll.pose import Pose
-from ..ragdoll.rotation import Array
-from ..ragdoll.targets import to_joints
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.joint_space import to_joints
 from ..scene import cast
 from ..scene.curves import remove_action, write_keys
 from ..scene.keys import key_object

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.curves import remove_action
 
 _OWNER, _ROLE, _IS_ADDED = "_sinew_owner", "_sinew_role", "_sinew_added"

@@ -4,7 +4,7 @@ from typing import Any
 
 from mathutils import Matrix
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from ..scene.curves import channels_of, write_keys
 
 _RESET, _FOLLOW = "Ragdoll Reset", "Ragdoll"

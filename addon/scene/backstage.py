@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 
 
 @contextmanager

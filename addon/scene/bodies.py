@@ -11,14 +11,14 @@ from mathutils import Euler, Quaternion
 from .. import settings
 from ..errors import SinewError
 from ..progress import finish
-from ..ragdoll import rotation as rot
-from ..ragdoll.anatomy import Tree, anatomical_parents, build_tree
-from ..ragdoll.fitting import BodyChoice, Ragdoll, fit_ragdoll
-from ..ragdoll.joints import Joint
-from ..ragdoll.memory import recall
-from ..ragdoll.pose import handedness
-from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skeleton, spread
+from ..ragdoll.fitting.anatomy import Tree, anatomical_parents, build_tree
+from ..ragdoll.fitting.joints import Joint
+from ..ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
+from ..ragdoll.fitting.skeleton import Skeleton, spread
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.pose import handedness
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.run.memory import recall
 from .recording import Recording
 from .skeleton import read_skeleton
 from .timing import frame_range

@@ -8,15 +8,15 @@ from bpy.types import Object
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll import rotation as rot
-from ..ragdoll.anatomy import Tree
-from ..ragdoll.easing import slewed, unstepped
-from ..ragdoll.fitting import BodyChoice, Ragdoll, fit_ragdoll
-from ..ragdoll.motors import SWITCH_TIME
-from ..ragdoll.pose import Pose
-from ..ragdoll.rotation import Array
-from ..ragdoll.shot import Character, Controls, Hit, Mode, Surface, Temper
-from ..ragdoll.skeleton import Skeleton
+from ..ragdoll.control.motors import SWITCH_TIME
+from ..ragdoll.fitting.anatomy import Tree
+from ..ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
+from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.easing import slewed, unstepped
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.shot import Character, Controls, Directions, Hit, Mode, Surface
 from .bodies import pose_bones
 from .recording import Recording
 from .skeleton import require_usable
@@ -58,7 +58,7 @@ def read_character(
     def track(name: str) -> Array:
         return recording.track(armature, f"sinew.{name}")
 
-    temper = Temper(
+    directions = Directions(
         track("strength"),
         track("plant_feet"),
         np.where(track("knock_down"), track("knock_down_speed"), np.inf),
@@ -74,7 +74,7 @@ def read_character(
         ragdoll.shapes,
         ragdoll.motion,
         controls,
-        temper,
+        directions,
         sink=skeleton.size * (_SINK if skeleton.skin.is_real else _BARE_SINK),
         legs=ragdoll.legs,
         hits=tuple(_read_hit(hit, ragdoll, recording, scale) for hit in landing),
@@ -114,10 +114,12 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
         ones * Mode.KEYFRAMED, ones.copy(), 0 * ones, ones, np.nan * ones, ones, ones, ones, ones
     )
     zeros = np.zeros(len(is_animated))
-    temper = Temper(1.0 * is_animated, zeros, zeros + np.inf, zeros, zeros + SWITCH_TIME, zeros)
+    directions = Directions(
+        1.0 * is_animated, zeros, zeros + np.inf, zeros, zeros + SWITCH_TIME, zeros
+    )
     bodies, shapes, motion = ragdoll.bodies, ragdoll.shapes, ragdoll.motion
     return ragdoll, Character(
-        obj.name, skeleton.size, bodies, shapes, motion, controls, temper, prop=surface
+        obj.name, skeleton.size, bodies, shapes, motion, controls, directions, prop=surface
     )
 
 

@@ -8,10 +8,10 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from .. import settings
-from ..ragdoll import rotation as rot
-from ..ragdoll.pose import compose, decompose, orthonormal
-from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skeleton
+from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.pose import compose, decompose, orthonormal
+from ..ragdoll.maths.rotation import Array
 from .curves import write_keys
 
 _NOISE = 3e-6  # Blender evaluates in single precision

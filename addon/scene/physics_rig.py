@@ -8,9 +8,9 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..ragdoll.findings import Outcome
-from ..ragdoll.fitting import Ragdoll
-from ..ragdoll.result import bone_matrices
+from ..ragdoll.fitting.bones import bone_matrices
+from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.report.findings import CharacterResult
 from . import cast, view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .curves import remove_action, write_keys
@@ -26,7 +26,7 @@ def write_result(
     scene: Scene,
     source: Object,
     ragdoll: Ragdoll,
-    outcome: Outcome,
+    outcome: CharacterResult,
     recording: Recording,
     scale: float,
 ) -> None:
@@ -125,7 +125,7 @@ def _homes(scene: Scene, original: Object) -> Iterator[Any]:
     yield from [collection for collection in editable if collection in homes] or [scene.collection]
 
 
-def _write_measures(rig: Object, outcome: Outcome, scale: float) -> None:
+def _write_measures(rig: Object, outcome: CharacterResult, scale: float) -> None:
     performance = outcome.performance
     tracks = {
         DEPARTURE: 1000 * outcome.departures.max(1),

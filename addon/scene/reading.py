@@ -7,12 +7,12 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..ragdoll.convexity import hollowed
-from ..ragdoll.fitting import Ragdoll
-from ..ragdoll.report import Finding
-from ..ragdoll.schedule import needed_rate
-from ..ragdoll.shot import Character, Shot
-from ..ragdoll.skeleton import Skeleton
+from ..ragdoll.fitting.convexity import hollowed
+from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.model.shot import Character, Shot
+from ..ragdoll.report.report import Finding
+from ..ragdoll.run.schedule import needed_rate
 from . import cast
 from .bodies import read_ragdoll
 from .character import read_character, read_prop, targets_of

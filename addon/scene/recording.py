@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object, PoseBone, Scene
 
 from ..errors import SinewError
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths.rotation import Array
 from .backstage import backstage, evaluate, mesh_of, read_matrices, read_vertices
 from .curves import channels_of
 

@@ -6,10 +6,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..errors import SinewError
-from ..ragdoll import rotation as rot
-from ..ragdoll.convexity import as_solid
-from ..ragdoll.pose import Pose
-from ..ragdoll.shot import Collider, Field
+from ..ragdoll.fitting.convexity import as_solid
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.model.shot import Collider, Field
 from . import cast
 from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
 from .character import pose_of

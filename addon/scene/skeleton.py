@@ -6,10 +6,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..errors import SinewError
-from ..ragdoll import rotation as rot
-from ..ragdoll.flesh import flesh_out
-from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skeleton
+from ..ragdoll.fitting.flesh import flesh_out
+from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
 from .recording import Recording
 from .skin import read_skin
 

@@ -8,9 +8,9 @@ import bmesh
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..ragdoll import rotation as rot
-from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skin, extent, spread
+from ..ragdoll.fitting.skeleton import Skin, extent, spread
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
 from . import cast
 from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
 from .view import is_switched_off

@@ -5,8 +5,8 @@ from bpy.types import Scene
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll.rotation import Array
-from ..ragdoll.shot import EARTH_GRAVITY
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.shot import EARTH_GRAVITY
 
 
 def frame_range(scene: Scene, allow_empty: bool = False) -> range:

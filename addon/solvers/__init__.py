@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import Any
 
 from ..errors import SinewError
-from ..ragdoll.schedule import perform
-from ..ragdoll.shot import Run, Shot, Solver
+from ..ragdoll.model.shot import Shot
+from ..ragdoll.model.take import Run, Solver
+from ..ragdoll.run.schedule import perform
 from .abilities import FEATURES, MISSING, SOLVERS, is_available, why_not
 
 _MODULES = {"MUJOCO": ".mujoco.stepping", "BLENDER": ".bullet.stepping"}

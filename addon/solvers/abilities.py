@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 
-from ..ragdoll.shot import Shot
+from ..ragdoll.model.shot import Shot
 
 SOLVERS = {"MUJOCO": "MuJoCo", "BLENDER": "Blender"}
 MISSING = "MuJoCo is chosen, but is not installed. Switch the Solver to Blender"

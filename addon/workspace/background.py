@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..bake import bake_steps
-from ..ragdoll.report import Report
+from ..ragdoll.report.report import Report
 
 SLICE = 0.04  # seconds between two chances for the interface to respond
 # These hold on to objects that a bake replaces, or are still making their edit.
@@ -64,20 +64,20 @@ def stop(timer: Callable[[], float | None]) -> None:
         bpy.app.timers.unregister(timer)
 
 
-class Job:
-    """A bake in progress. There is one at most, which is `Job.running`."""
+class RunningBake:
+    """A bake in progress. There is one at most, which is `RunningBake.running`."""
 
-    running: "Job | None" = None
+    running: "RunningBake | None" = None
 
     def __init__(self, scene: Any) -> None:
-        Job.cancel()
+        RunningBake.cancel()
         self.progress, self.scene_uid = 0.0, scene.session_uid
         self._steps = bake_steps(scene, SLICE)
-        Job.running = self
+        RunningBake.running = self
 
     def advance(self) -> Report | None:
         """Work for one slice. Returns the report once the result is written."""
-        Job.running = None  # unless all goes well, and there is more to do
+        RunningBake.running = None  # unless all goes well, and there is more to do
         with quietly():
             deadline = time.perf_counter() + SLICE
             try:
@@ -88,7 +88,7 @@ class Job:
             except StopIteration as stop:
                 report: Report = stop.value
                 return report
-        Job.running = self
+        RunningBake.running = self
         return None
 
     @classmethod

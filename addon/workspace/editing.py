@@ -10,7 +10,7 @@ from ..errors import SinewError
 from ..presets import mirror_bone, symmetry_of
 from ..presets.values import read, write
 from ..progress import finish
-from ..ragdoll.fitting import animated_range
+from ..ragdoll.fitting.ragdoll import animated_range
 from ..scene.bodies import read_ragdoll
 from ..scene.bone_keys import curve_of, insert_key
 from ..scene.recording import Recording

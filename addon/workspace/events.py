@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.app import handlers
 
-from ..ragdoll import memory
+from ..ragdoll.run import memory
 from . import background, figures, fingerprints, live, survey
-from .background import Job
+from .background import RunningBake
 
 _GEOMETRY = (bpy.types.Mesh, bpy.types.Curve, bpy.types.MetaBall, bpy.types.Lattice, bpy.types.Key)
 
@@ -26,7 +26,7 @@ def _edited(scene: Any, graph: Any) -> None:
 def _let_go(*_ignored: object) -> None:
     """Undo and loading free the data that a run holds on to."""
     live.cancel()
-    Job.cancel()
+    RunningBake.cancel()
 
 
 def _undone(*_ignored: object) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 import bmesh
 import numpy as np
 
-from ..ragdoll.fitting import Ragdoll, animated_range
-from ..ragdoll.rotation import Array
-from ..ragdoll.skeleton import Skeleton
+from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
+from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.maths.rotation import Array
 from ..scene.bodies import preview_skeleton, read_ragdoll
 from . import fingerprints
 from .editing import as_on_bone

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ..ragdoll import rotation as rot
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
 from . import figures, joints, selection, state
 from .editing import LIMITS
 from .joints import PosedJoint

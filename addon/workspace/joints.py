@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ..ragdoll import rotation as rot
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.bodies import read_joint
 from .figures import Body, Figure

@@ -9,13 +9,13 @@ from ..aircraft import aircraft_in
 from ..errors import SinewError
 from ..scene import cast
 from . import background, fingerprints
-from .background import Job
+from .background import RunningBake
 from .state import redraw
 
 PAUSE = 0.25  # seconds without an edit before a run starts
 
 error = ""  # why the last run failed
-_job: Job | None = None
+_job: RunningBake | None = None
 _is_edited, _edited_at = False, 0.0
 _seen: dict[int, int] = {}  # by the scene's `session_uid`: the fingerprint of its last run
 
@@ -65,8 +65,8 @@ def tick() -> float | None:
         _is_edited = False
         if (now := fingerprints.of_shot(scene)) != _seen.get(scene.session_uid):
             _seen[scene.session_uid] = now
-            _job = Job(scene)
-    if _job is not Job.running:  # the Bake button took over
+            _job = RunningBake(scene)
+    if _job is not RunningBake.running:  # the Bake button took over
         _job = None
     if _job:
         with bpy.context.temp_override(window=window):
@@ -74,7 +74,7 @@ def tick() -> float | None:
     return 0.001 if _job else None
 
 
-def _advance(job: Job, scene: Any) -> None:
+def _advance(job: RunningBake, scene: Any) -> None:
     global error, _job
     baked: list[Any] = [obj for obj in cast.originals(scene) if cast.physics_rig(obj)]
     views = {obj: obj.sinew.view for obj in baked}
@@ -84,7 +84,7 @@ def _advance(job: Job, scene: Any) -> None:
         error = str(refusal)
         return
     finally:
-        _job = Job.running
+        _job = RunningBake.running
         redraw()
     if is_done:
         with background.quietly():
@@ -103,7 +103,7 @@ def _is_live(scene: Any) -> bool:
 
 def _drop_job() -> None:
     global _job
-    if _job and _job is Job.running:
-        Job.cancel()
+    if _job and _job is RunningBake.running:
+        RunningBake.cancel()
         redraw()
     _job = None

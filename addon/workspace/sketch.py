@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .. import settings
-from ..ragdoll import rotation as rot
-from ..ragdoll.rotation import Array
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.physics_rig import CONTACTS
 from . import joints, selection, state

@@ -52,7 +52,7 @@ def farthest():
 
 
 def is_baking():
-    return part("addon.workspace.background").Job.running is not None
+    return part("addon.workspace.background").RunningBake.running is not None
 
 
 def is_idle():

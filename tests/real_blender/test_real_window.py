@@ -100,7 +100,9 @@ def test_esc_leaves_the_previous_result(desk):
     desk(f"scene().frame_end = {LONG}")
     desk.rest()
     desk.press("sinew.bake")
-    desk.until("is_baking() and part('addon.workspace.background').Job.running.progress > 0")
+    desk.until(
+        "is_baking() and part('addon.workspace.background').RunningBake.running.progress > 0"
+    )
     desk.do("key", "Escape")
     desk.until("not is_baking() and not window().modal_operators")
     assert desk("result()") == baked and desk("census()") == before

@@ -6,10 +6,10 @@ in its body's axes.
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Bodies
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import Bodies
 
 
 class Dynamics:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Bodies
-from ...ragdoll.targets import to_joints
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.joint_space import to_joints
+from ...ragdoll.model.shot import Bodies
 
 _CLEARANCE = np.radians(2)
 _WIDEST = np.radians([170, 80, 170])  # a twist of a quarter turn is gimbal lock

@@ -8,16 +8,16 @@ more than the joint's own strength.
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.command import Command
-from ...ragdoll.easing import ease
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Character
-from ...ragdoll.targets import to_joints, to_world
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.easing import ease
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Command
+from ...ragdoll.model.joint_space import to_joints, to_world
+from ...ragdoll.model.shot import Character
 from .dynamics import Dynamics
-from .figure import Figure
 from .pins import hold_pins
+from .rigid_bodies import RigidBodies
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
 _CREEP_SPIN, _CREEP_SPEED = 0.6, 0.1  # the force to spare is the damper's at this speed (in sizes)
@@ -30,12 +30,14 @@ _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
 
 
 class Muscles:
-    """For each frame call `begin`; in each step `drive` before the studio's step, `feel` after."""
+    """For each frame call `begin`; in each step `drive` before the scene's step, `feel` after."""
 
-    def __init__(self, figure: Figure, character: Character, gravity: Array, step: float) -> None:
-        self._figure, self._character, self._step = figure, character, step
+    def __init__(
+        self, rigid: RigidBodies, character: Character, gravity: Array, step: float
+    ) -> None:
+        self._rigid, self._character, self._step = rigid, character, step
         self._count = count = len(character.bodies)
-        self._dynamics = Dynamics(character.bodies, figure.inertias(), gravity)
+        self._dynamics = Dynamics(character.bodies, rigid.inertias(), gravity)
         # Limits apply to groups of rows: the root's pull, its lift, then each rotation.
         self._group = np.concatenate([[0, 0, 1], np.arange(2, count + 2).repeat(3)])
         self._creep = np.where(self._group < 2, _CREEP_SPEED * character.size, _CREEP_SPIN)
@@ -80,20 +82,20 @@ class Muscles:
             )
         )
         speeds = self._wanted - _MENDING * self._drift / self._step
-        figure, joints, spins = self._figure, self._joints, speeds[1:]
+        rigid, joints, spins = self._rigid, self._joints, speeds[1:]
         halfway = rot.multiply(joints.rotation, rot.from_vector(spins * self._step / 2))
-        turned = rot.to_matrix(rot.between(figure.zero.rotation, halfway))
+        turned = rot.to_matrix(rot.between(rigid.zero.rotation, halfway))
         spins, torques = (rot.dot(turned, own[:, None]) for own in (spins, force[1:]))
-        figure.joints.turn(turned, spins, torques, slack[1:].max(1))
+        rigid.joints.turn(turned, spins, torques, slack[1:].max(1))
         velocities = self._sliding(row)
-        forces = np.outer(figure.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
+        forces = np.outer(rigid.slides, np.full(3, _SLIDE_FORCE * self._character.weight))
         velocities[0], forces[0] = speeds[0], np.abs(force[0]) + slack[0]
         if row == 0 and self._command.hits:  # a speed out of reach delivers all of the momentum
             velocities[0] += np.where(np.abs(force[0]) > slack[0], np.sign(force[0]), 0) * _TOP_SPIN
-        figure.joints.slide(velocities, forces)
-        if figure.pinned:
+        rigid.joints.slide(velocities, forces)
+        if rigid.pinned:
             pins, size = self._command.pins, self._character.size
-            hold_pins(figure, pins, row, self._past, self._world, self._step, size)
+            hold_pins(rigid, pins, row, self._past, self._world, self._step, size)
 
     def feel(self, world: Pose) -> Array:
         """Take note of where the step has left the bodies. Returns their speeds."""
@@ -190,7 +192,7 @@ class Muscles:
 
     def _sliding(self, row: int) -> Array:
         """(bodies, 3): the velocities that keep the joints at their animated places."""
-        bodies, zero, now = self._character.bodies, self._figure.zero, self._joints.position
+        bodies, zero, now = self._character.bodies, self._rigid.zero, self._joints.position
         start, end = self._command.target.position[row : row + 2, : self._count]
         velocities = (end - start + _CLOSING * (start - now)) / self._step
         # Bullet measures from the point on the parent where the joint was built.

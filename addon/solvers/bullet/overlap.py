@@ -6,10 +6,10 @@ bodies that overlap in the animation pass through each other until they are apar
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Character
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import Character
 from .scenery import Scenery, pose_between
 from .solids import Solid, overlapping
 

@@ -1,13 +1,13 @@
-"""Holds bodies in the world, with servos from the studio's anchor."""
+"""Holds bodies in the world, with servos from the scene's anchor."""
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.easing import ease
-from ...ragdoll.pins import Pin
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from .figure import Figure
+from ...ragdoll.control.pins import Pin
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.easing import ease
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from .rigid_bodies import RigidBodies
 
 _CLOSING = 0.7  # share of its gap that a pin closes in a step
 _BRAKING = 10.0  # it closes in no faster than it can stop at this rate, in scales a second²
@@ -16,15 +16,15 @@ _NEAR = 0.02  # scales
 
 
 def hold_pins(
-    figure: Figure, pins: list[Pin], row: int, past: Pose, world: Pose, step: float, size: float
+    rigid: RigidBodies, pins: list[Pin], row: int, past: Pose, world: Pose, step: float, size: float
 ) -> None:
     """Set the servos for the step after `row`. The last step took the bodies from `past`."""
-    before, now = past[figure.pinned], world[figure.pinned]
-    back = rot.inverse(figure.built.rotation[figure.pinned])
+    before, now = past[rigid.pinned], world[rigid.pinned]
+    back = rot.inverse(rigid.built.rotation[rigid.pinned])
     start, end = now.copy(), now.copy()
     forces, torques, grips = np.zeros((3, len(now), 1))
     for pin in pins:
-        index = figure.pinned.index(pin.body)
+        index = rigid.pinned.index(pin.body)
         start[index], end[index] = pin.target[row], pin.target[row + 1]
         forces[index], torques[index], grips[index] = pin.force, pin.torque, pin.grip
 
@@ -40,10 +40,10 @@ def hold_pins(
     ways = (start, end), (now, start), (before, now)
     move, gap, moved = (to.position - since.position for since, to in ways)
     velocities, pulls, slack = orders(move, gap, moved, forces, size)
-    figure.pins.slide(velocities, np.abs(pulls) + slack)
+    rigid.pins.slide(velocities, np.abs(pulls) + slack)
     move, gap, moved = (_turn(since, to) for since, to in ways)
     spins, twists, slack = orders(move, gap, moved, torques, _TURN_SCALE)
-    figure.pins.turn(rot.to_matrix(rot.multiply(back, now.rotation)), spins, twists, slack[:, 0])
+    rigid.pins.turn(rot.to_matrix(rot.multiply(back, now.rotation)), spins, twists, slack[:, 0])
 
 
 def _turn(start: Pose, end: Pose) -> Array:

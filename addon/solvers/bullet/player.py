@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from ...ragdoll.drive import Drive
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Contact
-from .figure import Figure
+from ...ragdoll.control.drive import Drive
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.take import Contact
 from .muscles import Muscles
 from .overlap import Overlap
-from .studio import Studio
+from .private_scene import PrivateScene
+from .rigid_bodies import RigidBodies
 
 _WEDGED = 0.005  # of its size: a body that a keyframed one drags this far into a wall goes through
 
 
 class Player:
-    def __init__(self, studio: Studio, drive: Drive, overlap: Overlap, gravity: Array) -> None:
+    def __init__(self, scene: PrivateScene, drive: Drive, overlap: Overlap, gravity: Array) -> None:
         self.drive, self.overlap, self._character = drive, overlap, drive.character
-        self.figure = Figure(studio, drive.character, drive.targets, overlap.pairs)
-        self.muscles = Muscles(self.figure, drive.character, gravity, studio.timestep)
+        self.rigid = RigidBodies(scene, drive.character, drive.targets, overlap.pairs)
+        self.muscles = Muscles(self.rigid, drive.character, gravity, scene.timestep)
         self._is_wedged = np.zeros(len(drive.character.bodies), bool)
 
     def take_orders(self, frame: int) -> None:
@@ -29,10 +29,10 @@ class Player:
         """Fit what collides to the coming steps, with the riders as after `row` of them."""
         command, overlap = self.command, self.overlap
         overlap.update(frame, command.poise)
-        self.figure.reshape(self._places(row))
+        self.rigid.reshape(self._places(row))
         passing = overlap.passing(frame, self.shapes(self.muscles.pose(0), row), command.poise)
-        self.figure.let_through(passing, ~(command.keyframed | self._is_wedged))
-        self.figure.let_legs_slide(command.is_striding)
+        self.rigid.let_through(passing, ~(command.keyframed | self._is_wedged))
+        self.rigid.let_legs_slide(command.is_striding)
 
     def shapes(self, bodies: Pose, row: int) -> Array:
         """(shapes, 4, 4) in the world."""

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Collider
-from ...ragdoll.targets import steps_after
-from .figure import FLESH_FRICTION
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.joint_space import steps_after
+from ...ragdoll.model.shot import Collider
+from .private_scene import PrivateScene
+from .rigid_bodies import FLESH_FRICTION
 from .solids import Solid
-from .studio import Studio
 
 
 def pose_between(track: Pose, frame: int, steps: int) -> Pose:
@@ -38,11 +38,11 @@ class Scenery:
             places[:, column] = pose_between(collider.pose, frame, steps).matrix()
         return places
 
-    def build(self, studio: Studio) -> None:
-        self._studio = studio
+    def build(self, scene: PrivateScene) -> None:
+        self._scene = scene
         for collider, solid in zip(self.colliders, self.solids, strict=True):
             triangles = None if collider.is_convex else collider.triangles
-            obj = studio.add_body(solid.points, collider.pose[0], triangles, is_passive=True)
+            obj = scene.add_body(solid.points, collider.pose[0], triangles, is_passive=True)
             obj.rigid_body.kinematic = collider.moves
             self._objects.append(obj)
 
@@ -59,4 +59,4 @@ class Scenery:
     def move(self, row: int) -> None:
         """Send the colliders to where they are after `row` steps."""
         for obj, track in self._moving:
-            self._studio.place(obj, track[row])
+            self._scene.place(obj, track[row])

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from .studio import Studio
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from .private_scene import PrivateScene
 
 _X, _Z = np.eye(3)[[0, 0, 1, 1, 2, 2]], np.eye(3)[[1, 2, 2, 0, 0, 1]]
 _FRAMES = rot.from_matrix(np.stack([_X, rot.cross(_Z, _X), _Z], -1))
@@ -23,15 +23,15 @@ _LOYALTY = 1.1  # to the three in use
 class Servos:
     """Vectors are in each servo's axes: those of its pose when built, carried by the first body."""
 
-    def __init__(self, studio: Studio, pairs: list[tuple[Any, Any]], poses: Pose) -> None:
+    def __init__(self, scene: PrivateScene, pairs: list[tuple[Any, Any]], poses: Pose) -> None:
         self._motors = [
             [
-                studio.add_constraint("MOTOR", *pair, poses[row] @ Pose(np.zeros(3), frame))
+                scene.add_constraint("MOTOR", *pair, poses[row] @ Pose(np.zeros(3), frame))
                 for frame in _FRAMES
             ]
             for row, pair in enumerate(pairs)
         ]
-        self._length, self._force = studio.length, studio.length * studio.mass
+        self._length, self._force = scene.length, scene.length * scene.mass
         self._trios = np.zeros(len(pairs), int)
         self._turning: set[tuple[int, int]] = set()
         self._sliding: set[int] = set()

@@ -6,10 +6,10 @@ import bmesh
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import STANDABLE
-from ...ragdoll.skeleton import sphere_points
+from ...ragdoll.fitting.skeleton import sphere_points
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import STANDABLE
 
 _DIRECTIONS = sphere_points(120)[:60]  # half of them: a gap shows from either side
 _ROUNDS = 4  # of going back and forth between the nearest points of two surfaces

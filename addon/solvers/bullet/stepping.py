@@ -6,15 +6,16 @@ from contextlib import closing
 import numpy as np
 
 from ...progress import portion
-from ...ragdoll import rotation as rot
-from ...ragdoll.drive import Drive
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import BEFORE_THE_START, Diverged, Run, Shot
+from ...ragdoll.control.drive import Drive
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import Shot
+from ...ragdoll.model.take import BEFORE_THE_START, Diverged, Run
 from .overlap import Overlap
 from .player import Player
+from .private_scene import PrivateScene
 from .scenery import Scenery
-from .studio import Studio
 from .touches import Meeting, Touches
 
 _LEAST_RATE = 120  # steps a second; with fewer, a fast foot gets into a wall
@@ -43,7 +44,7 @@ class World:
         self._scenery = Scenery(shot.colliders)
         self._overlaps = [Overlap(c, shot.fps, self._scenery) for c in shot.characters]
         self._touches = Touches(shot.characters, self._overlaps, self._scenery)
-        self._studio = Studio(shot, self._steps)
+        self._scene = PrivateScene(shot, self._steps)
         self._players: list[Player] = []
         self._is_on_target, self._is_awake = True, False
         self._is_still = not (shot.fields or any(collider.moves for collider in shot.colliders))
@@ -75,7 +76,7 @@ class World:
     def advance(self, frame: int) -> None:
         """Simulate from `frame` to the next."""
         colliders, steps = self._scenery.places(frame, self._steps), self._steps
-        with self._studio.entered():
+        with self._scene.entered():
             if not self._players:
                 self._build()
             self._scenery.begin(frame, steps)
@@ -97,13 +98,13 @@ class World:
         self._is_on_target = all(player.muscles.is_on_target() for player in self._players)
 
     def close(self) -> None:
-        self._studio.close()
+        self._scene.close()
 
     def _build(self) -> None:
-        self._scenery.build(self._studio)
+        self._scenery.build(self._scene)
         for drive, overlap in zip(self.drives, self._overlaps, strict=True):
-            self._players.append(Player(self._studio, drive, overlap, self._shot.gravity))
-        self._studio.start()
+            self._players.append(Player(self._scene, drive, overlap, self._shot.gravity))
+        self._scene.start()
 
     def _wake(self, frame: int, colliders: Array) -> None:
         """Start from the animation, at its velocity."""
@@ -122,10 +123,10 @@ class World:
         poses = [p.muscles.wake(*start) for p, start in zip(self._players, starts, strict=True)]
         for row in range(2):
             for player, run_up in zip(self._players, poses, strict=True):
-                player.figure.hold(run_up[row])
-            self._studio.step()
+                player.rigid.hold(run_up[row])
+            self._scene.step()
         for player in self._players:
-            player.figure.release()
+            player.rigid.release()
 
     def _ease_out(self, colliders: Array) -> bool:
         """With time stopped, let what starts inside something come out. Returns whether any did."""
@@ -135,8 +136,8 @@ class World:
             return False
         for player in self._players:
             player.prepare(0, 0)
-            player.figure.release(~player.command.keyframed)
-        with self._studio.time_stopped():
+            player.rigid.release(~player.command.keyframed)
+        with self._scene.time_stopped():
             for _ in range(_EASING_STEPS):
                 self._step(0)
         contacts = self._touches.contacts(BEFORE_THE_START, inside)
@@ -147,10 +148,10 @@ class World:
 
     def _step(self, frame: int) -> None:
         shot = self._shot
-        self._studio.step()
-        poses = self._studio.poses()
+        self._scene.step()
+        poses = self._scene.poses()
         for character, player in zip(shot.characters, self._players, strict=True):
-            speeds, most = player.muscles.feel(player.figure.read(poses)), _RUNAWAY * character.size
+            speeds, most = player.muscles.feel(player.rigid.read(poses)), _RUNAWAY * character.size
             if not speeds.max() < most:
                 moves = np.diff(character.motion.position[max(frame - 3, 0) : frame + 2], axis=0)
                 most += rot.length(shot.gravity) * frame / shot.fps

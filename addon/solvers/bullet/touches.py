@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import STANDABLE, Character, Contact
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import STANDABLE, Character
+from ...ragdoll.model.take import Contact
 from .overlap import Overlap
 from .scenery import Scenery
 from .solids import Touch

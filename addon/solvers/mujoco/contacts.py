@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import STANDABLE, Contact, Shot
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import STANDABLE, Shot
+from ...ragdoll.model.take import Contact
 from .model import Built
 from .scenery import Scenery
 from .touches import Found, Surfaces

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll.rotation import Array
+from ...ragdoll.maths.rotation import Array
 
 _FAR, _ARM = 1e8, 1e3  # with so long an arm, a joint that the animation shifts does not matter
 _WATCHED = np.radians(12)  # a limit this near is handed to the solver

@@ -7,12 +7,12 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.motors import carried_inertia
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Character, Collider, Shape, Shot
-from ...ragdoll.targets import to_joints
+from ...ragdoll.control.motors import carried_inertia
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.joint_space import to_joints
+from ...ragdoll.model.shot import Character, Collider, Shape, Shot
 from .limits import add_limits
 
 SHELL = 0.002  # the radius of a concave collider's triangles
@@ -29,7 +29,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Figure:
+class Addresses:
     """Where a character is in MuJoCo's arrays."""
 
     parts: Array  # body ids: its bodies, then its riders
@@ -51,7 +51,7 @@ class Fixture:
 @dataclass(frozen=True)
 class Built:
     model: Any
-    figures: list[Figure]
+    figures: list[Addresses]
     fixtures: list[Fixture]
 
     def copy(self) -> "Built":
@@ -86,7 +86,7 @@ def build(shot: Shot, pinnable: list[list[int]], timestep: float) -> Built:
         qpos, dof = model.jnt_qposadr[joint], model.jnt_dofadr[joint]
         ids = (np.array([item.id for item in items]) for items in (parts, geoms))
         spans = slice(qpos, qpos + 3 + 4 * count), slice(dof, dof + 3 + 3 * count)
-        figures.append(Figure(*ids, *spans, held))  # type: ignore[call-arg, arg-type]
+        figures.append(Addresses(*ids, *spans, held))  # type: ignore[call-arg, arg-type]
     fixtures = [Fixture(*(item.id if item else -1 for item in items)) for items in scenery]
     return Built(model, figures, fixtures)
 

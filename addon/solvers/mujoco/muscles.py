@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.command import Command
-from ...ragdoll.motors import Gains
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Character
-from .model import Figure
+from ...ragdoll.control.motors import Gains
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Command
+from ...ragdoll.model.shot import Character
+from .model import Addresses
 from .puppet import Puppet
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
@@ -28,7 +28,7 @@ class Muscles:
     precomputed forces explode against a wall.
     """
 
-    def __init__(self, model: Any, data: Any, figure: Figure, character: Character) -> None:
+    def __init__(self, model: Any, data: Any, figure: Addresses, character: Character) -> None:
         self._model, self._data, self._figure, self._character = model, data, figure, character
         self._step = model.opt.timestep
         count = len(character.bodies)

@@ -6,8 +6,8 @@ animation at that step, so only what physics adds is pushed out.
 
 import numpy as np
 
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Shot
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import Shot
 from .survey import Survey
 from .touches import Surfaces
 

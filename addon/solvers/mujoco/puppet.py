@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...ragdoll.pose import Pose
-from .model import Figure
+from ...ragdoll.maths.pose import Pose
+from .model import Addresses
 
 
 class Puppet:
     """Tracks are (rows, parts), in joint space."""
 
-    def __init__(self, model: Any, data: Any, figure: Figure) -> None:
+    def __init__(self, model: Any, data: Any, figure: Addresses) -> None:
         qpos = data.qpos[figure.qpos]
         self._origin, self._turns = qpos[:3], qpos[3:].reshape(-1, 4)
         self._count = len(self._turns)

@@ -5,10 +5,11 @@ from contextlib import contextmanager, nullcontext
 
 import mujoco
 
-from ...ragdoll.edits import first_edit, undirected
-from ...ragdoll.memory import borrowed
-from ...ragdoll.pins import pinnable
-from ...ragdoll.shot import Run, Shot, Take
+from ...ragdoll.control.pins import pinnable
+from ...ragdoll.model.shot import Shot
+from ...ragdoll.model.take import Run, Take
+from ...ragdoll.run.edits import first_edit, undirected
+from ...ragdoll.run.memory import borrowed
 from .model import build
 from .survey import Survey
 from .world import Snapshot, World

@@ -3,11 +3,11 @@
 import mujoco
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import Shot
-from ...ragdoll.targets import joint_targets, steps_after
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.joint_space import joint_targets, steps_after
+from ...ragdoll.model.shot import Shot
 from .model import BODIES, Built
 from .puppet import Puppet
 from .scenery import Scenery

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import STANDABLE, Shot
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.shot import STANDABLE, Shot
 from .model import SHELL, Built
 from .scenery import Scenery
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from ...ragdoll import rotation as rot
-from ...ragdoll.command import Command
-from ...ragdoll.drive import Drive
-from ...ragdoll.pose import Pose
-from ...ragdoll.rotation import Array
-from ...ragdoll.shot import BEFORE_THE_START, Diverged, Shot, Take
-from ...ragdoll.state import State
+from ...ragdoll.control.drive import Drive
+from ...ragdoll.control.state import State
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Command
+from ...ragdoll.model.shot import Shot
+from ...ragdoll.model.take import BEFORE_THE_START, Diverged, Take
 from .contacts import Contacts
 from .model import Built
 from .muscles import Muscles

@@ -1,0 +1,1 @@
+"""Runs the behaviours of a character, and turns what they want into a Command."""

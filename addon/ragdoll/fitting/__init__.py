@@ -1,0 +1,1 @@
+"""From a skeleton and its skin to bodies, limbs, joints and shapes, and back to bones."""

@@ -1,0 +1,1 @@
+"""What goes into a simulation and what comes out: data, and no decisions."""

@@ -1,0 +1,68 @@
+"""Between the world and joint space.
+
+In joint space a body's position is on its parent, and its rotation is `inverse(Rp Fp) Rc`: from the
+joint's rest axes `Fp` on the parent to the body's own. The root stays in the world.
+"""
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.easing import between_frames
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from .shot import Bodies, Character
+
+_FLIP = np.radians(100)  # in one frame
+_POP = np.radians(45)  # in one frame, and several times as much as in the frames around it
+
+
+def to_joints(bodies: Bodies, world: Pose) -> Pose:
+    """`world` has the bodies along its last axis."""
+    parents = bodies.parents[1:]
+    back = rot.inverse(world.rotation[..., parents, :])
+    joints = world.copy()
+    joints.position[..., 1:, :] = rot.rotate(
+        back, world.position[..., 1:, :] - world.position[..., parents, :]
+    )
+    joints.rotation[..., 1:, :] = rot.between(
+        bodies.rests[1:], rot.multiply(back, world.rotation[..., 1:, :])
+    )
+    return joints
+
+
+def to_world(bodies: Bodies, joints: Pose) -> Pose:
+    """`joints` is (frames, bodies)."""
+    world = Pose(joints.position.copy(), rot.multiply(bodies.rests, joints.rotation))
+    for body in range(1, len(bodies)):
+        world[:, body] = world[:, bodies.parents[body]] @ world[:, body]
+    return world
+
+
+def joint_targets(character: Character) -> Pose:
+    """(frames, bodies, then riders): what the motors strive for, and where the riders are."""
+    bodies, motion = character.bodies, character.motion
+    joints = to_joints(bodies, motion)
+    for body, aim in sorted(character.aims.items()):
+        world = to_world(bodies, joints)
+        world.rotation[:, body] = aim
+        joints.rotation[:, body] = to_joints(bodies, world).rotation[:, body]
+    riders = [shape.pose[:, np.newaxis] for shape in character.shapes if shape.is_rider]
+    targets = Pose.join([joints, *riders], axis=1)
+    return Pose(targets.position, rot.without_flips(targets.rotation))
+
+
+def steps_after(track: Pose, frame: int, steps: int) -> Pose:
+    """`steps + 1` rows of a `track` without flips, from `frame` to the next."""
+    return Pose(
+        between_frames(track.position, frame, steps),
+        rot.unit(between_frames(track.rotation, frame, steps)),
+    )
+
+
+def joint_pops(character: Character) -> Array:
+    """(frames - 1, bodies): the angle of each jump to the next frame, or 0."""
+    track = to_joints(character.bodies, character.motion).rotation
+    turns = rot.length(rot.to_vector(rot.between(track[:-1], track[1:])))
+    padded = np.pad(turns, ((1, 1), (0, 0)))
+    is_alone = turns > 4 * np.maximum(padded[:-2], padded[2:])
+    return np.asarray(turns * ((turns > _FLIP) | ((turns > _POP) & is_alone)))

@@ -1,0 +1,207 @@
+"""A Shot is everything that a solver needs.
+
+Tracks have one row a frame. A body's own axes are those of its joint: the origin is the pivot,
+Y runs along the limb, and a hinge bends about X.
+"""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+
+EARTH_GRAVITY = 9.81
+STANDABLE = 0.7  # a surface is ground if its normal points up by this much
+
+
+class Mode(IntEnum):
+    MOTOR = 0
+    KEYFRAMED = 1
+    PINNED = 2
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """A tree of rigid bodies, one row each, depth first. The first is the root."""
+
+    names: tuple[str, ...]
+    parents: Array  # -1 for the root
+    masses: Array
+    centres: Array  # (bodies, 3): of mass
+    inertias: Array  # (bodies, 3, 3): about the centre
+    rests: Array  # (bodies, 4): the joint's axes on the parent, where its angles are zero
+    limits: Array  # (bodies, 3, 2): least and greatest `axis_angles`; NaN for a free joint
+    hinges: Array  # whether it is a knee or an elbow
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def carried(self) -> Array:
+        """(bodies, bodies): whether the first is the second, or carries it."""
+        table = np.eye(len(self), dtype=bool)
+        for body in range(len(self) - 1, 0, -1):
+            table[self.parents[body]] |= table[body]
+        return table
+
+    def limbs(self) -> Array:
+        """For each body, the first body of its arm or leg; -1 on the trunk, head and tail."""
+        limbs, carried = np.full(len(self), -1), self.carried()
+        for first in self.parents[self.hinges][::-1]:
+            if first > 0:
+                limbs[carried[first]] = first
+        return limbs
+
+
+@dataclass(frozen=True)
+class Shape:
+    body: int
+    kind: str  # HULL, CAPSULE (along Z), BOX or SPHERE
+    pose: Pose  # on the body; a rider has a track
+    size: Array  # half extents
+    points: Array  # (points, 3) in its own axes: the hull, or an outline of the other kinds
+
+    @property
+    def is_rider(self) -> bool:
+        """Whether the animation moves it on its body, like a finger on a hand."""
+        return self.pose.position.ndim > 1
+
+
+@dataclass(frozen=True)
+class Controls:
+    """The animator's settings for each body: tracks of shape (frames, bodies)."""
+
+    mode: Array
+    strength: Array
+    looseness: Array
+    blend: Array
+    frequency: Array  # hertz; NaN where it follows from looseness
+    damping_ratio: Array
+    max_force: Array  # a multiple of the usual
+    twist: Array  # share of the strength about the limb
+    swing: Array
+
+
+@dataclass(frozen=True)
+class Directions:
+    """The animator's settings for a whole character: tracks of shape (frames,)."""
+
+    strength: Array
+    plant_feet: Array
+    knock_down_speed: Array  # infinite where the character cannot be knocked down
+    down_time: Array  # 0 stays down
+    rejoin_time: Array
+    rejoin_in_place: Array
+
+
+@dataclass(frozen=True)
+class Hit:
+    frame: int  # row of the tracks
+    body: int
+    point: Array  # on the body
+    impulse: Array  # in the world
+    weaken: float
+    recovery: float  # seconds
+
+
+@dataclass(frozen=True)
+class Leg:
+    hip: int  # the body that turns at that joint
+    knee: int
+    foot: int  # the knee's own body where no foot follows
+    ankle: Array  # on the knee's body
+
+
+@dataclass(frozen=True)
+class Surface:
+    """What a prop is made of."""
+
+    friction: float
+    bounce: float = 0.0
+    linear_drag: float = 0.0  # per second
+    angular_drag: float = 0.0
+
+
+@dataclass(frozen=True)
+class Character:
+    """A rig, or a prop: one body with no strength."""
+
+    name: str
+    size: float  # its greatest extent
+    bodies: Bodies
+    shapes: tuple[Shape, ...]
+    motion: Pose  # (frames, bodies): as animated, in the world
+    controls: Controls
+    directions: Directions
+    sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
+    legs: tuple[Leg, ...] = ()
+    hits: tuple[Hit, ...] = ()
+    pins: dict[int, Pose] = field(default_factory=dict)  # body: where it is held, if not `motion`
+    aims: dict[int, Array] = field(default_factory=dict)  # body: its rotation target in the world
+    self_collision: bool = True
+    loop: bool = False
+    prop: Surface | None = None
+
+    @cached_property
+    def mass(self) -> float:
+        return float(self.bodies.masses.sum())
+
+    @property
+    def weight(self) -> float:
+        """The measure of its forces: muscles are as strong on the moon."""
+        return self.mass * EARTH_GRAVITY
+
+    @property
+    def skin(self) -> float:
+        """The distance kept around its shapes, for skin that bulges as joints bend."""
+        return 0.0 if self.prop else 0.002 * self.size
+
+
+@dataclass(frozen=True)
+class Collider:
+    name: str
+    vertices: Array  # (1 or frames, vertices, 3) in its own axes; a track if it deforms
+    triangles: Array
+    pose: Pose  # (1 or frames)
+    friction: Array  # (frames,)
+    is_convex: bool  # a solid without hollows, which is the hull of its vertices
+
+    @property
+    def moves(self) -> bool:
+        return len(self.pose) > 1 or len(self.vertices) > 1
+
+
+@dataclass(frozen=True)
+class Field:
+    """One of Blender's force fields."""
+
+    kind: str  # WIND, FORCE, VORTEX, TURBULENCE, HARMONIC or DRAG
+    pose: Pose  # (frames,)
+    strength: Array  # (frames,)
+    falloff: float = 0.0  # power of the distance
+    near: float = 0.0  # where the falloff starts
+    far: float = np.inf  # where the field ends
+    noise: float = 0.0
+    size: float = 1.0  # of turbulence
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Shot:
+    fps: float
+    frame_count: int
+    gravity: Array
+    characters: tuple[Character, ...]
+    colliders: tuple[Collider, ...] = ()
+    fields: tuple[Field, ...] = ()
+    rate: int = 240  # steps a second, at least
+    iterations: int = 30
+    shortcuts: bool = True  # leave out work that cannot change the motion
+
+    @property
+    def steps(self) -> int:
+        """In each frame. At 29.97 frames a second there are as many as at 30."""
+        return max(1, math.ceil(0.99 * self.rate / self.fps))

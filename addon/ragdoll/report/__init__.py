@@ -1,0 +1,1 @@
+"""What the animator is told about a bake."""

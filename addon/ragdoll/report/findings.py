@@ -1,0 +1,125 @@
+"""Reads a Take for what the animator should know."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.joint_space import joint_pops
+from ..model.shot import Character, Mode
+from ..model.take import Contact, Performance
+from .report import Finding, Report
+
+_INSIDE = 0.006  # of the character's size
+
+
+@dataclass(frozen=True)
+class CharacterResult:
+    """One character's result, with the scene's frame numbers."""
+
+    character: Character
+    performance: Performance
+    motion: Pose  # as shown
+    frames: range
+
+    @cached_property
+    def departures(self) -> Array:
+        """(frames, bodies): metres from the animation, at the joint or the middle of the body."""
+        animated, centres = self.character.motion, self.character.bodies.centres
+        at_joint = rot.length(self.motion.position - animated.position)
+        at_centre = rot.length(self.motion.apply(centres) - animated.apply(centres))
+        return np.asarray(np.maximum(at_joint, at_centre))
+
+    def contacts(self) -> list[Contact]:
+        """Those on the baked frames."""
+        return [contact for contact in self.performance.contacts if contact.frame >= 0]
+
+    def penetrations(self) -> Array:
+        """(frames,): metres into anything outside the character."""
+        depths = np.zeros(len(self.frames))
+        for contact in self.contacts():
+            depths[contact.frame] = max(depths[contact.frame], contact.depth)
+        return depths
+
+    def finding(self, text: str, row: int, body: int, value: float = 0.0, **more: str) -> Finding:
+        """`text` may hold {who}, {frame}, {mm} and the keys of `more`."""
+        name, bone, frame = self.character.name, self.character.bodies.names[body], self.frames[row]
+        who = f'"{bone}" of "{name}"' if bone else f'"{name}"'
+        text = text.format(who=who, frame=frame, mm=f"{1000 * value:.1f} mm", **more)
+        return Finding(text, name, bone, frame, float(value))
+
+    def about(self, contact: Contact, text: str) -> Finding:
+        depth = max(contact.depth, 0.0)
+        row = max(contact.frame, 0)
+        return self.finding(text, row, contact.body, depth, other=f'"{contact.other}"')
+
+
+def summarise(outcomes: list[CharacterResult]) -> Report:
+    rigs = [outcome for outcome in outcomes if not outcome.character.prop] or outcomes
+    departures, contacts = [], []
+    for outcome in rigs:
+        distances = outcome.departures
+        row, body = divmod(int(distances.argmax()), distances.shape[1])
+        text = "Largest departure from the animation: {mm}, {who} at frame {frame}"
+        departures.append(outcome.finding(text, row, body, distances.max()))
+        contacts += [(outcome, contact) for contact in outcome.contacts()]
+    deepest = first = None
+    if contacts:
+        outcome, contact = max(contacts, key=lambda pair: pair[1].depth)
+        deepest = outcome.about(
+            contact, "Deepest penetration: {mm}, {who} in {other} at frame {frame}"
+        )
+        outcome, contact = min(contacts, key=lambda pair: pair[1].frame)
+        first = outcome.about(contact, "First contact: {who} with {other} at frame {frame}")
+    return Report(
+        max(departures, key=lambda finding: finding.value, default=None),
+        deepest,
+        first,
+        tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o))),
+        tuple(
+            outcome.finding("Knocked down: {who} at frame {frame}", row, 0)
+            for outcome in outcomes
+            for row in outcome.performance.knock_downs
+        ),
+    )
+
+
+def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:
+    """The worst case of each kind, for each thing that the character is in."""
+    character, worst = outcome.character, {}
+    for contact in sorted(outcome.performance.contacts, key=lambda contact: contact.depth):
+        if contact.depth < _INSIDE * character.size:
+            continue
+        mode = character.controls.mode[max(contact.frame, 0), contact.body]
+        if mode == Mode.KEYFRAMED and not character.prop:
+            text = (
+                "{who} is keyframed, so it goes {mm} into {other} at frame {frame}."
+                " Set its mode to Muscle or Pinned to let it give way"
+            )
+        elif contact.frame <= 0:
+            text = (
+                "{who} starts {mm} inside {other}, and is eased out."
+                " Move them apart at frame {frame}"
+            )
+        else:
+            continue
+        worst[text, contact.other] = contact
+    return (outcome.about(contact, text) for (text, _), contact in worst.items())
+
+
+def _pops(outcome: CharacterResult) -> Iterator[Finding]:
+    """Jumps in the animation, like a T-pose on the first frame of a capture."""
+    turns = joint_pops(outcome.character)
+    rows = np.flatnonzero(turns.any(1)).tolist()
+    for row in sorted(rows, key=lambda row: -turns[row].max())[:3]:
+        yield outcome.finding(
+            "{who} jumps by {degrees} degrees at frame {frame}, which can fling loose parts."
+            " Mend the keys, or start the bake after it",
+            row + 1,
+            int(turns[row].argmax()),
+            degrees=f"{np.degrees(turns[row].max()):.0f}",
+        )

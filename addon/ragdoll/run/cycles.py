@@ -1,0 +1,105 @@
+"""Seamless cycles: play the cycle until its physics repeats, then blend away what does not."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.joint_space import to_joints, to_world
+from ..model.shot import Character, Shot
+from ..model.take import Diverged, Performance, Run, Solver
+from .excerpts import character_at, shot_at
+
+_RUN_UP = 3.0  # seconds, for the swinging to become steady
+
+
+def looped(shot: Shot, solver: Solver) -> Run:
+    """Run `solver`, after a run-up of whole cycles if any character loops."""
+    loopers = [character for character in shot.characters if character.loop]
+    if not loopers:
+        return (yield from solver(shot))
+    count = shot.frame_count
+    period = count - 1 if all(map(_ends_as_it_starts, loopers)) else count
+    lead = period * max(2, int(np.ceil(_RUN_UP * shot.fps / period)))
+    # Two more frames, so that the spline through the last one is that of the cycle.
+    times = np.arange(-lead, period + 3)
+    rows = np.where((times >= 0) & (times < count), times, times % period)
+    longer = shot_at(shot, rows, [_extended(c, times, period) for c in shot.characters])
+    try:
+        take = yield from solver(longer)
+    except Diverged as error:
+        raise Diverged(error.character, error.bone, int(rows[error.frame])) from None
+    return tuple(
+        _last_cycle(character, performance, lead, period)
+        for character, performance in zip(shot.characters, take, strict=True)
+    )
+
+
+def _ends_as_it_starts(character: Character) -> bool:
+    """Whether the last frame repeats the first, rather than being the one before it."""
+    motion = character.motion
+    joints = to_joints(character.bodies, motion[[0, 1, -1]]).rotation[:, 1:]
+    step, seam = rot.length(rot.to_vector(rot.between(joints[0], joints[1:]))).sum(-1)
+    if step + seam > 1e-4:
+        return bool(seam <= 0.3 * step)
+    root = motion.position[:, 0]  # only the root is animated
+    step, seam = rot.length(root[[1, -1]] - root[0])
+    return bool(seam <= 0.3 * step or seam > 3 * step)
+
+
+def _travel(character: Character, period: int) -> Pose:
+    """How the world carries the character from one cycle to the next."""
+    root = character.motion[:, 0]
+    if period < len(root):
+        return root[period] @ root[0].inverse()
+    way = root.position[-1] - root.position[0]
+    stride = (root.position[1] - root.position[0] + root.position[-1] - root.position[-2]) / 2
+    travels = rot.length(way + stride) > rot.length(stride)
+    return Pose((way + stride) * travels, rot.IDENTITY)
+
+
+def _extended(character: Character, times: Array, period: int) -> Character:
+    """The character at `times`. One that does not loop waits on its first frame."""
+    start = -int(times[0])
+    if character.loop:
+        laps, rows = np.divmod(times, period)
+        travel = _travel(character, period)
+        steps = [travel, Pose.identity()]
+        while len(steps) < 2 - laps[0]:
+            steps.append(travel.inverse() @ steps[-1])
+        carry = Pose.join([step[None] for step in steps])[np.maximum(1 - laps, 0)]
+        offsets = list(range(0, start + 1, period))
+    else:
+        rows, carry = np.clip(times, 0, len(character.motion) - 1), Pose.identity(len(times))
+        offsets = [start]
+    long = character_at(character, rows, offsets)
+    if not character.loop:
+        long.directions.strength[:start] = long.controls.strength[:start] = 1
+    return replace(
+        long,
+        motion=carry[:, None] @ long.motion,
+        pins={body: carry @ pin for body, pin in long.pins.items()},
+        aims={body: rot.multiply(carry.rotation, aim) for body, aim in long.aims.items()},
+    )
+
+
+def _last_cycle(character: Character, long: Performance, lead: int, period: int) -> Performance:
+    count = len(character.motion)
+    kept = slice(lead, lead + count)
+    motion = long.motion[kept]
+    if character.loop:
+        # The cycle before ends exactly as this one starts, so fading into it closes the seam.
+        earlier = _travel(character, period) @ long.motion[lead - period : lead - period + count]
+        bodies, share = character.bodies, ease(np.arange(count) / period)[:, None]
+        motion = to_world(bodies, to_joints(bodies, motion).mix(to_joints(bodies, earlier), share))
+    contacts = [replace(contact, frame=contact.frame - lead) for contact in long.contacts]
+    return Performance(
+        motion,
+        long.follow[kept],
+        long.effort[kept],
+        tuple(contact for contact in contacts if 0 <= contact.frame < count),
+        tuple(frame - lead for frame in long.knock_downs if frame >= lead),
+    )

@@ -1,0 +1,142 @@
+"""Splits a Shot into the smallest simulations that give the same motion.
+
+Characters that never meet are simulated apart, and each group only with the scenery near it. Both
+are guessed from the animation and checked against the result; a wrong guess is simulated again.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...progress import portion
+from ..fitting.convexity import is_near_an_edge
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.shot import Character, Collider, Mode, Shot
+from ..model.take import Performance, Run, Solver, Take
+from .cuts import in_parts
+
+_SLOW = 2.5  # sizes a second: about a walker's foot
+
+
+def perform(shot: Shot, solver: Solver) -> Run:
+    if not shot.shortcuts:
+        return (yield from in_parts(shot, solver))
+    cast = shot.characters
+    motions = [character.motion for character in cast]
+    props = [index for index, character in enumerate(cast) if character.prop]
+    groups = _merged([{index} for index in range(len(cast))], [set(props)])
+    done: dict[tuple[int, ...], Take] = {}
+    while True:
+        groups = _merged(groups, _meetings(list(map(_boxes, cast, motions))))
+        members = [tuple(sorted(group)) for group in groups]
+        waiting = [group for group in members if group not in done]
+        if not waiting:
+            break
+        for place, group in enumerate(waiting):
+            run = _in_reach(replace(shot, characters=tuple(cast[i] for i in group)), solver)
+            done[group] = yield from portion(run, place / len(waiting), (place + 1) / len(waiting))
+            for index, performance in zip(group, done[group], strict=True):
+                motions[index] = performance.motion
+    takes: dict[int, Performance] = {}
+    for group in members:
+        takes.update(zip(group, done[group], strict=True))
+    return tuple(takes[index] for index in range(len(cast)))
+
+
+def needed_rate(shot: Shot) -> int:
+    """The steps a second that will do, of the `shot.rate` that any shot may have.
+
+    Half will where nothing falls, is pinned or is run into. A quarter will if no body passes an
+    edge at speed either: looking a long step ahead, it would collide where it just misses.
+    """
+    cast = shot.characters
+    is_lively = any(_may_fall(c) or c.hits or (c.controls.mode != Mode.MOTOR).any() for c in cast)
+    if is_lively or any(collider.moves or not collider.is_convex for collider in shot.colliders):
+        return shot.rate
+    if len(cast) > 1 and _meetings([_boxes(c, c.motion) for c in cast]):
+        return shot.rate
+    for character in cast:
+        centres = character.motion.apply(character.bodies.centres)
+        moves = rot.length(centres[1:] - centres[:-1])
+        is_fast = moves * shot.fps > _SLOW * character.size
+        points, reach = centres[1:][is_fast], 2 * moves[is_fast] + character.size / 4
+        if len(points) and any(is_near_an_edge(c, points, reach) for c in shot.colliders):
+            return shot.rate // 2
+    return shot.rate // 4
+
+
+def _in_reach(shot: Shot, solver: Solver) -> Run:
+    size = max(character.size for character in shot.characters)
+    may_fall = any(map(_may_fall, shot.characters))
+    room = size * np.array([[-2, -2, -4], [2, 2, 1]] if may_fall else [[-0.5] * 3, [0.5] * 3])
+    region = _bounds([_boxes(character, character.motion) for character in shot.characters]) + room
+    while True:
+        near = [_cropped(collider, region) for collider in shot.colliders]
+        take = yield from in_parts(replace(shot, colliders=tuple(filter(None, near))), solver)
+        reached = _bounds(list(map(_boxes, shot.characters, (part.motion for part in take))))
+        is_whole = all(part is whole for part, whole in zip(near, shot.colliders, strict=True))
+        if is_whole or ((reached[0] >= region[0]) & (reached[1] <= region[1])).all():
+            return take
+        region = _bounds([region, reached + 2 * room])
+
+
+def _may_fall(character: Character) -> bool:
+    directions = character.directions
+    weakest = min(directions.strength.min(), character.controls.strength[:, 0].min())
+    return bool(weakest < 0.6 or np.isfinite(directions.knock_down_speed).any())
+
+
+def _boxes(character: Character, motion: Pose) -> Array:
+    """(frames, 2, 3): corners of a box that holds the character until the next frame."""
+    radii = np.zeros(len(character.bodies))
+    for shape in character.shapes:
+        reach = rot.length(shape.pose.position).max() + rot.length(shape.size)
+        radii[shape.body] = max(radii[shape.body], reach)
+    low, high = (motion.position - radii[:, None]).min(1), (motion.position + radii[:, None]).max(1)
+    low[:-1], high[:-1] = np.minimum(low[:-1], low[1:]), np.maximum(high[:-1], high[1:])
+    return np.stack([low, high], 1)
+
+
+def _bounds(boxes: list[Array]) -> Array:
+    corners = np.concatenate([box.reshape(-1, 3) for box in boxes])
+    return np.stack([corners.min(0), corners.max(0)])
+
+
+def _meetings(boxes: list[Array]) -> list[set[int]]:
+    return [
+        {first, second}
+        for first, a in enumerate(boxes)
+        for second, b in enumerate(boxes[:first])
+        if ((a[:, 0] < b[:, 1]) & (b[:, 0] < a[:, 1])).all(1).any()
+    ]
+
+
+def _merged(groups: list[set[int]], meetings: list[set[int]]) -> list[set[int]]:
+    for meeting in filter(None, meetings):
+        joined = set().union(*(group for group in groups if group & meeting))
+        groups = [group for group in groups if not group & meeting] + [joined]
+    return groups
+
+
+def _cropped(collider: Collider, region: Array) -> Collider | None:
+    """What of a still, concave collider lies in `region`. The other kinds cost little."""
+    if collider.moves or collider.is_convex:
+        return collider
+    pose, vertices = collider.pose[0], collider.vertices[0]
+    points = vertices @ rot.to_matrix(pose.rotation).T.astype(vertices.dtype)
+    low, high = (region - pose.position).astype(vertices.dtype)
+    # One bit for each side of the region: a triangle is out if all its corners share one.
+    outside = np.zeros(len(points), np.uint8)
+    for axis in range(3):
+        outside |= (points[:, axis] < low[axis]).view(np.uint8) << axis
+        outside |= (points[:, axis] > high[axis]).view(np.uint8) << (axis + 3)
+    a, b, c = (outside[corner] for corner in collider.triangles.T)
+    near = (a & b & c) == 0
+    if near.all():
+        return collider
+    if not near.any():
+        return None
+    used, triangles = np.unique(collider.triangles[near], return_inverse=True)
+    return replace(collider, vertices=vertices[None, used], triangles=triangles.reshape(-1, 3))
