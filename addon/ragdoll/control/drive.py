@@ -9,7 +9,8 @@ from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Command
-from ..model.joint_space import joint_pops, joint_targets, steps_after, to_joints
+from ..model.joint_space import joint_targets, steps_after, to_joints
+from ..model.pops import joint_pops
 from ..model.shot import STANDABLE, Character, Mode, Shot
 from ..model.take import Contact, Performance
 from .footing import heights

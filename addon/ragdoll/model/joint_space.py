@@ -9,11 +9,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.easing import between_frames
 from ..maths.pose import Pose
-from ..maths.rotation import Array
 from .shot import Bodies, Character
-
-_FLIP = np.radians(100)  # in one frame
-_POP = np.radians(45)  # in one frame, and several times as much as in the frames around it
 
 
 def to_joints(bodies: Bodies, world: Pose) -> Pose:
@@ -57,12 +53,3 @@ def steps_after(track: Pose, frame: int, steps: int) -> Pose:
         between_frames(track.position, frame, steps),
         rot.unit(between_frames(track.rotation, frame, steps)),
     )
-
-
-def joint_pops(character: Character) -> Array:
-    """(frames - 1, bodies): the angle of each jump to the next frame, or 0."""
-    track = to_joints(character.bodies, character.motion).rotation
-    turns = rot.length(rot.to_vector(rot.between(track[:-1], track[1:])))
-    padded = np.pad(turns, ((1, 1), (0, 0)))
-    is_alone = turns > 4 * np.maximum(padded[:-2], padded[2:])
-    return np.asarray(turns * ((turns > _FLIP) | ((turns > _POP) & is_alone)))

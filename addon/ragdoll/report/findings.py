@@ -9,7 +9,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from ..model.joint_space import joint_pops
+from ..model.pops import joint_pops
 from ..model.shot import Character, Mode
 from ..model.take import Contact, Performance
 from .report import Finding, Report
