@@ -4,9 +4,12 @@ from . import operators, panels
 from .addon import settings, translations
 from .addon.cli import command
 from .addon.scene import view
-from .addon.settings import action, overrides, versions
+from .addon.settings import action, overrides, renames, versions
 
-PARTS = (translations, settings, action, overrides, versions, view, operators, panels, command)
+PARTS = (
+    *(translations, settings, action, overrides, versions, renames),
+    *(view, operators, panels, command),
+)
 
 
 def register() -> None:

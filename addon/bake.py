@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import replace
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from . import settings
 from .aircraft import aircraft_in, fly
@@ -24,11 +24,22 @@ from .ragdoll.run import memory
 from .ragdoll.run.threads import one_thread
 from .scene import cast
 from .scene.edit_mode import out_of_edit_mode
-from .scene.physics_rig import remove_result, write_result
+from .scene.interrupts import undone_on_failure, uninterrupted
+from .scene.physics_rig import (
+    build_result,
+    install_result,
+    is_physics_rig,
+    leftovers,
+    remove_leftover,
+    remove_result,
+)
 from .scene.reading import Reading, read_shot
 from .scene.timing import frame_range
+from .settings.renames import follow_renamed_bones
 from .settings.versions import require_current, stamp
 from .solvers import keep_choice, simulate
+
+_Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
 
 @out_of_edit_mode()
@@ -37,7 +48,14 @@ def bake(scene: Scene | None = None, progress: Callable[[float], object] | None 
 
     `progress` is called with the share that is done. On a `SinewError` nothing has changed.
     """
+    if is_rendering():  # it cannot end while a script waits for it
+        raise SinewError("A render is running. Bake when it has finished")
     return finish(bake_steps(scene or bpy.context.scene), progress)  # type: ignore[arg-type]
+
+
+def is_rendering() -> bool:
+    """A render reads, on a thread of its own, the objects that a bake replaces."""
+    return bpy.app.is_job_running("RENDER")
 
 
 def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, None, Report]:
@@ -47,11 +65,12 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     """
     frames, armatures = frame_range(scene), cast.characters(scene)
     has_bodies, has_aircraft = bool(armatures or cast.props(scene)), bool(aircraft_in(scene))
-    if not (has_bodies or has_aircraft):
+    if not (has_bodies or has_aircraft or _unwanted(scene)):
         raise SinewError(f'"{scene.name}" has nothing to bake. Select an armature and press Set Up')
     require_current(scene)
     for armature in armatures:
         require_current(armature)
+    follow_renamed_bones()
     memory.tidy()
     seconds: dict[str, float] = {}
 
@@ -82,17 +101,24 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
             report = summarise(outcomes)
         report = replace(report, warnings=(*reading.warnings, *report.warnings))
 
-    with stage("keys"):
-        if flights:
-            flights.write()
-            warnings, notes = (*report.warnings, *flights.warnings), (*report.notes, *flights.notes)
-            report = replace(report, warnings=warnings, notes=notes)
-        if reading:
-            _write(scene, reading, outcomes)
-    report = replace(report, seconds=seconds)
-    settings.of(scene).report = json.dumps(report.to_dict())
-    stamp(scene)
-    keep_choice(scene)
+    if flights:
+        warnings, notes = (*report.warnings, *flights.warnings), (*report.notes, *flights.notes)
+        report = replace(report, warnings=warnings, notes=notes)
+
+    with ExitStack() as to_the_end:
+        with stage("keys"):
+            with undone_on_failure():
+                results = _build(scene, reading, outcomes) if reading else {}
+                to_the_end.enter_context(uninterrupted())
+            if flights:
+                flights.write()
+            _install(scene, results)
+            if reading:
+                update_rigid_bodies(scene, reading)
+        report = replace(report, seconds=seconds)
+        settings.of(scene).report = json.dumps(report.to_dict())
+        stamp(scene)
+        keep_choice(scene)
     return report
 
 
@@ -108,15 +134,29 @@ def _run(scene: Scene, reading: Reading) -> Run:
         ) from None
 
 
-def _write(scene: Scene, reading: Reading, outcomes: list[CharacterResult]) -> None:
-    for source, ragdoll, outcome in zip(reading.sources, reading.ragdolls, outcomes, strict=True):
-        write_result(scene, source, ragdoll, outcome, reading.recording, reading.scale)
+def _build(scene: Scene, reading: Reading, outcomes: list[CharacterResult]) -> _Results:
+    cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
+    return {
+        source: build_result(scene, source, ragdoll, outcome, reading.recording, reading.scale)
+        for source, ragdoll, outcome in cast_list
+    }
+
+
+def _install(scene: Scene, results: _Results) -> None:
+    for obj in _unwanted(scene):
+        remove_leftover(obj)
+    for source, made in results.items():
+        install_result(source, made)
         if settings.of(source).view == "ANIMATED":
             settings.of(source).view = "SIMULATED"
     for obj in cast.originals(scene):
-        if obj not in reading.sources and cast.physics_rig(obj) and obj.type != "ARMATURE":
+        if obj not in results and cast.physics_rig(obj) and obj.type != "ARMATURE":
             remove_result(obj)  # it is no longer a prop
-    update_rigid_bodies(scene, reading)
+
+
+def _unwanted(scene: Scene) -> list[Object]:
+    """A character's result is whole without its source, which may have been deleted for that."""
+    return [obj for obj in leftovers(scene) if obj.type != "ARMATURE" or not is_physics_rig(obj)]
 
 
 def _within(

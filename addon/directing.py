@@ -36,7 +36,7 @@ def set_bones(
     """Give the named bones the settings in `values`, and with a `frame`, key them there."""
     chosen, known = _named(armature, bones), BoneSettings.bl_rna.properties
     for name, value in values.items():
-        if name not in known or name in ("rna_type", "name", "fitted"):
+        if name not in known or name in ("rna_type", "name", "fitted", "known_as"):
             raise SinewError(f'Bones have no setting "{name}". {_suggestion(name, known.keys())}')
         if frame is not None and not known[name].is_animatable:
             raise SinewError(f'The setting "{name}" cannot be keyed. Set it without a frame')

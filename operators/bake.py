@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..addon import api
+from ..addon.bake import is_rendering
 from ..addon.solvers.abilities import is_available
 from ..addon.translations import say
 from ..addon.workspace import live, state
@@ -63,6 +64,8 @@ class SINEW_OT_bake(Operator):
             self._conclude(report)
             return {"FINISHED"}
         status = say("Baking: {share:.0%}. Esc cancels", share=self._job.progress)
+        if is_rendering():
+            status = say("Waiting for the render to finish. Esc cancels the bake")
         context.workspace.status_text_set(status)
         state.redraw()
         return {"RUNNING_MODAL"}

@@ -11,6 +11,7 @@ from ..aim.pilot import Route
 from ..aim.sortie import Record, Sortie, stack
 from ..aim.track import Hitbox, Track, interpolate, step_times
 from ..aim.vectors import NOSE, Array, length
+from ..scene.timing import key_times
 from . import translate
 from .sampling import Samples
 
@@ -21,6 +22,7 @@ _EXACTLY = 1e-6  # keeps rounding from putting a time just before the frame or s
 class Flight:
     obj: Any
     frames: range
+    key_times: Array  # of the frames
     fps: float
     sortie: Sortie
     log: Record  # a row for each step
@@ -85,4 +87,4 @@ def simulate(scene: Any, samples: Samples, frames: range) -> Generator[float, No
         records.append(sortie.step(samples.triggers[frame], sticks[step], samples.targets[frame]))
         if step % RATE == 0:
             yield step / len(steps)
-    return Flight(samples.obj, frames, fps, sortie, stack(records), own)
+    return Flight(samples.obj, frames, key_times(scene, frames), fps, sortie, stack(records), own)

@@ -26,9 +26,9 @@ def key_flight(scene: Any, flight: Flight) -> None:
         local = np.linalg.inv(spaces) @ local
     mirror = np.sign(obj.scale) * np.sign(obj.delta_scale)
     mirror[mirror == 0] = 1
-    write_keys(obj, "location", flight.frames, local[:, :3, 3], group=_GROUP)
+    write_keys(obj, "location", flight.key_times, local[:, :3, 3], group=_GROUP)
     path, rotations = rotation_keys(local[:, :3, :3] * mirror, obj.rotation_mode)
-    write_keys(obj, path, flight.frames, rotations, group=_GROUP)
+    write_keys(obj, path, flight.key_times, rotations, group=_GROUP)
 
 
 def rotation_keys(matrices: Array, mode: str) -> tuple[str, Array]:
@@ -60,12 +60,12 @@ def key_predictor(scene: Any, flight: Flight) -> None:
         )
     elif scene not in predictor.users_scene:
         scene.collection.objects.link(predictor)
-    frames = flight.frames
-    write_keys(predictor, "location", frames, flight.at_frames(flight.log.predictor), group=_GROUP)
+    times = flight.key_times
+    write_keys(predictor, "location", times, flight.at_frames(flight.log.predictor), group=_GROUP)
     for name, values in _curves(flight):
         predictor[name] = 0.0
         interpolation = "LINEAR" if values.dtype == float else "CONSTANT"
-        write_keys(predictor, f'["{name}"]', frames, values, interpolation, group="Aim")
+        write_keys(predictor, f'["{name}"]', times, values, interpolation, group="Aim")
 
 
 def _curves(flight: Flight) -> Iterator[tuple[str, Array]]:

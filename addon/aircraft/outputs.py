@@ -26,6 +26,16 @@ def abandoned(scene: Any) -> list[Any]:
     return [obj for obj, owner in owners if not (owner and owner.users_scene)]
 
 
+def is_relied_on(made: bpy.types.Object) -> bool:
+    """Whether a child, a constraint, a driver or the like points at it."""
+    users = bpy.data.user_map(subset=[made])[made]
+    scenes = (user for user in users if isinstance(user, bpy.types.Scene))
+    drivers = (c.driver for s in scenes if s.animation_data for c in s.animation_data.drivers)
+    targets = (t.id for driver in drivers if driver for v in driver.variables for t in v.targets)
+    holders = bpy.types.Scene | bpy.types.Collection | bpy.types.Screen | bpy.types.WorkSpace
+    return made in targets or not all(isinstance(user, holders) for user in users)
+
+
 def add(collection: Any, aircraft: Any, role: str, name: str, data: Any = None) -> Any:
     made: Any = bpy.data.objects.new(name, data)
     made.sinew.aircraft.role, made.sinew.aircraft.owner = role, aircraft

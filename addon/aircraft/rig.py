@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import SinewError
+from ..scene.curves import remove_action
 from ..settings.versions import require_current, stamp
 from . import outputs, takeover
 
@@ -48,15 +49,23 @@ def add_target(obj: Any, target: Any, part: Any = None, radius: float = 0.0) -> 
 
 
 def clear_flight(obj: Any) -> None:
-    """Remove the bake and give the object its own animation back. Its settings stay."""
+    """Remove the bake and give the object its own animation back. Its settings stay.
+
+    So does a predictor that something is tied to, without its keys, for the next bake.
+    """
     require_editable(obj)
     takeover.release(obj)
-    outputs.remove(outputs.made_for(obj))
+    predictor = predictor_of(obj)
+    kept = predictor if predictor and outputs.is_relied_on(predictor) else None
+    outputs.remove(made for made in outputs.made_for(obj) if made != kept)
+    if kept:
+        remove_action(kept)
 
 
 def clear_aircraft(obj: Any) -> None:
     """Remove the bake, the settings and the keys on them."""
     clear_flight(obj)
+    outputs.remove(outputs.made_for(obj))
     takeover.remove_setting_keys(obj)
     obj.sinew.property_unset("aircraft")
 

@@ -11,7 +11,14 @@ from typing import Any
 
 import bpy
 
-from ..scene.curves import assign, channels_of, curves_of, remove_action, writable_channels
+from ..scene.curves import (
+    assign,
+    channels_of,
+    curves_of,
+    remove_action,
+    twin_slot,
+    writable_channels,
+)
 
 _MARK = "sinew_flight"
 _DELTAS = {
@@ -100,11 +107,11 @@ def _restore(obj: Any, own: Any) -> None:
     if not playing:
         _play(obj, own, state["slot"])
     elif _MARK in playing:
-        edited = _other_keys(obj)
-        _play(obj, own, state["slot"])
+        edited, slot = _other_keys(obj), twin_slot(own, obj, state["slot"])
+        _play(obj, own, slot)
         if edited != _other_keys(obj):
             if own and own.library:
-                _play(obj, own.copy(), state["slot"])
+                _play(obj, own.copy(), slot)
             _set_other_keys(obj, edited)
     _set_state(obj, state)
 

@@ -80,9 +80,9 @@ def _key(
             turns[struck] = facing(unit(scatter, UP), UP)
             sizes[glowing] = np.outer(1 - since[glowing] ** 2, _SPARK_SIZE) * width
     path, rotations = rotation_keys(turns, "QUATERNION")
-    write_keys(tracer, "location", flight.frames, places)
-    write_keys(tracer, path, flight.frames, rotations, "CONSTANT")
-    write_keys(tracer, "scale", flight.frames, sizes, "CONSTANT")
+    write_keys(tracer, "location", flight.key_times, places)
+    write_keys(tracer, path, flight.key_times, rotations, "CONSTANT")
+    write_keys(tracer, "scale", flight.key_times, sizes, "CONSTANT")
 
 
 def _mesh() -> Any:

@@ -13,7 +13,7 @@ from ..errors import SinewError
 from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
-from ..scene.timing import frame_range, metres_per_unit
+from ..scene.timing import frame_range, key_times, metres_per_unit
 from ..settings import versions
 from ..setup import scene_of
 from .bench import bench_for
@@ -54,7 +54,8 @@ def apply(
         raise SinewError(f"The tolerance is {tolerance} mm. Use 0 or more")
     versions.require_current(armature)
     rig, scene = cast.physics_rig(armature), scene_of(armature)
-    keyed = [end for curve in curves_of(rig) for end in curve.range()[:]]
+    spacing = float(key_times(scene, 1))
+    keyed = [end / spacing for curve in curves_of(rig) for end in curve.range()[:]]
     baked = range(round(min(keyed)), round(max(keyed)) + 1)
     if len(baked) == 1:  # nothing moves, so every curve has a single key
         baked = frame_range(scene)
@@ -65,10 +66,11 @@ def apply(
             marks = marks_of(bench, scene, baked[0])
             allowed, tell = tolerance / 1000 / metres, progress or (lambda _fraction: None)
             solution = solve(bench, marks, rig, frames, baked, allowed, tell)
+        times = key_times(scene, frames)
         if layer or _mixes_with_tracks(armature):
-            action, keys = put_as_layer(armature, solution, frames, baked)
+            action, keys = put_as_layer(armature, solution, times, key_times(scene, baked))
         else:
-            action, keys = put_as_action(armature, solution, frames)
+            action, keys = put_as_action(armature, solution, times)
         settings.of(armature).view = "ANIMATED"
     finally:
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.curves import channels, curves_of, writable_channels
+from ..scene.curves import channels, curves_of, twin_slot, writable_channels
 from .tracks import Track, copy_keys
 
 
@@ -25,11 +25,11 @@ def original_animation(armature: Any) -> Iterator[None]:
         if result := result_action(armature):
             slot = slot_of(armature)
             keyed_settings = [curve for curve in curves_of(armature) if is_setting(curve)]
-            original = result.sinew.original
+            original, original_slot = playing_original(armature)
             stand_in = original.copy() if original else bpy.data.actions.new(result.name)
             undo.callback(bpy.data.actions.remove, stand_in)
             undo.callback(play, armature, result, slot)
-            play(armature, stand_in, result.sinew.original_slot)
+            play(armature, stand_in, original_slot)
             _replace_settings(armature, keyed_settings)
             restore_unkeyed(armature, result)
         yield
@@ -52,7 +52,8 @@ def result_layers(armature: Any) -> list[Any]:
 def playing_original(armature: Any) -> tuple[Any, str]:
     """The animator's own action, or None, and the identifier of its slot."""
     if result := result_action(armature):
-        return result.sinew.original, result.sinew.original_slot
+        own = result.sinew
+        return own.original, twin_slot(own.original, armature, own.original_slot)
     return armature.animation_data and armature.animation_data.action, slot_of(armature)
 
 

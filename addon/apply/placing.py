@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..ragdoll.maths.rotation import Array
 from ..scene.curves import channels, curves_of, writable_channels, write_keys
 from .original import (
     is_polished,
@@ -25,7 +26,7 @@ from .tracks import copy_keys, write_track
 _LAYER = "Sinew"
 
 
-def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any, int]:
+def put_as_action(armature: Any, solution: Solution, times: Array) -> tuple[Any, int]:
     """A copy of the animation, with new keys where they differ. Returns it and their number."""
     original, original_slot = playing_original(armature)
     with original_animation(armature):
@@ -39,22 +40,23 @@ def put_as_action(armature: Any, solution: Solution, frames: range) -> tuple[Any
     play(armature, result, slot)
     result.use_fake_user = result.use_frame_range = False
     for track, rows in zip(solution.tracks, solution.rows, strict=True):
-        write_track(armature, track, np.array(frames), np.flatnonzero(rows))
+        write_track(armature, track, times, np.flatnonzero(rows))
+    first, last = times[[0, -1]].astype(np.float32)  # as precise as keys are
     rewritten = {track.path for track in solution.tracks}
     for curve in (curve for curve in theirs if curve.data_path in rewritten):
-        beyond = [key for key in curve.keyframe_points if not frames[0] <= key.co.x <= frames[-1]]
+        beyond = [key for key in curve.keyframe_points if not first <= key.co.x <= last]
         ours = writable_channels(armature).find(curve.data_path, index=curve.array_index)
         if beyond and len(ours.keyframe_points) == 1:  # or it would drift toward the next key
             (held,) = ours.keyframe_points
             held.interpolation = "LINEAR"
-            ours.keyframe_points.insert(frames[-1], held.co.y).interpolation = "LINEAR"
+            ours.keyframe_points.insert(times[-1], held.co.y).interpolation = "LINEAR"
         copy_keys(beyond, ours)
     result.name = _name(armature, original)
     mark_as_result(result, original, original_slot, solution.tracks)
     return result, sum(int(rows.sum()) for rows in solution.rows)
 
 
-def put_as_layer(armature: Any, solution: Solution, frames: range, baked: range) -> tuple[Any, int]:
+def put_as_layer(armature: Any, solution: Solution, times: Array, baked: Array) -> tuple[Any, int]:
     """A strip of only the channels that differ, above all else. Returns its action and its keys."""
     carried = _carry_settings(armature)
     _retire_results(armature)
@@ -65,22 +67,22 @@ def put_as_layer(armature: Any, solution: Solution, frames: range, baked: range)
     if unkeyed := [track for track in solution.tracks if track.path not in keyed]:
         pose = _new_action(armature, f"{armature.name} Unkeyed Pose")
         for track in unkeyed:
-            write_keys(armature, track.path, frames[:1], [track.original], group=track.bone.name)
-        _strip_from_action(animation, f"{_LAYER} Pose", frames[0], frames[-1])
+            write_keys(armature, track.path, times[:1], [track.original], group=track.bone.name)
+        _strip_from_action(animation, f"{_LAYER} Pose", times[0], times[-1])
         mark_as_result(pose, None, "", [])
     # The active action plays above every track, so it has to become one first.
     for action, slot in ((original, original_slot), carried):
         if action:
             play(armature, action, slot)
-            _push_down(animation, frames)
+            _push_down(animation, times)
     result = _new_action(armature, _name(armature, original))
-    inside, keys = np.isin(frames, baked), 0
+    inside, keys = np.isin(times, baked), 0
     for track, rows in zip(solution.tracks, solution.rows, strict=True):
         # One key beyond each end keeps the slope that thinning relied on.
         numbers = np.flatnonzero(rows)
         start, end = np.flatnonzero(inside)[[0, -1]]
         near = (numbers >= numbers[numbers <= start][-1]) & (numbers <= numbers[numbers >= end][0])
-        write_track(armature, track, np.array(frames), numbers[near])
+        write_track(armature, track, times, numbers[near])
         keys += int(near.sum())
     _strip_from_action(animation, _LAYER, baked[0], baked[-1]).extrapolation = "NOTHING"
     mark_as_result(result, None, "", solution.tracks)
@@ -109,7 +111,7 @@ def _retire_results(armature: Any) -> None:
             armature.animation_data.nla_tracks.remove(track)
     if result := result_action(armature):
         retired.add(result)
-        play(armature, result.sinew.original, result.sinew.original_slot)
+        play(armature, *playing_original(armature))
         restore_unkeyed(armature, result)
     for action in retired:
         if is_polished(action):
@@ -118,11 +120,11 @@ def _retire_results(armature: Any) -> None:
             bpy.data.actions.remove(action)
 
 
-def _push_down(animation: Any, frames: range) -> None:
-    """Turn the active action into a strip that plays alike, cycles and all, on `frames`."""
+def _push_down(animation: Any, times: Array) -> None:
+    """Turn the active action into a strip that plays alike, cycles and all, at `times`."""
     action = animation.action
-    start = min(math.floor(action.frame_range[0]), frames[0])
-    end = max(math.ceil(action.frame_range[1]), frames[-1])
+    start = min(action.frame_range[0], times[0])
+    end = max(action.frame_range[1], times[-1])
     strip = _strip_from_action(animation, action.name, start, end)
     strip.blend_type, animation.action_blend_type = animation.action_blend_type, "REPLACE"
     strip.extrapolation = animation.action_extrapolation
@@ -133,7 +135,8 @@ def _push_down(animation: Any, frames: range) -> None:
             key.co.y = strip.influence
 
 
-def _strip_from_action(animation: Any, name: str, start: int, end: int) -> Any:
+def _strip_from_action(animation: Any, name: str, start: float, end: float) -> Any:
+    start, end = math.floor(start), math.ceil(end)
     track = animation.nla_tracks.new()
     track.name = name
     strip = track.strips.new(animation.action.name, start, animation.action)

@@ -94,13 +94,14 @@ def needed_rows(track: Track, tolerances: Array) -> Array:
     return np.asarray(keep)
 
 
-def write_track(armature: Any, track: Track, frames: Array, rows: Array) -> None:
+def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> None:
     """Key `track` on `rows`, which are numbers. Thinned-out keys get handles along the motion."""
-    times, values = frames[rows], track.values[rows]
+    times, values = key_times[rows], track.values[rows]
     is_thinned = len(rows) <= rows[-1] - rows[0]
     mode = "BEZIER" if is_thinned else "LINEAR"
     write_keys(armature, track.path, times, values, mode, group=track.bone.name)
-    thirds = np.pad(np.diff(times), 1, constant_values=1) / 3
+    thirds = np.pad(np.diff(rows), 1, constant_values=1) / 3  # in frames, as the slopes are
+    spacing = np.ptp(key_times) / max(len(key_times) - 1, 1)
     for index, slopes in enumerate(track.slopes[rows].T):
         curve = writable_channels(armature).find(track.path, index=index)
         curve.mute, keys = False, curve.keyframe_points
@@ -109,7 +110,7 @@ def write_track(armature: Any, track: Track, frames: Array, rows: Array) -> None
         if is_thinned and len(keys) > 1:
             for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
                 keys.foreach_set(f"handle_{side}_type", [_ALIGNED] * len(keys))
-                handles = np.c_[times + reach, values[:, index] + slopes * reach]
+                handles = np.c_[times + reach * spacing, values[:, index] + slopes * reach]
                 keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 

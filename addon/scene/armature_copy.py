@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
+from ..ragdoll.maths.rotation import Array
 from .backstage import backstage
 from .curves import write_keys
 from .recording import Recording
@@ -39,7 +40,7 @@ def copy_armature(scene: Scene, source: Any, name: str, shown: Sequence[str]) ->
     return rig  # type: ignore[no-any-return]
 
 
-def copy_bendy_settings(source: Any, rig: Any, recording: Recording) -> None:
+def copy_bendy_settings(source: Any, rig: Any, recording: Recording, times: Array) -> None:
     """Give the bendy bones of `rig` their source's shape, with keys where that is animated."""
     names = [p.identifier for p in bpy.types.PoseBone.bl_rna.properties if not p.is_readonly]
     for bone in source.pose.bones:
@@ -50,7 +51,7 @@ def copy_bendy_settings(source: Any, rig: Any, recording: Recording) -> None:
         for path, track in recording.values[original].items():
             owner, _, name = path.rpartition(".")
             if name.startswith("bbone_") and len(set(track)) > 1:
-                write_keys(copy.data if prefix else copy, path, recording.frames, track)
+                write_keys(copy.data if prefix else copy, path, times, track)
             elif name.startswith("bbone_"):
                 setattr(copy.path_resolve(prefix + owner), name, track[0])
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import LayerCollection, Object, Scene, ViewLayer
 
 from .. import settings
 
 GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
+FOLLOWER = "_sinew_follower"  # marks such a copy, for when its original has been deleted
 
 
 def is_copy(obj: Object) -> bool:
@@ -56,12 +57,33 @@ def colliders(scene: Scene) -> dict[Object, Any]:
 
 
 def hits(scene: Scene) -> list[Object]:
-    return [obj for obj in originals(scene) if settings.of(obj).hit.character]
+    found = [obj for obj in originals(scene) if settings.of(obj).hit.character]
+    included = included_objects(scene) if found else set()
+    return [obj for obj in found if obj in included]
 
 
 def fields(scene: Scene) -> list[Object]:
-    active = (obj for obj in originals(scene) if obj.field and not obj.hide_viewport)
-    return [obj for obj in active if obj.field and obj.field.type in FIELD_KINDS]
+    """Those that act in Blender, too: the eye only hides a field, and does not turn it off."""
+    found = [obj for obj in originals(scene) if obj.field and obj.field.type in FIELD_KINDS]
+    enabled = included_objects(scene, enabled=True) if found else set()
+    return [obj for obj in found if obj in enabled and not obj.hide_viewport]
+
+
+def shown_layer(scene: Scene) -> ViewLayer:
+    layer = bpy.context.view_layer
+    return layer if layer and layer.id_data == scene else scene.view_layers[0]
+
+
+def included_objects(scene: Scene, enabled: bool = False) -> set[Object]:
+    """Those in a collection that is not excluded; with `enabled`, nor disabled in viewports."""
+
+    def within(branch: LayerCollection) -> Iterator[Object]:
+        if not (enabled and branch.collection.hide_viewport):
+            yield from () if branch.exclude else branch.collection.objects
+            for child in branch.children:
+                yield from within(child)
+
+    return set(within(shown_layer(scene).layer_collection))
 
 
 def physics_rig(source: Object) -> Object | None:
@@ -80,7 +102,8 @@ def source_of(obj: Object) -> Object:
 
 def copies(rig: Object) -> list[Object]:
     """The copied objects that follow a physics rig."""
-    return [obj for obj in bpy.data.objects if is_copy(obj) and settings.of(obj).physics_rig == rig]
+    following = (obj for obj in bpy.data.objects if settings.of(obj).physics_rig == rig)
+    return [obj for obj in following if is_copy(obj) or obj.get(FOLLOWER)]
 
 
 def followers(scene: Scene, source: Object) -> list[Object]:

@@ -7,6 +7,8 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import SinewError
+
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 _INTERPOLATION = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
 
@@ -43,6 +45,27 @@ def assign(owner: Any, action: Any) -> None:
     animation.action = action
     if _HAS_SLOTS and action and not animation.action_slot:
         animation.action_slot = next(iter(animation.action_suitable_slots), None)
+
+
+def twin_slot(action: bpy.types.Action | None, owner: bpy.types.Object, stored: str) -> str:
+    """The slot of `action` that `owner` plays a copy of, whatever either is named by now.
+
+    A copy keeps the slots' handles, and so does the slot that an action from 4.3 is given.
+    Failing that it is the `stored` identifier, or else the only slot there is.
+    """
+    slots = list(getattr(action, "slots", ()))
+    playing = getattr(owner.animation_data, "action_slot", None)
+    found = (
+        [slot for slot in slots if playing and slot.handle == playing.handle]
+        or [slot for slot in slots if slot.identifier == stored]
+        or (slots if stored and len(slots) == 1 else [])
+    )
+    if action and slots and stored and not found:
+        raise SinewError(
+            f'The slot that "{owner.name}" played is gone from the action "{action.name}".'
+            " Assign that action and one of its slots again"
+        )
+    return found[0].identifier if found else ""
 
 
 def writable_channels(owner: Any) -> Any:

@@ -1,11 +1,11 @@
 """Turns world matrices into the keys of a physics rig."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from .. import settings
 from ..ragdoll.fitting.skeleton import Skeleton
@@ -20,20 +20,18 @@ _FLIP = np.radians(90)
 _UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
 
 
-def key_object(obj: Object, frames: Sequence[int], matrices: Array) -> Array:
+def key_object(obj: Object, times: ArrayLike, matrices: Array) -> Array:
     """Key `obj`, which has no parent. Returns the matrices that the keys give."""
     pose, scale = decompose(matrices)
     obj.rotation_mode = "QUATERNION"
     tracks = pose.position, rot.without_flips(pose.rotation), scale
     for name, track in zip(_UNPOSED, tracks, strict=True):
         setattr(obj, name, track[0])
-        write_keys(obj, name, frames, track, group="Object Transforms")
+        write_keys(obj, name, times, track, group="Object Transforms")
     return compose(pose, scale)
 
 
-def key_bones(
-    rig: Any, skeleton: Skeleton, frames: Sequence[int], matrices: Array, size: float
-) -> None:
+def key_bones(rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size: float) -> None:
     """Key the bones of `rig` to `matrices` (frames, bones, 4, 4), which are in its own space.
 
     `size` is the character's, in that space. A channel that stays at rest gets no keys.
@@ -72,7 +70,7 @@ def key_bones(
         is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
         for row in np.flatnonzero(is_posed.any(1)).tolist():
             path = f"{bones[row].path_from_id()}.{name}"
-            write_keys(rig, path, frames, tracks[:, row], modes, group=bones[row].name)
+            write_keys(rig, path, times, tracks[:, row], modes, group=bones[row].name)
 
 
 def _unscaled(matrices: Array, parents: Array, offset: Array, bases: Array) -> Array:

@@ -1,37 +1,41 @@
 """Puts a bake's result into the scene, and takes it out again."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from .. import settings
 from ..ragdoll.fitting.bones import bone_matrices
 from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.maths.rotation import Array
 from ..ragdoll.report.findings import CharacterResult
 from . import cast, view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .curves import remove_action, write_keys
 from .keys import key_bones, key_object
 from .recording import Recording
+from .timing import key_times
 
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
 DEPARTURE, PENETRATION, EFFORT = "Departure (mm)", "Penetration (mm)", "Effort (%)"
 CONTACTS = "_sinew_contacts"  # frame, x, y, z of each, in scene units
 
 
-def write_result(
+def build_result(
     scene: Scene,
     source: Object,
     ragdoll: Ragdoll,
     outcome: CharacterResult,
     recording: Recording,
     scale: float,
-) -> None:
-    """Replace the physics rig of `source`. `scale` is metres a scene unit."""
-    frames, name = outcome.frames, f"{source.name} Physics"
+) -> dict[Object, Object]:
+    """The keyed copy of `source`, and those of its followers, as yet in no scene.
+
+    `scale` is metres a scene unit.
+    """
+    times, name = key_times(scene, outcome.frames), f"{source.name} Physics"
     matrices = bone_matrices(
         ragdoll, outcome.motion, outcome.performance.follow, outcome.character.controls.blend
     )
@@ -39,10 +43,10 @@ def write_result(
     if source.pose:
         rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source
-        placement = key_object(rig, frames, recording.matrices[source])
+        placement = key_object(rig, times, recording.matrices[source])
         size = ragdoll.skeleton.size / scale / np.linalg.norm(placement[0, :3, 0])
-        key_bones(rig, ragdoll.skeleton, frames, np.linalg.inv(placement)[:, None] @ matrices, size)
-        copy_bendy_settings(source, rig, recording)
+        key_bones(rig, ragdoll.skeleton, times, np.linalg.inv(placement)[:, None] @ matrices, size)
+        copy_bendy_settings(source, rig, recording, times)
     else:
         rig = _copy_of(source)
         rig.parent = None
@@ -50,15 +54,22 @@ def write_result(
         rig.animation_data_clear()
         rig.delta_location = rig.delta_rotation_euler = (0, 0, 0)
         rig.delta_rotation_quaternion, rig.delta_scale = (1, 0, 0, 0), (1, 1, 1)
-        key_object(rig, frames, matrices[:, 0])
-    _write_measures(rig, outcome, scale)
+        key_object(rig, times, matrices[:, 0])
+    _write_measures(rig, outcome, times, scale)
     made = {source: rig} | {obj: _copy_of(obj) for obj in cast.followers(scene, source)}
     for original, copy in made.items():
         settings.of(copy).source = original
         if copy != rig:
-            settings.of(copy).physics_rig = rig
+            settings.of(copy).physics_rig, copy[cast.FOLLOWER] = rig, True
             _retarget(copy, made)
-        for collection in _homes(scene, original):
+    return made
+
+
+def install_result(source: Object, made: dict[Object, Object]) -> None:
+    """Put what `build_result` made in the place of the last result of `source`."""
+    rig: Any = made[source]
+    for original, copy in made.items():
+        for collection in _homes(original):
             collection.objects.link(copy)
     remove_result(source, successors=made)
     settings.of(source).physics_rig = rig
@@ -66,7 +77,7 @@ def write_result(
         copy.name = f"{original.name} Physics"
         view.set_flags(copy, *view.as_left_by_user(original))
     for owned in (rig.animation_data.action, *([rig.data] if source.pose else [])):
-        owned.name = name
+        owned.name = f"{source.name} Physics"
     view.show(source)
 
 
@@ -74,15 +85,42 @@ def remove_result(source: Object, successors: dict[Object, Object] | None = None
     """Delete the physics rig of `source`. What used a part then uses that part's successor."""
     rig = cast.physics_rig(source)
     settings.of(source).physics_rig = None
-    if rig is None:
-        return
+    if rig:
+        _delete(rig, successors or {})
+
+
+def leftovers(scene: Scene) -> list[Object]:
+    """The results whose source has been deleted, and the copies whose physics rig has."""
+    found = []
+    for obj in scene.objects:
+        own = settings.of(obj)
+        if obj.library or own.is_character or own.is_prop or own.is_collider:
+            continue  # not ours to delete, or put to a new use
+        if is_physics_rig(obj):
+            if not (own.source and own.source.users_scene):
+                found.append(obj)
+        elif own.source and not (own.physics_rig and own.physics_rig.users_scene):
+            found.append(obj)
+    return found
+
+
+def is_physics_rig(obj: Object) -> bool:
+    return obj.get(DEPARTURE) is not None
+
+
+def remove_leftover(obj: Object) -> None:
+    _delete(obj, {})
+
+
+def _delete(rig: Object, successors: dict[Object, Object]) -> None:
     parts = [*cast.copies(rig), rig]
     users = bpy.data.user_map(subset=parts, value_types={"OBJECT", "CAMERA", "NODETREE"})
     for part in parts:
         original = settings.of(part).source
-        successor = (successors or {}).get(original)
+        successor = successors.get(original)
         if successor is None:
-            view.set_hidden(original, False)
+            if original:
+                view.set_hidden(original, False)
             continue
         successor.color = part.color
         if users[part] - {*parts}:
@@ -115,17 +153,19 @@ def _retarget(copy: Object, made: dict[Object, Object]) -> None:
         setattr(holder, name, made.get(getattr(holder, name), getattr(holder, name)))
 
 
-def _homes(scene: Scene, original: Object) -> Iterator[Any]:
-    """The collections of this scene that hold `original` and can be edited, or else its own."""
-    editable = (
-        c for c in scene.collection.children_recursive if not (c.library or c.override_library)
-    )
-    world = scene.rigidbody_world.collection if scene.rigidbody_world else None
-    homes = set(original.users_collection) - {world}
-    yield from [collection for collection in editable if collection in homes] or [scene.collection]
+def _homes(original: Object) -> set[Collection]:
+    """In each scene that has `original`, the editable collections that hold it, or else its own."""
+    homes = set()
+    for scene in original.users_scene:
+        world = scene.rigidbody_world.collection if scene.rigidbody_world else None
+        holders = {scene.collection, *scene.collection.children_recursive} - {world}
+        holders &= set(original.users_collection)
+        editable = {c for c in holders if c and not (c.library or c.override_library)}
+        homes |= editable or (set() if scene.library else {scene.collection})
+    return homes
 
 
-def _write_measures(rig: Object, outcome: CharacterResult, scale: float) -> None:
+def _write_measures(rig: Object, outcome: CharacterResult, times: Array, scale: float) -> None:
     performance = outcome.performance
     tracks = {
         DEPARTURE: 1000 * outcome.departures.max(1),
@@ -134,7 +174,7 @@ def _write_measures(rig: Object, outcome: CharacterResult, scale: float) -> None
     }
     for name, track in tracks.items():
         rig[name] = 0.0
-        write_keys(rig, f'["{name}"]', outcome.frames, track, group="Report")
+        write_keys(rig, f'["{name}"]', times, track, group="Report")
     if contacts := outcome.contacts():
         rows = [(outcome.frames[contact.frame], *contact.point / scale) for contact in contacts]
         rig[CONTACTS] = np.ravel(rows).tolist()

@@ -2,6 +2,7 @@
 
 import numpy as np
 from bpy.types import Scene
+from numpy.typing import ArrayLike
 
 from .. import settings
 from ..errors import SinewError
@@ -26,6 +27,11 @@ def frame_range(scene: Scene, allow_empty: bool = False) -> range:
 
 def frame_rate(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
+
+
+def key_times(scene: Scene, frames: ArrayLike) -> Array:
+    """Where the keys lie that the scene shows on `frames`: Time Stretching moves them."""
+    return np.asarray(np.multiply(frames, scene.render.frame_map_old) / scene.render.frame_map_new)
 
 
 def metres_per_unit(scene: Scene) -> float:

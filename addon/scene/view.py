@@ -26,7 +26,7 @@ def show(source: Object) -> None:
     for copy in (rig, *cast.copies(rig)):
         set_hidden(copy, view == "ANIMATED")
         original = settings.of(copy).source
-        if original != source or source.type != "ARMATURE":  # the animator's controls stay
+        if original and (original != source or source.type != "ARMATURE"):  # controls stay
             set_hidden(original, view == "SIMULATED")
 
 

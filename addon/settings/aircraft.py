@@ -8,6 +8,7 @@ import bpy
 
 from ..translations import CONTEXT
 from .fields import angle, choice, number, pointer, seconds, switch, text
+from .renames import bone_chosen
 
 _AXES = [
     (f"{sign}{axis}", f"{sign}{axis}", f"The object's own {sign}{axis} axis")
@@ -56,7 +57,7 @@ def _numbered(names: tuple[str, ...]) -> list[tuple[str, str, str]]:
 class TargetSettings(bpy.types.PropertyGroup):
     object: pointer(bpy.types.Object, "Target", "The object to shoot at", poll=_is_other)
     part: pointer(bpy.types.Object, "Part", "Aim at this child of the target", poll=_is_part)
-    bone: text("Bone", "Aim at this bone of the target")
+    bone: text("Bone", "Aim at this bone of the target", update=bone_chosen)
     any_part: switch(
         "Any Part", "Aim at whichever child or bone is nearest the nose when the trigger is pressed"
     )

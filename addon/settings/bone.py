@@ -120,6 +120,7 @@ class BoneSettings(bpy.types.PropertyGroup):
     side_max: angle("Side Max", "How far the joint swings to the other side of the rest pose", 45)
 
     fitted: text("Fitted", "What Set Up chose, by which it tells your edits from its own")
+    known_as: text("Known As", "The name by which hits and aircraft aim at this bone")
 
     def keyframe_insert(self, data_path: str, **options: Any) -> Any:  # type: ignore[override]
         """Blender's own finds no path to a group of properties on a pose bone."""

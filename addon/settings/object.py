@@ -7,6 +7,7 @@ import bpy
 
 from .aircraft import AircraftSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+from .renames import bone_chosen
 
 view_watchers: list[Callable[[bpy.types.Object], None]] = []
 
@@ -28,8 +29,14 @@ def _view_changed(settings: Any, _context: bpy.types.Context) -> None:
 class HitSettings(bpy.types.PropertyGroup):
     """An empty that strikes a body along its own Z axis."""
 
-    character: pointer(bpy.types.Object, "Character", "Who is hit", poll=_is_armature)
-    bone: text("Bone", "Where the hit lands. Leave empty for the body nearest to this object")
+    character: pointer(
+        bpy.types.Object, "Character", "Who is hit", poll=_is_armature, update=bone_chosen
+    )
+    bone: text(
+        "Bone",
+        "Where the hit lands. Leave empty for the body nearest to this object",
+        update=bone_chosen,
+    )
     frame: integer("Frame", "When the hit lands", 1)
     speed: number(
         "Speed",

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..bake import bake_steps
+from ..bake import bake_steps, is_rendering
 from ..ragdoll.report.report import Report
 
 SLICE = 0.04  # seconds between two chances for the interface to respond
@@ -50,7 +50,7 @@ def is_user_busy() -> bool:
     return (
         any(name.startswith(_DRAGS) for name in running)
         or (active is not None and active.mode not in ("OBJECT", "POSE"))
-        or bpy.app.is_job_running("RENDER")
+        or is_rendering()
     )
 
 
@@ -77,6 +77,8 @@ class RunningBake:
 
     def advance(self) -> Report | None:
         """Work for one slice. Returns the report once the result is written."""
+        if is_rendering():
+            return None
         RunningBake.running = None  # unless all goes well, and there is more to do
         with quietly():
             deadline = time.perf_counter() + SLICE

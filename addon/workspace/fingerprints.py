@@ -21,7 +21,7 @@ from ..scene.timing import frame_range, frame_rate, gravity, metres_per_unit
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _NO_INPUT = {
     *("rna_type", "name", "active", "is_active", "select", "show_expanded"),
-    *("physics_rig", "view", "hidden_as", "fitted", "report", "version", "live"),
+    *("physics_rig", "view", "hidden_as", "fitted", "known_as", "report", "version", "live"),
 }
 _SHAPING = ("is_body", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
 

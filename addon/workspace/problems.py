@@ -15,6 +15,7 @@ from ..scene import cast
 from ..scene.curves import curves_of
 from ..scene.limits import require_within_limits
 from ..scene.timing import frame_range, metres_per_unit
+from ..settings.renames import follow_renamed_bones
 from ..settings.versions import require_current
 from ..solvers import abilities
 from ..translations import retell, say
@@ -37,6 +38,7 @@ class Problem:
 
 
 def find(scene: Any) -> list[Problem]:
+    follow_renamed_bones()
     characters = cast.characters(scene)
     problems = [*_of_scene(scene, characters), *_of_hits(scene), *_of_colliders(scene)]
     problems += _beyond_solver(scene)
