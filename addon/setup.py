@@ -40,9 +40,6 @@ def setup(armature: Object) -> None:
     if armature.pose is None or len(armature.pose.bones) != len(armature.data.bones):  # type: ignore[union-attr]
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
-    if not bones:
-        raise SinewError(f'"{armature.name}" has no bones. Add some in Edit Mode')
-
     skeleton = preview_skeleton(scene, armature)
     links = anatomical_parents(skeleton)
     for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
@@ -50,7 +47,7 @@ def setup(armature: Object) -> None:
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if is_body.any():
         for row, joint in fit_joints(skeleton, build_tree(skeleton, links, is_body)).items():
-            _suggest(bones[row], joint_settings(joint, skeleton.matrices[0, row]))
+            _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
     settings.of(armature).is_character = True
     stamp(armature)
     stamp(scene)

@@ -19,6 +19,7 @@ from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import handedness
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.run.memory import recall
+from .limits import require_bones
 from .recording import Recording
 from .skeleton import read_skeleton
 from .timing import frame_range
@@ -36,6 +37,7 @@ def pose_bones(armature: Object) -> Any:
 
 def preview_skeleton(scene: Scene, armature: Object, frames: Sequence[int] = ()) -> Skeleton:
     """The skeleton on `frames`, or on a few from all over the shot, in scene units."""
+    require_bones(armature)
     frames = frames or frame_range(scene, allow_empty=True) or [scene.frame_current]
     recording = Recording([frames[row] for row in spread(len(frames), _LOOKS)], [armature])
     finish(recording.record(scene))
@@ -52,7 +54,8 @@ def read_ragdoll(armature: Object, skeleton: Skeleton, remember: bool = False) -
     tree = run(_tree, skeleton, is_body)
     choices = []
     for row in tree.bones:
-        own, joint = settings.of(bones[row]), read_joint(bones[row], skeleton.matrices[0, row])
+        own = settings.of(bones[row])
+        joint = read_joint(bones[row], skeleton.matrices[skeleton.usual[0], row])
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
     return run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass)
 

@@ -9,6 +9,7 @@ from ..errors import SinewError
 
 MAX_FRAMES = 50_000
 MAX_BONE_FRAMES = 10_000_000  # bones times frames, over all characters
+MAX_BONES = 5_000  # of one character; a film rig with its face has about 2,000
 MAX_BODIES = 300  # of one character
 MAX_TRIANGLES = 5_000_000  # of one collider
 
@@ -21,6 +22,7 @@ def require_within_limits(frames: range, characters: list[Object], colliders: li
         )
     rigs = {obj: obj.pose.bones for obj in characters if obj.pose}
     for armature, bones in rigs.items():
+        require_bones(armature)
         if (count := sum(settings.of(bone).is_body for bone in bones)) > MAX_BODIES:
             raise SinewError(
                 f'"{armature.name}" has {count:,} bodies, and the limit is {MAX_BODIES}.'
@@ -34,6 +36,17 @@ def require_within_limits(frames: range, characters: list[Object], colliders: li
     for obj in colliders:
         if obj.type == "MESH":
             require_triangles(obj, _triangles_to_expect(obj))
+
+
+def require_bones(armature: Object) -> None:
+    count = len(armature.data.bones)  # type: ignore[union-attr]
+    if not count:
+        raise SinewError(f'"{armature.name}" has no bones. Add some in Edit Mode')
+    if count > MAX_BONES:
+        raise SinewError(
+            f'"{armature.name}" has {count:,} bones, and the limit is {MAX_BONES:,}.'
+            " Move those of hair or cloth to an armature of their own"
+        )
 
 
 def require_triangles(collider: Object, count: int) -> None:

@@ -1,5 +1,6 @@
 """Makes a Skeleton of a recorded armature or prop, and refuses poses that cannot be simulated."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from bpy.types import Object, Scene
 
 from ..errors import SinewError
 from ..ragdoll.fitting.flesh import flesh_out
-from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.fitting.skeleton import Skeleton, Skin, usual_rows
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from .recording import Recording
@@ -18,8 +19,8 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
     """In scene units. A prop is a skeleton of one bone without a name."""
     placement = recording.matrices[source]
     require_usable(placement[:, None], recording, [f'"{source.name}"'])
-    skin = read_skin(scene, source, recording.frames)
     if not source.pose:
+        skin = _skin_on(scene, source, recording, usual_rows(placement[:, None]))
         if skin is None:
             raise SinewError(
                 f'The prop "{source.name}" has no faces. Untick Prop, or give it a mesh'
@@ -32,17 +33,22 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
     names = tuple(bone.name for bone in bones)
     index = {name: row for row, name in enumerate(names)}
     parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
-    rest = placement[0] @ np.array([bone.matrix_local for bone in bones])
     matrices = placement[:, None] @ recording.poses[source]
-    deforms = np.array([bone.use_deform for bone in bones])
-    matters = skin.weights.any(0) if skin else deforms.copy()
-    matters |= [bone.sinew.is_body for bone in source.pose.bones]  # type: ignore[attr-defined]
-    labels = [f'The bone "{names[row]}" of "{source.name}"' for row in np.flatnonzero(matters)]
-    require_usable(matrices[:, matters], recording, labels)
     # Riggers scale helper bones to nothing to hide them; those need only stay finite.
+    at_rest = np.array([bone.matrix_local for bone in bones])
     frames, helpers = np.nonzero(~_is_usable(matrices))
-    matrices[frames, helpers] = rest[helpers]
-    skin = skin or flesh_out(matrices, rest, parents, np.array([b.length for b in bones]), deforms)
+    given = matrices[frames, helpers]
+    matrices[frames, helpers] = placement[frames] @ at_rest[helpers]
+    usual = usual_rows(matrices)
+    rest, skin = placement[usual[0]] @ at_rest, _skin_on(scene, source, recording, usual)
+    deforms = np.array([bone.use_deform for bone in bones])
+    matters = skin.weights.totals(skin.areas) > 0 if skin else deforms.copy()
+    matters |= [bone.sinew.is_body for bone in source.pose.bones]  # type: ignore[attr-defined]
+    for entry in np.flatnonzero(matters[helpers])[:1]:
+        label = f'The bone "{names[helpers[entry]]}" of "{source.name}"'
+        _refuse(label, given[entry], recording.frames[frames[entry]])
+    lengths = np.array([bone.length for bone in bones])
+    skin = skin or flesh_out(matrices, usual, rest, parents, lengths, deforms)
     if not np.isfinite(skin.points).all():
         raise SinewError(
             f'A mesh of "{source.name}" has vertices that are not numbers. Mend the mesh'
@@ -59,13 +65,21 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
 def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> None:
     """`matrices` is (frames, things, 4, 4), and `labels` name the things."""
     for row, thing in np.argwhere(~_is_usable(matrices))[:1]:
-        place = f"at frame {recording.frames[row]}"
-        if np.isfinite(matrices[row, thing]).all():
-            raise SinewError(f"{labels[thing]} is scaled to zero {place}. Use a scale like 0.001")
-        raise SinewError(
-            f"{labels[thing]} has a transform that is not a number (NaN) {place}."
-            " Mend its keys, drivers and constraints"
-        )
+        _refuse(labels[thing], matrices[row, thing], recording.frames[row])
+
+
+def _skin_on(scene: Scene, source: Object, recording: Recording, rows: Array) -> Skin | None:
+    skin = read_skin(scene, source, [recording.frames[row] for row in rows])
+    return skin and replace(skin, frames=rows[skin.frames])
+
+
+def _refuse(label: str, matrix: Array, frame: int) -> None:
+    if np.isfinite(matrix).all():
+        raise SinewError(f"{label} is scaled to zero at frame {frame}. Use a scale like 0.001")
+    raise SinewError(
+        f"{label} has a transform that is not a number (NaN) at frame {frame}."
+        " Mend its keys, drivers and constraints"
+    )
 
 
 def _is_usable(matrices: Array) -> Array:

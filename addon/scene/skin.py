@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..ragdoll.fitting.skeleton import Skin, extent, spread
+from ..ragdoll.fitting.weights import Weights
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from . import cast
@@ -33,15 +34,19 @@ def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | Non
         graph = evaluate(private, frames[0])
         whole = {obj: _world_points(obj, graph) for obj in objects}
         size = max(extent(points) if len(points) else 0 for points in whole.values())
-        kept, areas, weights = {}, [], []
+        kept, areas, entries, count = {}, [], [], 0
         for obj, points in whole.items():
             with mesh_of(obj.evaluated_get(graph)) as mesh:
                 chosen, area = _thinned(points, read_triangles(mesh), size)
-                weight = _weights(obj, mesh, chosen, source, bones)
-            is_moved = weight.any(1) & (area > 0)
-            kept[obj] = chosen[is_moved]
-            areas.append(area[is_moved])
-            weights.append(weight[is_moved] / weight[is_moved].sum(1, keepdims=True))
+                moved, movers, values = _weights(obj, mesh, chosen, source, bones)
+            totals = np.bincount(moved, values, len(chosen))
+            is_kept = (totals > 0) & (area > 0)
+            kept[obj] = chosen[is_kept]
+            areas.append(area[is_kept])
+            places = count + is_kept.cumsum() - 1
+            entry = places[moved], movers, values / totals[moved]
+            entries.append([column[is_kept[moved]] for column in entry])
+            count += len(kept[obj])
         looks = {0: np.concatenate([whole[obj][chosen] for obj, chosen in kept.items()])}
         for row in rows[1:].tolist():
             graph = evaluate(private, frames[row])
@@ -52,7 +57,9 @@ def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | Non
     if not len(area):
         return None
     points = np.array(list(looks.values()), float)
-    return Skin(np.array(list(looks)), points, area / area.sum(), np.concatenate(weights))
+    columns = map(np.concatenate, zip(*entries, strict=True))
+    weights = Weights.of((count, len(bones) or 1), *columns)
+    return Skin(np.array(list(looks)), points, area / area.sum(), weights)
 
 
 def _world_points(obj: Object, graph: Any) -> Array:
@@ -74,19 +81,26 @@ def _thinned(points: Array, triangles: Array, size: float) -> tuple[Array, Array
     return chosen, np.bincount(cell, areas)
 
 
-def _weights(obj: Object, mesh: Any, chosen: Array, source: Object, bones: dict[str, int]) -> Array:
-    """(chosen, bones): how much each bone moves each vertex."""
-    if not source.pose:
-        return np.ones((len(chosen), 1), np.float32)
-    weights = np.zeros((len(chosen), len(bones) + 1), np.float32)  # the last is no bone's
-    if _is_deformed_by(obj, source) and obj.vertex_groups:
+def _weights(
+    obj: Object, mesh: Any, chosen: Array, source: Object, bones: dict[str, int]
+) -> tuple[Array, Array, Array]:
+    """For each pair of a row in `chosen` and a bone that moves it: the row, bone and weight."""
+    rows, movers, values = np.zeros(0, int), np.zeros(0, int), np.zeros(0)
+    if source.pose and _is_deformed_by(obj, source) and obj.vertex_groups:
         deforming = {bone.name for bone in source.pose.bones if bone.bone.use_deform}
         names = (group.name for group in obj.vertex_groups)
         columns = np.array([*(bones[name] if name in deforming else -1 for name in names), -1])
         rows, groups, values = _group_entries(mesh, chosen)
-        weights[rows.astype(int), columns.take(groups.astype(int), mode="clip")] = values
-    weights[~weights[:, :-1].any(1), bones.get(_carrying_bone(obj, source), -1)] = 1
-    return weights[:, :-1]
+        movers = columns.take(groups.astype(int), mode="clip")
+        counts = (movers >= 0) & (values > 0)
+        rows, movers, values = rows[counts].astype(int), movers[counts], values[counts]
+    carrier = bones.get(_carrying_bone(obj, source), -1) if source.pose else 0
+    carried = np.flatnonzero((np.bincount(rows, minlength=len(chosen)) == 0) & (carrier >= 0))
+    return (
+        np.append(rows, carried),
+        np.append(movers, np.full(len(carried), carrier)),
+        np.append(values, np.ones(len(carried))),
+    )
 
 
 def _group_entries(mesh: Any, chosen: Array) -> Array:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths import rotation as rot
+from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .skeleton import Skeleton, nearest_above, spread, sum_below, top_down
+from .skeleton import Skeleton, nearest_above, sum_below, top_down
 
 _OWN_SHARE = 0.005  # of the skin, that a body moves by itself
 _LIMB_SHARE = 0.008  # and with all that it carries
+_LOOKS = 13  # poses by which a clip is judged
 
 
 @dataclass(frozen=True)
@@ -31,24 +33,26 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     skinned = skeleton.shares > 1e-7
     links = np.where(skinned, nearest_above(skeleton.parents, skinned), -1)
     bones = np.flatnonzero(skinned)
-    wander = _wander(skeleton, bones, links[bones])
+    poses = skeleton.samples(_LOOKS)
+    wander = _wander(poses, bones, links[bones])
     doubtful = bones[(links[bones] < 0) | (wander > 0.04 * skeleton.size)]
     if len(doubtful) == 1:
         return links
-    costs = _attachment_costs(skeleton, doubtful, bones)
-    costs[links[doubtful][:, None] == bones] *= 0.3
     roots = doubtful[links[doubtful] < 0]
-    trunk = roots[sum_below(links, skeleton.shares)[roots].argmax()]
+    newest = roots[sum_below(links, skeleton.shares)[roots].argmax()]
+    believed = links.copy()
     links[doubtful] = -1
     is_top = np.isin(np.arange(len(links)), doubtful)
-    fragment = np.where(is_top, np.arange(len(links)), nearest_above(links, is_top))[bones]
-    joined = fragment == trunk
-    costs[doubtful == trunk] = np.inf
-    for _ in range(len(doubtful) - 1):
-        row, column = np.unravel_index(np.where(joined, costs, np.inf).argmin(), costs.shape)
-        links[doubtful[row]] = bones[column]
-        joined |= fragment == doubtful[row]
-        costs[row] = np.inf
+    fragment = np.where(is_top, np.arange(len(links)), nearest_above(links, is_top))
+    # Prim's spanning tree: the fragment that sits best in what is joined so far comes next.
+    least = np.full(len(links), np.inf)
+    while len(doubtful := doubtful[doubtful != newest]):
+        for carrier in bones[fragment[bones] == newest]:
+            costs = _attachment_costs(skeleton, poses, doubtful, carrier)
+            costs[believed[doubtful] == carrier] *= 0.3
+            is_better = costs < least[doubtful]
+            least[doubtful[is_better]], links[doubtful[is_better]] = costs[is_better], carrier
+        newest = doubtful[least[doubtful].argmin()]
     return links
 
 
@@ -58,7 +62,7 @@ def choose_bodies(skeleton: Skeleton, links: Array) -> Array:
     siblings = np.bincount(links + 1)[links + 1]
     is_finger = (siblings > 2) & (total < 0.02) & (total[links] < 0.12)
     major = (total > _LIMB_SHARE) & ~is_finger
-    heads = skeleton.poses.position[0]
+    heads = skeleton.samples(1).position[0]
     # Two joints at one point, like a capture's hips, are one joint.
     is_merged = ~major | (rot.length(heads - heads[links]) < 1e-3 * skeleton.size)
     is_merged[_twist_bones(skeleton, links, total > _LIMB_SHARE / 2)] = True
@@ -118,39 +122,39 @@ def _adopt_helpers(skeleton: Skeleton, owners: Array, bodies: Array) -> None:
     above = nearest_above(skeleton.parents, owners >= 0)
     owners[helpers & (above >= 0)] = owners[above[helpers & (above >= 0)]]
     if len(strays := np.flatnonzero(helpers & (above < 0))):
-        heads = skeleton.poses.position[0]
-        distance = rot.length(heads[strays, None] - heads[bodies])
-        owners[strays] = (distance + 2 * _wander(skeleton, strays[:, None], bodies)).argmin(1)
+        poses = skeleton.samples(_LOOKS)
+        heads = poses.position[0]
+        costs = [
+            rot.length(heads[strays] - heads[bone]) + 2 * _wander(poses, strays, bone[None])
+            for bone in bodies
+        ]
+        owners[strays] = np.argmin(costs, axis=0)
     for handle, bendy in skeleton.handles.items():
         if helpers[handle]:
             owners[handle] = owners[bendy]
 
 
-def _wander(skeleton: Skeleton, bones: Array, carriers: Array) -> Array:
-    """How far the heads of `bones` stray on `carriers` over the clip. The two broadcast."""
-    bones, carriers = np.broadcast_arrays(bones, carriers)
-    poses = skeleton.poses[spread(len(skeleton.poses), 13)]
-    heads = poses.inverse()[:, carriers].apply(poses.position[:, bones])
+def _wander(poses: Pose, bones: Array, carriers: Array) -> Array:
+    """How far the heads of `bones` stray over the clip, each on its carrier or all on one."""
+    heads = poses[:, carriers].inverse().apply(poses.position[:, bones])
     return np.asarray(rot.length(heads - heads.mean(0)).max(0))
 
 
-def _attachment_costs(skeleton: Skeleton, bones: Array, carriers: Array) -> Array:
-    """(bones, carriers): how ill each head sits in each carrier's skin."""
-    heads, weights = skeleton.poses[0], skeleton.skin.weights
-    costs = 2 * _wander(skeleton, bones[:, None], carriers)
-    for column, carrier in enumerate(carriers):
-        skin = skeleton.local_skin(carrier, weights[:, carrier] >= weights[:, carrier].max() / 3)
-        local = heads[carrier].inverse().apply(heads.position[bones])
-        outside = rot.length(local - np.clip(local, skin.min(0), skin.max(0)))
-        # Among skins that all hold the head, the larger is the likelier carrier.
-        slight = 0.02 * skeleton.size * (1 - min(1, skeleton.shares[carrier] / 0.02))
-        costs[:, column] += outside + 0.1 * rot.length(local - skin.mean(0)) + slight
-    return costs
+def _attachment_costs(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> Array:
+    """How ill the head of each of `bones` sits in the skin of `carrier`."""
+    points, weights = skeleton.skin.weights.of_bone(carrier)
+    skin = skeleton.local_skin(carrier, points[weights >= weights.max() / 3])
+    local = poses[0, carrier].inverse().apply(poses.position[0, bones])
+    outside = rot.length(local - np.clip(local, skin.min(0), skin.max(0)))
+    # Among skins that all hold the head, the larger is the likelier carrier.
+    slight = 0.02 * skeleton.size * (1 - min(1, skeleton.shares[carrier] / 0.02))
+    wander = _wander(poses, bones, np.array([carrier]))
+    return np.asarray(2 * wander + outside + 0.1 * rot.length(local - skin.mean(0)) + slight)
 
 
 def _twist_bones(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
     """Bones that only share out a limb's roll. A joint there would break the limb in the middle."""
-    heads = skeleton.poses.position[spread(len(skeleton.poses), 13)]
+    heads = skeleton.samples(_LOOKS).position
     children = [np.flatnonzero(major & (links == bone)) for bone in range(len(links))]
     twists: list[int] = []
     for bone in top_down(links):
@@ -166,7 +170,7 @@ def _twist_bones(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
             if len(children[parent]) > 1 and not onward:  # beside a hand or a foot
                 onward = [other for other in children[parent] if other != bone]
             is_twist = not len(children[bone]) and any(
-                _lies_along(skeleton, bone, heads[0, parent], heads[0, other]) for other in onward
+                _lies_along(skeleton, bone, *heads[0, [bone, parent, other]]) for other in onward
             )
         if is_twist:
             twists.append(bone)
@@ -199,12 +203,13 @@ def _halves_a_limb(
     return any(not line_of(other) & line_of(bone) for other in others)
 
 
-def _lies_along(skeleton: Skeleton, bone: int, start: Array, end: Array) -> bool:
+def _lies_along(skeleton: Skeleton, bone: int, head: Array, start: Array, end: Array) -> bool:
     """Whether the head and the skin of `bone` are both on the way from `start` to `end`."""
     skin, span = skeleton.skin, end - start
-    pull = skin.areas * skin.weights[:, bone]
-    centre = pull @ skin.points[0] / max(pull.sum(), 1e-30)
-    points = np.stack([skeleton.poses.position[0, bone], centre]) - start
+    moved, weights = skin.weights.of_bone(bone)
+    pull = skin.areas[moved] * weights
+    centre = pull @ skin.points[0, moved] / max(pull.sum(), 1e-30)
+    points = np.stack([head, centre]) - start
     along = points @ span / max(float(span @ span), 1e-30)
     aside = rot.length(points - along[:, None] * span) / max(float(rot.length(span)), 1e-30)
     return bool(((along > -0.05) & (along < 0.95) & (aside < [0.1, 0.2])).all())

@@ -1,28 +1,36 @@
 """A stand-in skin for a skeleton that has none, such as motion capture."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .skeleton import Skin, nearest_above, sphere_points, spread, sum_below
+from .weights import Weights
 
 _BALL = sphere_points(30)
 _THINNEST, _THICKEST, _SKULL = 0.02, 0.085, 0.055  # radii, in sizes
+_LOW = 0.15  # of the height: the soles, and a root on the floor, are under it
+_SLIDE = 0.1  # sizes: no joint of a body shifts so far
 
 
-def flesh_out(matrices: Array, rest: Array, parents: Array, lengths: Array, used: Array) -> Skin:
+def flesh_out(
+    matrices: Array, rows: Array, rest: Array, parents: Array, lengths: Array, used: Array
+) -> Skin:
     """Wrap the span from each `used` joint to the next, the thicker the more it carries.
 
-    `matrices` is (frames, bones, 4, 4), and `lengths` are the bones' own.
+    `matrices` is (frames, bones, 4, 4), of which `rows` count, and `lengths` are the bones' own.
     """
+    matrices = matrices[rows[spread(len(rows), 13)]]
     used = used.copy() if used.any() else ~used
+    used &= ~_is_scaffolding(matrices, rest[:, 2, 3], parents, used)
     heads = matrices[0, :, :3, 3]
     tails = heads + matrices[0, :, :3, 1] * lengths[:, None]
     few = used.sum() <= 3  # too few joints to judge the tails by
     size = float(np.ptp(np.concatenate([heads[used], tails[used & few]]), axis=0).max())
     size = size or float(rot.length(tails - heads).max())
-    used &= ~_marks_the_floor(heads, np.where(used, nearest_above(parents, used), -1), size)
     above = np.where(used, nearest_above(parents, used), -1)
     is_last = used & ~np.isin(np.arange(len(used)), above)
     branches = (np.bincount(above + 1)[1:] > 1).any()
@@ -47,22 +55,49 @@ def flesh_out(matrices: Array, rest: Array, parents: Array, lengths: Array, used
         radii[skull], areas[skull] = _SKULL * size, 2 * (_SKULL * size) ** 2
     centres = np.stack([starts, ends], 1)
     points = (centres[:, :, None] + radii[:, None, None, None] * _BALL).reshape(1, -1, 3)
-    weights = np.eye(len(parents), dtype=np.float32)[np.repeat(bones, 2 * len(_BALL))]
-    areas = np.repeat(areas, 2 * len(_BALL))
-    return Skin(np.array([0]), points, areas / areas.sum(), weights, is_real=False)
+    bones, areas = (np.repeat(each, 2 * len(_BALL)) for each in (bones, areas))
+    count = len(bones)
+    weights = Weights.of((count, len(parents)), np.arange(count), bones, np.ones(count))
+    return Skin(rows[:1], points, areas / areas.sum(), weights, is_real=False)
 
 
 def _is_rigid(matrices: Array, above: Array) -> Array:
     """Whether each bone stays put on its parent, in a clip where others do not."""
-    turns = Pose.of(matrices[spread(len(matrices), 13)]).rotation
+    turns = Pose.of(matrices).rotation
     local = rot.between(turns[:, above], turns)
     is_rigid = rot.length(rot.to_vector(rot.between(local[0], local))).max(0) < 1e-4
     return np.asarray(is_rigid & (above >= 0) & ~is_rigid[above >= 0].all())
 
 
-def _marks_the_floor(heads: Array, above: Array, size: float) -> Array:
-    """Whether each bone is only the spot on the floor under the hips."""
+def _is_scaffolding(matrices: Array, heights: Array, parents: Array, used: Array) -> Array:
+    """Whether each bone is outside the body: a root under the hips, or a control on such a root.
+
+    The hips are the first bone that is not. `heights` are those of the joints in the rest pose.
+    """
+    above = np.where(used, nearest_above(parents, used), -1)
+    counts, poses = sum_below(above, used), Pose.of(matrices)
     children = np.bincount(above + 1, minlength=len(above) + 1)[1:]
-    is_far = rot.length(heads - heads[above]) > 0.25 * size
-    hips = (children > 2) & is_far & (above >= 0) & (above[above] < 0)
-    return np.isin(np.arange(len(above)), above[hips])
+    is_low = heights < heights[used].min() + _LOW * np.ptp(heights[used])
+    has_feet = sum_below(above, used & is_low & ~is_low[above] & (above >= 0)) > 1
+    is_forked = sum_below(above, children > 1) > 0
+    line = [int(counts.argmax())]
+    while children[line[-1]]:
+        line.append(int(np.where(above == line[-1], counts, 0).argmax()))
+    for root, hips in pairwise(line):
+        if not is_forked[hips] or counts[hips] < counts[line[0]] / 2:
+            break
+        body = _with_descendants(above, np.arange(len(used)) == hips)
+        size = np.ptp(poses.position[0, body], axis=0).max()
+        span = poses[:, root].inverse().apply(poses.position[:, hips])
+        stands_on_it = is_low[root] and not is_low[hips] and has_feet[hips]
+        is_far = children[hips] > 2 and root == line[0] and rot.length(span[0]) > size / 4
+        slides = np.ptp(span, axis=0).max() > _SLIDE * size and children[hips] > 1
+        if stands_on_it or is_far or slides:
+            is_stand = used & (above < 0) & is_low
+            is_stand[line[0]] = True
+            return np.asarray(_with_descendants(above, is_stand) & ~body)
+    return np.zeros(len(used), bool)
+
+
+def _with_descendants(parents: Array, chosen: Array) -> Array:
+    return np.asarray(chosen | (nearest_above(parents, chosen) >= 0))

@@ -8,7 +8,7 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
 from .anatomy import Tree
-from .skeleton import Skeleton, spread
+from .skeleton import Skeleton
 
 # Degrees from the rest pose: (bend, twist, side). A limb's joints all bend about its hinge's axis.
 _SPINE = ((-30, 30), (-25, 25), (-22, 22))
@@ -90,9 +90,10 @@ def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
 
 def reaches(skeleton: Skeleton, tree: Tree) -> Array:
     """(bones, 3): on each bone, the way to the next joint, or through its skin if none is next."""
-    skin, first = skeleton.skin, skeleton.poses[0]
-    pull = skin.weights * skin.areas[:, None].astype(np.float32)
-    mass, moment = pull.sum(0, dtype=float), pull.T @ (skin.points[0] - first.position[0])
+    skin, first = skeleton.skin, skeleton.samples(1)[0]
+    offsets = skin.points[0] - first.position[0]
+    mass = skeleton.shares.copy()
+    moment = np.stack([skin.weights.totals(skin.areas * offset) for offset in offsets.T], 1)
     for body, bone in enumerate(tree.bones):
         mass[bone], moment[bone] = (part[tree.owners == body].sum(0) for part in (mass, moment))
     centres = moment / np.maximum(mass, 1e-30)[:, None] + first.position[0]
@@ -133,7 +134,7 @@ def _limbs(tree: Tree, lengths: Array, size: float) -> list[_Limb]:
 def _is_leg(skeleton: Skeleton, tree: Tree, limb: _Limb) -> bool:
     """Whether its skin is at the bottom of the character, more often than not."""
     heights = skeleton.skin.points[..., 2]
-    own = np.isin(tree.owners[skeleton.skin.weights.argmax(1)], limb.bodies)
+    own = np.isin(tree.owners[skeleton.skin.weights.strongest()], limb.bodies)
     clearance = heights[:, own].min(1, initial=np.inf) - heights.min(1)
     return bool(np.median(clearance) < 0.2 * skeleton.size)
 
@@ -149,7 +150,7 @@ def _bend_axis(
     skeleton: Skeleton, reach: Array, rest: Array, upper: int, lower: int
 ) -> Array | None:
     """A hinge's axis in the rest pose, if the clip or the rest pose bends it enough to tell."""
-    rotations = skeleton.poses.rotation[spread(len(skeleton.poses), 25)]
+    rotations = skeleton.samples(25).rotation
     relative = rot.between(rotations[:, upper], rotations[:, lower])
     at_rest = rest[upper].T @ rest[lower] @ reach[lower]
     for directions, least in ((rot.rotate(relative, reach[lower]), 20), (at_rest[None], 8)):

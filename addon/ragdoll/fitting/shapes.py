@@ -9,7 +9,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.shot import Shape
 from .anatomy import Tree
-from .skeleton import Skeleton, sphere_points, spread, top_down
+from .skeleton import Skeleton, sphere_points, top_down
 
 _DENSITY = 900.0
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
@@ -27,12 +27,14 @@ def fit_shapes(
     skin = skeleton.skin
     parts, riders = _parts(skeleton, tree, kinds)
     bones = [*tree.bones, *riders]
-    weights = skin.weights @ (parts[:, None] == np.arange(len(bones))).astype(np.float32)
-    belongs = (weights >= np.minimum(weights.max(1, keepdims=True), _SHARED_WEIGHT)) & (weights > 0)
+    weights = skin.weights.merged(parts, len(bones))
+    strongest = weights.strongest()
     shapes = []
     for part, bone in enumerate(bones):
         body = int(tree.owners[bone])
-        points = skeleton.local_skin(bone, belongs[:, part])
+        moved, shares = weights.of_bone(part)
+        belongs = (shares >= _SHARED_WEIGHT) | (strongest[moved] == part)
+        points = skeleton.local_skin(bone, moved[belongs])
         if len(points) < 4:
             points = _BALL * 0.02 * skeleton.size
         shape = _fit(body, kinds[body], points, scales[body], 0.002 * skeleton.size)
@@ -68,8 +70,8 @@ def weigh(
 def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, list[int]]:
     """The shape that holds each bone's skin, and the bones that get a shape but no body."""
     parts, bones = tree.owners.copy(), tree.bones.tolist()
-    poses = skeleton.poses[spread(len(skeleton.poses), 40)]
-    strongest = skeleton.skin.weights.argmax(1)
+    poses = skeleton.samples(40)
+    strongest = skeleton.skin.weights.strongest()
     counts = np.bincount(strongest, minlength=len(parts))
     for bone in top_down(tree.links):
         owner, link = tree.owners[bone], tree.links[bone]
@@ -78,7 +80,7 @@ def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, lis
         if link >= 0 and tree.owners[link] == owner:
             parts[bone] = parts[link]
         if counts[bone] >= 6:
-            points = skeleton.local_skin(bone, strongest == bone)
+            points = skeleton.local_skin(bone, np.flatnonzero(strongest == bone))
             extremes = points[np.concatenate([points.argmin(0), points.argmax(0)])]
             moved = (poses[:, bones[parts[bone]]].inverse() @ poses[:, bone])[:, None].apply(
                 extremes

@@ -8,6 +8,9 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .weights import Weights
+
+_SAME_SCALE = 0.02  # a share: on a limb, a few millimetres
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,7 @@ class Skin:
     frames: Array  # the few rows of the skeleton's tracks at which it was looked at
     points: Array  # (those frames, points, 3)
     areas: Array  # (points,): shares of the whole
-    weights: Array  # (points, bones): each row sums to one
+    weights: Weights  # each point's sum to one
     is_real: bool = True
 
 
@@ -34,18 +37,26 @@ class Skeleton:
         return Pose.of(self.matrices)
 
     @cached_property
+    def usual(self) -> Array:
+        return usual_rows(self.matrices)
+
+    def samples(self, most: int) -> Pose:
+        """Poses from all over the clip, at its usual scale. The first is the skin's first."""
+        return self.poses[self.usual[spread(len(self.usual), most)]]
+
+    @cached_property
     def size(self) -> float:
         return extent(self.skin.points)
 
     @cached_property
     def shares(self) -> Array:
         """How much of the skin each bone moves."""
-        return np.asarray(self.skin.areas @ self.skin.weights)
+        return self.skin.weights.totals(self.skin.areas)
 
     def local_skin(self, bone: int, chosen: Array) -> Array:
         """Where the `chosen` points are on `bone`, on average: (points, 3)."""
         pose = self.poses[self.skin.frames, bone]
-        points = self.skin.points.take(np.flatnonzero(chosen), axis=1) - pose.position[:, None]
+        points = self.skin.points.take(chosen, axis=1) - pose.position[:, None]
         return np.asarray((points @ rot.to_matrix(pose.rotation)).mean(0))
 
     def scaled(self, factor: float) -> "Skeleton":
@@ -54,6 +65,19 @@ class Skeleton:
         scale = np.array([factor, factor, factor, 1.0])[:, None]
         skin = replace(self.skin, points=self.skin.points * factor)
         return replace(self, rest=self.rest * scale, matrices=self.matrices * scale, skin=skin)
+
+
+def usual_rows(matrices: Array) -> Array:
+    """The frames of (frames, bones, 4, 4) on which a rig that grows or shrinks is to be fitted."""
+    axes = matrices[:, spread(matrices.shape[1], 15), :3, :3]
+    scales = np.median(np.cbrt(np.abs(np.linalg.det(axes))), axis=1)
+    return np.flatnonzero(np.abs(scales - usual_scale(scales)) <= _SAME_SCALE * scales)
+
+
+def usual_scale(scales: Array) -> float:
+    """Their median, in which each counts by its size: a rig may be hidden for most of a shot."""
+    ordered = np.sort(scales)
+    return float(ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)])
 
 
 def extent(points: Array) -> float:

@@ -1,0 +1,53 @@
+"""Skin weights. Few bones move any one point, so only those are kept, and memory stays linear."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maths.rotation import Array
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A sparse (points, bones) matrix, whose entries are in the order of their bones."""
+
+    shape: tuple[int, int]
+    points: Array  # (entries,)
+    bones: Array
+    values: Array
+
+    @classmethod
+    def of(cls, shape: tuple[int, int], points: Array, bones: Array, values: Array) -> "Weights":
+        """From entries in any order. Those of one point and bone add up."""
+        keys, entry = np.unique(bones.astype(np.int64) * shape[0] + points, return_inverse=True)
+        return cls(shape, keys % shape[0], keys // shape[0], np.bincount(entry, values))
+
+    @property
+    def T(self) -> Iterator[Array]:
+        """The weights of all points for each bone in turn."""
+        for bone in range(self.shape[1]):
+            yield np.bincount(*self.of_bone(bone), self.shape[0])
+
+    def of_bone(self, bone: int) -> tuple[Array, Array]:
+        """The points that `bone` moves, and by how much."""
+        entries = slice(*np.searchsorted(self.bones, [bone, bone + 1]))
+        return self.points[entries], self.values[entries]
+
+    def totals(self, amounts: Array) -> Array:
+        """(bones,): each one's share of `amounts`, of which there is one a point."""
+        return np.bincount(self.bones, self.values * amounts[self.points], self.shape[1])
+
+    def strongest(self) -> Array:
+        """(points,): the bone that moves each the most, or -1."""
+        order = np.argsort(-self.values, kind="stable")
+        points, first = np.unique(self.points[order], return_index=True)
+        bones = np.full(self.shape[0], -1)
+        bones[points] = self.bones[order[first]]
+        return bones
+
+    def merged(self, groups: Array, count: int) -> "Weights":
+        """With `count` groups in place of the bones. A bone of group -1 is left out."""
+        kept = groups[self.bones] >= 0
+        entries = self.points[kept], groups[self.bones[kept]], self.values[kept]
+        return Weights.of((self.shape[0], count), *entries)
