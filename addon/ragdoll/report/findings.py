@@ -9,12 +9,13 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from ..model.pops import joint_pops
+from ..model.pops import joint_pops, leaps
 from ..model.shot import Character, Mode
 from ..model.take import Contact, Performance
 from .report import Finding, Report
 
 _INSIDE = 0.006  # of the character's size
+_FLUNG = 0.05  # sizes by which a jump of the animation leaves a body behind
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         max(departures, key=lambda finding: finding.value, default=None),
         deepest,
         first,
-        tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o))),
+        tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o), *_flings(o))),
         tuple(
             outcome.finding("Knocked down: {who} at frame {frame}", row, 0)
             for outcome in outcomes
@@ -123,3 +124,18 @@ def _pops(outcome: CharacterResult) -> Iterator[Finding]:
             int(turns[row].argmax()),
             degrees=f"{np.degrees(turns[row].max()):.0f}",
         )
+
+
+def _flings(outcome: CharacterResult) -> Iterator[Finding]:
+    """The longest jump of the whole character that it had to follow, and did not start after."""
+    character, departures = outcome.character, outcome.departures
+    is_flung = np.abs(np.diff(departures, axis=0)).max(1) > _FLUNG * character.size
+    is_flung &= (departures[1:].max(1) > _FLUNG * character.size) & (
+        outcome.performance.follow[1:] == 1
+    )
+    if (jumps := leaps(character) * is_flung).any():
+        text = (
+            "The animation of {who} jumps by {mm} at frame {frame}, which can fling it."
+            " Let the clip carry on from where it ends, or bake it in parts"
+        )
+        yield outcome.finding(text, int(jumps.argmax()) + 1, 0, jumps.max())
