@@ -25,6 +25,7 @@ from .ragdoll.run.threads import one_thread
 from .scene import cast
 from .scene.edit_mode import out_of_edit_mode
 from .scene.interrupts import undone_on_failure, uninterrupted
+from .scene.joint_limits import used_limits
 from .scene.physics_rig import (
     build_result,
     install_result,
@@ -33,6 +34,7 @@ from .scene.physics_rig import (
     remove_leftover,
     remove_result,
 )
+from .scene.problems import Measures, Problem, find_problems
 from .scene.reading import Reading, read_shot
 from .scene.timing import frame_range
 from .settings.renames import follow_renamed_bones
@@ -99,7 +101,8 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
                 for character, performance in zip(reading.shot.characters, take, strict=True)
             ]
             report = summarise(outcomes)
-        report = replace(report, warnings=(*reading.warnings, *report.warnings))
+    problems = [problem.finding() for problem in _problems(scene, reading)]
+    report = replace(report, warnings=(*problems, *report.warnings))
 
     if flights:
         warnings, notes = (*report.warnings, *flights.warnings), (*report.notes, *flights.notes)
@@ -120,6 +123,16 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         stamp(scene)
         keep_choice(scene)
     return report
+
+
+def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
+    """But for those that this bake does away with."""
+    fits = dict(zip(reading.sources, reading.ragdolls, strict=True)) if reading else {}
+    found = find_problems(
+        scene, lambda obj: Measures(fits[obj].skeleton.size, used_limits(fits[obj]))
+    )
+    solved = _unwanted(scene)
+    return [problem for problem in found if problem.object not in solved]
 
 
 def _run(scene: Scene, reading: Reading) -> Run:

@@ -4,8 +4,10 @@ from typing import Any
 
 from ..addon import api
 from ..addon.scene.bone_keys import insert_key, key_at, remove_key
+from ..addon.scene.joint_limits import fit_limits
 from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import factor, text
+from ..addon.setup import scene_of
 from ..addon.translations import say
 from ..addon.workspace import editing, selection
 from .base import OnBones, names_of
@@ -99,7 +101,7 @@ class SINEW_OT_fit_limits(OnBones):
     bl_idname, bl_label = "sinew.fit_limits", "Fit Limits to Clip"
 
     def run_on(self, armature: Any, bones: list[Any]) -> None:
-        editing.fit_limits(armature, names_of(bones))
+        fit_limits(scene_of(armature), armature, names_of(bones))
 
 
 CLASSES = (

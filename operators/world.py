@@ -8,10 +8,11 @@ from ..addon import demos
 from ..addon.aircraft import aircraft_in
 from ..addon.errors import SinewError
 from ..addon.scene import cast
+from ..addon.scene.problems import add_floor
 from ..addon.settings.fields import choice
 from ..addon.solvers.abilities import default_solver
 from ..addon.translations import say
-from ..addon.workspace import problems, selection
+from ..addon.workspace import selection
 from .base import Operator
 
 DEMOS = [
@@ -51,7 +52,7 @@ class SINEW_OT_add_floor(Operator):
     bl_idname, bl_label = "sinew.add_floor", "Add Floor"
 
     def run(self, context: Any) -> None:
-        problems.add_floor(context.scene)
+        add_floor(context.scene)
 
 
 class SINEW_OT_open_demo(Operator):

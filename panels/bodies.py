@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ..addon.scene.bone_keys import curve_of, key_at
+from ..addon.scene.joint_limits import LIMITS
 from ..addon.translations import say
 from ..addon.workspace import editing, figures, selection, state, survey
 from .base import Menu, Sidebar, fields, paragraph
@@ -134,7 +135,7 @@ class SINEW_PT_joint(_OfBody):
             paragraph(layout, context, say("This body carries the others, so it has no joint"))
             return
         layout.prop(own, "joint")
-        for pair in editing.LIMITS[: {"BALL": 3, "HINGE": 1, "FREE": 0}[own.joint]]:
+        for pair in LIMITS[: {"BALL": 3, "HINGE": 1, "FREE": 0}[own.joint]]:
             fields(layout, own, *pair)
         layout.separator()
         if own.joint == "HINGE":

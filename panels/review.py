@@ -26,9 +26,10 @@ class SINEW_PT_problems(Sidebar):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         problems = survey.request(context.scene)
+        width = 300 if self.is_popover else math.inf
         for problem in problems[:_MOST]:
             box = layout.box()
-            paragraph(box, context, problem.text, "ERROR", 300 if self.is_popover else math.inf)
+            paragraph(box, context, retell(problem.text), "ERROR", width)
             row = box.row(align=True)
             if problem.remedy:
                 fix = row.operator("sinew.fix", text=problem.remedy, translate=False)

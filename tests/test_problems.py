@@ -23,6 +23,12 @@ def lost_bone(hero):
     sinew.add_hit(hero, "head", 2).sinew.hit.bone = "tail"
 
 
+def deleted_character(_hero):
+    other = person(3, name="Other", at=(3, 0, 0))
+    sinew.bake()
+    bpy.data.objects.remove(other)
+
+
 FAULTS = {
     "Add Floor": lambda hero: setattr(hero.sinew, "strength", 0.5),
     "Use Pose Position": lambda hero: setattr(hero.data, "pose_position", "REST"),
@@ -33,7 +39,9 @@ FAULTS = {
     "Leave It Out": lambda hero: mesh("Point", [(0, 0, 0)], []),
     "Hit the Nearest Body": lost_bone,
     "Use MuJoCo": waves_in_bullet,
+    "Delete It": deleted_character,
 }
+REFUSED = {"Leave It Out", "Hit the Nearest Body", "Use MuJoCo"}  # a bake stops at these
 
 
 @pytest.fixture
@@ -53,6 +61,19 @@ def test_the_button_fixes_it(scene, hero, remedy):
     assert "Problems" not in sidebar()
 
 
+@pytest.mark.parametrize("remedy", sorted(set(FAULTS) - REFUSED))
+def test_the_report_has_it_too(scene, hero, remedy):
+    scene.frame_end = 12 if remedy == "Fit Limits to Clip" else 3
+    FAULTS[remedy](hero)
+    (problem,) = problems.find(scene)
+    report = sinew.bake()
+    assert report.warnings[0].text == problem.text
+    assert (report.warnings[0].object, report.warnings[0].bone) == (
+        problem.object.name,
+        problem.bone,
+    )
+
+
 def test_a_bouncing_prop_is_one_only_for_blenders_solver(scene, hero):
     ball = activate(box((5, 5, 5), (6, 6, 6), is_prop=True))
     bpy.ops.rigidbody.object_add()
@@ -66,7 +87,7 @@ def test_one_without_a_fix_leads_to_its_object(hero):
     arrow = sinew.add_hit(hero, "head", 99)
     arrow.name = '{odd} "name"'
     listed = sidebar()["Problems"]
-    assert says(listed, f'"{arrow.name}" lands outside')
+    assert says(listed, f'"{arrow.name}" lands at frame 99')
     press(listed, "Select")
     assert bpy.context.object == arrow
 
@@ -84,3 +105,12 @@ def test_fixing_one_that_is_gone_is_refused(hero):
     hero.data.pose_position = "POSE"
     with pytest.raises(RuntimeError, match="gone already"):
         press(listed, "Use Pose Position")
+
+
+def test_an_excluded_collider_is_one(scene, hero):
+    slab, spare = floor(), bpy.data.collections.new("Spare")
+    scene.collection.children.link(spare)
+    scene.collection.objects.unlink(slab)
+    spare.objects.link(slab)
+    bpy.context.view_layer.layer_collection.children["Spare"].exclude = True
+    assert [(each.object, each.remedy) for each in problems.find(scene)] == [(slab, "Leave It Out")]

@@ -1,6 +1,6 @@
 """From the scene to a Shot. Nothing is changed."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,6 @@ from ..ragdoll.fitting.convexity import hollowed
 from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
 from ..ragdoll.model.shot import Character, Shot
-from ..ragdoll.report.report import Finding
 from ..ragdoll.run.schedule import needed_rate
 from . import cast
 from .bodies import read_ragdoll
@@ -23,7 +22,6 @@ from .skeleton import read_skeleton
 from .timing import frame_range, frame_rate, gravity, metres_per_unit
 
 _QUALITIES = {"DRAFT": (120, 10), "NORMAL": (240, 30), "HIGH": (720, 60)}  # rate, iterations
-_LIFE_SIZES = (0.05, 6.0)  # metres
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,6 @@ class Reading:
     ragdolls: list[Ragdoll]
     recording: Recording
     scale: float  # metres a scene unit
-    warnings: list[Finding]
 
 
 def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
@@ -79,8 +76,7 @@ def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
     )
     if own.quality == "NORMAL":
         shot = replace(shot, rate=needed_rate(shot))
-    warnings = [*_size_warnings(armatures, characters), *_missed_hits(hits, frames)]
-    return Reading(shot, sources, ragdolls, recording, scale, warnings)
+    return Reading(shot, sources, ragdolls, recording, scale)
 
 
 def _scale(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> float:
@@ -89,23 +85,3 @@ def _scale(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> 
         if height := settings.of(armature).real_height:
             return float(height / max(np.ptp(skeleton.skin.points[0, :, 2]), 1e-3 * skeleton.size))
     return metres_per_unit(scene)
-
-
-def _size_warnings(armatures: list[Object], characters: list[Character]) -> Iterator[Finding]:
-    least, most = _LIFE_SIZES
-    for armature, character in zip(armatures, characters, strict=False):
-        if not (least < character.size < most or settings.of(armature).real_height):
-            pace = "in slow motion" if character.size > least else "in a blink"
-            yield Finding(
-                f'"{armature.name}" measures {character.size:.3g} m, so it will fall {pace}.'
-                " If it is not meant to be that size, set its Real Height",
-                armature.name,
-                value=character.size,
-            )
-
-
-def _missed_hits(hits: list[Object], frames: range) -> Iterator[Finding]:
-    for empty in hits:
-        if (frame := settings.of(empty).hit.frame) not in frames:
-            text = f'The hit "{empty.name}" lands at frame {frame}, outside the baked frames'
-            yield Finding(text, empty.name, frame=frame)

@@ -1,31 +1,21 @@
 """Edits to one bone that carry over to the rest of the selection, and to the other side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ..errors import SinewError
 from ..presets import mirror_bone, symmetry_of
 from ..presets.values import read, write
-from ..progress import finish
-from ..ragdoll.fitting.ragdoll import animated_range
-from ..scene.bodies import read_ragdoll
 from ..scene.bone_keys import curve_of, insert_key
-from ..scene.recording import Recording
-from ..scene.skeleton import read_skeleton
-from ..scene.timing import frame_range
+from ..scene.joint_limits import LIMITS
 from ..settings.bone import BoneSettings
-from ..setup import scene_of
 from . import selection, state
 
 # The sidebar gives its buttons this context member, which tells a user's edit from a script's.
 EDITED_BONE = "sinew_edited_bone"
-LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
 _OPPOSITES = {a: b for pair in LIMITS[1:] for a, b in (pair, pair[::-1])}
 _PER_BONE = ("joint_offset", "joint_rotation")  # in axes that differ from bone to bone
-_PLAY = np.radians(5)  # beyond the clip, for fitted limits
 
 _is_spreading = False
 
@@ -62,30 +52,6 @@ def flip_hinge(bone: Any) -> None:
     """Make the joint bend as far the other way."""
     own = bone.sinew
     own.bend_min, own.bend_max = -own.bend_max, -own.bend_min
-
-
-def fit_limits(armature: Any, bones: Sequence[str]) -> None:
-    """Set the limits of the named bodies to what the clip uses, and a little more."""
-    scene = scene_of(armature)
-    recording = Recording(frame_range(scene), [armature])
-    finish(recording.record(scene))
-    skeleton = read_skeleton(scene, armature, recording)
-    ragdoll = read_ragdoll(armature, skeleton)
-    used = animated_range(ragdoll.bodies, ragdoll.motion) + np.array([-_PLAY, _PLAY])
-    joints = [body for body, name in enumerate(ragdoll.bodies.names) if body and name in bones]
-    if not joints:
-        raise SinewError("None of these bones has a joint. Select a body other than the root")
-    for body in joints:
-        own = armature.pose.bones[ragdoll.bodies.names[body]].sinew
-        limits = as_on_bone(used[body], skeleton.matrices[0, ragdoll.tree.bones[body]])
-        for name, limit in zip(np.ravel(LIMITS).tolist(), limits.ravel().tolist(), strict=True):
-            setattr(own, name, limit)
-
-
-def as_on_bone(limits: Any, matrix: Any) -> Any:
-    """A body's limits in the terms of its bone, whose world `matrix` may be mirrored."""
-    is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
-    return np.concatenate([limits[:1], -limits[1:, ::-1]]) if is_mirrored else limits
 
 
 def _mirror_setting(bone: Any, twin: Any, name: str, symmetry: Any) -> None:

@@ -10,8 +10,8 @@ from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
 from ..ragdoll.fitting.skeleton import Skeleton
 from ..ragdoll.maths.rotation import Array
 from ..scene.bodies import preview_skeleton, read_ragdoll
+from ..scene.joint_limits import as_on_bone
 from . import fingerprints
-from .editing import as_on_bone
 
 
 @dataclass(frozen=True)

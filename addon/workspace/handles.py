@@ -10,8 +10,8 @@ from mathutils import Euler, Matrix, Vector
 
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
+from ..scene.joint_limits import LIMITS
 from . import figures, joints, selection, state
-from .editing import LIMITS
 from .joints import PosedJoint
 
 AXIS_COLORS = ((1.0, 0.25, 0.3), (0.55, 0.9, 0.1), (0.2, 0.55, 1.0))

@@ -4,8 +4,8 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from ..scene.problems import Problem
 from . import background, problems
-from .problems import Problem
 from .state import redraw
 
 _PAUSE = 0.2  # seconds without an edit

@@ -1,0 +1,47 @@
+"""The limits of joints, as bones store them and as the clip uses them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Scene
+
+from ..errors import SinewError
+from ..progress import finish
+from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
+from ..ragdoll.maths.rotation import Array
+from .bodies import read_ragdoll
+from .recording import Recording
+from .skeleton import read_skeleton
+from .timing import frame_range
+
+LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
+_PLAY = np.radians(5)  # beyond the clip, for fitted limits
+
+
+def used_limits(ragdoll: Ragdoll) -> dict[str, Array]:
+    """For each bone with a joint, (3, 2): the least and greatest angles of its animation."""
+    used = animated_range(ragdoll.bodies, ragdoll.motion)
+    matrices = ragdoll.skeleton.matrices[0, ragdoll.tree.bones]
+    joints = list(enumerate(ragdoll.bodies.names))[1:]
+    return {name: as_on_bone(used[body], matrices[body]) for body, name in joints}
+
+
+def fit_limits(scene: Scene, armature: Any, bones: Sequence[str]) -> None:
+    """Set the limits of the named bodies to what the clip uses, and a little more."""
+    recording = Recording(frame_range(scene), [armature])
+    finish(recording.record(scene))
+    used = used_limits(read_ragdoll(armature, read_skeleton(scene, armature, recording)))
+    joints = [bone for bone in bones if bone in used]
+    if not joints:
+        raise SinewError("None of these bones has a joint. Select a body other than the root")
+    for bone in joints:
+        limits = used[bone] + np.array([-_PLAY, _PLAY])
+        for name, limit in zip(np.ravel(LIMITS).tolist(), limits.ravel().tolist(), strict=True):
+            setattr(armature.pose.bones[bone].sinew, name, limit)
+
+
+def as_on_bone(limits: Any, matrix: Any) -> Any:
+    """A body's limits in the terms of its bone, whose world `matrix` may be mirrored."""
+    is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
+    return np.concatenate([limits[:1], -limits[1:, ::-1]]) if is_mirrored else limits
