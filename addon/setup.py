@@ -21,10 +21,10 @@ from .solvers import keep_choice
 
 @out_of_edit_mode()
 @one_thread()
-def setup(armature: Object) -> None:
+def setup(armature: Object, reflexes: bool = False) -> None:
     """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
 
-    Running it again keeps whatever you have changed since.
+    Running it again keeps whatever you have changed since. `reflexes` turns its Reflexes on.
     """
     pose_bones(armature)
     scene = scene_of(armature)
@@ -49,6 +49,8 @@ def setup(armature: Object) -> None:
         for row, joint in fit_joints(skeleton, build_tree(skeleton, links, is_body)).items():
             _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
     settings.of(armature).is_character = True
+    if reflexes:
+        settings.of(armature).reflexes = True
     stamp(armature)
     stamp(scene)
     keep_choice(scene)

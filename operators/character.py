@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ..addon import api
 from ..addon.scene.curves import remove_action
-from ..addon.settings.fields import choice
+from ..addon.settings.fields import choice, switch
 from ..addon.translations import say
 from ..addon.workspace import selection
 from .base import OnBones, OnCharacter, Operator
@@ -18,12 +18,14 @@ class SINEW_OT_setup(Operator):
 
     bl_idname, bl_label = "sinew.setup", "Set Up"
 
+    reflexes: switch("Reflexes", "Turn its Reflexes on")
+
     @classmethod
     def obstacle(cls, context: Any) -> str:
         return "" if selection.armature(context) else say("Select the character's armature")
 
     def run(self, context: Any) -> None:
-        api.setup(selection.armature(context))
+        api.setup(selection.armature(context), self.reflexes)
 
 
 class SINEW_OT_clear(Operator):

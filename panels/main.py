@@ -29,7 +29,7 @@ class SINEW_MT_setup(Menu):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        layout.operator("sinew.setup", text="Set Up Again", icon="FILE_REFRESH")
+        layout.operator("sinew.setup", text="Set Up Again", icon="FILE_REFRESH").reflexes = False
         layout.separator()
         layout.operator("sinew.save_preset", icon="EXPORT")
         layout.operator("sinew.load_preset", icon="IMPORT")
@@ -66,7 +66,7 @@ class SINEW_PT_main(Sidebar):
             if selection.armature(context) or not live.has_cast(context.scene):
                 row = layout.row()
                 row.scale_y = 1.5
-                row.operator("sinew.setup", icon="ARMATURE_DATA")
+                row.operator("sinew.setup", icon="ARMATURE_DATA").reflexes = True
         self._draw_bake(layout.column(), context)
         source = character or selection.subject(context)
         if source and cast.physics_rig(source):

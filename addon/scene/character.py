@@ -1,6 +1,6 @@
 """Reads the keyable settings of a character or a prop into what a solver needs."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,6 @@ from bpy.types import Object
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll.control.motors import SWITCH_TIME
 from ..ragdoll.fitting.anatomy import Tree
 from ..ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
@@ -16,7 +15,16 @@ from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.easing import slewed, unstepped
 from ..ragdoll.maths.pose import Pose
 from ..ragdoll.maths.rotation import Array
-from ..ragdoll.model.shot import Character, Controls, Directions, Hit, Mode, Surface
+from ..ragdoll.model.shot import (
+    SWITCH_TIME,
+    Character,
+    Controls,
+    Directions,
+    Hit,
+    Mode,
+    Reflexes,
+    Surface,
+)
 from .bodies import pose_bones
 from .recording import Recording
 from .skeleton import require_usable
@@ -75,6 +83,7 @@ def read_character(
         ragdoll.motion,
         controls,
         directions,
+        Reflexes(*(track(field.name) * track("reflexes") for field in fields(Reflexes))),
         sink=skeleton.size * (_SINK if skeleton.skin.is_real else _BARE_SINK),
         legs=ragdoll.legs,
         hits=tuple(_read_hit(hit, ragdoll, recording, scale) for hit in landing),
@@ -117,9 +126,18 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
     directions = Directions(
         1.0 * is_animated, zeros, zeros + np.inf, zeros, zeros + SWITCH_TIME, zeros
     )
+    reflexes = Reflexes(*[zeros] * len(fields(Reflexes)))
     bodies, shapes, motion = ragdoll.bodies, ragdoll.shapes, ragdoll.motion
     return ragdoll, Character(
-        obj.name, skeleton.size, bodies, shapes, motion, controls, directions, prop=surface
+        obj.name,
+        skeleton.size,
+        bodies,
+        shapes,
+        motion,
+        controls,
+        directions,
+        reflexes,
+        prop=surface,
     )
 
 

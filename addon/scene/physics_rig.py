@@ -37,7 +37,7 @@ def build_result(
     """
     times, name = key_times(scene, outcome.frames), f"{source.name} Physics"
     matrices = bone_matrices(
-        ragdoll, outcome.motion, outcome.performance.follow, outcome.character.controls.blend
+        ragdoll, outcome.motion, outcome.performance, outcome.character.controls.blend
     )
     matrices[..., :3, :] /= scale
     if source.pose:

@@ -7,6 +7,7 @@ import bpy
 
 from .aircraft import AircraftSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+from .reflexes import ReflexSettings
 from .renames import bone_chosen
 
 view_watchers: list[Callable[[bpy.types.Object], None]] = []
@@ -52,7 +53,7 @@ class HitSettings(bpy.types.PropertyGroup):
     recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
 
 
-class ObjectSettings(bpy.types.PropertyGroup):
+class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
     version: integer("Format Version", "The format of the stored settings. 0 before Set Up", 0)
 
     is_character: switch("Character", "Simulate this armature when baking")

@@ -7,84 +7,98 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.easing import ease, slewed
 from ..maths.rotation import Array
-from ..model.shot import EARTH_GRAVITY, Character, Mode
+from ..model.command import Gains
+from ..model.course import Clip
+from ..model.shot import DOWN, EARTH_GRAVITY, SWITCH_TIME, Character, Mode
 
-SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
-DOWN = 0.2  # the strength under which a joint has let go of the animation
+FREE_PULL = 0.7  # weights: the most that the root is pulled along the ground
 
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _LOOSE_DAMPING = 0.35
 _CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
-_VIGOUR = 1.0  # plus this much of what the animation asks, or a sprint never finds its step again
 _LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
 _LIMP_DRAG, _SLACK_DRAG = 4.0, 0.3  # per second: of a limp character, and of one limp joint
+_CARRYING = 0.6  # the strength from which the root bears all the weight; below it the legs do
+_SET_AFTER, _SET_DRAG = 0.3, 3000.0  # seconds of lying still after which joints set; per second
+_BRISK_TIME, _BRISKEST = 0.3, 400.0  # seconds to each side; rad/s², above which it is a pop
 _LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a motor beyond reason
 
 
 @dataclass(frozen=True)
-class Gains:
-    """Rows are the root's position, the root's rotation, then each joint; columns are X, Y, Z."""
+class Springs:
+    """Plain springs toward the target, on top of what a joint has. All are (bodies,).
 
-    inertia: Array  # (rows, 1): what each row moves, in kg or kg m²
-    stiffness: Array  # the same array for as long as only `limit` changes
-    damping: Array  # toward the target's velocity
-    drag: Array  # toward rest
-    limit: Array  # (rows + 1,): on the size of a row's force; the first row's pull, then its lift
-    anticipation: Array  # (rows, 1): share of the target's acceleration that is supplied
-    support: Array  # (rows, 1): share of gravity that is cancelled
+    They cancel no gravity and anticipate nothing, which would be wrong on a base that falls.
+    """
+
+    stiffness: Array  # newton metres a radian
+    damping: Array
+    limit: Array
 
 
-@dataclass(frozen=True)
+@dataclass
 class Condition:
-    """What has become of a character in the course of a shot."""
+    """What behaviours make of a character's muscles on one frame."""
 
-    strength: float
-    tone: Array  # (bodies,): each one's own strength
-    stun: Array  # (bodies,): what a hit has left of its stiffness
-    effort: Array  # (bodies,): what is left of its limit, where a pin has taken over
-    pull: float  # the root's limit along the ground, in weights
-    lift: float  # share of its limit upward
-    stillness: float  # seconds for which a limp character has lain
+    body_strength: Array  # (bodies,): each one's own
+    stun: Array  # (bodies,): what a blow has left of its stiffness and its limit
+    unpinned: Array  # (bodies,): what is left of its limit, where a pin has taken over
+    vigour: Array  # (bodies,): acceleration that it must be able to add, in rad/s²
+    strength: float = 1.0
+    pull: float = FREE_PULL  # the root's limit along the ground, in weights
+    lift: float = 1.0  # share of its limit upward
+    stillness: float = 0.0  # seconds for which a limp character has lain
+    springs: Springs | None = None
+
+    @classmethod
+    def fresh(cls, count: int) -> "Condition":
+        return cls(np.ones(count), np.ones(count), np.ones(count), np.zeros(count))
+
+
+def locks(character: Character, fps: float) -> Array:
+    """(frames, bodies): how far each joint is held fast to the animation.
+
+    A keyframed body on a keyframed parent, or at the root, needs no more than that.
+    """
+    keyframed, parents = character.controls.mode == Mode.KEYFRAMED, character.bodies.parents
+    return slewed(keyframed & (keyframed[:, parents] | (parents < 0)), 1 / (SWITCH_TIME * fps))
 
 
 class Motors:
-    def __init__(self, character: Character, fps: float, targets: Array) -> None:
-        """`targets` are the joints' rotations: (frames, bodies, 4)."""
+    def __init__(self, character: Character, fps: float) -> None:
         self._character = character
-        bodies, size = character.bodies, character.size
+        bodies = character.bodies
         load, inertia = bodies.carried() @ bodies.masses, carried_inertia(character)
         self._inertia = np.concatenate([[character.mass], inertia])[:, None]
         self._limit = _CARRY * EARTH_GRAVITY * np.sqrt(load * inertia)
-        self._limit = self._limit + _VIGOUR * inertia * _briskness(targets, fps)
-        self._limit[:, 0] = _UPRIGHT * character.weight * size
         self._levers, parents = np.sqrt(inertia / load), bodies.parents.tolist()
         self._chain = [(b, p) for b, p in enumerate(parents) if p > 0 and parents.count(p) == 1]
         self._hertz = np.where(bodies.parents < 0, _ROOT_HERTZ, _JOINT_HERTZ)
         self._rows = np.concatenate([[0], np.arange(len(bodies))])
         controls = character.controls
-        keyframed = controls.mode == Mode.KEYFRAMED
-        # A keyframed body on a keyframed parent, or at the root, needs only its joint held fast.
-        held = keyframed & (keyframed[:, bodies.parents] | (bodies.parents < 0))
-        self.locks = slewed(held, 1 / (SWITCH_TIME * fps))
+        self._locks = locks(character, fps)
         springs = controls.looseness, controls.frequency, controls.damping_ratio
-        self._settings = np.hstack([self.locks, *springs, controls.twist, controls.swing])
+        self._settings = np.hstack([self._locks, *springs, controls.twist, controls.swing])
         self._last: tuple[object, Gains] | None = None
 
     def gains(self, frame: int, condition: Condition) -> Gains:
         # Not before the way back to the animation has begun, or it would snap there.
-        lock = self.locks[frame] * ease(condition.strength, DOWN, 2 * DOWN)
-        strength = np.maximum(condition.strength * condition.tone, lock)
+        lock = self._locks[frame] * ease(condition.strength, DOWN, 2 * DOWN)
+        strength = np.maximum(condition.strength * condition.body_strength, lock)
         limit = self._limits(frame, condition, lock, strength)
-        tracks = self._settings[frame], condition.tone, condition.stun
+        tracks = self._settings[frame], condition.body_strength, condition.stun
         inputs = condition.strength, condition.stillness, *(track.tobytes() for track in tracks)
         if not self._last or self._last[0] != inputs:
             self._last = inputs, self._springs(frame, condition, lock, strength)
-        return replace(self._last[1], limit=limit)
+        gains = replace(self._last[1], limit=limit)
+        return _with_springs(gains, condition.springs) if condition.springs else gains
 
     def _limits(self, frame: int, condition: Condition, lock: Array, strength: Array) -> Array:
         force, weight = self._character.controls.max_force[frame] * strength, self._character.weight
         root = [condition.pull * condition.stun[0], _LIFT * condition.lift]
-        joints = self._limit[frame] * force * condition.effort * condition.stun
+        joints = self._limit + self._inertia[1:, 0] * condition.vigour
+        joints[0] = _UPRIGHT * weight * self._character.size
+        joints = joints * force * condition.unpinned * condition.stun
         limit = np.concatenate([np.multiply(root, weight * force[0]), joints])
         if lock.any():
             limit += weight * (_LOCK_FORCE ** lock[np.append(0, self._rows)] - 1)
@@ -114,7 +128,7 @@ class Motors:
         stiffness = stiffness + (_LOCK_DRAG**held - 1) * _LOCK_RATE * held
 
         support = strength[rows, None]
-        support[0] = ease(strength[0], 0, 0.6)  # the legs bear the rest
+        support[0] = ease(strength[0], 0, _CARRYING)
         inertia, drag = self._inertia, self._drag(condition, strength)
         return Gains(
             inertia,
@@ -146,16 +160,29 @@ class Motors:
             slack = _SLACK_DRAG * (1 - strength) + _LIMP_DRAG * (1 - condition.strength)
             drag[2:] = slack[1:, None]
             # Once it has lain for a while the joints set, or it would creep for ever.
-            drag[1:] += 3000 * np.clip(condition.stillness - 0.3, 0, 1) ** 3
+            drag[1:] += _SET_DRAG * np.clip(condition.stillness - _SET_AFTER, 0, 1) ** 3
         return drag
 
 
-def _briskness(targets: Array, fps: float) -> Array:
-    """(frames, bodies): the joints' typical acceleration around each frame, in rad/s²."""
+def _with_springs(gains: Gains, springs: Springs) -> Gains:
+    """The root gets none: it has nothing to push against."""
+    stiffness, damping, limit = gains.stiffness.copy(), gains.damping.copy(), gains.limit.copy()
+    stiffness[2:] += springs.stiffness[1:, None]
+    damping[2:] += springs.damping[1:, None]
+    limit[3:] += springs.limit[1:]
+    return replace(gains, stiffness=stiffness, damping=damping, limit=limit)
+
+
+def briskness(clip: Clip) -> Array:
+    """(rows, bodies): the joints' typical acceleration around each row, in rad/s².
+
+    A joint may use that much more force, or a sprint would never find its step again.
+    """
+    targets, fps = clip.targets.rotation[:, : len(clip.character.bodies)], clip.fps
     spins = rot.to_vector(rot.between(targets[:-1], targets[1:])) * fps
     changes = rot.length(np.diff(spins, axis=0, prepend=spins[:1], append=spins[-1:])) * fps
-    reach = round(0.3 * fps)
-    totals = np.pad(np.minimum(changes, 400), ((reach + 1, reach), (0, 0)), "edge").cumsum(0)
+    reach = round(_BRISK_TIME * fps)
+    totals = np.pad(np.minimum(changes, _BRISKEST), ((reach + 1, reach), (0, 0)), "edge").cumsum(0)
     return np.asarray((totals[2 * reach + 1 :] - totals[: len(changes)]) / (2 * reach + 1))
 
 

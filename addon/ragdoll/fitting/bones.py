@@ -20,16 +20,21 @@ def shown_motion(character: Character, performance: Performance) -> Pose:
     return to_world(bodies, animated.mix(simulated, blend))
 
 
-def bone_matrices(ragdoll: Ragdoll, motion: Pose, follow: Array, blend: Array) -> Array:
-    """(frames, bones, 4, 4) in the world, for bodies at `motion`. See `Drive` for `follow`."""
+def bone_matrices(ragdoll: Ragdoll, motion: Pose, performance: Performance, blend: Array) -> Array:
+    """(frames, bones, 4, 4) in the world, for bodies at `motion`."""
+    follow, lag = performance.follow, performance.lag
     matrices = ragdoll.skeleton.matrices.copy()
     riding = np.flatnonzero(ragdoll.tree.owners >= 0)
     owners = ragdoll.tree.owners[riding]
     is_moved = (motion.position != ragdoll.motion.position).any((1, 2))
-    is_moved |= (motion.rotation != ragdoll.motion.rotation).any((1, 2)) | (follow < 1)
+    is_moved |= (motion.rotation != ragdoll.motion.rotation).any((1, 2)) | (follow < 1) | (lag != 0)
     frames = np.flatnonzero(is_moved | np.append(is_moved[1:], False))
     rows = np.ix_(frames, riding)
-    on_bodies = ragdoll.motion[frames].inverse().matrix()[:, owners] @ matrices[rows]
+    # Bones without a body play the frame that the character has got to.
+    played = np.clip(np.round(frames - lag[frames] * blend[frames, 0]), 0, len(lag) - 1).astype(int)
+    on_bodies = (
+        ragdoll.motion[played].inverse().matrix()[:, owners] @ matrices[np.ix_(played, riding)]
+    )
     if (follow < 1).any():
         on_bodies = _held_while_limp(on_bodies, follow[frames], blend[frames][:, owners])
     matrices[rows] = motion[frames].matrix()[:, owners] @ on_bodies

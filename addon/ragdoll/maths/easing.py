@@ -7,6 +7,8 @@ import numpy as np
 
 from .rotation import Array
 
+_CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+
 
 def ease(value: Any, start: float = 0.0, end: float = 1.0) -> Any:
     """0 up to `start`, 1 from `end`, and an S-curve between. Of a number or an array."""
@@ -47,13 +49,24 @@ def between_frames(track: Array, frame: int, steps: int) -> Array:
     return flat.reshape(steps + 1, *track.shape[1:])
 
 
+def at_times(track: Array, times: Array) -> Array:
+    """The same spline at any `times`, in rows. Outside the track it stands still."""
+    times = np.clip(times, 0, len(track) - 1)
+    rows = np.minimum(times.astype(int), len(track) - 2)
+    weights = (times - rows)[:, None] ** np.arange(4) @ _CATMULL_ROM
+    near = track[np.clip(rows[:, None] + np.arange(-1, 3), 0, len(track) - 1)]
+    # Past its ends a track goes straight on, so that it does not slow down there.
+    near[rows == 0, 0] = 2 * track[0] - track[1]
+    near[rows == len(track) - 2, 3] = 2 * track[-1] - track[-2]
+    return np.asarray(np.einsum("tr,tr...->t...", weights, near))
+
+
 @cache
 def _spline(steps: int, has_before: bool, has_after: bool) -> Array:
     t = np.linspace(0, 1, steps + 1)[:, None]
-    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
     rows = list(np.eye(2 + has_before + has_after))
     # Past the clip's ends a parabola stands in, so that it starts at its true velocity.
     ahead = np.array([3, -3, 1] if len(rows) > 2 else [2, -1])
     before = [] if has_before else [ahead @ np.array(rows[: len(ahead)])]
     after = [] if has_after else [ahead @ np.array(rows[::-1][: len(ahead)])]
-    return np.asarray(t ** np.arange(4) @ basis @ np.array(before + rows + after))
+    return np.asarray(t ** np.arange(4) @ _CATMULL_ROM @ np.array(before + rows + after))

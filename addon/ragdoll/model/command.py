@@ -4,26 +4,56 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.motors import Gains
-from ..control.pins import Pin
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .course import Course
 from .shot import Hit
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Rows are the root's position, the root's rotation, then each joint; columns are X, Y, Z."""
+
+    inertia: Array  # (rows, 1): what each row moves, in kg or kg m²
+    stiffness: Array  # the same array for as long as only `limit` changes
+    damping: Array  # toward the target's velocity
+    drag: Array  # toward rest
+    limit: Array  # (rows + 1,): on the size of a row's force; the first row's pull, then its lift
+    anticipation: Array  # (rows, 1): share of the target's acceleration that is supplied
+    support: Array  # (rows, 1): share of gravity that is cancelled
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Holds a body in the world."""
+
+    body: int
+    target: Pose  # (steps + 1,)
+    force: float  # limits
+    torque: float
+    grip: float = 1.0  # rises from 0 as it takes hold
 
 
 @dataclass(frozen=True)
 class Command:
     """Orders for the steps from one frame to the next."""
 
+    course: Course  # what it plays: the overlap that is left alone is that of its clip
     target: Pose  # (steps + 1, bodies then riders), in joint space
     velocity: Array  # (steps + 1, rows of Gains, 3): at which each row of `target` is reached
     gains: Gains
-    pins: list[Pin]
+    pins: list[Pin]  # in the order of their bodies
     hits: list[Hit]
     forces: Array | None  # (bodies, 3) in the world, on their centres
     keyframed: Array  # (bodies,): those that give way to nothing
-    poise: float  # 1 while it keeps to the animation, whose overlaps are then left alone; 0 limp
+    adherence: float  # 1 while it keeps to its clip, whose overlaps are then left alone; 0 limp
     is_striding: bool = False  # whether it has the strength to move its legs
+
+    @property
+    def is_slack(self) -> bool:
+        """Whether it leaves the character to gravity alone."""
+        acts = self.pins or self.hits or self.forces is not None
+        return not (acts or self.gains.stiffness.any() or self.gains.support.any())
 
     def held(self) -> "Command":
         """The same orders with time stopped at the first step."""

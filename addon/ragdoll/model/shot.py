@@ -11,11 +11,19 @@ from functools import cached_property
 
 import numpy as np
 
+from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 
 EARTH_GRAVITY = 9.81
 STANDABLE = 0.7  # a surface is ground if its normal points up by this much
+DOWN = 0.2  # the strength under which a joint has let go of the animation
+SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
+
+# What a field is to time. Loops, cuts and resuming go by these marks, and need no list of fields.
+TRACK = {"track": True}  # it has a row a frame, or holds only such tracks
+SETTINGS = {"track": True, "direction": True}  # likewise, and each row acts only from its frame on
+EVENTS = {"events": True, "direction": True}  # things that act from their `frame` on
 
 
 class Mode(IntEnum):
@@ -24,7 +32,7 @@ class Mode(IntEnum):
     PINNED = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bodies:
     """A tree of rigid bodies, one row each, depth first. The first is the root."""
 
@@ -42,6 +50,10 @@ class Bodies:
 
     def carried(self) -> Array:
         """(bodies, bodies): whether the first is the second, or carries it."""
+        return self._carried.copy()
+
+    @cached_property
+    def _carried(self) -> Array:
         table = np.eye(len(self), dtype=bool)
         for body in range(len(self) - 1, 0, -1):
             table[self.parents[body]] |= table[body]
@@ -49,10 +61,14 @@ class Bodies:
 
     def limbs(self) -> Array:
         """For each body, the first body of its arm or leg; -1 on the trunk, head and tail."""
-        limbs, carried = np.full(len(self), -1), self.carried()
+        return self._limbs.copy()
+
+    @cached_property
+    def _limbs(self) -> Array:
+        limbs = np.full(len(self), -1)
         for first in self.parents[self.hinges][::-1]:
             if first > 0:
-                limbs[carried[first]] = first
+                limbs[self._carried[first]] = first
         return limbs
 
 
@@ -98,6 +114,21 @@ class Directions:
 
 
 @dataclass(frozen=True)
+class Reflexes:
+    """Tracks of shape (frames,), named as the settings are. All are 0 where Reflexes is off."""
+
+    balance: Array
+    clumsiness: Array
+    return_to_mark: Array
+    flinch: Array
+    trip: Array
+    halt: Array
+    brace: Array
+    terrain: Array
+    get_up: Array
+
+
+@dataclass(frozen=True)
 class Hit:
     frame: int  # row of the tracks
     body: int
@@ -133,14 +164,16 @@ class Character:
     size: float  # its greatest extent
     bodies: Bodies
     shapes: tuple[Shape, ...]
-    motion: Pose  # (frames, bodies): as animated, in the world
-    controls: Controls
-    directions: Directions
+    motion: Pose = field(metadata=TRACK)  # (frames, bodies): as animated, in the world
+    controls: Controls = field(metadata=SETTINGS)
+    directions: Directions = field(metadata=SETTINGS)
+    reflexes: Reflexes = field(metadata=SETTINGS)
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
     legs: tuple[Leg, ...] = ()
-    hits: tuple[Hit, ...] = ()
-    pins: dict[int, Pose] = field(default_factory=dict)  # body: where it is held, if not `motion`
-    aims: dict[int, Array] = field(default_factory=dict)  # body: its rotation target in the world
+    hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
+    # By body: where it is held, if not at `motion`; and its rotation target. Both in the world.
+    pins: dict[int, Pose] = field(default_factory=dict, metadata=TRACK)
+    aims: dict[int, Array] = field(default_factory=dict, metadata=TRACK)
     self_collision: bool = True
     loop: bool = False
     prop: Surface | None = None
@@ -158,6 +191,20 @@ class Character:
     def skin(self) -> float:
         """The distance kept around its shapes, for skin that bulges as joints bend."""
         return 0.0 if self.prop else 0.002 * self.size
+
+    def centre(self, pose: Pose) -> Array:
+        """(..., 3): its centre of mass, with its bodies at `pose` (..., bodies)."""
+        return np.asarray(self.bodies.masses @ pose.apply(self.bodies.centres) / self.mass)
+
+    def heights(self, pose: Pose) -> Array:
+        """(..., bodies, 2): the bottom and the top of each body's shape."""
+        spans = []
+        for shape in self.shapes[: len(self.bodies)]:
+            own = pose[..., shape.body, :]
+            up = rot.to_matrix(own.rotation)[..., 2, :]
+            levels = own.position[..., 2:] + up @ shape.pose.apply(shape.points).T
+            spans.append(np.stack([levels.min(-1), levels.max(-1)], -1))
+        return np.stack(spans, -2)
 
 
 @dataclass(frozen=True)
@@ -193,7 +240,7 @@ class Field:
 class Shot:
     fps: float
     frame_count: int
-    gravity: Array
+    gravity: Array  # (3,), or (frames, 3) if it is keyed
     characters: tuple[Character, ...]
     colliders: tuple[Collider, ...] = ()
     fields: tuple[Field, ...] = ()
@@ -205,3 +252,7 @@ class Shot:
     def steps(self) -> int:
         """In each frame. At 29.97 frames a second there are as many as at 30."""
         return max(1, math.ceil(0.99 * self.rate / self.fps))
+
+    def gravity_at(self, frame: int) -> Array:
+        """From `frame` to the next."""
+        return self.gravity[frame] if self.gravity.ndim > 1 else self.gravity

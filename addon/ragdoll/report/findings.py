@@ -82,9 +82,9 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         first,
         tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o), *_flings(o))),
         tuple(
-            outcome.finding("Knocked down: {who} at frame {frame}", row, 0)
+            outcome.finding("Knocked down: {who} at frame {frame}", event.frame, 0)
             for outcome in outcomes
-            for row in outcome.performance.knock_downs
+            for event in outcome.performance.events
         ),
     )
 

@@ -5,21 +5,20 @@ it into whatever lies between. And shapes do not scale, so while it is small it 
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
 from ...progress import portion
-from ..control.motors import DOWN
 from ..fitting.skeleton import usual_scale
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.excerpts import character_at, shot_at
 from ..model.pops import far_leaps, leaps
-from ..model.shot import Character, Shot
+from ..model.shot import DOWN, Character, Shot
 from ..model.take import Diverged, Performance, Run, Solver, Take
 from .cycles import looped
-from .excerpts import character_at, shot_at
 
 _ASTRAY = 0.05  # sizes from its animation: blocked or fallen, it would be seen to snap back
 _SMALL = 0.85  # of the usual scale: under this, a shin's shape reaches into the floor
@@ -67,9 +66,8 @@ def _from_cut_to_cut(shot: Shot, solver: Solver) -> Run:
         spans.append(range(start, ends[0]))
         takes.append(take)
         start = ends[0]
-    return tuple(
-        _joined(list(zip(spans, parts, strict=True))) for parts in zip(*takes, strict=True)
-    )
+    cut = ([part.excerpt(0, len(s)) for part in take] for s, take in zip(spans, takes, strict=True))
+    return tuple(reduce(Performance.then, parts) for parts in zip(*cut, strict=True))
 
 
 def _heeded(character: Character, is_cut: Array) -> list[int]:
@@ -115,23 +113,3 @@ def _shrunk(character: Character, scales: Array) -> Character:
         for shape in character.shapes
     )
     return replace(character, shapes=tuple(shapes))
-
-
-def _joined(parts: list[tuple[range, Performance]]) -> Performance:
-    return Performance(
-        Pose.join([part.motion[: len(span)] for span, part in parts]),
-        np.concatenate([part.follow[: len(span)] for span, part in parts]),
-        np.concatenate([part.effort[: len(span)] for span, part in parts]),
-        tuple(
-            replace(contact, frame=span.start + contact.frame)
-            for span, part in parts
-            for contact in part.contacts
-            if contact.frame < len(span) and (contact.frame >= 0 or not span.start)
-        ),
-        tuple(
-            span.start + frame
-            for span, part in parts
-            for frame in part.knock_downs
-            if frame < len(span)
-        ),
-    )

@@ -8,10 +8,10 @@ from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.excerpts import character_at, shot_at
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Character, Shot
 from ..model.take import Diverged, Performance, Run, Solver
-from .excerpts import character_at, shot_at
 
 _RUN_UP = 3.0  # seconds, for the swinging to become steady
 
@@ -88,18 +88,11 @@ def _extended(character: Character, times: Array, period: int) -> Character:
 
 def _last_cycle(character: Character, long: Performance, lead: int, period: int) -> Performance:
     count = len(character.motion)
-    kept = slice(lead, lead + count)
-    motion = long.motion[kept]
+    kept = long.excerpt(lead, lead + count)
+    motion = kept.motion
     if character.loop:
         # The cycle before ends exactly as this one starts, so fading into it closes the seam.
         earlier = _travel(character, period) @ long.motion[lead - period : lead - period + count]
         bodies, share = character.bodies, ease(np.arange(count) / period)[:, None]
         motion = to_world(bodies, to_joints(bodies, motion).mix(to_joints(bodies, earlier), share))
-    contacts = [replace(contact, frame=contact.frame - lead) for contact in long.contacts]
-    return Performance(
-        motion,
-        long.follow[kept],
-        long.effort[kept],
-        tuple(contact for contact in contacts if 0 <= contact.frame < count),
-        tuple(frame - lead for frame in long.knock_downs if frame >= lead),
-    )
+    return replace(kept, motion=motion)

@@ -1,20 +1,15 @@
-"""Tells an animator's directions, which act only from their frame on, from the rest of a Shot."""
+"""Finds the first frame that an edit to the animator's directions can change."""
 
 from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
 
+from ..model.excerpts import marked
 from ..model.shot import Character, Shot
 from .memory import differences, same
 
-_NONE: Any = None
-
-
-def undirected(shot: Shot) -> Shot:
-    """Only the bodies, their animation and the world around them."""
-    cast = (replace(c, controls=_NONE, directions=_NONE, hits=()) for c in shot.characters)
-    return replace(shot, characters=tuple(cast))
+_EVENTS = marked("events")
+_SETTINGS = [name for name in marked("direction") if name not in _EVENTS]
 
 
 def first_edit(before: Shot, after: Shot) -> int:
@@ -24,13 +19,15 @@ def first_edit(before: Shot, after: Shot) -> int:
 
 
 def _edited_frames(old: Character, new: Character) -> list[int]:
-    controls = replace(old.controls, blend=new.controls.blend)  # it mixes the result afterwards
+    # Blend mixes the result afterwards.
+    old = replace(old, controls=replace(old.controls, blend=new.controls.blend))
     frames = []
-    for a, b in ((controls, new.controls), (old.directions, new.directions)):
+    for a, b in ((getattr(old, name), getattr(new, name)) for name in _SETTINGS):
         for field in fields(a):
             rows = np.nonzero(differences(getattr(a, field.name), getattr(b, field.name)))[0]
             frames += rows[:1].tolist()
-    for frame in {hit.frame for hit in (*old.hits, *new.hits)}:
-        if not same(*([hit for hit in c.hits if hit.frame == frame] for c in (old, new))):
-            frames.append(frame)
+    for a, b in ((getattr(old, name), getattr(new, name)) for name in _EVENTS):
+        for frame in {event.frame for event in (*a, *b)}:
+            if not same(*([event for event in each if event.frame == frame] for each in (a, b))):
+                frames.append(frame)
     return frames

@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...progress import portion
+from ..behaviours import needs_of
 from ..fitting.convexity import is_near_an_edge
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from ..model.shot import Character, Collider, Mode, Shot
+from ..model.shot import Character, Collider, Shot
 from ..model.take import Performance, Run, Solver, Take
 from .cuts import in_parts
 
@@ -48,12 +49,14 @@ def perform(shot: Shot, solver: Solver) -> Run:
 def needed_rate(shot: Shot) -> int:
     """The steps a second that will do, of the `shot.rate` that any shot may have.
 
-    Half will where nothing falls, is pinned or is run into. A quarter will if no body passes an
-    edge at speed either: looking a long step ahead, it would collide where it just misses.
+    Half will where no behaviour needs more, and nothing is run into. A quarter will if no body
+    passes an edge at speed either: looking a long step ahead, it would collide where it misses.
     """
     cast = shot.characters
-    is_lively = any(_may_fall(c) or c.hits or (c.controls.mode != Mode.MOTOR).any() for c in cast)
-    if is_lively or any(collider.moves or not collider.is_convex for collider in shot.colliders):
+    needed = round(shot.rate * max(needs_of(character).rate for character in cast))
+    if needed >= shot.rate or any(
+        collider.moves or not collider.is_convex for collider in shot.colliders
+    ):
         return shot.rate
     if len(cast) > 1 and _meetings([_boxes(c, c.motion) for c in cast]):
         return shot.rate
@@ -63,14 +66,14 @@ def needed_rate(shot: Shot) -> int:
         is_fast = moves * shot.fps > _SLOW * character.size
         points, reach = centres[1:][is_fast], 2 * moves[is_fast] + character.size / 4
         if len(points) and any(is_near_an_edge(c, points, reach) for c in shot.colliders):
-            return shot.rate // 2
-    return shot.rate // 4
+            return max(needed, shot.rate // 2)
+    return max(needed, shot.rate // 4)
 
 
 def _in_reach(shot: Shot, solver: Solver) -> Run:
     size = max(character.size for character in shot.characters)
-    may_fall = any(map(_may_fall, shot.characters))
-    room = size * np.array([[-2, -2, -4], [2, 2, 1]] if may_fall else [[-0.5] * 3, [0.5] * 3])
+    aside, down, up = np.max([needs_of(character).room for character in shot.characters], axis=0)
+    room = size * np.array([[-aside, -aside, -down], [aside, aside, up]])
     region = _bounds([_boxes(character, character.motion) for character in shot.characters]) + room
     while True:
         near = [_cropped(collider, region) for collider in shot.colliders]
@@ -80,12 +83,6 @@ def _in_reach(shot: Shot, solver: Solver) -> Run:
         if is_whole or ((reached[0] >= region[0]) & (reached[1] <= region[1])).all():
             return take
         region = _bounds([region, reached + 2 * room])
-
-
-def _may_fall(character: Character) -> bool:
-    directions = character.directions
-    weakest = min(directions.strength.min(), character.controls.strength[:, 0].min())
-    return bool(weakest < 0.6 or np.isfinite(directions.knock_down_speed).any())
 
 
 def _boxes(character: Character, motion: Pose) -> Array:

@@ -13,11 +13,11 @@ from ...ragdoll.model.shot import Bodies
 
 
 class Dynamics:
-    def __init__(self, bodies: Bodies, inertias: Array, gravity: Array) -> None:
-        self._bodies, self._inertias, self._gravity = bodies, inertias, gravity
+    def __init__(self, bodies: Bodies, inertias: Array) -> None:
+        self._bodies, self._inertias = bodies, inertias
         self._moved_by = bodies.carried().T.astype(float)  # (bodies, joints)
 
-    def update(self, pose: Pose, velocity: Array) -> None:
+    def update(self, pose: Pose, velocity: Array, gravity: Array) -> None:
         """Find `mass` and `bias` for bodies at `pose`, with joints at `velocity` (rows, 3)."""
         bodies, moved_by, count = self._bodies, self._moved_by, len(self._bodies)
         axes = rot.to_matrix(pose.rotation)
@@ -42,7 +42,7 @@ class Dynamics:
         parents = np.maximum(bodies.parents, 0)
         links = pose.position - pose.position[parents]
         at_joints = moved_by @ _acceleration(spins[parents], whirls[parents], links)
-        at_centres = at_joints + _acceleration(spins, whirls, arms) - self._gravity
+        at_centres = at_joints + _acceleration(spins, whirls, arms) - gravity
         momenta = rot.dot(inertias, spins[:, None])
         torques = rot.dot(inertias, whirls[:, None]) + rot.cross(spins, momenta)
         self.bias = self.at_joints(bodies.masses[:, None] * at_centres, torques)
@@ -52,6 +52,11 @@ class Dynamics:
         return np.asarray(
             np.tensordot(forces, self._moving, 2) + np.tensordot(torques, self._turning, 2)
         )
+
+    def of_push(self, body: int, point: Array, force: Array) -> Array:
+        """Likewise, for one `force` on a `point` of `body`."""
+        torque = rot.cross(point - self.centres[body], force)
+        return np.asarray(force @ self._moving[body] + torque @ self._turning[body])
 
 
 def _acceleration(spin: Array, whirl: Array, arm: Array) -> Array:

@@ -6,6 +6,9 @@ free character moves as it should, and what Bullet adds, contacts and limits, ha
 more than the joint's own strength.
 """
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from ...ragdoll.maths import rotation as rot
@@ -15,6 +18,7 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
 from ...ragdoll.model.joint_space import to_joints, to_world
 from ...ragdoll.model.shot import Character
+from ...ragdoll.model.take import Contact
 from .dynamics import Dynamics
 from .pins import hold_pins
 from .rigid_bodies import RigidBodies
@@ -26,18 +30,27 @@ _PLAY = 3.0  # a miss is small up to this many times what the force to spare und
 _MENDING = 0.6  # the share of a small miss that is undone in each step
 _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
+_SHARING = 8  # rounds in which contacts share out a push
 _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
+
+
+class Motion(NamedTuple):
+    """What `Muscles` carry from one frame to the next."""
+
+    past: Pose
+    world: Pose
+    joints: Pose
+    velocity: Array
+    drift: Array
 
 
 class Muscles:
     """For each frame call `begin`; in each step `drive` before the scene's step, `feel` after."""
 
-    def __init__(
-        self, rigid: RigidBodies, character: Character, gravity: Array, step: float
-    ) -> None:
+    def __init__(self, rigid: RigidBodies, character: Character, step: float) -> None:
         self._rigid, self._character, self._step = rigid, character, step
         self._count = count = len(character.bodies)
-        self._dynamics = Dynamics(character.bodies, rigid.inertias(), gravity)
+        self._dynamics = Dynamics(character.bodies, rigid.inertias())
         # Limits apply to groups of rows: the root's pull, its lift, then each rotation.
         self._group = np.concatenate([[0, 0, 1], np.arange(2, count + 2).repeat(3)])
         self._creep = np.where(self._group < 2, _CREEP_SPEED * character.size, _CREEP_SPIN)
@@ -50,12 +63,19 @@ class Muscles:
         before = Pose(now.position.copy(), rot.multiply(now.rotation, turns))
         before.position[0] -= self._step * velocity[0]
         world = to_world(self._character.bodies, Pose.join([before[None], now[None]]))
-        self._past, self._world = world[0], world[1]
-        self._joints, self._velocity = now, velocity.copy()
-        self._wanted, self._drift, self._play = np.zeros((3, *velocity.shape))
+        return self.restore(Motion(world[0], world[1], now, velocity.copy(), 0 * velocity))
+
+    def save(self) -> Motion:
+        return Motion(self._past, self._world, self._joints, self._velocity, self._drift)
+
+    def restore(self, motion: Motion) -> tuple[Pose, Pose]:
+        self._past, self._world, self._joints, self._velocity, self._drift = motion
+        self._wanted, self._play, self._slack = np.zeros((3, *motion.velocity.shape))
+        self._is_driven = False
         return self._past, self._world
 
-    def begin(self, command: Command) -> None:
+    def begin(self, command: Command, gravity: Array) -> None:
+        self._gravity, self._pushed = gravity, np.zeros(len(self._group))
         self._command, gains, wide = command, command.gains, np.ones(3)
         # Damping that looks a step ahead acts like more inertia, which the gains make up for.
         heavier = 1 + np.minimum(self._step * gains.damping / gains.inertia / 2, 0.25)
@@ -72,8 +92,9 @@ class Muscles:
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
     def drive(self, row: int) -> None:
-        self._dynamics.update(self._world, self._velocity)
+        self._dynamics.update(self._world, self._velocity, self._gravity)
         self._wanted, force, slack = self._plan(row)
+        self._slack, self._is_driven = slack, True
         self._play = (
             _PLAY
             * self._step
@@ -108,9 +129,24 @@ class Muscles:
         # Nor is the time that a motor takes to get to its speed.
         lag = (self._velocity - self._wanted) / 2
         miss -= np.clip(miss, np.minimum(lag, 0), np.maximum(lag, 0))
+        if self._is_driven:  # a motor that misses its speed has used all its force to spare
+            resisted = np.sign(miss) * self._slack * self._step
+            self._pushed += self._dynamics.mass @ miss.ravel() + resisted.ravel()
         self._past, self._world = self._world, world
         self._joints, self._velocity = joints, self._wanted + miss
         return speeds / self._step
+
+    def with_impulses(self, contacts: list[Contact]) -> tuple[Contact, ...]:
+        """Bullet tells none. These best explain how the bodies missed their speeds."""
+        if not (contacts and self._pushed.any()):
+            return tuple(contacts)
+        effects = np.stack([self._dynamics.of_push(c.body, c.point, c.normal) for c in contacts], 1)
+        moves, sizes = np.linalg.solve(self._dynamics.mass, effects), np.zeros(len(contacts))
+        coupling, closing = effects.T @ moves, moves.T @ self._pushed
+        for index in [*range(len(contacts))] * _SHARING:  # none may pull
+            step = (closing[index] - coupling[index] @ sizes) / coupling[index, index]
+            sizes[index] = max(sizes[index] + step, 0)
+        return tuple(replace(c, impulse=n * c.normal) for c, n in zip(contacts, sizes, strict=True))
 
     def joints(self, row: int) -> Pose:
         """The bodies in joint space, without the give that Bullet leaves in their joints."""

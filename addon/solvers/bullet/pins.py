@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...ragdoll.control.pins import Pin
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.easing import ease
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Pin
 from .rigid_bodies import RigidBodies
 
 _CLOSING = 0.7  # share of its gap that a pin closes in a step

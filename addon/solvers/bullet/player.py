@@ -1,12 +1,15 @@
 """One character's part in the simulation."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...ragdoll.control.drive import Drive
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.take import Contact
-from .muscles import Muscles
+from ...ragdoll.model.command import Command
+from ...ragdoll.model.shot import Character
+from ...ragdoll.model.take import Contact, Sensed
+from .muscles import Motion, Muscles
 from .overlap import Overlap
 from .private_scene import PrivateScene
 from .rigid_bodies import RigidBodies
@@ -14,38 +17,62 @@ from .rigid_bodies import RigidBodies
 _WEDGED = 0.005  # of its size: a body that a keyframed one drags this far into a wall goes through
 
 
+class Saved(NamedTuple):
+    motion: Motion
+    lifts: Array
+    is_passing: Array
+    is_wedged: Array
+
+
 class Player:
-    def __init__(self, scene: PrivateScene, drive: Drive, overlap: Overlap, gravity: Array) -> None:
-        self.drive, self.overlap, self._character = drive, overlap, drive.character
-        self.rigid = RigidBodies(scene, drive.character, drive.targets, overlap.pairs)
-        self.muscles = Muscles(self.rigid, drive.character, gravity, scene.timestep)
-        self._is_wedged = np.zeros(len(drive.character.bodies), bool)
+    def __init__(
+        self, scene: PrivateScene, character: Character, overlap: Overlap, pinnable: list[int]
+    ) -> None:
+        self.overlap, self._character = overlap, character
+        self.rigid = RigidBodies(scene, character, overlap.targets, overlap.pairs, pinnable)
+        self.muscles = Muscles(self.rigid, character, scene.timestep)
+        self._is_passing = np.ones(len(overlap.pairs), bool)
+        self._is_wedged = np.zeros(len(character.bodies), bool)
 
-    def take_orders(self, frame: int) -> None:
-        self.command = self.drive.command(frame)
-        self.muscles.begin(self.command)
+    def take_orders(self, frame: int, command: Command, gravity: Array) -> None:
+        self.command, self._allowance = command, self.overlap.allowance(frame, command.course)
+        self.muscles.begin(command, gravity)
 
-    def prepare(self, frame: int, row: int) -> None:
+    def wake(self) -> None:
+        self._lifts = self._allowance.lifts
+
+    def save(self) -> Saved:
+        return Saved(self.muscles.save(), self._lifts, self._is_passing, self._is_wedged)
+
+    def restore(self, saved: Saved) -> tuple[Pose, Pose]:
+        """Returns the bodies a step ago and now."""
+        _, self._lifts, self._is_passing, self._is_wedged = saved
+        return self.muscles.restore(saved.motion)
+
+    def prepare(self, row: int) -> None:
         """Fit what collides to the coming steps, with the riders as after `row` of them."""
-        command, overlap = self.command, self.overlap
-        overlap.update(frame, command.poise)
+        command, overlap, allowance = self.command, self.overlap, self._allowance
+        self._lifts = overlap.lifts(self._lifts, allowance, command.adherence)
         self.rigid.reshape(self._places(row))
-        passing = overlap.passing(frame, self.shapes(self.muscles.pose(0), row), command.poise)
-        self.rigid.let_through(passing, ~(command.keyframed | self._is_wedged))
+        places = self.shapes(self.muscles.pose(0), row)
+        self._is_passing = overlap.passing(self._is_passing, allowance, places, command.adherence)
+        self.rigid.let_through(self._is_passing, ~(command.keyframed | self._is_wedged))
         self.rigid.let_legs_slide(command.is_striding)
 
     def shapes(self, bodies: Pose, row: int) -> Array:
         """(shapes, 4, 4) in the world."""
         return (bodies[self.overlap.owners] @ self._places(row)).matrix()
 
-    def record(self, frame: int, pose: Pose, contacts: list[Contact]) -> None:
-        self.drive.record(frame, pose, contacts, self.muscles.effort())
-        self._is_wedged[:] = False
+    def sense(self, pose: Pose, contacts: list[Contact]) -> Sensed:
+        self._is_wedged = np.zeros(len(pose), bool)
         if self.command.keyframed.any():  # neither would give way, and the joints would burst
             deepest = _WEDGED * self._character.size
             self._is_wedged[[c.body for c in contacts if c.depth > deepest]] = True
             # With what it carries, or a hooked foot would be whipped loose.
             self._is_wedged = self._character.bodies.carried()[self._is_wedged].any(0)
+        return Sensed(pose, self.muscles.with_impulses(contacts), self.muscles.effort())
 
     def _places(self, row: int) -> Pose:
-        return self.overlap.lifted(self.command.target[row, len(self._character.bodies) :])
+        """(shapes,): where they are on their bodies, to Bullet."""
+        places = self.overlap.places(self.command.target[row, len(self._character.bodies) :])
+        return Pose(places.position + self._lifts, places.rotation)

@@ -103,6 +103,10 @@ class PrivateScene:
         self._frame += 1
         self._scene.frame_set(self._frame)
 
+    def set_gravity(self, gravity: Array) -> None:
+        if not np.allclose(self._scene.gravity, gravity * self.length):
+            self._scene.gravity = gravity * self.length
+
     def place(self, obj: Any, pose: Pose) -> None:
         obj.location = (pose.position - self._origin) * self.length
         obj.rotation_quaternion = pose.rotation
@@ -130,7 +134,6 @@ class PrivateScene:
     def _add_world(self) -> None:
         scene = self._scene
         scene.render.fps, scene.render.fps_base = 1000, 1.0
-        scene.gravity = self._shot.gravity * self.length
         bpy.ops.rigidbody.world_add()
         self._world = world = scene.rigidbody_world
         world.time_scale = 1000 * self.timestep

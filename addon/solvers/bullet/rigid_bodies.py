@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll.control.pins import pinnable
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
@@ -28,9 +27,14 @@ class RigidBodies:
     """An object has the axes and the middle of its body's shape, and the hull of its riders too."""
 
     def __init__(
-        self, scene: PrivateScene, character: Character, targets: Pose, pairs: Array
+        self,
+        scene: PrivateScene,
+        character: Character,
+        targets: Pose,
+        pairs: Array,
+        pinnable: list[int],
     ) -> None:
-        """`targets` are the Drive's. `pairs` (pairs, 2) of bodies may pass through each other."""
+        """`targets` are the animation's. `pairs` (pairs, 2) of bodies may pass through."""
         self._scene, self._character = scene, character
         bodies, count = character.bodies, len(character.bodies)
         self._homes = Pose.join([shape.pose[None] for shape in character.shapes[:count]])
@@ -47,7 +51,7 @@ class RigidBodies:
         parents = [scene.anchor, *(self._objects[parent] for parent in bodies.parents[1:])]
         self.joints = Servos(scene, list(zip(parents, self._objects, strict=True)), self.built)
         self.slides = self._add_limits(offsets - self.zero.position, parents)
-        self.pinned = pinnable(character)
+        self.pinned = pinnable
         held = [(scene.anchor, self._objects[body]) for body in self.pinned]
         self.pins = Servos(scene, held, self.built[self.pinned])
         self._pairs = pairs

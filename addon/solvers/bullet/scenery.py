@@ -38,11 +38,12 @@ class Scenery:
             places[:, column] = pose_between(collider.pose, frame, steps).matrix()
         return places
 
-    def build(self, scene: PrivateScene) -> None:
-        self._scene = scene
+    def build(self, scene: PrivateScene, frame: int) -> None:
+        self._scene, self._objects = scene, []
         for collider, solid in zip(self.colliders, self.solids, strict=True):
             triangles = None if collider.is_convex else collider.triangles
-            obj = scene.add_body(solid.points, collider.pose[0], triangles, is_passive=True)
+            pose = collider.pose[min(frame, len(collider.pose) - 1)]
+            obj = scene.add_body(solid.points, pose, triangles, is_passive=True)
             obj.rigid_body.kinematic = collider.moves
             self._objects.append(obj)
 

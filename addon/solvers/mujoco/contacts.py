@@ -4,6 +4,8 @@ Each row is told the speed at which it may close: just enough to land on the sur
 the step. So nothing sinks in, and nothing passes through a thin wall.
 """
 
+from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ _PUSH_OUT = 0.8  # sizes a second, at most
 _NEGLIGIBLE, _EXPEL = 0.0012, 0.03  # sizes: the least and the most that is undone at once
 _TURN_BACK = 1.0  # radians a second, from past a limit: faster, and a narrow one would rattle
 _SQUEEZE = 8.0  # weights: the most that a contact pushes on what a keyframed body drags along
+_DEPTH = attrgetter("depth")
 _ANY_SPEED = 1e4  # stands for an infinite one, which switches a contact off
 
 
@@ -146,29 +149,34 @@ class Contacts:
             (found.sides, found.normals, self._data.contact.pos.copy(), depths, forces)
         )
 
-    def collect(self, frame: int) -> list[list[Contact]]:
+    def collect(self, frame: int) -> list[tuple[Contact, ...]]:
         """For each character, its bodies' contacts since `begin`: one for each thing touched."""
         surfaces, seen, self._seen = self._surfaces, self._seen, []
         contacts: list[dict[tuple[int, str], Contact]] = [{} for _ in self._figures]
-        if seen:
-            sides, normals, points, depths, forces = map(np.concatenate, zip(*seen, strict=True))
-            owners = surfaces.characters[sides]
-            rows = np.flatnonzero((owners[:, 0] != owners[:, 1]) & ((forces > 0) | (depths > 0)))
-            rows = rows[np.lexsort((forces[rows], np.maximum(depths[rows], 0)))]
-            depths = depths - (surfaces.skins + surfaces.shells)[sides].sum(1)
-            for pair, row in dict(zip(map(tuple, sides[rows].tolist()), rows, strict=True)).items():
-                for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
-                    if (owner := surfaces.characters[own]) >= 0:
-                        key = int(surfaces.bodies[own]), surfaces.names[other]
-                        if key not in contacts[owner] or contacts[owner][key].depth < depths[row]:
-                            contacts[owner][key] = Contact(
-                                frame,
-                                *key,
-                                points[row].copy(),
-                                sign * normals[row],
-                                float(depths[row]),
-                            )
-        return [list(found.values()) for found in contacts]
+        if not seen:
+            return [() for _ in contacts]
+        sides, normals, points, depths, forces = map(np.concatenate, zip(*seen, strict=True))
+        owners = surfaces.characters[sides]
+        rows = np.flatnonzero((owners[:, 0] != owners[:, 1]) & ((forces > 0) | (depths > 0)))
+        rows = rows[np.lexsort((forces[rows], np.maximum(depths[rows], 0)))]
+        depths = depths - (surfaces.skins + surfaces.shells)[sides].sum(1)
+        # The deepest row of each pair of surfaces stands for it, with the impulse of them all.
+        deepest = dict(zip(map(tuple, sides[rows].tolist()), rows, strict=True))
+        is_of_pair = (sides[list(deepest.values()), None] == sides[rows]).all(2)
+        impulses = is_of_pair @ (forces[rows, None] * normals[rows]) / self._rate
+        for (pair, row), impulse in zip(deepest.items(), impulses, strict=True):
+            for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
+                if (owner := surfaces.characters[own]) >= 0:
+                    key = int(surfaces.bodies[own]), surfaces.names[other]
+                    point, normal = points[row].copy(), sign * normals[row]
+                    contact = Contact(
+                        frame, *key, point, normal, float(depths[row]), sign * impulse
+                    )
+                    if earlier := contacts[owner].get(key):
+                        total = earlier.impulse + contact.impulse
+                        contact = replace(max(earlier, contact, key=_DEPTH), impulse=total)
+                    contacts[owner][key] = contact
+        return [tuple(found.values()) for found in contacts]
 
     def _add_deformation(self, speeds: Array, solved: Any) -> None:
         """MuJoCo takes a rigid flex to move only with its body."""

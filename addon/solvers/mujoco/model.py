@@ -1,5 +1,6 @@
 """Builds the MuJoCo model of a Shot. Everything is named by number, never by the user's text."""
 
+import re
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from ...errors import SinewError
 from ...ragdoll.control.motors import carried_inertia
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
@@ -59,12 +61,17 @@ class Built:
         return Built(copy(self.model), self.figures, self.fixtures)
 
 
-def build(shot: Shot, pinnable: list[list[int]], timestep: float) -> Built:
-    """`pinnable` lists, for each character, the bodies that need a weld."""
+def build(shot: Shot, pinnable: list[list[int]], timestep: float, room: int) -> Built:
+    """`pinnable` lists, for each character, the bodies that need a weld.
+
+    `room` multiplies the memory for contacts.
+    """
     spec = mujoco.MjSpec()
-    spec.memory = (32 + 2 * sum(len(character.shapes) for character in shot.characters)) << 20
+    spec.memory = (
+        room * (32 + 2 * sum(len(character.shapes) for character in shot.characters)) << 20
+    )
     option = spec.option
-    option.timestep, option.gravity, option.iterations = timestep, shot.gravity, shot.iterations
+    option.timestep, option.iterations = timestep, shot.iterations
     option.cone, option.tolerance = mujoco.mjtCone.mjCONE_ELLIPTIC, 1e-6
     option.ccd_tolerance = 2e-5 * min(character.size for character in shot.characters)
     # Constraint rows are rewritten in every step, which islands would have copied by then.
@@ -76,7 +83,10 @@ def build(shot: Shot, pinnable: list[list[int]], timestep: float) -> Built:
     for bodies, (parts, _) in zip(pinnable, cast, strict=True):
         welds.append({body: _add_weld(spec, parts[body]) for body in bodies})
     scenery = [_add_collider(spec, f"s{i}", collider) for i, collider in enumerate(shot.colliders)]
-    model = spec.compile()
+    try:
+        model = spec.compile()
+    except ValueError as error:
+        raise _refusal(shot, str(error)) from error
     model.tendon_invweight0[:] = softness
     model.body_sameframe[:] = 0  # bodies are moved on their parents in every step
 
@@ -89,6 +99,17 @@ def build(shot: Shot, pinnable: list[list[int]], timestep: float) -> Built:
         figures.append(Addresses(*ids, *spans, held))  # type: ignore[call-arg, arg-type]
     fixtures = [Fixture(*(item.id if item else -1 for item in items)) for items in scenery]
     return Built(model, figures, fixtures)
+
+
+def _refusal(shot: Shot, message: str) -> SinewError:
+    """MuJoCo's complaint, with the name of what it is about."""
+    named = re.search(r"'([cs])(\d+)", message)
+    things = shot.colliders if named and named[1] == "s" else shot.characters
+    name = things[int(named[2]) if named else 0].name
+    return SinewError(
+        f'MuJoCo cannot make a solid of "{name}" ({message.splitlines()[0]}).'
+        " Look there for a part that is flat, has no size, or is very far away"
+    )
 
 
 def _add_character(

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll.control.motors import Gains
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.command import Command
+from ...ragdoll.model.command import Command, Gains
 from ...ragdoll.model.shot import Character
 from .model import Addresses
 from .puppet import Puppet
@@ -32,7 +31,7 @@ class Muscles:
         self._model, self._data, self._figure, self._character = model, data, figure, character
         self._step = model.opt.timestep
         count = len(character.bodies)
-        self._bodies, self.puppet = figure.parts[:count], Puppet(model, data, figure)
+        self.bodies, self.puppet = figure.parts[:count], Puppet(model, data, figure)
         self._position, self._velocity = data.qpos[figure.qpos], data.qvel[figure.dofs]
         self._spin = self._velocity[3:]
         self._armature, self._force = (
@@ -61,7 +60,7 @@ class Muscles:
         # The armature turns the anticipated share of the acceleration into the rest of this.
         self._speeds = velocity[1:] - step * self._anticipation * self._accelerations
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(velocity[:, 3:]).max())
-        turns = command.target.rotation[:, : len(self._bodies)].reshape(len(velocity), -1)
+        turns = command.target.rotation[:, : len(self.bodies)].reshape(len(velocity), -1)
         self.goals = np.concatenate([command.target.position[:, 0], turns], axis=1)
         self._pin_rates = [_rates(pin.target) / step for pin in command.pins]
         pinned = {pin.body for pin in command.pins}
@@ -69,9 +68,9 @@ class Muscles:
             self._data.eq_active[weld] = body in pinned
         # Striding legs slide, with their own low friction: a foot that gripped would trail.
         self._model.geom_priority[self._legs] = 2 * command.is_striding
-        self._data.xfrc_applied[self._bodies] = 0
+        self._data.xfrc_applied[self.bodies] = 0
         if command.forces is not None:
-            self._data.xfrc_applied[self._bodies, :3] = command.forces
+            self._data.xfrc_applied[self.bodies, :3] = command.forces
 
     def _tune(self, gains: Gains) -> None:
         self._tuned_for, step, wide = gains.stiffness, self._step, np.ones(3)
@@ -171,7 +170,7 @@ class Muscles:
         if row not in (0, steps):
             return
         for hit in self._command.hits:
-            body, force = self._bodies[hit.body], hit.impulse / (steps * self._step)
+            body, force = self.bodies[hit.body], hit.impulse / (steps * self._step)
             if row == 0:
                 arm = rot.rotate(data.xquat[body], hit.point - self._model.body_ipos[body])
                 data.xfrc_applied[body] += np.concatenate([force, rot.cross(arm, force)])

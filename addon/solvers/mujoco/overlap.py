@@ -1,12 +1,14 @@
 """How much overlap to leave alone.
 
 Real clips put arms in torsos and feet in floors. Each pair may overlap as much as it does in the
-animation at that step, so only what physics adds is pushed out.
+clip at that step, so only what physics adds is pushed out.
 """
 
 import numpy as np
 
 from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Command
+from ...ragdoll.model.course import Course
 from ...ragdoll.model.shot import Shot
 from .survey import Survey
 from .touches import Surfaces
@@ -30,28 +32,30 @@ class Overlap:
         self._around = np.floor(places).astype(int), np.ceil(places).astype(int)
         self.last: Array | None = None  # at the end of the frame before, if that was simulated
 
-    def tolerances(self, frame: int, poises: list[float], is_exact: bool) -> Array:
+    def tolerances(self, frame: int, commands: list[Command], is_exact: bool) -> Array:
         """(steps + 1, slots), from `frame` to the next. `is_exact` looks at every step."""
-        if self.last is None or any(poises):
-            found = self._animated(frame, self._steps if is_exact else self._glances)
+        adherences = [command.adherence for command in commands]
+        if self.last is None or any(adherences):
+            courses = [command.course for command in commands]
+            found = self._animated(frame, courses, self._steps if is_exact else self._glances)
         else:
             found = np.zeros((self._steps + 1, len(self.last)))
-        for poise, spans in zip(poises, self._spans, strict=True):
+        for adherence, spans in zip(adherences, self._spans, strict=True):
             # A limp body comes out of the ground, and keeps the overlap that it had.
-            for span in spans if poise < 1 else ():
+            for span in spans if adherence < 1 else ():
                 last = found[0] if self.last is None else self.last
                 fading = np.maximum(last[span] - self._fade[span] * self._shares, 0)
-                found[:, span] = fading + poise * (found[:, span] - fading)
+                found[:, span] = fading + adherence * (found[:, span] - fading)
         self.last = found[-1]
         return found
 
-    def _animated(self, frame: int, looks: int) -> Array:
+    def _animated(self, frame: int, courses: list[Course], looks: int) -> Array:
         survey, found = self._survey, self._least[None].repeat(looks + 1, 0)
-        rows, slots, gaps = survey.overlaps(frame, looks)
+        rows, slots, gaps = survey.overlaps(frame, courses, looks)
         # Any tolerance at all tells that the animation may come closer in this step.
         np.maximum.at(found, (rows, slots), np.maximum(self._slack[slots] - gaps, 1e-9))
         found[:, 0] = 0
-        found[:, survey.grounds] *= survey.may_sink[frame]
+        found[:, survey.grounds] *= survey.may_sink(frame, courses, found)
         if looks == self._steps:
             return found
         return np.asarray(np.maximum(found[self._around[0]], found[self._around[1]]))

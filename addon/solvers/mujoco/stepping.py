@@ -1,69 +1,46 @@
-"""Runs a Shot in MuJoCo, from the first frame on which it differs from the last bake's."""
+"""Runs a Shot in MuJoCo, with as much memory as its contacts take."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
 
-import mujoco
-
-from ...ragdoll.control.pins import pinnable
+from ...errors import SinewError
 from ...ragdoll.model.shot import Shot
-from ...ragdoll.model.take import Run, Take
-from ...ragdoll.run.edits import first_edit, undirected
-from ...ragdoll.run.memory import borrowed
+from ...ragdoll.model.take import Run
+from ...ragdoll.run.engine import Engine
+from ...ragdoll.run.frames import play
+from .faults import OutOfRoom, watched
 from .model import build
 from .survey import Survey
-from .world import Snapshot, World
+from .world import World
 
-_SNAPSHOT_FRAMES = 15
+_ROOMS = (1, 8, 64)  # times the usual arena. Only what is used of it takes memory
 
 
-class Rehearsal:
-    """What runs share that differ only in their directions, and how the last of them went."""
+@dataclass(frozen=True)
+class _Prepare:
+    room: int
 
-    def __init__(self, shot: Shot, pinnable: list[list[int]]) -> None:
-        with _silenced():
-            self.built = build(shot, pinnable, 1 / (shot.fps * shot.steps))
-            self.survey = Survey(self.built, shot)
-        self.snapshots: dict[int, Snapshot] = {}
-        self.last: tuple[Shot, Take] | None = None
-
-    def restore(self, world: World, shot: Shot) -> int:
-        """Bring `world` as far as it would repeat the last run, and return that frame."""
-        if self.last:
-            edit = first_edit(self.last[0], shot)
-            self.snapshots = {
-                frame: kept for frame, kept in self.snapshots.items() if frame <= edit
-            }
-        frame = max(self.snapshots, default=0)
-        if frame and self.last:
-            world.resume(frame, self.snapshots[frame], self.last[1])
-        return frame
+    def __call__(
+        self, shot: Shot, pinnable: list[list[int]]
+    ) -> Generator[float, None, Callable[[Shot], Engine]]:
+        with watched():
+            built = build(shot, pinnable, 1 / (shot.fps * shot.steps), self.room)
+            survey = Survey(built, shot)
+        yield 1.0
+        return lambda directed: World(directed, built.copy(), survey)
 
 
 def run(shot: Shot) -> Run:
-    inputs = undirected(shot), [pinnable(character) for character in shot.characters]
-    loan = borrowed(Rehearsal, *inputs) if shot.shortcuts else nullcontext(Rehearsal(*inputs))
-    with loan as rehearsal:
-        world = World(shot, rehearsal.built.copy(), rehearsal.survey)
-        saved = start = rehearsal.restore(world, shot)
+    for room in _ROOMS:
         try:
-            for frame in range(start, shot.frame_count - 1):
-                if not world.skips(frame):
-                    with _silenced():
-                        world.advance(frame)
-                    if frame + 1 >= min(saved + _SNAPSHOT_FRAMES, shot.frame_count - 1):
-                        rehearsal.snapshots[saved := frame + 1] = world.snapshot()
-                    yield frame / shot.frame_count
-        finally:  # a run that is cancelled or diverges has still come part of the way
-            rehearsal.last = shot, world.take()
-        return rehearsal.last[1]
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Keep MuJoCo from writing a log file. A callback that is left set hangs bpy 4.5 at exit."""
-    mujoco.set_mju_user_warning(lambda _message: None)
-    try:
-        yield
-    finally:
-        mujoco.set_mju_user_warning(None)
+            return (yield from play(shot, _Prepare(room)))
+        except OutOfRoom:
+            continue
+    names = ", ".join(f'"{character.name}"' for character in shot.characters)
+    densest = max(shot.colliders, key=lambda collider: len(collider.triangles), default=None)
+    if not densest:
+        raise SinewError(f"{names} make too many contacts at once. Bake fewer of them together")
+    raise SinewError(
+        f'{names} and "{densest.name}" make too many contacts at once.'
+        " Collide with a simpler mesh, or raise the Quality"
+    )

@@ -1,4 +1,7 @@
-"""Looks at the animation itself: where it meets obstacles, and what overlap the animator left."""
+"""Looks at what the characters play: where it meets obstacles, and what overlap it has.
+
+The animation is looked at once, for every run. Any other course is looked at when it is asked for.
+"""
 
 import mujoco
 import numpy as np
@@ -6,12 +9,19 @@ import numpy as np
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.joint_space import joint_targets, steps_after
+from ...ragdoll.model.course import Course
+from ...ragdoll.model.joint_space import joint_targets
 from ...ragdoll.model.shot import Shot
 from .model import BODIES, Built
 from .puppet import Puppet
 from .scenery import Scenery
 from .touches import Found, Surfaces, Touches
+
+_HALFWAY = 0.6  # of a frame's move: how far a surface gets from where it is on the nearer frame
+
+
+def _are_animated(frame: int, courses: list[Course]) -> bool:
+    return all(course.is_animation_at(frame) for course in courses)
 
 
 class Survey:
@@ -26,34 +36,73 @@ class Survey:
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._puppets = [Puppet(built.model, self._data, figure) for figure in built.figures]
         self._tracks = [joint_targets(character) for character in shot.characters]
-        self._has_flexes, self._travel = built.model.nflex > 0, self._find_travel()
+        self._has_flexes = built.model.nflex > 0
+        self._radii = [
+            [rot.length(s.pose.position).max() + s.size.max() for s in character.shapes]
+            for character in shot.characters
+        ]
+        self._travel = self._find_travel([character.motion for character in shot.characters])
         self._size = max(character.size for character in shot.characters)
-        self.speeds = self._travel.max(1) * shot.fps  # (frames,): of the fastest shape
+        self._speeds = self._travel.max(1) * shot.fps
         self._sink = np.zeros(self._surfaces.slot_count)
         for character, ground in zip(shot.characters, self._surfaces.ground_slots, strict=True):
             self._sink[ground] = character.sink
         self.grounds = np.flatnonzero(self._sink)  # slots
-        self.is_clear, self.may_sink = self._find_obstacles()
+        self._layers = self._model.geom_contype.copy(), self._model.geom_conaffinity.copy()
+        self._walls = np.empty(0, int)
+        self._is_clear, self._may_sink = self._find_obstacles()
         self._overlaps: dict[tuple[int, int], tuple[Array, Array, Array]] = {}
         self._ends: dict[int, Found] = {}
 
-    def overlaps(self, frame: int, looks: int) -> tuple[Array, Array, Array]:
-        """Row, slot and gap of each pair that is close, at `looks + 1` times to the next frame."""
-        if (frame, looks) not in self._overlaps:
-            poses = [steps_after(track, frame, looks) for track in self._tracks]
-            self._scenery.begin(frame)
-            self._look_ahead(frame)
-            first = self._ends.get(frame) or self._look(poses, 0, 0)
-            found = [self._look(poses, row, row * self._steps // looks) for row in range(1, looks)]
-            self._look_ahead(frame + 1)
-            self._ends = {frame + 1: self._look(poses, looks, -1)}
-            rows, touches = self._sorted([first, *found, self._ends[frame + 1]])
-            self._overlaps[frame, looks] = rows, touches.slots, touches.gaps
-        return self._overlaps[frame, looks]
+    def is_clear(self, frame: int, courses: list[Course]) -> bool:
+        """Whether nothing is in their way until the next frame."""
+        if _are_animated(frame, courses):
+            return bool(self._is_clear[frame])
+        reach, tracks = self._travel_on(courses), [course.targets(1) for course in courses]
+        self._scenery.begin(frame)
+        own = reach[self._surfaces.is_scenery] = _HALFWAY * self._scenery.speed / self._shot.fps
+        self._surfaces.look_ahead(reach.max() * min(len(courses), 2) + own)
+        self._show_walls(True)
+        _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
+        sinks = self._sink[touches.slots]
+        is_near = (touches.slots == 0) & (touches.gaps < reach[touches.sides].sum(1))
+        return not (is_near | ((sinks > 0) & (-touches.gaps > sinks))).any()
 
-    def _look_ahead(self, frame: int) -> None:
+    def speed(self, frame: int, courses: list[Course]) -> float:
+        """Of the fastest shape."""
+        if _are_animated(frame, courses):
+            return float(self._speeds[frame])
+        return float(self._travel_on(courses).max() * self._shot.fps)
+
+    def may_sink(self, frame: int, courses: list[Course], depths: Array) -> Array:
+        """(grounds,): whether the `depths` (rows, slots) of each shape in the ground are meant."""
+        if _are_animated(frame, courses):
+            return np.asarray(self._may_sink[frame])
+        return np.asarray(depths[:, self.grounds].max(0) <= self._sink[self.grounds])
+
+    def overlaps(self, frame: int, courses: list[Course], looks: int) -> tuple[Array, Array, Array]:
+        """Row, slot and gap of each pair that is close, at `looks + 1` times to the next frame."""
+        is_animated = _are_animated(frame, courses)
+        if is_animated and (frame, looks) in self._overlaps:
+            return self._overlaps[frame, looks]
+        poses = [course.targets(looks) for course in courses]
+        self._show_walls(not is_animated)
+        self._scenery.begin(frame)
+        self._look_ahead(self.speed(frame, courses))
+        first = (is_animated and self._ends.get(frame)) or self._look(poses, 0, 0)
+        found = [self._look(poses, row, row * self._steps // looks) for row in range(1, looks)]
+        if is_animated:
+            self._look_ahead(self._speeds[frame + 1])
+        last = self._look(poses, looks, -1)
+        rows, touches = self._sorted([first, *found, last])
+        if is_animated:
+            self._ends = {frame + 1: last}
+            self._overlaps[frame, looks] = rows, touches.slots, touches.gaps
+        return rows, touches.slots, touches.gaps
+
+    def _look_ahead(self, speed: float) -> None:
         step = self._model.opt.timestep
-        self._surfaces.look_ahead((1.3 * self.speeds[frame] + self._size) * step + self._size / 250)
+        self._surfaces.look_ahead((1.3 * speed + self._size) * step + self._size / 250)
 
     def _look(self, tracks: list[Pose], row: int, step: int) -> Found:
         """The contacts of the characters at `row` of their tracks, with the scenery at `step`."""
@@ -89,7 +138,8 @@ class Survey:
             np.maximum.at(depths, cells, -touches.gaps[on_ground])
             is_close = touches.gaps < reach[frames[:, None], touches.sides].sum(1)
             is_near[frames[is_close & (touches.slots == 0)]] = True
-            self._leave_out_walls(touches.sides[on_ground])
+            solids = np.flatnonzero(self._surfaces.is_scenery[: self._model.ngeom])
+            self._walls = np.setdiff1d(solids, touches.sides[on_ground])
         is_in = depths > 0
         spells = np.cumsum(~is_in, axis=0) + (count + 1) * np.arange(depths.shape[1])
         is_barred = is_in & np.isin(spells, spells[depths > self._sink[self.grounds]])
@@ -97,12 +147,12 @@ class Survey:
         is_near[:-1] |= is_near[1:].copy()
         return ~(is_near | is_barred.any(1)), ~is_barred
 
-    def _leave_out_walls(self, trodden: Array) -> None:
+    def _show_walls(self, is_shown: bool) -> None:
         """No overlap is tolerated with what is never ground, and deep ones are slow to measure."""
-        walls = np.setdiff1d(
-            np.flatnonzero(self._surfaces.is_scenery[: self._model.ngeom]), trodden
-        )
-        self._model.geom_contype[walls] = self._model.geom_conaffinity[walls] = 0
+        for layers, own in zip(
+            (self._model.geom_contype, self._model.geom_conaffinity), self._layers, strict=True
+        ):
+            layers[self._walls] = own[self._walls] * is_shown
 
     def _look_at_frames(self) -> tuple[Array, Touches, Array]:
         """All that comes within reach on each frame, and that reach: (frames, surfaces)."""
@@ -113,21 +163,26 @@ class Survey:
         for frame, farthest in enumerate(reach.max(1) * (1 if is_alone else 2)):
             is_last = frame == shot.frame_count - 1
             self._scenery.begin(frame - is_last)
-            own = 0.6 * self._scenery.speed / shot.fps
+            own = _HALFWAY * self._scenery.speed / shot.fps
             reach[frame, self._surfaces.is_scenery] = own
             self._surfaces.look_ahead(farthest + own)
             looks.append(self._look(self._tracks, frame, -is_last))
         model.geom_conaffinity[:] = layers
         return (*self._sorted(looks), reach)
 
-    def _find_travel(self) -> Array:
+    def _travel_on(self, courses: list[Course]) -> Array:
+        motions = [Pose.join([c.pose[None], c.next().pose[None]]) for c in courses]
+        return np.asarray(self._find_travel(motions)[0])
+
+    def _find_travel(self, motions: list[Pose]) -> Array:
         """(frames, surfaces): how far each may get from where it is on the nearer frame."""
-        travel = np.zeros((self._shot.frame_count, len(self._surfaces.skins)))
-        for character, figure in zip(self._shot.characters, self._built.figures, strict=True):
-            motion, bodies = character.motion, self._surfaces.bodies[figure.geoms]
-            radii = [rot.length(s.pose.position).max() + s.size.max() for s in character.shapes]
+        travel = np.zeros((len(motions[0]), len(self._surfaces.skins)))
+        cast = zip(self._shot.characters, self._built.figures, motions, self._radii, strict=True)
+        for character, figure, motion, radii in cast:
+            bodies = self._surfaces.bodies[figure.geoms]
             moves = rot.length(np.diff(motion.position, axis=0))[:, bodies]
             turns = rot.to_vector(rot.between(motion.rotation[:-1], motion.rotation[1:]))
             moves = np.pad(moves + rot.length(turns)[:, bodies] * radii, ((1, 1), (0, 0)))
-            travel[:, figure.geoms] = 0.6 * np.maximum(moves[:-1], moves[1:]) + 2 * character.skin
+            farthest = _HALFWAY * np.maximum(moves[:-1], moves[1:])
+            travel[:, figure.geoms] = farthest + 2 * character.skin
         return travel

@@ -1,19 +1,20 @@
 """A Shot in MuJoCo, stepped from one frame to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import mujoco
 import numpy as np
 
-from ...ragdoll.control.drive import Drive
-from ...ragdoll.control.state import State
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
+from ...ragdoll.model.course import Course
 from ...ragdoll.model.shot import Shot
-from ...ragdoll.model.take import BEFORE_THE_START, Diverged, Take
+from ...ragdoll.model.take import BEFORE_THE_START, Sensed
+from ...ragdoll.run.engine import Start, require_sane
 from .contacts import Contacts
+from .faults import watched
 from .model import Built
 from .muscles import Muscles
 from .overlap import Overlap
@@ -23,7 +24,6 @@ from .touches import Surfaces
 
 _EASING_TIME = 0.6  # seconds
 _EXPULSIONS = 3  # attempts on each frame
-_RUNAWAY = 300.0  # sizes a second beyond the animation and a free fall
 _RESETS = [
     int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")
 ]
@@ -34,30 +34,31 @@ class Snapshot:
     """All that a World carries from one frame to the next."""
 
     arrays: list[Array]
-    states: list[State]
     tolerances: Array | None
     is_on_target: bool
 
 
 class World:
+    """An `Engine`."""
+
+    save_every = 15
+
     def __init__(self, shot: Shot, built: Built, survey: Survey) -> None:
-        self._shot, self._survey, self._steps = shot, survey, shot.steps
+        self._shot, self._survey, self.steps = shot, survey, shot.steps
         self._model, self._figures = built.model, built.figures
         self._data = data = mujoco.MjData(built.model)
-        self._drives = [Drive(shot, character, self._steps) for character in shot.characters]
         self._muscles = [
             Muscles(built.model, data, figure, character)
             for figure, character in zip(built.figures, shot.characters, strict=True)
         ]
         self._cast = list(zip(self._muscles, built.figures, strict=True))
-        self._scenery = Scenery(built, shot.colliders, self._steps)
+        self._scenery = Scenery(built, shot.colliders, self.steps)
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._overlap = Overlap(shot, survey, self._surfaces)
         self._contacts = Contacts(built, data, shot, self._scenery, self._surfaces)
         self._goal = built.model.qpos0.copy()
         self._error, self._acceleration, self._inertial = np.zeros((3, built.model.nv))
-        self._is_on_target, self._is_awake = True, False
-        self._is_still = not (shot.fields or any(collider.moves for collider in shot.colliders))
+        self._is_on_target = True
         self._carried = [data.qpos, data.qvel, data.qacc_warmstart]
         self._carried += [built.model.body_pos, built.model.body_quat]
         self._bodies = built.model.geom_bodyid.astype(int)
@@ -65,56 +66,61 @@ class World:
         self._is_body = ~self._surfaces.is_scenery[: built.model.ngeom]
         self._resets = data.warning.number
 
-    def take(self) -> Take:
-        return tuple(drive.performance() for drive in self._drives)
+    def is_clear(self, frame: int, courses: list[Course]) -> bool:
+        with watched():
+            return self._is_on_target and self._survey.is_clear(frame, courses)
 
-    def snapshot(self) -> Snapshot:
-        """Straight after `advance`."""
-        arrays, states = [a.copy() for a in self._carried], [d.snapshot() for d in self._drives]
-        last = self._overlap.last
-        return Snapshot(arrays, states, None if last is None else last.copy(), self._is_on_target)
+    def wake(self, frame: int, starts: list[Start], commands: list[Command]) -> list[Sensed]:
+        for (muscles, figure), (pose, velocity) in zip(self._cast, starts, strict=True):
+            muscles.puppet.place(pose[None], 0)
+            self._data.qvel[figure.dofs] = velocity.ravel()
+        self._data.qacc_warmstart[:] = 0
+        self._overlap.last = None
+        self._measure()
+        if frame or self.is_clear(0, [command.course for command in commands]):
+            return []
+        with watched():
+            eased = self._ease_out(commands, self._look(0, commands))
+        self._overlap.last = None
+        return eased
 
-    def resume(self, frame: int, snapshot: Snapshot, earlier: Take) -> None:
-        """Go on from a `snapshot` at `frame` of a run that was the same until then."""
-        for array, kept in zip(self._carried, snapshot.arrays, strict=True):
+    def step(self, frame: int, commands: list[Command]) -> None:
+        self._model.opt.gravity = self._shot.gravity_at(frame)
+        with watched():
+            self._obey(commands, self._look(frame, commands))
+        self._measure()
+        self._check(frame + 1)
+        self._is_on_target = all(muscles.is_on_target() for muscles in self._muscles)
+
+    def sense(self, frame: int) -> list[Sensed]:
+        data, sensed = self._data, []
+        for muscles, contacts in zip(self._muscles, self._contacts.collect(frame), strict=True):
+            pose = Pose(data.xpos[muscles.bodies], data.xquat[muscles.bodies])
+            sensed.append(Sensed(pose, contacts, muscles.effort()))
+        return sensed
+
+    def save(self) -> Snapshot:
+        arrays, last = [array.copy() for array in self._carried], self._overlap.last
+        return Snapshot(arrays, None if last is None else last.copy(), self._is_on_target)
+
+    def restore(self, saved: Snapshot) -> None:
+        for array, kept in zip(self._carried, saved.arrays, strict=True):
             array[:] = kept
-        for drive, state, done in zip(self._drives, snapshot.states, earlier, strict=True):
-            drive.resume(frame, state, done)
-        self._overlap.last, self._is_on_target = snapshot.tolerances, snapshot.is_on_target
-        self._is_awake = True
+        self._overlap.last, self._is_on_target = saved.tolerances, saved.is_on_target
         self._measure()
 
-    def skips(self, frame: int) -> bool:
-        """Leave out the steps after `frame` if they would only repeat the animation, or a rest."""
-        if not self._shot.shortcuts:
-            return False
-        if self._is_still and all(drive.is_resting(frame) for drive in self._drives):
-            for drive in self._drives:
-                drive.rest(frame)
-            return True
-        is_idle = self._is_on_target and all(drive.is_idle(frame) for drive in self._drives)
-        if is_idle and self._survey.is_clear[frame]:
-            self._is_awake = False
-            return True
-        return False
+    def close(self) -> None:
+        """It holds nothing but memory."""
 
-    def advance(self, frame: int) -> None:
-        """Simulate from `frame` to the next."""
-        commands = [drive.command(frame) for drive in self._drives]
-        if not self._is_awake:
-            self._wake(frame, commands)
+    def _look(self, frame: int, commands: list[Command]) -> Array:
+        """Set the scenery and the reach of contacts. Returns the overlap that is tolerated."""
         self._scenery.begin(frame)
         self._surfaces.look_ahead(self._reach(frame, commands))
-        poises = [command.poise for command in commands]
-        tolerances = self._overlap.tolerances(frame, poises, is_exact=self._is_on_target)
-        if not frame and not self._survey.is_clear[0]:
-            self._ease_out(commands, tolerances)
-        self._obey(commands, tolerances)
-        self._record(frame + 1)
+        return self._overlap.tolerances(frame, commands, is_exact=self._is_on_target)
 
     def _obey(self, commands: list[Command], tolerances: Array) -> None:
         self._begin(commands, tolerances)
-        for row in range(self._steps):
+        for row in range(self.steps):
             self._step(row)
         for muscles in self._muscles:
             muscles.finish()
@@ -150,38 +156,26 @@ class World:
         data.qvel[:], data.qfrc_applied[:] = velocity, 0
         return not is_inside
 
-    def _ease_out(self, commands: list[Command], tolerances: Array) -> None:
+    def _ease_out(self, commands: list[Command], tolerances: Array) -> list[Sensed]:
         """Before the first frame, with time stopped, let what starts inside something come out."""
-        data, option = self._data, self._model.opt
+        data = self._data
         held, still = [command.held() for command in commands], tolerances[[0] * len(tolerances)]
         self._scenery.freeze()
         self._begin(held, still)
         is_clear = self._expel(attempts=0)
         inside = self._contacts.collect(BEFORE_THE_START)
-        if not is_clear:
-            for drive, contacts in zip(self._drives, inside, strict=True):
-                drive.record(0, drive.character.motion[0], contacts, np.zeros(1))
-            velocity, option.gravity[:] = data.qvel.copy(), 0
-            for _ in range(round(_EASING_TIME * self._shot.fps)):
-                data.qvel[:] = 0
-                self._contacts.collect(0)
-                self._obey(held, still)
-            self._record(0)
-            option.gravity, data.qvel[:] = self._shot.gravity, velocity
-        self._scenery.begin(0)
-
-    def _wake(self, frame: int, commands: list[Command]) -> None:
-        """Start from the animation, at its velocity."""
-        for (muscles, figure), drive, command in zip(
-            self._cast, self._drives, commands, strict=True
-        ):
-            pose, velocity = drive.start(frame, command)
-            muscles.puppet.place(pose[None], 0)
-            self._data.qvel[figure.dofs] = velocity.ravel()
-        self._data.qacc_warmstart[:] = 0
-        self._overlap.last = None
+        if is_clear:
+            return []
+        velocity, self._model.opt.gravity[:] = data.qvel.copy(), 0
+        for _ in range(round(_EASING_TIME * self._shot.fps)):
+            data.qvel[:] = 0
+            self._contacts.collect(0)
+            self._obey(held, still)
+        data.qvel[:] = velocity
         self._measure()
-        self._is_awake = True
+        self._check(0)
+        eased = zip(self.sense(0), inside, strict=True)
+        return [replace(now, contacts=before + now.contacts) for now, before in eased]
 
     def _step(self, row: int) -> None:
         model, data, cast = self._model, self._data, self._cast
@@ -221,34 +215,16 @@ class World:
             for character, command in zip(cast, commands, strict=True)
             for hit in command.hits
         ]
-        animated = self._survey.speeds[frame] * max(command.poise for command in commands)
+        animated = self._survey.speed(frame, [command.course for command in commands])
+        animated *= max(command.adherence for command in commands)
         speed = (max(self._speeds.max(), animated) + max(blows, default=0)) * min(len(cast), 2)
         return float(
             (1.3 * (speed + self._scenery.speed) + size) * self._model.opt.timestep + 0.004 * size
         )
 
-    def _record(self, frame: int) -> None:
-        data = self._data
-        self._measure()
-        self._check(frame)
-        contacts = self._contacts.collect(frame)
-        cast = zip(self._drives, self._figures, self._muscles, contacts, strict=True)
-        for drive, figure, muscles, touching in cast:
-            bodies = figure.parts[: len(drive.character.bodies)]
-            drive.record(
-                frame, Pose(data.xpos[bodies], data.xquat[bodies]), touching, muscles.effort()
-            )
-        self._is_on_target = all(muscles.is_on_target() for muscles in self._muscles)
-
     def _check(self, frame: int) -> None:
         """MuJoCo resets a diverged state without a word, and lets some explosions pass."""
-        shot, was_reset = self._shot, self._resets[_RESETS].any()
-        for character, figure in zip(shot.characters, self._figures, strict=True):
-            speeds = self._speeds[figure.geoms]
-            if was_reset or not speeds.max() < _RUNAWAY * character.size:
-                moves = np.diff(character.motion.position[max(frame - 3, 0) : frame + 2], axis=0)
-                fall = rot.length(shot.gravity) * frame / shot.fps
-                usual = fall + 10 * rot.length(moves).max() * shot.fps
-                if was_reset or not speeds.max() < _RUNAWAY * character.size + usual:
-                    body = character.shapes[int(speeds.argmax())].body
-                    raise Diverged(character.name, character.bodies.names[body], frame)
+        was_reset = self._resets[_RESETS].any()
+        for character, figure in zip(self._shot.characters, self._figures, strict=True):
+            speeds = self._speeds[figure.geoms] + (np.inf if was_reset else 0)
+            require_sane(self._shot, character, frame, speeds, self._surfaces.bodies[figure.geoms])

@@ -1,26 +1,35 @@
 """Wind and force fields. They press on a body's area, so light parts flutter and trunks do not."""
 
+from functools import cached_property
+
 import numpy as np
 
+from ..control.behaviour import Behaviour
+from ..control.intent import Intent
+from ..control.senses import Senses
 from ..maths import rotation as rot
-from ..maths.pose import Pose
 from ..maths.rotation import Array
-from ..model.shot import Character, Field, Shot
+from ..model.shot import Field
 
 _PASCALS = 20.0  # at a strength of 1: a breeze of about 6 m/s
 _WAVES = 6
 
 
-def field_forces(shot: Shot, character: Character, motion: Pose, frame: int) -> Array | None:
-    """(bodies, 3) on their centres, when `motion` has reached `frame`. None without fields."""
-    if not shot.fields:
-        return None
-    before, now = motion[[max(frame - 1, 0), frame]].apply(character.bodies.centres)
-    sizes = np.array([shape.size for shape in character.shapes[: len(now)]])
-    areas = (sizes * np.roll(sizes, 1, axis=1)).sum(1)  # about its mean silhouette
-    velocities = (now - before) * shot.fps
-    pressures = [_pressure(field, frame, shot.fps, now, velocities) for field in shot.fields]
-    return np.asarray(areas[:, None] * np.sum(pressures, axis=0))
+class Wind(Behaviour[None]):
+    def wakes(self, senses: Senses) -> bool:
+        return any(field.strength[senses.frame] or field.noise for field in self.shot.fields)
+
+    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+        if self.wakes(senses):
+            places = senses.frame, self.fps, senses.centres, senses.velocities
+            pressures = [_pressure(field, *places) for field in self.shot.fields]
+            intent.add_forces(self._areas[:, None] * np.sum(pressures, axis=0))
+
+    @cached_property
+    def _areas(self) -> Array:
+        """(bodies,): about the mean silhouette of each."""
+        sizes = np.array([shape.size for shape in self.character.shapes[: len(self.bodies)]])
+        return np.asarray((sizes * np.roll(sizes, 1, axis=1)).sum(1))
 
 
 def _pressure(field: Field, frame: int, fps: float, points: Array, velocities: Array) -> Array:

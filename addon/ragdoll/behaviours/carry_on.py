@@ -1,0 +1,27 @@
+"""Takes the clip to where the character lies, so that it gets up there and does not slide back."""
+
+from dataclasses import replace
+
+from ..control.behaviour import Behaviour
+from ..control.intent import Intent
+from ..control.senses import Senses
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..model.shot import Character
+
+
+class CarryOn(Behaviour[None]):
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return bool(character.directions.rejoin_in_place.any())
+
+    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+        character = self.character
+        is_unplanned = intent.rising[0] and not intent.lead_in
+        if is_unplanned and character.directions.rejoin_in_place[senses.frame]:
+            course = replace(intent.course, placement=None)
+            ahead = course.ahead(round(self.fps))
+            shift = senses.pose.position[0] - ahead.position[0, 0]
+            drop = character.heights(senses.pose).min() - character.heights(ahead).min()
+            shift[2] = drop if abs(drop) > character.sink else 0
+            intent.course = course.moved(Pose(shift, rot.IDENTITY))

@@ -1,0 +1,39 @@
+"""A hit sends the struck body off, and weakens its limb for a while."""
+
+import numpy as np
+
+from ..control.behaviour import Behaviour, Needs
+from ..control.intent import Intent
+from ..control.senses import Senses
+from ..maths.easing import ease
+from ..model.shot import Character, Shot
+
+_ROOT_SHARE = 0.4  # of the weakening: the root keeps the character on its feet
+
+
+class Flinch(Behaviour[None]):
+    def __init__(self, character: Character, shot: Shot) -> None:
+        super().__init__(character, shot)
+        limbs, carried = self.bodies.limbs(), self.bodies.carried()
+        self._stuns = np.ones((shot.frame_count, len(limbs)))
+        for hit in character.hits:
+            share = 1.0 * (limbs == limbs[hit.body]) * (carried[hit.body] | carried[:, hit.body])
+            share[0] *= _ROOT_SHARE
+            age = np.arange(shot.frame_count - hit.frame) / self.fps
+            loss = hit.weaken * ease(age, max(hit.recovery, 1e-6), 0)
+            self._stuns[hit.frame :] *= 1 - loss[:, None] * share
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return bool(character.hits)
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return Needs(rate=1.0)
+
+    def wakes(self, senses: Senses) -> bool:
+        return bool(senses.hits or self._stuns[senses.frame].min() < 1)
+
+    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+        intent.hits += senses.hits
+        intent.muscles.stun *= self._stuns[senses.frame]

@@ -1,0 +1,25 @@
+"""Against a wall the root pulls less, or the character would crumple."""
+
+from ..control.behaviour import Behaviour
+from ..control.intent import Intent
+from ..control.motors import FREE_PULL
+from ..control.senses import Senses
+from ..maths.easing import ease
+
+_BLOCKED_PULL = 0.2  # weights
+_FORGETTING = 1.5  # a second: how fast its state fades from 1 once it is off the wall
+_WEAKEST_FROM = 0.5  # the state down to which it gives way fully
+_HELD_BACK = (0.02, 0.08)  # sizes behind its clip: where it starts to give way, and does so fully
+
+
+class GiveWay(Behaviour[float]):
+    """Its state is 1 against a wall, and fades after it."""
+
+    def step(self, state: float | None, senses: Senses, intent: Intent) -> float | None:
+        is_blocked = any(contact.is_wall for contact in senses.contacts)
+        blocked = 1.0 if is_blocked else (state or 0.0) - _FORGETTING / self.fps
+        if blocked <= 0:
+            return None
+        yielding = ease(blocked, 0, _WEAKEST_FROM) * ease(intent.astray, *_HELD_BACK)
+        intent.muscles.pull = float(FREE_PULL + (_BLOCKED_PULL - FREE_PULL) * yielding)
+        return blocked

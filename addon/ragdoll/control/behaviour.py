@@ -1,0 +1,80 @@
+"""A behaviour is one thing that a character does by itself."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from ..fitting.limbs import Anatomy, find_anatomy
+from ..model.shot import Bodies, Character, Shot
+from .intent import Intent
+from .senses import Senses
+
+State = TypeVar("State")
+
+_anatomies: WeakKeyDictionary[Bodies, Anatomy] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What must be settled before the first frame."""
+
+    pins: frozenset[int] = frozenset()  # the bodies that it may pin
+    rate: float = 0.0  # the least share of the Shot's steps a second
+    # How far it may take the character from its animation, in sizes: aside, down and up. Scenery
+    # beyond that is left out, and the Shot is simulated again if that guess was wrong.
+    room: tuple[float, float, float] = (0.5, 0.5, 0.5)
+
+    def __or__(self, other: "Needs") -> "Needs":
+        aside, down, up = map(max, self.room, other.room)
+        return Needs(self.pins | other.pins, max(self.rate, other.rate), (aside, down, up))
+
+
+FALLING = Needs(rate=1.0, room=(2.0, 4.0, 1.0))
+
+
+def anatomy_of(character: Character) -> Anatomy:
+    """Worked out once for its bodies, so that every excerpt and plan of it has the same limbs."""
+    if character.bodies not in _anatomies:
+        _anatomies[character.bodies] = find_anatomy(character)
+    return _anatomies[character.bodies]
+
+
+class Behaviour(ABC, Generic[State]):
+    """All that it remembers is its state, which is never changed, only replaced. None is at rest.
+
+    Of the animator's directions it may read those up to the present frame: a bake resumes from the
+    states that an earlier one had before the first frame on which they differ.
+    """
+
+    def __init__(self, character: Character, shot: Shot) -> None:
+        self.character, self.bodies, self.size = character, character.bodies, character.size
+        self.shot, self.fps = shot, shot.fps
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return anatomy_of(self.character)
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        """Whether it has anything to do with `character`, on any frame."""
+        return True
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return Needs()
+
+    def wakes(self, senses: Senses) -> bool:
+        """Whether it would act, though at rest, on a character that is untouched and on its clip.
+
+        A frame is skipped if every state is at rest and nothing wakes.
+        """
+        return False
+
+    @abstractmethod
+    def step(self, state: State | None, senses: Senses, intent: Intent) -> State | None:
+        """Write what it wants on this frame into `intent`. Returns its state for the next.
+
+        It is called on every frame that is not skipped, so at rest it must be quick.
+        """

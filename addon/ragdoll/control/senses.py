@@ -1,0 +1,115 @@
+"""What a character knows on reaching a frame. It is the same on every solver."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.command import Command
+from ..model.course import Course
+from ..model.joint_space import to_joints
+from ..model.shot import Character, Hit, Shot
+from ..model.take import Contact
+from .ground_probe import Ground
+
+if TYPE_CHECKING:
+    from .behaviour import Behaviour
+
+State = TypeVar("State")
+
+
+class Surroundings:
+    """What the characters of one simulation share."""
+
+    def __init__(self, shot: Shot) -> None:
+        self.shot, self.ground = shot, Ground(shot.colliders)
+        # By name, (frames, bodies): what each has done so far, and from there on its animation.
+        self.motions = {character.name: character.motion.copy() for character in shot.characters}
+
+
+@dataclass(frozen=True)
+class Memory:
+    """All that a character carries from one frame to the next, besides its bodies' motion."""
+
+    course: Course
+    states: Mapping[type, Any]  # of the behaviours that are not at rest
+    contacts: tuple[Contact, ...] = ()  # since the last frame
+    last_course: Course | None = None
+    last_command: Command | None = None  # None if the last frame was skipped
+
+
+class Senses:
+    """Read-only, in the world, and worked out when first asked for."""
+
+    def __init__(
+        self, character: Character, surroundings: Surroundings, frame: int, memory: Memory
+    ) -> None:
+        self.character, self.surroundings, self.frame = character, surroundings, frame
+        self.course, self.contacts = memory.course, memory.contacts
+        self.last_command, self._memory = memory.last_command, memory
+        self._motion, self._fps = surroundings.motions[character.name], surroundings.shot.fps
+
+    @property
+    def ground(self) -> Ground:
+        return self.surroundings.ground
+
+    def state_of(self, behaviour: "type[Behaviour[State]]") -> State | None:
+        """Another behaviour's, as the last frame left it."""
+        return self._memory.states.get(behaviour)
+
+    @cached_property
+    def pose(self) -> Pose:
+        """(bodies,)."""
+        return self._motion[self.frame]
+
+    @cached_property
+    def last_pose(self) -> Pose:
+        return self._motion[max(self.frame - 1, 0)]
+
+    @cached_property
+    def joints(self) -> Pose:
+        """`pose` in joint space."""
+        return to_joints(self.character.bodies, self.pose)
+
+    @cached_property
+    def centres(self) -> Array:
+        """(bodies, 3): of mass."""
+        return self.pose.apply(self.character.bodies.centres)
+
+    @cached_property
+    def velocities(self) -> Array:
+        """(bodies, 3): of the `centres`, since the last frame."""
+        before = self.last_pose.apply(self.character.bodies.centres)
+        return np.asarray((self.centres - before) * self._fps)
+
+    @cached_property
+    def centre(self) -> Array:
+        """Of the whole body's mass."""
+        return np.asarray(self.character.bodies.masses @ self.centres / self.character.mass)
+
+    @cached_property
+    def velocity(self) -> Array:
+        return np.asarray(self.character.bodies.masses @ self.velocities / self.character.mass)
+
+    @cached_property
+    def clip_velocity(self) -> Array:
+        """The `velocity` that it would have had by keeping to its course."""
+        if not (course := self._memory.last_course):
+            return np.zeros(3)
+        before, now = map(self.character.centre, (course.pose, course.next().pose))
+        return np.asarray((now - before) * self._fps)
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        """Those that land on this frame."""
+        return [hit for hit in self.character.hits if hit.frame == self.frame]
+
+    @cached_property
+    def support(self) -> dict[int, Contact]:
+        """What stands on the ground, by the first body of its limb; -1 for the trunk."""
+        limbs = self.character.bodies.limbs() if self.contacts else np.empty(0)
+        return {int(limbs[contact.body]): contact for contact in self.contacts if contact.is_ground}

@@ -1,0 +1,108 @@
+"""The frame loop. It skips what cannot change the motion, and resumes the last bake."""
+
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
+
+from ...progress import portion
+from ..behaviours import BEHAVIOURS, needs_of
+from ..control.controller import Controller
+from ..control.senses import Memory, Surroundings
+from ..model.excerpts import undirected
+from ..model.shot import Shot
+from ..model.take import Run, Take
+from .edits import first_edit
+from .engine import Engine, Prepare
+from .memory import borrowed
+
+_PREPARING = 0.1  # the share of the progress
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    engine: object
+    memories: list[Memory]
+
+
+class _EarlierRun:
+    """What runs share that differ only in their directions, and how the last of them went."""
+
+    def __init__(self, *_key: object) -> None:
+        self.launch: Callable[[Shot], Engine] | None = None
+        self.snapshots: dict[int, _Snapshot] = {}
+        self.last: tuple[Shot, Take] | None = None
+
+
+def play(shot: Shot, prepare: Prepare) -> Run:
+    """Simulate `shot` on the solver that `prepare` starts."""
+    plain = replace(shot, characters=tuple(map(undirected, shot.characters)))
+    pinnable = [sorted(needs_of(character).pins) for character in shot.characters]
+    key = prepare, plain, pinnable, tuple(BEHAVIOURS)
+    with borrowed(_EarlierRun, *key) if shot.shortcuts else nullcontext(_EarlierRun()) as earlier:
+        if not earlier.launch:
+            earlier.launch = yield from portion(prepare(plain, pinnable), 0, _PREPARING)
+        with closing(earlier.launch(shot)) as engine:
+            return (yield from portion(_Loop(shot, engine).run(earlier), _PREPARING, 1))
+
+
+class _Loop:
+    def __init__(self, shot: Shot, engine: Engine) -> None:
+        self._shot, self._engine, surroundings = shot, engine, Surroundings(shot)
+        self._cast = [
+            Controller(c, surroundings, engine.steps, BEHAVIOURS) for c in shot.characters
+        ]
+        self._is_awake = False  # whether the engine has the characters where they are
+        self._is_still = shot.gravity.ndim == 1 and not any(c.moves for c in shot.colliders)
+
+    def run(self, earlier: _EarlierRun) -> Run:
+        shot, end = self._shot, self._shot.frame_count - 1
+        saved = start = self._resume(earlier)
+        try:
+            for frame in range(start, end):
+                if self._advance(frame):
+                    if frame + 1 >= min(saved + self._engine.save_every, end):
+                        snapshot = _Snapshot(self._engine.save(), [c.memory for c in self._cast])
+                        earlier.snapshots[saved := frame + 1] = snapshot
+                    yield frame / shot.frame_count
+        finally:  # a run that is cancelled or diverges has still come part of the way
+            earlier.last = shot, tuple(controller.performance() for controller in self._cast)
+        return earlier.last[1]
+
+    def _resume(self, earlier: _EarlierRun) -> int:
+        """Go as far as the last run would be repeated, and return that frame."""
+        if not earlier.last:
+            return 0
+        edit = first_edit(earlier.last[0], self._shot)
+        earlier.snapshots = {at: kept for at, kept in earlier.snapshots.items() if at <= edit}
+        if frame := max(earlier.snapshots, default=0):
+            snapshot = earlier.snapshots[frame]
+            self._engine.restore(snapshot.engine)
+            self._is_awake = True
+            cast = zip(self._cast, snapshot.memories, earlier.last[1], strict=True)
+            for controller, memory, performance in cast:
+                controller.resume(frame, memory, performance)
+        return frame
+
+    def _advance(self, frame: int) -> bool:
+        """Go from `frame` to the next. Returns whether that took a simulation."""
+        cast, engine, shortcuts = self._cast, self._engine, self._shot.shortcuts
+        is_idle = shortcuts and all(controller.is_idle(frame) for controller in cast)
+        if is_idle and engine.is_clear(frame, [controller.memory.course for controller in cast]):
+            for controller in cast:
+                controller.skip(frame)
+            self._is_awake = False
+            return False
+        commands = [controller.command(frame) for controller in cast]
+        if shortcuts and self._is_still and all(controller.may_lie for controller in cast):
+            for controller in cast:
+                controller.lie(frame)
+            return False
+        if not self._is_awake:
+            starts = [c.start(frame, command) for c, command in zip(cast, commands, strict=True)]
+            for controller, eased in zip(cast, engine.wake(frame, starts, commands), strict=False):
+                controller.record(frame, eased)
+            self._is_awake = True
+        engine.step(frame, commands)
+        for controller, sensed in zip(cast, engine.sense(frame + 1), strict=True):
+            controller.record(frame + 1, sensed)
+        return True
