@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from ..fitting.limbs import Anatomy, find_anatomy
@@ -78,3 +78,24 @@ class Behaviour(ABC, Generic[State]):
 
         It is called on every frame that is not skipped, so at rest it must be quick.
         """
+
+
+class Reflex(Behaviour[State]):
+    """A behaviour with a switch under Reflexes. On a body that it does not fit, it stays off."""
+
+    switch: ClassVar[str]  # its field of `Reflexes`
+
+    @classmethod
+    def fits(cls, character: Character) -> bool:
+        return bool(anatomy_of(character).legs)
+
+    @classmethod
+    def is_wanted(cls, character: Character) -> bool:
+        return bool(getattr(character.reflexes, cls.switch).any())
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return cls.is_wanted(character) and cls.fits(character)
+
+    def is_on(self, frame: int) -> bool:
+        return bool(getattr(self.character.reflexes, self.switch)[frame])

@@ -52,7 +52,7 @@ class Controller:
 
     def is_idle(self, frame: int) -> bool:
         """Whether it would keep exactly to its course until the next frame, if nothing met it."""
-        if self.memory.states or self.memory.contacts:
+        if self.memory.states or self.memory.contacts or self.memory.upset:
             return False
         senses = self._senses(frame)
         return not any(behaviour.wakes(senses) for behaviour in self._behaviours)
@@ -73,7 +73,7 @@ class Controller:
         pose_limbs(self.character, intent)
         command, course = self._command(frame, intent), intent.course
         onward = course.next() if intent.onward is None else course.next().moved(intent.onward)
-        self._go_on(frame, Memory(onward, states, senses.contacts, course, command))
+        self._go_on(frame, Memory(onward, states, senses.contacts, course, command, intent.upset))
         self._follow[frame + 1] = intent.follow
         self._events += intent.events
         self.may_lie = intent.is_lying_still and command.is_slack

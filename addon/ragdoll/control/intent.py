@@ -1,18 +1,32 @@
 """What the behaviours of a character want on one frame, each adding to those before it."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..maths import rotation as rot
+from ..maths.limb_ik import Chain
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Pin
 from ..model.course import Course
+from ..model.joint_space import to_world
 from ..model.shot import Hit
 from ..model.take import Event
 from .motors import Condition
-from .senses import Senses
+from .senses import Senses, Upset
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Where the end joint of a limb is to be, in the world."""
+
+    limb: Chain
+    position: Array  # (steps + 1, 3)
+    rotation: Array | None = None  # (steps + 1, 4) of the foot or hand; None goes with the limb
+    base: Pose | None = None  # the body on which the limb turns, if not where the target has it
+    priority: int = 0
 
 
 class Intent:
@@ -28,6 +42,12 @@ class Intent:
         self.rejoined = 1.0  # how far it has got back to its clip; 0 while it is limp
         self.follow = 1.0  # see `Performance.follow`
         self.raised = 0.0  # by how much the whole clip is lifted, feet and all
+        self.offset = np.zeros(3)  # by how much the root has left the clip, on purpose
+        self.lurch = np.zeros(3)  # a change of speed that it gives itself, to be kept up with
+        self.haste = np.zeros(3)  # how fast it is losing its balance; 1 is a fall
+        self.is_handed_over = False  # whether it takes up a new course, from another pose
+        self.goals: dict[int, Goal] = {}  # by the limb's first body
+        self.upset: Upset | None = None
         self.crouch = np.zeros(2)  # metres by which the hips sink, now and on the next frame
         self.bowed = np.zeros(count, bool)  # the joints that bow with that
         self.leg_lifts = np.zeros((2, len(senses.character.legs)))  # shorter yet, likewise
@@ -69,7 +89,7 @@ class Intent:
     @property
     def astray(self) -> float:
         """How far the root is from where it is `wanted`, in sizes."""
-        apart = self._senses.pose.position[0] - self.wanted.position[0]
+        apart = self._senses.pose.position[0] - self.wanted.position[0] - self.offset
         return float(rot.length(apart)) / self._senses.character.size
 
     def track(self, body: int) -> Pose:
@@ -77,6 +97,35 @@ class Intent:
         track = self._course.poses(self.steps, body)
         track.position[:, 2] += self.raised
         return track
+
+    @property
+    def push(self) -> Array:
+        """The change of the whole body's speed from outside, the ground apart."""
+        senses = self._senses
+        impulse = sum((each.impulse for each in (*self.hits, *senses.blows)), np.zeros(3))
+        if self.forces is not None:
+            impulse = impulse + self.forces.sum(0) / senses.surroundings.shot.fps
+        return np.asarray(impulse / senses.character.mass)
+
+    def posed(self) -> Pose:
+        """(steps + 1, bodies): the `target` so far, in the world. It takes a millisecond."""
+        bodies = self._senses.character.bodies
+        return to_world(bodies, self.target[:, : len(bodies)])
+
+    def turn(self, bodies: list[int], turns: Array) -> None:
+        """Add `turns` (steps + 1, bodies, 3), vectors in the world, to those joints' targets."""
+        local = rot.rotate(rot.inverse(self._course.pose.rotation[bodies]), turns)
+        joints = self.target.rotation
+        joints[:, bodies] = rot.multiply(joints[:, bodies], rot.from_vector(local))
+
+    def reach(self, goal: Goal) -> None:
+        """Have the IK pass bring a limb to `goal`, unless it has one of a higher priority."""
+        if goal.priority >= self.goals.get(goal.limb.hip, goal).priority:
+            self.goals[goal.limb.hip] = goal
+
+    def lose_balance(self, other: str = "", is_certain: bool = False) -> None:
+        """Be knocked down by `other` on the next frame, if Knock-Down is on or it `is_certain`."""
+        self.upset = Upset(other, is_certain)
 
     def add_forces(self, forces: Array) -> None:
         """(bodies, 3) in the world, on their centres."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..maths import rotation as rot
+from ..maths.limb_ik import reach
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.shot import Character, Leg
@@ -17,6 +18,8 @@ def pose_limbs(character: Character, intent: Intent) -> None:
     """Change `intent.target`."""
     if intent.crouch.any() or intent.leg_lifts.any():
         _crouch(character, intent)
+    for goal in intent.goals.values():
+        reach(goal.limb, intent.target, goal.position, goal.rotation, base=goal.base)
 
 
 def _crouch(character: Character, intent: Intent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,8 +27,16 @@ class Surroundings:
 
     def __init__(self, shot: Shot) -> None:
         self.shot, self.ground = shot, Ground(shot.colliders)
+        self.fixed = {collider.name for collider in shot.colliders if not collider.moves}
         # By name, (frames, bodies): what each has done so far, and from there on its animation.
         self.motions = {character.name: character.motion.copy() for character in shot.characters}
+
+
+class Upset(NamedTuple):
+    """A loss of balance."""
+
+    other: str
+    is_certain: bool
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Memory:
     contacts: tuple[Contact, ...] = ()  # since the last frame
     last_course: Course | None = None
     last_command: Command | None = None  # None if the last frame was skipped
+    upset: Upset | None = None  # on the last frame
 
 
 class Senses:
@@ -50,7 +59,7 @@ class Senses:
     ) -> None:
         self.character, self.surroundings, self.frame = character, surroundings, frame
         self.course, self.contacts = memory.course, memory.contacts
-        self.last_command, self._memory = memory.last_command, memory
+        self.last_command, self.upset, self._memory = memory.last_command, memory.upset, memory
         self._motion, self._fps = surroundings.motions[character.name], surroundings.shot.fps
 
     @property
@@ -107,6 +116,14 @@ class Senses:
     def hits(self) -> list[Hit]:
         """Those that land on this frame."""
         return [hit for hit in self.character.hits if hit.frame == self.frame]
+
+    @cached_property
+    def blows(self) -> list[Contact]:
+        """The contacts that push the whole body aside. A limb that meets fixed scenery does not."""
+        limbs, fixed = self.character.bodies.limbs(), self.surroundings.fixed
+        return [
+            c for c in self.contacts if c.is_wall and (limbs[c.body] < 0 or c.other not in fixed)
+        ]
 
     @cached_property
     def support(self) -> dict[int, Contact]:

@@ -1,7 +1,7 @@
 """Smooth changes over time."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,29 @@ def ease(value: Any, start: float = 0.0, end: float = 1.0) -> Any:
     else:
         share = np.minimum(np.maximum(share, 0.0), 1.0)
     return share * share * (3 - 2 * share)
+
+
+class Follower(NamedTuple):
+    """A value on a critically damped spring."""
+
+    value: Array
+    speed: Array
+
+    @classmethod
+    def at_rest(cls, *shape: int) -> "Follower":
+        return cls(np.zeros(shape), np.zeros(shape))
+
+    def toward(self, goal: Array | float, rate: float, times: Array) -> "tuple[Array, Follower]":
+        """Its values at `times`, and itself at the last of them. `rate` is per second."""
+        times = times.reshape(-1, *[1] * self.value.ndim)
+        gap, fade = self.value - goal, np.exp(-rate * times)
+        growth = self.speed + rate * gap
+        values = goal + (gap + growth * times) * fade
+        return values, Follower(values[-1], (self.speed - rate * growth * times[-1]) * fade[-1])
+
+    def is_within(self, tolerance: float, rate: float) -> bool:
+        """Whether it stays that near to 0."""
+        return bool((np.abs(self.value) + np.abs(self.speed) / rate).max() < tolerance)
 
 
 def slewed(track: Array, rise: float, fall: float = np.inf) -> Array:

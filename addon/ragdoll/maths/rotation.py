@@ -9,6 +9,7 @@ Array = NDArray[Any]
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 UP = np.array([0.0, 0.0, 1.0])
+LEVEL = np.array([1.0, 1.0, 0.0])  # times a vector: its part along the ground
 
 _ONES = np.ones(4)
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
