@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 
 import bpy
 from bpy.types import Object, Scene
@@ -16,7 +17,7 @@ from .apply import original_animation
 from .errors import SinewError
 from .native import update_rigid_bodies
 from .progress import Result, finish, portion
-from .ragdoll.fitting.bones import shown_motion
+from .ragdoll.model.shot import Shot
 from .ragdoll.model.take import Diverged, Run
 from .ragdoll.report.findings import CharacterResult, summarise
 from .ragdoll.report.report import Report
@@ -37,6 +38,7 @@ from .scene.physics_rig import (
 from .scene.problems import Measures, Problem, find_problems
 from .scene.reading import Reading, read_shot
 from .scene.timing import frame_range
+from .scene.waves import in_waves
 from .settings.renames import follow_renamed_bones
 from .settings.versions import require_current, stamp
 from .solvers import keep_choice, simulate
@@ -85,21 +87,18 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
             yield
         seconds[name] = seconds.get(name, 0) + time.perf_counter() - start
 
-    report, reading, outcomes, flights = Report(), None, [], None
+    report, reading, flights = Report(), None, None
+    outcomes: list[CharacterResult] = []
     if has_aircraft:
         flights = yield from portion(
             _within(stage, "fly", fly(scene, frames)), 0, 0.1 if has_bodies else 1
         )
     if has_bodies:
-        reading = yield from portion(_within(stage, "sample", read_shot(scene, patience)), 0.1, 0.3)
-        take = yield from portion(_within(stage, "simulate", _run(scene, reading)), 0.3, 0.95)
+        sampling = read_shot(scene, patience, flights.matrices() if flights else None)
+        reading = yield from portion(_within(stage, "sample", sampling), 0.1, 0.3)
+        waves = in_waves(reading, frames, partial(_run, scene, frames))
+        reading, outcomes = yield from portion(_within(stage, "simulate", waves), 0.3, 0.95)
         with stage("simulate"):
-            outcomes = [
-                CharacterResult(
-                    character, performance, shown_motion(character, performance), frames
-                )
-                for character, performance in zip(reading.shot.characters, take, strict=True)
-            ]
             report = summarise(outcomes)
     problems = [problem.finding() for problem in _problems(scene, reading)]
     report = replace(report, warnings=(*problems, *report.warnings))
@@ -135,13 +134,13 @@ def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
     return [problem for problem in found if problem.object not in solved]
 
 
-def _run(scene: Scene, reading: Reading) -> Run:
+def _run(scene: Scene, frames: range, shot: Shot) -> Run:
     try:
-        return (yield from simulate(reading.shot, settings.of(scene).solver))
+        return (yield from simulate(shot, settings.of(scene).solver))
     except Diverged as error:
         who = f'"{error.bone}" of "{error.character}"' if error.bone else f'"{error.character}"'
         raise SinewError(
-            f"The simulation diverged at frame {reading.recording.frames[error.frame]}: {who} flew"
+            f"The simulation diverged at frame {frames[error.frame]}: {who} flew"
             " off. Look there for a hit or a force field that is far too strong, or a collider"
             " that jumps; or raise the Quality"
         ) from None

@@ -6,6 +6,7 @@ from shots import person, play, wall
 from sidebar import activate, drain, says, sidebar
 
 import sinew
+from sinew.addon import bake
 from sinew.addon.scene.curves import curves_of
 from sinew.addon.workspace import background, live
 from sinew.addon.workspace.background import RunningBake
@@ -113,3 +114,24 @@ def test_a_refusal_is_shown_and_leaves_the_result(scene, hero):
     assert not bakes(hero) and says(sidebar()["Sinew"], '"Wall" is scaled to zero')
     edit(bpy.data.objects["Wall"], scale=(1, 1, 1))
     assert bakes(hero) and not live.error
+
+
+def test_what_moves_things_from_the_scene_starts_a_bake(scene, hero):
+    scene["lift"] = 1.0
+    scene.update_tag()
+    assert bakes(hero)
+    edit(scene.render, frame_map_new=200)
+    assert bakes(hero)
+
+
+def test_a_bake_waits_for_a_render_and_a_script_is_refused(scene, hero, monkeypatch):
+    before, job = result(hero), RunningBake(scene)
+    with monkeypatch.context() as render:  # the module runs no render in the background
+        for module in (background, bake):
+            render.setattr(module, "is_rendering", lambda: True)
+        assert [job.advance() for _ in range(99)] == [None] * 99 and job.progress == 0
+        with pytest.raises(sinew.SinewError, match="A render is running"):
+            sinew.bake()
+    while job.advance() is None:
+        assert result(hero) == before
+    assert result(hero) != before

@@ -114,3 +114,12 @@ def test_an_excluded_collider_is_one(scene, hero):
     spare.objects.link(slab)
     bpy.context.view_layer.layer_collection.children["Spare"].exclude = True
     assert [(each.object, each.remedy) for each in problems.find(scene)] == [(slab, "Leave It Out")]
+
+
+def test_characters_that_carry_each_other_are_baked_with_a_warning(scene, hero):
+    other, scene.frame_end = person(3, name="Other", at=(3, 0, 0)), 3
+    for rider, carrier in ((hero, other), (other, hero)):
+        tie = rider.constraints.new("COPY_ROTATION")
+        tie.target, tie.subtarget, tie.influence = carrier, "hips", 0.01
+    warnings = sinew.bake().warnings
+    assert [each.object for each in warnings if "carried by" in each.text] == ["Mannequin", "Other"]

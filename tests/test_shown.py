@@ -1,5 +1,7 @@
 """What Blender shows is what is simulated."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +9,8 @@ import shots
 from hangar import chase, played
 
 import sinew
+from sinew.addon.progress import finish
+from sinew.addon.scene.reading import read_shot
 
 
 def crate(scene, frames=16):
@@ -80,3 +84,140 @@ def test_a_hit_follows_its_bone_through_renaming(scene):
     bones['the "paw"'].name = "claw"
     assert shots.baked(hero).head("claw") == pytest.approx(first.head("hand.L"), abs=2e-3)
     assert (left.sinew.hit.bone, later.sinew.hit.bone) == ("claw", "hand.L")
+
+
+def by_rigid_body(obj):
+    shots.rigid(obj, linear_damping=0)
+
+
+def by_baked_rigid_body(obj):
+    by_rigid_body(obj)
+    cache = bpy.context.scene.rigidbody_world.point_cache
+    cache.frame_end = bpy.context.scene.frame_end
+    with bpy.context.temp_override(point_cache=cache):
+        bpy.ops.ptcache.bake(bake=True)
+
+
+def drive(obj, expression="drop"):
+    scene = bpy.context.scene
+    scene["drop"] = 0.0
+    shots.key(scene, '["drop"]', {1: 0, 12: -0.6})
+    driver = obj.driver_add("delta_location", 2).driver
+    driver.expression = expression
+    return driver.variables
+
+
+def by_scene_property(obj, kind="SINGLE_PROP"):
+    variable = drive(obj).new()
+    variable.name, variable.type, target = "drop", kind, variable.targets[0]
+    if kind == "SINGLE_PROP":
+        target.id_type, target.id = "SCENE", bpy.context.scene
+    target.data_path = '["drop"]'
+
+
+def by_context_property(obj):
+    by_scene_property(obj, "CONTEXT_PROP")
+
+
+def by_simulation_zone(obj):
+    tree = bpy.data.node_groups.new("Sink", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("SimulationInput", "Transform", "SimulationOutput")
+    kinds = ("NodeGroupInput", *(f"GeometryNode{kind}" for kind in kinds), "NodeGroupOutput")
+    nodes = list(map(tree.nodes.new, kinds))
+    nodes[1].pair_with_output(nodes[3])
+    nodes[2].inputs["Translation"].default_value = (0, 0, -0.06)
+    for before, after in pairwise(nodes):
+        tree.links.new(before.outputs["Geometry"], after.inputs["Geometry"])
+    obj.modifiers.new("Sink", "NODES").node_group = tree
+
+
+MOVERS = [
+    by_rigid_body,
+    by_baked_rigid_body,
+    by_scene_property,
+    by_context_property,
+    by_simulation_zone,
+]
+
+
+@pytest.mark.parametrize("mover", MOVERS)
+def test_a_collider_moves_as_in_the_viewport(scene, mover):
+    scene.frame_end = 12
+    rock = shots.box((3, 0, 2), (4, 1, 3), "Rock")
+    crate(scene, 12)
+    mover(rock)
+    scene.sinew.frames, scene.sinew.frame_start, scene.sinew.frame_end = "CUSTOM", 4, 12
+    scene.frame_set(7)
+    (read,) = finish(read_shot(scene, 0)).shot.colliders
+    assert scene.frame_current == 7
+    seen = shots.play(rock, skin=True).skin[3:, :, 2].min(1)
+    assert read.pose[:, None].apply(read.vertices)[..., 2].min(1) == pytest.approx(seen, abs=1e-4)
+    assert seen[0] - seen[-1] > 0.3
+
+
+@pytest.mark.parametrize("mover", [by_rigid_body, by_context_property])
+def test_a_rider_moves_as_in_the_viewport_and_keeps_an_unkeyed_pose(scene, mover):
+    lift, rider = shots.box((-1, -1, -9), (1, 1, -8), is_prop=False), shots.person(12, "walk")
+    mover(lift)
+    rider.parent = lift
+    scene.frame_set(1)
+    rider.pose.bones["hips"].location.x = 0.25
+    sinew.bake()
+    assert rider.pose.bones["hips"].location.x == 0.25
+    seen = shots.play(rider)
+    assert shots.play(rider.sinew.physics_rig).apart(seen).max() < 1e-3
+    assert np.ptp(seen.head("hips")[:, 2]) > 0.5
+    sinew.apply(rider)
+    assert shots.play(rider).apart(seen).max() < 1e-3
+
+
+def hang(obj, hero, how):
+    """On the head, where it is now."""
+    bpy.context.view_layer.update()
+    head = hero.matrix_world @ hero.pose.bones["head"].matrix
+    if how == "bone":
+        holder = obj.pose.bones["anchor"] if obj.pose else obj
+        tie = holder.constraints.new("ARMATURE").targets.new()
+        tie.target, tie.subtarget = hero, "head"
+    elif how == "empty":
+        obj.parent = shots.empty()
+        tie = obj.parent.constraints.new("CHILD_OF")
+        tie.target, tie.subtarget, tie.inverse_matrix = hero, "head", head.inverted()
+        tie.set_inverse_pending = False
+    else:
+        place = obj.matrix_world.copy()
+        obj.parent, obj.parent_type, obj.parent_bone = hero, "BONE", "head"
+        obj.matrix_world = place
+
+
+def on_head(hero, obj, bone):
+    """(frames, 3): where the result of `obj` is, as seen from the simulated head."""
+    head, own = (shots.play(each.sinew.physics_rig) for each in (hero, obj))
+    heads = head.matrices[:, head.names.index("head")]
+    return (np.linalg.inv(heads) @ own.matrices[:, own.names.index(bone)])[:, :3, 3]
+
+
+@pytest.mark.parametrize("how", ["parent", "empty", "bone"])
+def test_hair_and_props_follow_the_simulated_head(scene, how):
+    hair, hero = shots.rod(12, length=0.3), shots.person(12)
+    hair.location, hero.sinew.strength = (0, 0.3, -0.4), 0
+    sinew.set_bones(hair, "arm", looseness=0.7)
+    hat = shots.rigid(shots.box((0, 0, 2), (0.1, 0.1, 2.1), "Hat", is_prop=True), kinematic=True)
+    alone = shots.baked(hero)
+    for obj in (hair, hat):
+        hang(obj, hero, how)
+    assert shots.baked(hero).apart(alone).max() < 5e-3
+    assert np.ptp(alone.head("head")[:, 2]) > 0.5
+    assert np.ptp(on_head(hero, hair, "anchor"), axis=0).max() < 1e-3
+    assert np.ptp(on_head(hero, hat, ""), axis=0).max() < 1e-3
+
+
+def test_what_rides_an_aircraft_follows_its_first_flight(scene):
+    scene.frame_end = 30
+    jet = chase(scene)
+    pod = shots.rigid(shots.box((0, 0, 0), (1, 1, 1), "Pod", is_prop=True), kinematic=True)
+    pod.parent, scene.frame_end = jet, 30
+    result, seen = shots.baked(pod), shots.play(pod)
+    assert result.apart(seen).max() < 1e-3 and np.ptp(seen.heads) > 50

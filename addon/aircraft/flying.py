@@ -27,6 +27,10 @@ class Flights:
     warnings: tuple[Finding, ...]
     notes: tuple[Finding, ...]
 
+    def matrices(self) -> dict[Any, Array]:
+        """Each aircraft in the world, (frames, 4, 4), as it will be once it is written."""
+        return {flight.obj: flight.moves() @ flight.own_matrices for flight in self.flights}
+
     def write(self) -> None:
         outputs.remove(outputs.abandoned(self.scene))
         for flight in sorted(self.flights, key=lambda flight: len(lineage(flight.obj))):

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..ragdoll.maths.rotation import Array
-from ..scene.backstage import backstage, read_array, read_matrices
+from ..scene.backstage import backstage, evaluate, read_array, read_matrices
+from ..scene.cast import shown_layer
 
 Channels = dict[str, Array]  # by property of a pose bone: (bones, components)
 
@@ -25,11 +26,11 @@ class Bench:
         self.bones = list(armature.pose.bones)
 
     def go(self, frame: int) -> None:
-        self._scene.frame_set(frame)
+        evaluate(self._scene, frame)
 
     def update(self) -> None:
         """Work out what the channels that were set by hand do to the rest of the rig."""
-        self._scene.view_layers[0].update()
+        shown_layer(self._scene).update()
 
     def pose(self) -> Array:
         """Every bone's matrix in the armature's space, (bones, 4, 4)."""

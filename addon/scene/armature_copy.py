@@ -9,6 +9,7 @@ from bpy.types import Object, Scene
 from ..ragdoll.maths.rotation import Array
 from .backstage import backstage
 from .curves import write_keys
+from .dependence import Need
 from .recording import Recording
 
 
@@ -24,7 +25,7 @@ def copy_armature(scene: Scene, source: Any, name: str, shown: Sequence[str]) ->
         if bone.bbone_segments > 1:
             _name_handles(bone)
     rig: Any = bpy.data.objects.new(name, data)
-    with backstage(scene, [rig]) as private:
+    with backstage(scene, [rig], Need.NOTHING) as private:
         layer = private.view_layers[0]
         if any(bone.use_connect for bone in data.bones):
             _disconnect(rig, private, layer)

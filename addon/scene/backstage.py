@@ -1,45 +1,58 @@
 """A private scene in which to evaluate a few objects.
 
 Stepping it leaves the user's frame, poses and caches alone, and costs nothing for the objects that
-are not in it, such as a character's skin.
+are not in it, such as a character's skin. It has no simulations and none of the scene's properties,
+so what depends on those is evaluated in the user's scene after all.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ..ragdoll.maths.rotation import Array
+from .cast import shown_layer
+from .dependence import Need, needs
+from .rehearsal import go_to, rehearsal
 
 
 @contextmanager
-def backstage(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Iterator[Any]:
-    """Yields a scene with the timing of `scene`, and only `objects` in it."""
+def backstage(
+    scene: bpy.types.Scene, objects: Iterable[bpy.types.Object], need: Need | None = None
+) -> Iterator[Any]:
+    """Yields a scene in which `evaluate` shows `objects` as `scene` does.
+
+    That is `scene` itself if they have a `need` of it, which is worked out unless it is given.
+    """
     objects = list(dict.fromkeys(objects))
-    disabled = [obj for obj in objects if obj.hide_viewport]  # Blender would not evaluate these
-    private = bpy.data.scenes.new(".Sinew")
-    try:
+    if need is None:
+        need = max(needs(scene, objects).values(), default=Need.NOTHING)
+    with ExitStack() as undo:
+        for obj in objects:
+            if obj.hide_viewport:  # Blender would not evaluate it
+                undo.callback(setattr, obj, "hide_viewport", True)
+                obj.hide_viewport = False
+        if need:
+            undo.enter_context(rehearsal(scene, objects, in_order=need == Need.HISTORY))
+            yield scene
+            return
+        private = bpy.data.scenes.new(".Sinew")
+        undo.callback(bpy.data.scenes.remove, private)
         for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
             setattr(private.render, name, getattr(scene.render, name))
         for name in ("frame_start", "frame_end", "frame_current"):
             setattr(private, name, getattr(scene, name))
         for obj in objects:
             private.collection.objects.link(obj)
-        for obj in disabled:
-            obj.hide_viewport = False
         yield private
-    finally:
-        bpy.data.scenes.remove(private)
-        for obj in disabled:
-            obj.hide_viewport = True
 
 
-def evaluate(private: Any, frame: int) -> bpy.types.Depsgraph:
-    private.frame_set(frame)
-    graph: bpy.types.Depsgraph = private.view_layers[0].depsgraph
-    return graph
+def evaluate(stage: bpy.types.Scene, frame: int) -> bpy.types.Depsgraph:
+    go_to(stage, frame)
+    graph: Any = shown_layer(stage).depsgraph
+    return graph  # type: ignore[no-any-return]
 
 
 def read_array(collection: Any, name: str, width: int, kind: type = np.float32) -> Array:

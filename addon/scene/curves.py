@@ -39,6 +39,19 @@ def curves_of(owner: Any, nla: bool = False) -> list[bpy.types.FCurve]:
     return [curve for curves in channels_of(owner, nla) for curve in curves]
 
 
+def animated_paths(owner: Any) -> set[str]:
+    """The data paths of the keys that play on `owner`, and of its drivers."""
+    drivers = owner.animation_data.drivers if owner.animation_data else ()
+    playing = (*channels_of(owner, nla=True, muted=False), drivers)
+    return {curve.data_path for curves in playing for curve in curves}
+
+
+def value_at(owner: Any, path: str) -> Any:
+    """As a plain value, which stays as it is when the property changes."""
+    value = owner.path_resolve(path)
+    return value if isinstance(value, str | int | float) else tuple(value)
+
+
 def assign(owner: Any, action: Any) -> None:
     """Play `action` on `owner`, through its first fitting slot unless Blender finds a better."""
     animation = owner.animation_data_create()

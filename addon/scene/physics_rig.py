@@ -23,6 +23,15 @@ DEPARTURE, PENETRATION, EFFORT = "Departure (mm)", "Penetration (mm)", "Effort (
 CONTACTS = "_sinew_contacts"  # frame, x, y, z of each, in scene units
 
 
+def simulated_matrices(ragdoll: Ragdoll, outcome: CharacterResult, scale: float) -> Array:
+    """(frames, bones, 4, 4) in the world, in scene units."""
+    matrices = bone_matrices(
+        ragdoll, outcome.motion, outcome.performance, outcome.character.controls.blend
+    )
+    matrices[..., :3, :] /= scale
+    return matrices
+
+
 def build_result(
     scene: Scene,
     source: Object,
@@ -36,10 +45,7 @@ def build_result(
     `scale` is metres a scene unit.
     """
     times, name = key_times(scene, outcome.frames), f"{source.name} Physics"
-    matrices = bone_matrices(
-        ragdoll, outcome.motion, outcome.performance, outcome.character.controls.blend
-    )
-    matrices[..., :3, :] /= scale
+    matrices = simulated_matrices(ragdoll, outcome, scale)
     if source.pose:
         rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source

@@ -23,6 +23,7 @@ from ..solvers import abilities
 from ..translations import say
 from . import cast
 from .bodies import preview_skeleton
+from .carrying import Carriage
 from .curves import curves_of
 from .joint_limits import LIMITS, fit_limits
 from .limits import require_within_limits
@@ -62,7 +63,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
     follow_renamed_bones()
     characters = cast.characters(scene)
     problems = [*_of_scene(scene, characters), *_of_hits(scene), *_of_colliders(scene)]
-    problems += [*_beyond_solver(scene), *_of_results(scene)]
+    problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
     for armature in characters:
         problems += _of_character(scene, armature, measure)
     return problems
@@ -134,6 +135,13 @@ def _of_colliders(scene: Any) -> Iterator[Problem]:
         if obj not in included:
             text = f'"{obj.name}" is in an excluded collection, but is still collided with'
             yield Problem(text, obj, "", say("Leave It Out"), _setting(own, is_collider=False))
+
+
+def _of_carriers(scene: Scene) -> Iterator[Problem]:
+    sources = [*cast.characters(scene), *cast.props(scene)]
+    for source in filter(Carriage(sources, sources, {}).carries_itself, sources):
+        text = f'"{source.name}" is carried by something that it carries, so they may come apart'
+        yield Problem(text, source)
 
 
 def _of_results(scene: Scene) -> Iterator[Problem]:

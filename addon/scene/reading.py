@@ -1,7 +1,9 @@
 """From the scene to a Shot. Nothing is changed."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -10,10 +12,12 @@ from .. import settings
 from ..ragdoll.fitting.convexity import hollowed
 from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Shot
 from ..ragdoll.run.schedule import needed_rate
 from . import cast
 from .bodies import read_ragdoll
+from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
 from .limits import require_within_limits
 from .recording import Recording
@@ -31,34 +35,39 @@ class Reading:
     shot: Shot
     sources: list[Object]  # one for each of the Shot's characters
     ragdolls: list[Ragdoll]
-    recording: Recording
+    recording: Recording  # with what has been carried in its new place
     scale: float  # metres a scene unit
+    animated: Recording
+    carriage: Carriage
+    hits: list[Object]
 
 
-def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
-    """Yields about every `patience` seconds."""
+def read_shot(
+    scene: Scene, patience: float, flown: Mapping[Object, Array] | None = None
+) -> Generator[float, None, Reading]:
+    """Yields about every `patience` seconds. `flown` is as for `Carriage`."""
     frames, fps, own = frame_range(scene), frame_rate(scene), settings.of(scene)
     armatures, props, colliders = cast.characters(scene), cast.props(scene), cast.colliders(scene)
     hits, fields = cast.hits(scene), cast.fields(scene)
     require_within_limits(frames, armatures, list(colliders))
     targets = [target for armature in armatures for target in targets_of(armature)]
-    everything = [*armatures, *props, *colliders, *hits, *fields, *targets]
-    recording = Recording(frames, everything, filter(may_deform, colliders))
-    yield from recording.record(scene, patience)
+    sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *targets]
+    carriage = Carriage(
+        sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}
+    )
+    more: dict[Any, Iterable[str]] = {scene: ("gravity", "use_gravity"), **carriage.paths}
+    animated = Recording(frames, [*sources, *scenery], filter(may_deform, colliders), more)
+    yield from animated.record(scene, patience)
 
-    sources = [*armatures, *props]
-    skeletons = [read_skeleton(scene, source, recording) for source in sources]
+    skeletons = [read_skeleton(scene, source, animated) for source in sources]
+    aboard = [obj for obj in scenery if flown and obj not in sources]
+    recording = _moved(animated, animated, {o: carriage.move_of(o, animated, {}) for o in aboard})
     scale = _scale(scene, armatures, skeletons)
     ragdolls: list[Ragdoll] = []
     characters: list[Character] = []
     for source in sources:
         skeleton = skeletons.pop(0).scaled(scale)
-        if source in props:
-            ragdoll, character = read_prop(source, skeleton, recording)
-        else:
-            ragdoll = read_ragdoll(source, skeleton, remember=True)
-            its_hits = [hit for hit in hits if settings.of(hit).hit.character == source]
-            character = read_character(source, ragdoll, recording, its_hits, scale, fps)
+        ragdoll, character = _read_source(source, skeleton, recording, hits, scale, fps)
         ragdolls.append(ragdoll)
         characters.append(character)
         yield 1.0
@@ -74,9 +83,53 @@ def read_shot(scene: Scene, patience: float) -> Generator[float, None, Reading]:
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
-    if own.quality == "NORMAL":
+    if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
         shot = replace(shot, rate=needed_rate(shot))
-    return Reading(shot, sources, ragdolls, recording, scale)
+    return Reading(shot, sources, ragdolls, recording, scale, animated, carriage, hits)
+
+
+def carried(reading: Reading, sources: list[Object], results: dict[Object, Array]) -> Reading:
+    """With `sources` moved onto the `results` of their carriers, and their targets and hits too."""
+    carriage, animated, scale = reading.carriage, reading.animated, reading.scale
+    recording, ragdolls = reading.recording, list(reading.ragdolls)
+    characters = list(reading.shot.characters)
+    for source in filter(carriage.carriers.get, sources):
+        own_hits = (hit for hit in reading.hits if settings.of(hit).hit.character == source)
+        movers = [source, *own_hits, *(targets_of(source) if source.pose else ())]
+        moves = {obj: carriage.move_of(obj, animated, results) for obj in movers}
+        recording, row = _moved(recording, animated, moves), reading.sources.index(source)
+        move, skeleton = moves[source].copy(), ragdolls[row].skeleton
+        move[:, :3, 3] *= scale
+        looks = move[skeleton.skin.frames]
+        points = skeleton.skin.points @ looks[:, :3, :3].swapaxes(1, 2) + looks[:, None, :3, 3]
+        skin = replace(skeleton.skin, points=points)
+        skeleton = replace(skeleton, matrices=move[:, None] @ skeleton.matrices, skin=skin)
+        ragdolls[row], characters[row] = _read_source(
+            source, skeleton, recording, reading.hits, scale, reading.shot.fps
+        )
+    shot = replace(reading.shot, characters=tuple(characters))
+    return replace(reading, shot=shot, ragdolls=ragdolls, recording=recording)
+
+
+def _moved(recording: Recording, animated: Recording, moves: dict[Object, Array]) -> Recording:
+    moved = copy(recording)
+    moved.matrices = recording.matrices | {o: m @ animated.matrices[o] for o, m in moves.items()}
+    return moved
+
+
+def _read_source(
+    source: Object,
+    skeleton: Skeleton,
+    recording: Recording,
+    hits: list[Object],
+    scale: float,
+    fps: float,
+) -> tuple[Ragdoll, Character]:
+    if settings.of(source).is_prop:
+        return read_prop(source, skeleton, recording)
+    ragdoll = read_ragdoll(source, skeleton, remember=True)
+    its_hits = [hit for hit in hits if settings.of(hit).hit.character == source]
+    return ragdoll, read_character(source, ragdoll, recording, its_hits, scale, fps)
 
 
 def _scale(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> float:

@@ -16,7 +16,7 @@ from ..aircraft import aircraft_in
 from ..scene import cast
 from ..scene.backstage import read_array
 from ..scene.curves import curves_of
-from ..scene.timing import frame_range, frame_rate, gravity, metres_per_unit
+from ..scene.timing import frame_range, frame_rate, key_times, metres_per_unit
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _NO_INPUT = {
@@ -33,8 +33,11 @@ def of_shot(scene: Any) -> int:
     colliders, sources = cast.colliders(scene), [*cast.characters(scene), *cast.props(scene)]
     players = [*sources, *colliders, *cast.hits(scene), *cast.fields(scene), *aircraft_in(scene)]
     skins = [obj for source in sources for obj in cast.followers(scene, source)]
-    world = (frame_rate(scene), metres_per_unit(scene), *gravity(scene))
+    world = (frame_rate(scene), metres_per_unit(scene), float(key_times(scene, 1)))
     reader = _Reader()
+    reader.read_scene(scene)
+    if scene.rigidbody_world and scene.rigidbody_world.collection:  # any of them may push another
+        skins += scene.rigidbody_world.collection.all_objects
     for obj in players:
         reader.read_settings(obj)
     for owner in (scene, *(settings.id_data for settings in colliders.values())):
@@ -72,6 +75,13 @@ class _Reader:
                 seen.add(obj)
                 self._read_motion(obj)
         return hash(tuple(self.values))
+
+    def read_scene(self, scene: Any) -> None:
+        animated = _animated(scene)
+        self.read(scene, "", animated, ("gravity", "use_gravity"))
+        self.values += _custom_values(scene, "", animated)
+        if scene.animation_data:
+            self._read_animation(scene)
 
     def read_settings(self, obj: Any) -> None:
         animated = _animated(obj)

@@ -1,0 +1,67 @@
+"""Simulates a carrier before what it carries, which then starts from the carrier's result.
+
+Whatever carries nothing is simulated again in each wave, so that it meets what is carried.
+"""
+
+from collections.abc import Callable, Generator
+from dataclasses import fields, replace
+
+import numpy as np
+from bpy.types import Object
+
+from ..progress import portion
+from ..ragdoll.fitting.bones import shown_motion
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.shot import Character, Mode, Reflexes, Shot
+from ..ragdoll.model.take import Run
+from ..ragdoll.report.findings import CharacterResult
+from .physics_rig import simulated_matrices
+from .reading import Reading, carried
+
+Outcomes = list[CharacterResult]  # one for each source
+
+
+def in_waves(
+    reading: Reading, frames: range, run: Callable[[Shot], Run]
+) -> Generator[float, None, tuple[Reading, Outcomes]]:
+    """Returns the reading too, in which what is carried has been moved onto its carrier."""
+    sources, waves = reading.sources, reading.carriage.waves(reading.sources)
+    carriers = {carrier for source in sources for carrier in reading.carriage.carriers[source]}
+    outcomes: dict[Object, CharacterResult] = {}
+    settled: dict[Object, Array] = {}
+    for number, wave in enumerate(waves):
+        reading = carried(reading, wave, settled)
+        cast = {
+            source: _puppet(outcomes[source]) if source in settled else character
+            for source, character in zip(sources, reading.shot.characters, strict=True)
+            if source in outcomes or source in wave
+        }
+        work = run(replace(reading.shot, characters=tuple(cast.values())))
+        take = yield from portion(work, number / len(waves), (number + 1) / len(waves))
+        for (source, character), performance in zip(cast.items(), take, strict=True):
+            if source not in settled:
+                motion = shown_motion(character, performance)
+                outcomes[source] = CharacterResult(character, performance, motion, frames)
+        for source in carriers.intersection(wave):
+            ragdoll = reading.ragdolls[sources.index(source)]
+            settled[source] = simulated_matrices(ragdoll, outcomes[source], reading.scale)
+    return reading, [outcomes[source] for source in sources]
+
+
+def _puppet(outcome: CharacterResult) -> Character:
+    """It plays its result, pushes what it meets, and gives way to nothing."""
+    character = outcome.character
+    controls, directions = character.controls, character.directions
+    ones, full = np.ones_like(controls.strength), np.ones_like(directions.strength, float)
+    return replace(
+        character,
+        motion=outcome.motion,
+        controls=replace(controls, mode=np.full_like(controls.mode, Mode.KEYFRAMED), strength=ones),
+        directions=replace(directions, strength=full, knock_down_speed=np.inf * full),
+        reflexes=Reflexes(*(0 * full for _ in fields(Reflexes))),
+        legs=(),
+        hits=(),
+        pins={},
+        aims={},
+        self_collision=False,
+    )
