@@ -221,3 +221,41 @@ def test_what_rides_an_aircraft_follows_its_first_flight(scene):
     pod.parent, scene.frame_end = jet, 30
     result, seen = shots.baked(pod), shots.play(pod)
     assert result.apart(seen).max() < 1e-3 and np.ptp(seen.heads) > 50
+
+
+@pytest.mark.parametrize("path", ["gravity", "use_gravity"])
+def test_keyed_gravity_acts_from_its_frame(scene, solver, path):
+    off, on = ((0, 0, 0), (0, 0, -9.81)) if path == "gravity" else (0, 1)
+    shots.key(scene, path, {1: off, 6: on}, "CONSTANT")
+    scene.frame_set(1)
+    heights = shots.baked(crate(scene, 21)).heads[:, 0, 2]
+    assert np.ptp(heights[:6]) < 1e-5
+    assert heights[0] - heights[-1] == pytest.approx(9.81 * 0.5**2 / 2, rel=0.02)
+
+
+def test_bullets_keep_the_first_gravity_and_say_so(scene):
+    jet = chase(scene)
+    sinew.bake()
+    first = played(scene, jet)
+    shots.key(scene, "gravity", {1: scene.gravity[:], 9: (0, 0, 50)})
+    scene.frame_set(9)
+    assert "Gravity is keyed" in sinew.bake().warnings[0].text
+    assert (played(scene, jet) == first).all()
+
+
+def test_what_a_frame_handler_moves_is_followed(scene):
+    walker = shots.person(6)
+
+    def lift(*_):
+        walker.location.z = bpy.context.scene.frame_current / 10
+
+    bpy.app.handlers.frame_change_pre.append(lift)  # the next file drops it
+    assert shots.baked(walker).apart(shots.play(walker)).max() < 1e-4
+
+
+def test_with_time_stretching_rigid_bodies_keep_to_the_result(scene):
+    walker = shots.person(8, "walk")
+    stretch(scene, 200)
+    hips = shots.baked(walker).head("hips")
+    body = sinew.create_rigid_bodies(walker).objects["Mannequin hips"]
+    assert np.ptp((shots.play(body).heads[:, 0] - hips)[2:], axis=0).max() < 5e-3

@@ -30,7 +30,7 @@ SECTIONS = {
 }
 # What Sinew notes down for itself.
 BOOKKEEPING = {
-    *("rna_type", "name", "version", "fitted", "hidden_as", "report"),
+    *("rna_type", "name", "version", "fitted", "known_as", "hidden_as", "report"),
     *("original_slot", "unkeyed", "fingerprint", "own_action", "own_state", "role", "owner"),
 }
 UNITS = {"LENGTH": " m", "MASS": " kg", "VELOCITY": " m/s", "ACCELERATION": " m/s²"}

@@ -77,7 +77,7 @@ def simulate(scene: Any, samples: Samples, frames: range) -> Generator[float, No
         craft.speed = length(hitboxes[0].track.velocity[0])
     craft.speed = settings.speed or craft.speed
     has_route = settings.path == "KEEP" or (own != own[0]).any()
-    options, gun = translate.options(settings), translate.gun(settings, scene)
+    options, gun = translate.options(settings), translate.gun(settings, scene, frames[0])
     sortie = Sortie(craft, options, gun, hitboxes, route if has_route else None)
 
     sticks = interpolate(steps, times, np.array(samples.sticks))

@@ -12,6 +12,9 @@ from ..aim.guns import Gun
 from ..aim.pid import CLASSIC, Tuning
 from ..aim.vectors import Array, facing
 from ..errors import SinewError
+from ..progress import finish
+from ..scene.recording import Recording
+from ..scene.timing import GRAVITY
 
 
 def airframe(settings: Any) -> Airframe:
@@ -45,13 +48,16 @@ def options(settings: Any) -> Options:
     )
 
 
-def gun(settings: Any, scene: Any) -> Gun:
+def gun(settings: Any, scene: Any, frame: int) -> Gun:
     if settings.muzzle_speed <= 0:
         raise SinewError(
             f'The bullets of "{settings.id_data.name}" would never leave the gun. Set its Muzzle'
             " Speed above 0."
         )
-    gravity = scene.gravity[:] if scene.use_gravity else (0.0, 0.0, 0.0)
+    recording = Recording([frame], [], more={scene: GRAVITY})
+    finish(recording.record(scene))
+    (pull,), (is_on,) = (recording.track(scene, path).tolist() for path in GRAVITY)
+    gravity = tuple(pull) if is_on else (0.0, 0.0, 0.0)
     return Gun(settings.muzzle_speed, settings.fire_rate, settings.bullet_life, gravity)
 
 

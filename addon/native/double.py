@@ -17,6 +17,7 @@ from ..scene.curves import remove_action, write_keys
 from ..scene.keys import key_object
 from ..scene.reading import Reading
 from ..scene.recording import Recording
+from ..scene.timing import key_times
 from ..solvers.bullet.joints import euler_limits, set_limits
 from ..solvers.bullet.solids import hull, overlapping
 from .parts import Parts
@@ -35,6 +36,7 @@ class Double:
         self._parts, self._reading, self._scale = parts, reading, reading.scale
         self._character, self._ragdoll = reading.shot.characters[index], reading.ragdolls[index]
         self._frames, self._rig = reading.recording.frames, cast.physics_rig(parts.source)
+        self._times = key_times(parts.scene, self._frames)
         # Blender fixes joints on the bodies as they stand on its first or second frame, by chance.
         # So they stand still until the second, and have a speed to fall with from the third.
         start = parts.world.point_cache.frame_start
@@ -94,7 +96,7 @@ class Double:
         )
         remove_action(obj)
         rows = np.maximum(np.arange(len(self._frames)), self._start)
-        key_object(obj, self._frames, self._matrices(self._motion[rows, body] @ self._homes[body]))
+        key_object(obj, self._times, self._matrices(self._motion[rows, body] @ self._homes[body]))
         obj.rigid_body.kinematic = True
         return obj
 
@@ -143,18 +145,19 @@ class Double:
                 )
                 obj.rigid_body.collision_shape = "CONVEX_HULL" if collider.is_convex else "MESH"
                 obj.rigid_body.kinematic = len(collider.pose) > 1
-                key_object(obj, self._frames[: len(collider.pose)], self._matrices(collider.pose))
+                key_object(obj, self._times[: len(collider.pose)], self._matrices(collider.pose))
 
     def _let_go(self, objects: list[Any], row: int) -> None:
         rig: Any = self._rig
-        frame, owners = self._frames[row], self._ragdoll.tree.owners
+        time, owners = float(self._times[row]), self._ragdoll.tree.owners
+        after = float(key_times(self._parts.scene, self._frames[row] + 1))
         for obj in objects:
-            write_keys(obj, "rigid_body.kinematic", [frame, frame + 1], [1, 0], "CONSTANT")
+            write_keys(obj, "rigid_body.kinematic", [time, after], [1, 0], "CONSTANT")
         offsets = np.linalg.inv(self._matrices(self._motion[row] @ self._homes))[owners]
         offsets = offsets @ self._bones[row]
         for name, owner, offset in zip(self._ragdoll.skeleton.bones, owners, offsets, strict=True):
             if owner >= 0:
-                steer_bone(rig.pose.bones[name], objects[owner], offset, frame)
+                steer_bone(rig.pose.bones[name], objects[owner], offset, time)
 
     def _place(self, empty: Any, body: int) -> None:
         pose = self._motion[self._start, body]

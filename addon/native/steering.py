@@ -10,7 +10,7 @@ from ..scene.curves import channels_of, write_keys
 _RESET, _FOLLOW = "Ragdoll Reset", "Ragdoll"
 
 
-def steer_bone(bone: Any, body: Any, offset: Array, frame: int) -> None:
+def steer_bone(bone: Any, body: Any, offset: Array, frame: float) -> None:
     """From `frame` on, `bone` is at `offset` (4, 4) on `body`, whatever its keys say."""
     # A body in its own space is the identity, so Child Of then adds no pose to the offset.
     reset = bone.constraints.new("COPY_TRANSFORMS")

@@ -28,7 +28,7 @@ from .curves import curves_of
 from .joint_limits import LIMITS, fit_limits
 from .limits import require_within_limits
 from .physics_rig import leftovers, remove_leftover
-from .timing import frame_range
+from .timing import GRAVITY, frame_range
 
 _LIFE_SIZES = (0.05, 6.0)  # metres
 _HUMAN_HEIGHT = 1.8
@@ -102,6 +102,11 @@ def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
             remedy=say("Use Blender's Solver"),
             fix=_setting(scene.sinew, solver="BLENDER"),
         )
+    if any(_is_keyed(scene, path) for path in GRAVITY):
+        for obj in cast.originals(scene):
+            if settings.of(obj).aircraft.is_aircraft:
+                text = f'Gravity is keyed, but bullets of "{obj.name}" keep that of the first frame'
+                yield Problem(text, obj)
     try:
         require_within_limits(frame_range(scene), characters, list(cast.colliders(scene)))
     except SinewError as error:
@@ -198,7 +203,8 @@ def _of_character(
         fix = _setting(own, real_height=_HUMAN_HEIGHT)
         yield Problem(text, armature, "", say("Treat as 1.8 m Tall"), fix, value=size)
     can_fall = own.strength < 1 or own.knock_down or _is_keyed(armature, "sinew.strength")
-    if can_fall and scene.use_gravity and not cast.colliders(scene):
+    has_gravity = scene.use_gravity or _is_keyed(scene, "use_gravity")
+    if can_fall and has_gravity and not cast.colliders(scene):
         text = f'"{name}" can fall, but has nothing to land on'
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
     for bone in (bone for bone in armature.pose.bones if bone.sinew.is_body):

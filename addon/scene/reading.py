@@ -23,7 +23,7 @@ from .limits import require_within_limits
 from .recording import Recording
 from .scenery import may_deform, read_colliders, read_field
 from .skeleton import read_skeleton
-from .timing import frame_range, frame_rate, gravity, metres_per_unit
+from .timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 
 _QUALITIES = {"DRAFT": (120, 10), "NORMAL": (240, 30), "HIGH": (720, 60)}  # rate, iterations
 
@@ -55,7 +55,7 @@ def read_shot(
     carriage = Carriage(
         sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}
     )
-    more: dict[Any, Iterable[str]] = {scene: ("gravity", "use_gravity"), **carriage.paths}
+    more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
     animated = Recording(frames, [*sources, *scenery], filter(may_deform, colliders), more)
     yield from animated.record(scene, patience)
 
@@ -77,7 +77,7 @@ def read_shot(
     shot = Shot(
         fps,
         len(frames),
-        gravity(scene),
+        gravity(scene, recording),
         tuple(characters),
         tuple(hollowed(c, middles) for c in read_colliders(scene, colliders, recording, scale)),
         tuple(read_field(field, recording, scale) for field in fields),

@@ -17,7 +17,7 @@ _starts: dict[Scene, int] = {}  # of the scenes that must be played rather than 
 def rehearsal(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterator[None]:
     """`objects` are evaluated wherever they are. With `in_order`, `go_to` skips no frame."""
     with ExitStack() as undo:
-        undo.callback(_restore, _posed_by_hand(scene))
+        undo.callback(_restore, _set_by_hand())
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         layer, enabled = cast.shown_layer(scene), cast.included_objects(scene, enabled=True)
         for obj in set(objects) - enabled:
@@ -46,10 +46,12 @@ def _first_frame(scene: Scene) -> int:
     return scene.frame_start
 
 
-def _posed_by_hand(scene: Scene) -> dict[tuple[Any, str], Any]:
+def _set_by_hand() -> dict[tuple[Any, str], Any]:
     """The values that a change of frame overwrites. The user may not have keyed them yet."""
     values = {}
-    for owner in (scene, *cast.originals(scene)):
+    blocks = [b for b in bpy.data.user_map() if not (isinstance(b, Object) and cast.is_copy(b))]
+    owners = {*blocks, *(getattr(block, "node_tree", None) for block in blocks)}
+    for owner in (owner for owner in owners if getattr(owner, "animation_data", None)):
         for path in {curve.data_path for curve in curves_of(owner, nla=True)}:
             with suppress(ValueError):  # keys of something that is gone
                 values[owner, path] = value_at(owner, path)

@@ -8,6 +8,9 @@ from .. import settings
 from ..errors import SinewError
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import EARTH_GRAVITY
+from .recording import Recording
+
+GRAVITY = ("gravity", "use_gravity")  # the properties of a scene that make it
 
 
 def frame_range(scene: Scene, allow_empty: bool = False) -> range:
@@ -39,13 +42,13 @@ def metres_per_unit(scene: Scene) -> float:
     return 1.0 if units.system == "NONE" else units.scale_length
 
 
-def gravity(scene: Scene) -> Array:
-    """In metres a second².
+def gravity(scene: Scene, recording: Recording) -> Array:
+    """In metres a second²: (3,), or (frames, 3) if it changes.
 
     Blender keeps gravity in scene units, and leaves it at 9.81 when the unit scale changes. So the
     number counts as metres, unless it is nearer to Earth's as scene units.
     """
-    raw = np.array(scene.gravity) * scene.use_gravity
-    strength = max(float(np.linalg.norm(raw)), 1e-30) / EARTH_GRAVITY
+    raw = recording.track(scene, "gravity") * recording.track(scene, "use_gravity")[:, None]
+    strength = max(float(np.linalg.norm(raw, axis=1).max()), 1e-30) / EARTH_GRAVITY
     scale = min(1.0, metres_per_unit(scene), key=lambda scale: abs(np.log(strength * scale)))
-    return np.asarray(raw * scale)
+    return np.asarray(scale * (raw if (raw != raw[0]).any() else raw[0]))

@@ -16,7 +16,7 @@ from ..aircraft import aircraft_in
 from ..scene import cast
 from ..scene.backstage import read_array
 from ..scene.curves import curves_of
-from ..scene.timing import frame_range, frame_rate, key_times, metres_per_unit
+from ..scene.timing import GRAVITY, frame_range, frame_rate, key_times, metres_per_unit
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _NO_INPUT = {
@@ -78,7 +78,7 @@ class _Reader:
 
     def read_scene(self, scene: Any) -> None:
         animated = _animated(scene)
-        self.read(scene, "", animated, ("gravity", "use_gravity"))
+        self.read(scene, "", animated, GRAVITY)
         self.values += _custom_values(scene, "", animated)
         if scene.animation_data:
             self._read_animation(scene)
