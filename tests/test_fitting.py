@@ -18,11 +18,11 @@ from sinew.addon.scene.limits import MAX_BONES
 TAIL = [f"tail{link}" for link in range(4)]
 
 
-def tailed(radius=0.04):
+def tailed():
     parts = lookalikes.anatomy()
     for link, name in enumerate(TAIL):
         ends = [(0, 0.12 + 0.2 * end, 0.98) for end in (link, link + 1)]
-        parts[name] = part(TAIL[link - 1] if link else "hips", *ends, radius)
+        parts[name] = part(TAIL[link - 1] if link else "hips", *ends, 0.04)
     return lookalikes._character("Tailed", parts)
 
 
@@ -165,3 +165,18 @@ def test_too_many_bones_and_none_are_refused(scene):
     bpy.ops.object.mode_set(mode="OBJECT")
     with pytest.raises(sinew.SinewError, match='"Chain" has 5,001 bones, and the limit is 5,000'):
         sinew.setup(armature)
+
+
+@pytest.mark.parametrize("share", [0.15, 0.3])
+def test_skin_that_two_bones_share_stays_out_of_the_floor(scene, share):
+    """A slanting chain is lowered until the floor has bent its second link up."""
+    scene.frame_end, armature = 40, lookalikes.chain(2, length=0.5)
+    first, second = meshes_of(armature)[0].vertex_groups
+    first.add(range(48, 80), share, "REPLACE")
+    second.add(range(48, 80), 1 - share, "REPLACE")
+    armature.rotation_euler.y = 0.5
+    shots.key(armature, "location", {1: (0, 0, 0), 25: (0, 0, -0.52)})
+    floor()
+    sinew.setup(armature)
+    sinew.set_bones(armature, "link1", strength=0)
+    assert -0.01 < skin(baked(armature), [40])[..., 2].min() < 0.025

@@ -14,6 +14,7 @@ from .skeleton import Skeleton, sphere_points, top_down
 _DENSITY = 900.0
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap
+_BEND, _STRAY = 0.5, 0.004  # at a joint bent so many radians, skin may leave its shape by sizes
 _BALL = sphere_points(50)
 CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
 # Each kind's volume as a share of its box, and its inertia as a share of the box's at equal mass.
@@ -35,6 +36,10 @@ def fit_shapes(
         moved, shares = weights.of_bone(part)
         belongs = (shares >= _SHARED_WEIGHT) | (strongest[moved] == part)
         points = skeleton.local_skin(bone, moved[belongs])
+        if part < len(tree.bones) and kinds[body] == "HULL":
+            holders = tree.owners[np.take(bones, strongest[moved[~belongs]])]
+            pulled = _pulled(skeleton, tree, body, moved[~belongs], shares[~belongs], holders)
+            points = np.concatenate([points, pulled])
         if len(points) < 4:
             points = _BALL * 0.02 * skeleton.size
         shape = _fit(body, kinds[body], points, scales[body], 0.002 * skeleton.size)
@@ -65,6 +70,25 @@ def weigh(
     moments = masses[:, None] * (squares.sum(1, keepdims=True) - squares) / 3
     inertias = axes * moments[:, None] @ axes.swapaxes(1, 2)
     return masses, np.array([shape.pose.position for shape in own]), inertias
+
+
+def _pulled(
+    skeleton: Skeleton, tree: Tree, body: int, points: Array, weights: Array, holders: Array
+) -> Array:
+    """More points for the hull of `body`, toward skin that it pulls but its `holders` hold.
+
+    Such skin lies between where each of the two bodies would have it, so far from their joint it
+    swings out of the holder's shape. If both places are clear of a wall, then so is the skin.
+    """
+    is_child = tree.parents[holders] == body
+    is_next = is_child | (holders == tree.parents[body])
+    pose, bone = skeleton.samples(1)[0], tree.bones[body]
+    heads = pose.position[np.where(is_child, tree.bones[holders], bone)[is_next]]
+    joints = pose[bone].inverse().apply(heads)
+    arms = skeleton.local_skin(bone, points[is_next]) - joints
+    strays = weights[is_next] * rot.length(arms) * _BEND / (_STRAY * skeleton.size)
+    is_far = strays > 1
+    return np.asarray(joints[is_far] + arms[is_far] * (1 - 1 / strays[is_far, None]))
 
 
 def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, list[int]]:
