@@ -41,12 +41,13 @@ def setup(armature: Object, reflexes: bool = False) -> None:
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
     skeleton = preview_skeleton(scene, armature)
-    links = anatomical_parents(skeleton)
+    links, stoops = anatomical_parents(skeleton), all(map(_may_stoop, bones))
     for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
-        _suggest(bone, {"is_body": is_body})
+        _suggest(bone, {"is_body": is_body}, stoops=stoops)
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if is_body.any():
-        for row, joint in fit_joints(skeleton, build_tree(skeleton, links, is_body)).items():
+        tree = build_tree(skeleton, links, is_body)
+        for row, joint in fit_joints(skeleton, tree, stoops).items():
             _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
     settings.of(armature).is_character = True
     if reflexes:
@@ -63,7 +64,13 @@ def scene_of(obj: Object) -> Scene:
     return bpy.context.scene if bpy.context.scene in scenes else scenes[0]
 
 
-def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
+def _may_stoop(bone: PoseBone) -> bool:
+    """Not if release 1.0 set it up: adding a body runs Set Up again, and must keep its limits."""
+    fitted = json.loads(settings.of(bone).fitted or "{}")
+    return bool(fitted.get("stoops", not fitted))
+
+
+def _suggest(bone: PoseBone, values: dict[str, Any], **notes: bool) -> None:
     """Set each value, unless the user has changed it from what was suggested before."""
     own = settings.of(bone)
     fitted = json.loads(own.fitted or "{}")
@@ -75,7 +82,7 @@ def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
         )
         if not is_edited:
             setattr(own, name, value)
-    own.fitted = json.dumps(fitted | values)
+    own.fitted = json.dumps(fitted | values | notes)
 
 
 def _same(a: Any, b: Any) -> bool:
