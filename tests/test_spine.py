@@ -88,7 +88,8 @@ def test_arms_that_hang_low_are_no_legs(scene):
     parts = lookalikes.anatomy()
     for side, x in ((".L", 0.3), (".R", -0.3)):
         arm = [name + side for name in ("arm", "forearm", "hand")]
-        parts |= line(arm, "shoulder" + side, (x, 0, 1.44), (0, 0, -0.4), 0.04)
+        parts |= line(arm[:1], "shoulder" + side, (x, 0, 1.44), (0, 0.03, -0.5), 0.04)
+        parts |= line(arm[1:], arm[0], (x, 0.03, 0.94), (0, -0.02, -0.35), 0.04)
     armature = rig(parts)
     assert bends(armature, ["thigh.L"], (1, 0, 0)) == pytest.approx((15, 120), abs=0.1)
     assert bends(armature, ["arm.L"], (1, 0, 0)) == pytest.approx((55, 100), abs=0.1)

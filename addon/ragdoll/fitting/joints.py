@@ -69,7 +69,7 @@ def fit_joints(skeleton: Skeleton, tree: Tree, stoops: bool = True) -> dict[int,
     rest = rot.to_matrix(Pose.of(skeleton.rest).rotation)
     reach = reaches(skeleton, tree)
     along = np.einsum("bij,bj->bi", rest, reach)
-    limbs = _limbs(skeleton, tree, rot.length(reach[tree.bones]))
+    limbs = _limbs(skeleton, tree, along[tree.bones])
     legs = _legs(skeleton, tree, limbs)
     forward = _forward(skeleton, tree, reach, rest, legs)
     sideways = rot.cross(UP, forward)
@@ -126,8 +126,9 @@ def reaches(skeleton: Skeleton, tree: Tree) -> Array:
     return first.inverse().apply(ends)
 
 
-def _limbs(skeleton: Skeleton, tree: Tree, lengths: Array) -> list[_Limb]:
+def _limbs(skeleton: Skeleton, tree: Tree, along: Array) -> list[_Limb]:
     """Unbranched chains that have a twin. The hinge joins the two longest neighbouring bodies."""
+    lengths = rot.length(along)
     children = [np.flatnonzero(tree.parents == body).tolist() for body in range(len(lengths))]
     heads, chains = skeleton.rest[tree.bones, :3, 3], []
     for start in range(1, len(lengths)):
@@ -136,7 +137,7 @@ def _limbs(skeleton: Skeleton, tree: Tree, lengths: Array) -> list[_Limb]:
             while len(children[chain[-1]]) == 1:
                 chain += children[chain[-1]]
             if 2 <= len(chain) <= 6:
-                spans, rises = lengths[chain], heads[chain, 2] - heads[chain[-1], 2]
+                spans, rises = lengths[chain], heads[chain, 2] - (heads + along)[chain[-1], 2]
                 # On a short leg, the foot is as long as the thigh.
                 is_ankle = (rises[1:] < rises[0] / 4) & (rises[0] > spans.sum() / 3)
                 pairs = np.minimum(spans[:-1], spans[1:])
@@ -166,11 +167,11 @@ def _limbs(skeleton: Skeleton, tree: Tree, lengths: Array) -> list[_Limb]:
         return float(apart / b.lengths.sum()) if are_twins(a, b) else np.inf
 
     limbs = []
-    for chain in long_chains:
-        twin = min(long_chains, key=partial(unlikeness, chain))
+    for limb in long_chains:
+        twin = min(long_chains, key=partial(unlikeness, limb))
         best = min(unlikeness(other, twin) for other in long_chains)
-        if unlikeness(chain, twin) < best + _ALIKE:  # a neck may be like a leg, but less so
-            limbs.append(replace(chain, twin=tuple(twin.bodies)))
+        if unlikeness(limb, twin) < best + _ALIKE:  # a neck may be like a leg, but less so
+            limbs.append(replace(limb, twin=tuple(twin.bodies)))
     return limbs
 
 
