@@ -12,6 +12,7 @@ from . import aircraft
 from .bone import BoneSettings
 from .fields import pointer
 from .object import CollectionSettings, HitSettings, ObjectSettings
+from .reflexes import GetUpAction
 from .scene import SceneSettings
 
 _OWNERS = {
@@ -20,7 +21,7 @@ _OWNERS = {
     bpy.types.Collection: CollectionSettings,
     bpy.types.Scene: SceneSettings,
 }
-_CLASSES = (*aircraft.CLASSES, HitSettings, *_OWNERS.values())
+_CLASSES = (*aircraft.CLASSES, GetUpAction, HitSettings, *_OWNERS.values())
 
 
 # Python keeps overloads for ever, which makes the bpy 4.5 module hang at exit.

@@ -2,11 +2,16 @@
 
 import bpy
 
-from .fields import factor, pointer, switch
+from ..translations import CONTEXT
+from .fields import factor, pointer, seconds, switch
 
 
 def _reflex(name: str, tip: str) -> object:
     return switch(name, tip, True, keyable=True)
+
+
+class GetUpAction(bpy.types.PropertyGroup):
+    action: pointer(bpy.types.Action, "Action", "It starts lying down, and ends standing")
 
 
 class ReflexSettings:
@@ -36,3 +41,29 @@ class ReflexSettings:
     brace: _reflex("Brace", "Reach for the ground in a fall, and keep the head off it")
     terrain: _reflex("Terrain", "Fit a clip that was made on level ground to slopes and stairs")
     get_up: _reflex("Get Up", "Get up on its own hands and feet after a fall")
+    get_up_time: seconds(
+        "Duration",
+        "How long getting up takes. 2 s is brisk. At 0 it takes the time that it needs",
+        0.0,
+        keyable=True,
+        max=60.0,
+        soft_max=8.0,
+    )
+    get_up_now: switch(
+        "Get Up Now",
+        "Key this on at the frame where it is to get up, before Stay Down has passed",
+        keyable=True,
+    )
+    turn_back: switch(
+        "Face the Same Way",
+        "After getting up, step round to face the way that it was going",
+        True,
+        keyable=True,
+    )
+    get_up_actions: bpy.props.CollectionProperty(
+        type=GetUpAction,
+        name="Get-Up Actions",
+        description="Your own ways to get up. It takes the one that starts most like it lies",
+        translation_context=CONTEXT,
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+    )

@@ -39,6 +39,7 @@ class Intent:
         self.is_down = False  # whether it has lost its strength to a knock-down
         self.rising = np.zeros(count, bool)  # the joints that take up the clip again now
         self.lead_in = 0.0  # seconds in which they join a plan for getting up; 0 if there is none
+        self.is_getting_up = False  # whether its course is such a plan, for others to leave alone
         self.rejoined = 1.0  # how far it has got back to its clip; 0 while it is limp
         self.follow = 1.0  # see `Performance.follow`
         self.raised = 0.0  # by how much the whole clip is lifted, feet and all

@@ -58,7 +58,7 @@ def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass:
     )
     motion = skeleton.poses[:, tree.bones] @ frames
     legs = _find_legs(skeleton, tree, frames, np.flatnonzero(bodies.hinges).tolist(), motion)
-    return Ragdoll(skeleton, tree, frames, _admitting(bodies, motion), shapes, legs, motion)
+    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, legs, motion)
 
 
 def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
@@ -69,7 +69,7 @@ def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
     return np.stack([angles.min(0), angles.max(0)], -1)
 
 
-def _admitting(bodies: Bodies, motion: Pose) -> Bodies:
+def admitting(bodies: Bodies, motion: Pose) -> Bodies:
     """Widen the limits to the animation, so that they never fight it."""
     used = animated_range(bodies, motion)
     least = np.minimum(bodies.limits[..., 0], used[..., 0] - _CLEARANCE)

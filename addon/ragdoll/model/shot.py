@@ -126,6 +126,9 @@ class Reflexes:
     brace: Array
     terrain: Array
     get_up: Array
+    get_up_time: Array
+    get_up_now: Array
+    turn_back: Array
 
 
 @dataclass(frozen=True)
@@ -174,6 +177,9 @@ class Character:
     # By body: where it is held, if not at `motion`; and its rotation target. Both in the world.
     pins: dict[int, Pose] = field(default_factory=dict, metadata=TRACK)
     aims: dict[int, Array] = field(default_factory=dict, metadata=TRACK)
+    # The user's own actions, (rows, bodies) in the world with one row a frame.
+    idle: Pose | None = None  # a cycle
+    get_ups: tuple[Pose, ...] = ()
     self_collision: bool = True
     loop: bool = False
     prop: Surface | None = None
