@@ -259,3 +259,24 @@ def test_with_time_stretching_rigid_bodies_keep_to_the_result(scene):
     hips = shots.baked(walker).head("hips")
     body = sinew.create_rigid_bodies(walker).objects["Mannequin hips"]
     assert np.ptp((shots.play(body).heads[:, 0] - hips)[2:], axis=0).max() < 5e-3
+
+
+def test_a_prop_is_carried_by_a_vertex_or_while_its_constraint_is_on(scene):
+    hero = shots.person(12)
+    hero.sinew.strength, skin = 0, hero.children[0]
+    cup, bead = (
+        shots.rigid(shots.box((x, 0, 0), (x + 0.1, 0.1, 0.1), name, is_prop=True), kinematic=True)
+        for x, name in ((2, "Cup"), (3, "Bead"))
+    )
+    tie = cup.constraints.new("COPY_LOCATION")
+    tie.target, tie.subtarget, tie.use_offset = hero, "head", True
+    shots.key(cup, tie.path_from_id("influence"), {1: 1, 9: 0}, "CONSTANT")
+    bead.parent, bead.parent_type = skin, "VERTEX"
+    bead.parent_vertices[0] = max(skin.data.vertices, key=lambda vertex: vertex.co.z).index
+    drop = (shots.baked(hero).head("head") - shots.play(hero).head("head"))[:, 2]
+    cup_drop, bead_drop = (
+        (shots.play(obj.sinew.physics_rig).heads - shots.play(obj).heads)[:, 0, 2]
+        for obj in (cup, bead)
+    )
+    assert drop[7] < -0.2 and bead_drop == pytest.approx(drop, abs=0.01)
+    assert cup_drop == pytest.approx(drop * (np.arange(12) < 8), abs=0.01)
