@@ -50,7 +50,8 @@ def build_result(
         rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source
         placement = key_object(rig, times, recording.matrices[source])
-        size = ragdoll.skeleton.size / scale / np.linalg.norm(placement[0, :3, 0])
+        usual = placement[ragdoll.skeleton.usual[0]]
+        size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
         key_bones(rig, ragdoll.skeleton, times, np.linalg.inv(placement)[:, None] @ matrices, size)
         copy_bendy_settings(source, rig, recording, times)
     else:
