@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import reduce
 
 import bpy
 import numpy as np
@@ -28,16 +29,19 @@ _LONGEST = 10_000  # frames
 def with_actions(
     scene: Scene, armature: Object, ragdoll: Ragdoll, character: Character, scale: float
 ) -> Character:
-    """`character` with the actions that its reflexes play, and joints that admit them."""
+    """`character` with the actions that its reflexes play."""
     own, reflexes = settings.of(armature), character.reflexes
     idles = [own.idle_action] if own.idle_action and reflexes.halt.any() else []
     rises = [entry.action for entry in own.get_up_actions if entry.action and reflexes.get_up.any()]
     motions = [sample_action(scene, armature, ragdoll, action, scale) for action in idles + rises]
-    bodies = character.bodies
-    for motion in motions:
-        bodies = admitting(bodies, motion)
     idle = motions.pop(0) if idles else None
-    return replace(character, bodies=bodies, idle=idle, get_ups=tuple(motions))
+    return playing(character, idle, tuple(motions))
+
+
+def playing(character: Character, idle: Pose | None, get_ups: tuple[Pose, ...]) -> Character:
+    """`character` with those motions, and joints that admit them."""
+    bodies = reduce(admitting, get_ups if idle is None else (idle, *get_ups), character.bodies)
+    return replace(character, bodies=bodies, idle=idle, get_ups=get_ups)
 
 
 def sample_action(

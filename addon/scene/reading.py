@@ -16,6 +16,7 @@ from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Shot
 from ..ragdoll.run.schedule import needed_rate
 from . import cast
+from .actions import playing, with_actions
 from .bodies import read_ragdoll
 from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
@@ -68,6 +69,8 @@ def read_shot(
     for source in sources:
         skeleton = skeletons.pop(0).scaled(scale)
         ragdoll, character = _read_source(source, skeleton, recording, hits, scale, fps)
+        if source in armatures:
+            character = with_actions(scene, source, ragdoll, character, scale)
         ragdolls.append(ragdoll)
         characters.append(character)
         yield 1.0
@@ -104,9 +107,10 @@ def carried(reading: Reading, sources: list[Object], results: dict[Object, Array
         points = skeleton.skin.points @ looks[:, :3, :3].swapaxes(1, 2) + looks[:, None, :3, 3]
         skin = replace(skeleton.skin, points=points)
         skeleton = replace(skeleton, matrices=move[:, None] @ skeleton.matrices, skin=skin)
-        ragdolls[row], characters[row] = _read_source(
+        ragdolls[row], moved = _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
+        characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
     return replace(reading, shot=shot, ragdolls=ragdolls, recording=recording)
 

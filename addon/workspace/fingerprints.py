@@ -15,7 +15,7 @@ import numpy as np
 from ..aircraft import aircraft_in
 from ..scene import cast
 from ..scene.backstage import read_array
-from ..scene.curves import curves_of
+from ..scene.curves import channels, curves_of
 from ..scene.timing import GRAVITY, frame_range, frame_rate, key_times, metres_per_unit
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -101,6 +101,9 @@ class _Reader:
             if isinstance(value, bpy.types.Object):
                 value = cast.source_of(value)  # each bake replaces the copies
                 self.objects.append(value)
+            elif isinstance(value, bpy.types.Action) and path.startswith("sinew."):
+                self.values.append(tuple(value.frame_range))
+                self._read_curves(curve for curves in channels(value) for curve in curves)
             self.values.append((value.session_uid, revisions[value.session_uid]))
         elif isinstance(value, bpy.types.PropertyGroup):
             self.read(value, f"{path}.", animated)
@@ -130,17 +133,20 @@ class _Reader:
 
     def _read_animation(self, owner: Any) -> None:
         animation = owner.animation_data
-        for curve in (*curves_of(owner, nla=True), *animation.drivers):
+        self._read_curves((*curves_of(owner, nla=True), *animation.drivers))
+        for track in animation.nla_tracks:
+            self.values += [track.mute, track.is_solo]
+            for strip in track.strips:
+                self.read(strip, "", {"influence", "strip_time"})
+
+    def _read_curves(self, curves: Iterable[Any]) -> None:
+        for curve in curves:
             keys = curve.keyframe_points
             self.values += [curve.data_path, curve.array_index, curve.mute, curve.extrapolation]
             self.values += [read_array(keys, name, 2).tobytes() for name in _KEY_POINTS]
             self.values.append(read_array(keys, "interpolation", 1, np.int32).tobytes())
             for part in filter(None, (*curve.modifiers, curve.driver)):
                 self.read(part, "", set())
-        for track in animation.nla_tracks:
-            self.values += [track.mute, track.is_solo]
-            for strip in track.strips:
-                self.read(strip, "", {"influence", "strip_time"})
 
 
 _KEY_POINTS = ("co", "handle_left", "handle_right")
