@@ -14,6 +14,7 @@ from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Shot
+from ..ragdoll.planning.cast import on_its_ground
 from ..ragdoll.run.schedule import needed_rate
 from . import cast
 from .actions import playing, with_actions
@@ -86,6 +87,7 @@ def read_shot(
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
+    shot = on_its_ground(shot)
     if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
         shot = replace(shot, rate=needed_rate(shot))
     return Reading(shot, sources, ragdolls, recording, scale, animated, carriage, hits)

@@ -19,6 +19,7 @@ from .rejoin import Rejoin
 from .settle import Settle
 from .step_free import StepFree
 from .strength import Strength
+from .tread import Tread
 from .wind import Wind
 
 BEHAVIOURS: list[type[Behaviour[Any]]] = [
@@ -29,6 +30,7 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     Strength,
     # Its course: the clip, the playhead and the place. From here on the clip is sampled.
     CarryOn,
+    Tread,
     # The whole pose, and the root
     Aim,
     Rejoin,

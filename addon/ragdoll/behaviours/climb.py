@@ -30,7 +30,8 @@ class Climb(Behaviour[Ascent]):
         return bool(character.legs)
 
     def step(self, state: Ascent | None, senses: Senses, intent: Intent) -> Ascent | None:
-        ground, last = senses.support if intent.rejoined == 1 else {}, state or Ascent()
+        is_wanted = intent.rejoined == 1 and not self.character.reflexes.terrain[senses.frame]
+        ground, last = senses.support if is_wanted else {}, state or Ascent()
         if not (ground or last.height):
             return None
         character, size, span = self.character, self.size, 1 / self.fps

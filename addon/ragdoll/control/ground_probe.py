@@ -14,7 +14,8 @@ from ..model.shot import STANDABLE, Collider
 _SEAM = 1e-7  # share of a triangle by which a ray may miss it, so that none slips between two
 _FINEST = 2.0**-20  # share of the whole ground: the smallest cell, so that its number fits 64 bits
 _MOST_PAIRS = 1_000_000  # of a ray and a triangle, tested at once: bounds the memory
-_NEIGHBOURS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+_SLIVER = 3  # halvings from a square cell to the next narrower kind
+_COLUMN = 1 << 22  # from a cell's number to that of the next along X
 
 
 @dataclass(frozen=True)
@@ -121,20 +122,28 @@ class _Bins:
     """Triangles in grids of several sizes, seen from above.
 
     Each is filed once: under its least corner, in the finest grid whose cells are as large as it.
-    So a ray need only look in its own cell of each grid, and the three before it.
+    So a ray need only look in its own cell of each grid, and the three before it. The grids lie
+    along the longest edges, and have narrow cells for slivers, such as the treads of wide stairs.
     """
 
     def __init__(self, corners: Array) -> None:
         self._corners = corners
-        a, b, c = corners[..., :2].swapaxes(0, 1)
-        self._low, self._high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
         if not len(corners):
             return
-        self._origin = self._low.min(0)
-        self._extent = max(float((self._high.max(0) - self._origin).max()), 1e-9)
-        shares = np.maximum(np.maximum(*(self._high - self._low).T) / self._extent, _FINEST)
+        edges = np.diff(corners[:: 1 + len(corners) // 1000], axis=1) @ np.array([1, 1j, 0])
+        way = np.exp(0.5j * np.angle((edges * edges).sum()))
+        self._axes = np.array([[way.real, -way.imag], [way.imag, way.real], [0, 0]])
+        a, b, c = (corners[:, corner] @ self._axes for corner in range(3))
+        self._low, self._high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        self._origin = np.array([axis.min() for axis in self._low.T])
+        self._extent = max(float((self._high - self._origin).max()), 1e-9)
+        self._low -= _SEAM * self._extent
+        self._high += _SEAM * self._extent
+        shares = np.clip((self._high - self._low) / self._extent, _FINEST, 1)
         levels = np.floor(-np.log2(shares)).astype(np.int64)
-        self._levels = np.flatnonzero(np.bincount(levels))
+        levels[:, 0] = np.minimum(*levels.T)
+        levels[:, 1] -= (levels[:, 1] - levels[:, 0]) % _SLIVER
+        self._levels = np.stack(np.divmod(np.flatnonzero(np.bincount(levels @ [32, 1])), 32), 1)
         keys = _key(levels, self._cells(self._low, levels))
         self._order = np.argsort(keys)
         self._keys = keys[self._order]
@@ -145,29 +154,31 @@ class _Bins:
         met = np.full(count, -np.inf), np.tile(UP, (count, 1)), np.full(count, -1)
         if not (count and len(self._corners)):
             return met
-        cells = self._cells(starts[:, None, :2], self._levels)[:, :, None] - _NEIGHBOURS
-        keys = _key(self._levels[:, None], cells).reshape(count, -1)
-        firsts = np.searchsorted(self._keys, keys)
-        counts = np.searchsorted(self._keys, keys, "right") - firsts
+        places = starts @ self._axes
+        keys = _key(self._levels, self._cells(places[:, None], self._levels))
+        keys = np.hstack([keys, keys - _COLUMN])
+        firsts = np.searchsorted(self._keys, keys.T - 1).T  # rays in a row are quicker to find
+        counts = np.searchsorted(self._keys, keys.T, "right").T - firsts
         for rays in np.array_split(np.arange(count), 1 + counts.sum() // _MOST_PAIRS):
             each = counts[rays].ravel()
             filed = np.repeat(firsts[rays].ravel() - each.cumsum() + each, each)
             triangles = self._order[filed + np.arange(len(filed))]
-            self._meet(starts, np.repeat(rays, counts[rays].sum(1)), triangles, met)
+            pairs = np.repeat(rays, counts[rays].sum(1))
+            for axis in (1, 0):
+                at = places[pairs, axis]
+                is_near = (at >= self._low[triangles, axis]) & (at <= self._high[triangles, axis])
+                pairs, triangles = pairs[is_near], triangles[is_near]
+            self._meet(starts, pairs, triangles, met)
         return met
 
     def _cells(self, points: Array, levels: Array) -> Array:
         shares = np.clip((points - self._origin) / self._extent, 0, 1)
-        return np.asarray((shares * (1 << levels)[..., None]).astype(np.int64))
+        return np.asarray((shares * (1 << levels)).astype(np.int64))
 
     def _meet(
         self, starts: Array, rays: Array, triangles: Array, met: tuple[Array, Array, Array]
     ) -> None:
         """Test pairs of a ray and a triangle, and write each ray's highest hit into `met`."""
-        for axis in (0, 1):
-            at = starts[rays, axis]
-            is_near = (at >= self._low[triangles, axis]) & (at <= self._high[triangles, axis])
-            rays, triangles = rays[is_near], triangles[is_near]
         a, b, c = self._corners[triangles].swapaxes(0, 1)
         b, c, start = b - a, c - a, starts[rays] - a
         area = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0]
@@ -186,4 +197,5 @@ class _Bins:
 
 def _key(levels: Array, cells: Array) -> Array:
     """One number for a cell of a grid. Cells count from -1."""
-    return np.asarray((levels << 44) + ((cells[..., 0] + 1) << 22) + cells[..., 1] + 1)
+    grids = (levels[..., 0] * 32 + levels[..., 1]) * _COLUMN
+    return np.asarray((grids + cells[..., 0] + 1) * _COLUMN + cells[..., 1] + 1)

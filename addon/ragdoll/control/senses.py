@@ -60,6 +60,7 @@ class Senses:
         self.character, self.surroundings, self.frame = character, surroundings, frame
         self.course, self.contacts = memory.course, memory.contacts
         self.last_command, self.upset, self._memory = memory.last_command, memory.upset, memory
+        self.last_course = memory.last_course
         self._motion, self._fps = surroundings.motions[character.name], surroundings.shot.fps
 
     @property
@@ -107,7 +108,7 @@ class Senses:
     @cached_property
     def clip_velocity(self) -> Array:
         """The `velocity` that it would have had by keeping to its course."""
-        if not (course := self._memory.last_course):
+        if not (course := self.last_course):
             return np.zeros(3)
         before, now = map(self.character.centre, (course.pose, course.next().pose))
         return np.asarray((now - before) * self._fps)

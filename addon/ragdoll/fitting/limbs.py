@@ -96,8 +96,9 @@ class _Figure:
         self._carried = bodies.carried()
         self.loads = self._carried @ bodies.masses
         self._children = [np.flatnonzero(bodies.parents == b).tolist() for b in range(len(bodies))]
-        self._clip = character.motion[spread(len(character.motion), 60)]
-        joints = to_joints(bodies, character.motion[:1])
+        motion = (character.level or character).motion
+        self._clip = motion[spread(len(motion), 60)]
+        joints = to_joints(bodies, motion[:1])
         joints.rotation[0, 1:], joints.position[0, 0] = rot.IDENTITY, 0
         self.rest, self._offsets = to_world(bodies, joints)[0], joints.position[0]
         self._spans = np.array([self._span(body) for body in range(len(bodies))])

@@ -69,9 +69,11 @@ def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
     return np.stack([angles.min(0), angles.max(0)], -1)
 
 
-def admitting(bodies: Bodies, motion: Pose) -> Bodies:
-    """Widen the limits to the animation, so that they never fight it."""
+def admitting(bodies: Bodies, motion: Pose, play: rot.Array | None = None) -> Bodies:
+    """Widen the limits to the animation, so that they never fight it, and by `play` (bodies,)."""
     used = animated_range(bodies, motion)
+    if play is not None:
+        used = used + play[:, None, None] * [-1, 1]
     least = np.minimum(bodies.limits[..., 0], used[..., 0] - _CLEARANCE)
     most = np.maximum(bodies.limits[..., 1], used[..., 1] + _CLEARANCE)
     limits = np.stack([least, most], -1)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .limbs import Limb
 
 _STEP_TIME = 0.7  # seconds before and after, within which a foot that is lifted has been lower
-_LIFTED = 0.05  # leg lengths
+_LIFTED = 0.08  # leg lengths; half as much where only its height tells
 _HELD_UP = 0.4  # leg lengths above the lowest foot: more than a step of any stairs
 _STILL = 0.7  # leg lengths a second
 _QUICKEST = 0.1  # seconds: anything shorter is a slip, and no step
@@ -38,10 +38,12 @@ def outline(
     return np.concatenate(parts, -2)
 
 
-def stances(character: Character, legs: Sequence["Limb"], motion: Pose, fps: float) -> Array:
+def stances(
+    character: Character, legs: Sequence["Limb"], motion: Pose, fps: float, may_slide: bool = False
+) -> Array:
     """(frames, legs): whether the foot stands in `motion`, on ground of any height.
 
-    It does while some point of it is still, unless it is lower both before and after.
+    It does unless it is lower both before and after, while a point of it is still or `may_slide`.
     """
     if not legs:
         return np.zeros((len(motion), 0), bool)
@@ -52,9 +54,9 @@ def stances(character: Character, legs: Sequence["Limb"], motion: Pose, fps: flo
     padded = np.pad(lows, ((window, window), (0, 0)), "edge")
     least = sliding_window_view(padded, window + 1, axis=0).min(-1)
     before, after = least[: len(lows)], least[window:]
-    is_down = lows < np.maximum(before, after) + _LIFTED * lengths
+    is_down = lows < np.maximum(before, after) + _LIFTED * lengths / (1 + may_slide)
     is_down &= lows < lows.min(1, keepdims=True) + _HELD_UP * lengths
-    if len(motion) > 1:
+    if len(motion) > 1 and not may_slide:
         speeds = np.stack([rot.length(np.gradient(foot, axis=0)).min(1) for foot in feet], 1)
         pace = rot.length(np.gradient(motion.position[:, :1, :2], axis=0))
         is_down &= speeds < np.maximum(_STILL * lengths / fps, _SLIP * pace)

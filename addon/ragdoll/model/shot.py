@@ -132,6 +132,15 @@ class Reflexes:
 
 
 @dataclass(frozen=True)
+class Level:
+    """What a motion was before it was fitted to the ground. Tracks."""
+
+    motion: Pose  # (frames, bodies)
+    carry: Pose  # (frames,): takes it along with platforms, and up to the ground's height
+    falls: Array  # (frames,): whether a foot stands where there is no ground
+
+
+@dataclass(frozen=True)
 class Hit:
     frame: int  # row of the tracks
     body: int
@@ -180,6 +189,7 @@ class Character:
     # The user's own actions, (rows, bodies) in the world with one row a frame.
     idle: Pose | None = None  # a cycle
     get_ups: tuple[Pose, ...] = ()
+    level: Level | None = field(default=None, metadata=TRACK)  # if `motion` is fitted to the ground
     self_collision: bool = True
     loop: bool = False
     prop: Surface | None = None

@@ -1,0 +1,1 @@
+"""Rewrites the motion ahead before it is simulated: pure functions from motion to motion."""

@@ -1,0 +1,48 @@
+"""Fits the animations of a Shot to its ground before anything is simulated.
+
+Done this early, the joint limits admit the new motion, and all that looks ahead sees it.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..control.behaviour import anatomy_of
+from ..control.ground_probe import Ground
+from ..fitting.ragdoll import admitting
+from ..maths.pose import Pose
+from ..model.pops import far_leaps
+from ..model.shot import Character, Level, Shot
+from .terrain import fit_to_ground, is_level, was_made_for_it
+from .walk import SHORTEST, walk_on
+
+_PLAY = np.radians(12)  # that the legs' joints get beyond this plan, for one that is made later
+
+
+def on_its_ground(shot: Shot) -> Shot:
+    ground = Ground(shot.colliders)
+    return replace(shot, characters=tuple(_fitted(c, ground, shot.fps) for c in shot.characters))
+
+
+def _fitted(character: Character, ground: Ground, fps: float) -> Character:
+    switch, given = character.reflexes.terrain, character.motion
+    if not (switch.any() and ground.colliders and (anatomy := anatomy_of(character)).legs):
+        return character
+    motion, count = given.copy(), len(given)
+    level = Level(given, Pose.identity(count), np.zeros(count, bool))
+    for start, stop in pairwise([0, *(np.flatnonzero(far_leaps(character)) + 1).tolist(), count]):
+        if stop - start >= SHORTEST:
+            rows = slice(start, stop)
+            walk = walk_on(character, anatomy, given[rows], fps, ground, np.arange(start, stop))
+            if not (is_level(walk) or was_made_for_it(walk)):
+                motion[rows], part = fit_to_ground(walk)
+                level.carry[rows], level.falls[rows] = part.carry, part.falls
+    if not level.falls.any() and np.array_equal(motion.position, given.position):
+        return character
+    play = np.zeros(len(character.bodies))
+    play[[body for leg in anatomy.legs for body in (leg.hip, leg.foot)]] = _PLAY
+    bodies = admitting(character.bodies, motion, play * ~character.bodies.hinges)
+    if not switch[0]:  # it is fitted when the switch comes on
+        return replace(character, bodies=bodies)
+    return replace(character, bodies=bodies, motion=motion, level=level)

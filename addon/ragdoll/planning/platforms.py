@@ -1,0 +1,65 @@
+"""Carries a motion along on the moving colliders that it stands on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import UP, Array
+from .smoothing import blurred
+from .walk import STEP_DOWN, Walk
+
+_BOARDING_TIME = 0.12  # seconds in which it takes up a platform's speed
+
+
+def ride(walk: Walk) -> Walk:
+    """`walk`, moved and turned about Z as the platforms under it are."""
+    colliders, count = walk.ground.colliders, len(walk.motion)
+    if all(len(collider.pose) == 1 for collider in colliders):
+        return walk
+    middles, shifts, angles = walk.hips.mean(1), np.zeros((count, 3)), np.zeros(count)
+    levels, under = np.full(len(walk.legs), walk.start), np.full(len(walk.legs), -1)
+    carriers, lands = under[:0], np.diff(walk.stands, axis=0, prepend=False) & walk.stands
+    for row in range(count - 1):
+        frame, middle = walk.frames[row], middles[row] + shifts[row]
+        ankles = middle + rot.rotate(
+            rot.from_vector(angles[row] * UP), walk.ankles[row] - middles[row]
+        )
+        spots = walk.cast(ankles, levels, frame)
+        is_reached = spots.is_standable & (spots.height > levels - STEP_DOWN * walk.length)
+        levels = np.where(is_reached, spots.height, levels)
+        # What slides under a foot that already stands does not carry it.
+        under = np.where(lands[row], np.where(is_reached, spots.collider, -1), under)
+        carriers = under[walk.stands[row]] if walk.stands[row].any() else carriers
+        shifts[row + 1], angles[row + 1] = shifts[row], angles[row]
+        middle[2] = levels.mean()
+        for carrier in carriers.tolist():
+            move = walk.ground.carrying(carrier, frame, walk.frames[[row + 1]])[0]
+            shifts[row + 1] += (move.apply(middle) - middle) / len(carriers)
+            angles[row + 1] += rot.to_vector(move.rotation)[2] / len(carriers)
+    if not (shifts.any() or angles.any()):
+        return walk
+    hoist, shifts = shifts[:, 2], shifts * rot.LEVEL
+    shifts, angles = (blurred(track, _BOARDING_TIME * walk.fps, True) for track in (shifts, angles))
+    turns = rot.from_vector(angles[:, None] * UP)
+    carry = Pose(middles + shifts - rot.rotate(turns, middles), turns)
+    return replace(walk, motion=carry[:, None] @ walk.motion, carry=carry, hoist=hoist)
+
+
+def rides_already(walk: Walk) -> bool:
+    """Whether the animation moves its feet with the colliders under them, as if parented."""
+    if all(len(collider.pose) == 1 for collider in walk.ground.colliders):
+        return False
+    slips: Array = np.zeros(2)
+    for leg, foot in enumerate(walk.feet):
+        rows = np.flatnonzero(walk.lows[:-1, leg] <= walk.lows[:-1].min(1))
+        starts = walk.ankles[rows, leg] + walk.character.sink * UP
+        spots = walk.ground.under(starts, walk.frames[rows])
+        for row, collider, height in zip(rows, spots.collider, spots.height, strict=True):
+            is_on = walk.lows[row, leg] < height + walk.character.sink
+            if is_on and len(walk.ground.colliders[collider].pose) > 1:
+                move = walk.ground.carrying(collider, walk.frames[row], walk.frames[[row + 1]])
+                moved = np.stack([move.apply(foot[row]), foot[row]])
+                slips += rot.length(foot[row + 1] - moved).min(1)
+    return bool(slips[0] < slips[1])

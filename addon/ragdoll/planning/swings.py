@@ -1,0 +1,141 @@
+"""Takes each foot from one footfall to the next, over what lies between."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..fitting.shapes import CORNERS
+from ..fitting.stances import runs
+from ..maths import rotation as rot
+from ..maths.limb_ik import arc
+from ..maths.pose import Pose
+from ..maths.rotation import UP, Array
+from ..model.shot import Collider
+from .footfalls import Footfall
+from .smoothing import arch
+from .walk import STEP_DOWN, Walk
+
+_CLEARANCE = 0.03  # leg lengths around a swinging foot, where the clip leaves as much
+_STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
+_ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
+_STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
+_MOST_LOOKS = 4  # in a frame
+_ARCH_TIME = 0.15  # seconds before and after an obstacle, in which a foot rises and comes down
+_LONGEST = 4.0  # seconds: a foot that is off the ground for longer is not taking a step
+
+
+@dataclass(frozen=True)
+class Feet:
+    """How the feet are moved from the clip: tracks of shape (rows, legs, ...)."""
+
+    shifts: Array  # of the ankle
+    turns: Array  # as vectors, about the ankle
+    stands: Array
+
+
+def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
+    """Mix the moves by the distance that each foot has gone."""
+    count, ankles = len(walk.motion), walk.ankles
+    feet = Feet(np.zeros(ankles.shape), np.zeros(ankles.shape), np.zeros(ankles.shape[:2], bool))
+    for footfall in footfalls:
+        if footfall.move is not None:
+            cells, limb = (footfall.rows, footfall.leg), walk.legs[footfall.leg]
+            placed = footfall.move @ limb.end_in(walk.motion[footfall.rows])
+            back = rot.inverse(walk.motion.rotation[footfall.rows, limb.foot])
+            feet.shifts[cells], feet.stands[cells] = placed.position - ankles[cells], True
+            feet.turns[cells] = rot.to_vector(rot.multiply(placed.rotation, back))
+    for leg in range(len(walk.legs)):
+        known = np.flatnonzero(feet.stands[:, leg])
+        for end in {0, count - 1} - {*known.tolist()}:  # a swing that is cut off
+            height, normal = _ground_at(walk, leg, end)
+            feet.shifts[end, leg] = (height - walk.floor) * UP
+            feet.turns[end, leg] = rot.to_vector(arc(UP, normal))
+        known = np.union1d(known, [0, count - 1])
+        steps = rot.length(np.diff(ankles[:, leg, :2], axis=0, prepend=ankles[:1, leg, :2]))
+        gone = np.cumsum(steps + 0.01 * walk.length / walk.fps)
+        feet.shifts[:, leg, 2] -= walk.hoist
+        for track in (feet.shifts[:, leg].T, feet.turns[:, leg].T):
+            track[:] = [np.interp(gone, gone[known], axis[known]) for axis in track]
+        feet.shifts[:, leg, 2] += walk.hoist
+    return feet
+
+
+def looks(walk: Walk, stands: Array) -> Array:
+    """The times, between the rows too, at which to look under one leg in its swings."""
+    fastest = rot.length(np.diff(walk.ankles, axis=0)).max()
+    each = int(np.clip(np.ceil(fastest / (_STRIDE * walk.length)), 2, _MOST_LOOKS))
+    times = np.arange((len(stands) - 1) * each + 1) / each
+    return np.asarray(
+        times[~(stands[np.floor(times).astype(int)] & stands[np.ceil(times).astype(int)])]
+    )
+
+
+def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> Array:
+    """By how much a leg of `posed` is too low at each of `times`."""
+    before, after = np.floor(times).astype(int), np.ceil(times).astype(int)
+    share = (times - before)[:, None, None]
+    tracks = (_probes(walk, leg, motion) for motion in (posed, walk.motion))
+    points, animated = (track[before] + (track[after] - track[before]) * share for track in tracks)
+    room = np.minimum(animated[..., 2] - walk.floor, _CLEARANCE * walk.length)
+    tops = _tops(walk, feet, leg)[before, None]
+    look, point = np.nonzero(points[..., 2] - room < tops)
+    points, room = points[look, point], room[look, point]
+    # Rays before and behind each point keep it from the risers too.
+    aside = walk.ways[before[look]] * np.maximum(room, 0)[:, None] * [[[-1]], [[1]]]
+    starts = (points + aside) * rot.LEVEL + tops[look] * UP
+    spots = walk.ground.under(starts, walk.frames[np.round(times[look]).astype(int)])
+    met = np.unique(spots.collider[spots.found]).tolist()
+    rods = [index for index in met if _is_a_rod(walk.ground.colliders[index], walk.length)]
+    heights = walk.with_floor(np.where(np.isin(spots.collider, rods), -np.inf, spots.height))
+    short = np.full(len(times), -np.inf)
+    np.maximum.at(short, look, heights.max(0) + room - points[:, 2])
+    return short
+
+
+def lifts(walk: Walk, stands: Array, times: Array, least: Array) -> Array:
+    """(rows,): smooth arches over one leg's swings, which are at `least` at `times`."""
+    track = np.zeros(len(stands))
+    for swing in runs(~stands):
+        own = (times > swing.start - 1) & (times < swing.stop) & np.isfinite(least)
+        if len(swing) < _LONGEST * walk.fps and least[own].max(initial=0) > 0:
+            rows = np.arange(max(swing.start - 2, 0), min(swing.stop + 2, len(stands)))
+            is_fixed = ~np.isin(rows, swing)
+            track[rows] += arch(is_fixed, times[own] - rows[0], least[own], _ARCH_TIME * walk.fps)
+    return track
+
+
+def _ground_at(walk: Walk, leg: int, row: int) -> tuple[float, Array]:
+    level = float(walk.levels[row, leg])
+    spot = walk.cast(walk.ankles[row, leg], level, walk.frames[row])
+    if spot.is_standable and spot.height > level - STEP_DOWN * walk.length:
+        return float(spot.height), spot.normal
+    return level, UP
+
+
+def _is_a_rod(collider: Collider, length: float) -> bool:
+    return bool(np.median([np.ptp(axis) for axis in collider.vertices[0].T]) < _ROD * length)
+
+
+def _tops(walk: Walk, feet: Feet, leg: int) -> Array:
+    """(rows,): the height up to which the leg sees the ground."""
+    heights = walk.floor + feet.shifts[:, leg, 2]
+    for first, last in pairwise(
+        np.union1d(np.flatnonzero(feet.stands[:, leg]), [0, len(heights) - 1])
+    ):
+        heights[first:last] = max(heights[first], heights[last])
+    return np.asarray(heights + _STEP_OVER * walk.length)
+
+
+def _probes(walk: Walk, leg: int, motion: Pose) -> Array:
+    """(rows, points, 3): the far corners of the leg's shapes below the knee, and their edges."""
+    limb, parts = walk.legs[leg], []
+    for shape in walk.character.shapes:
+        if shape.body in (*limb.segments[1:], *limb.extremity):
+            points = (shape.pose[0] if shape.is_rider else shape.pose).apply(shape.points)
+            scaled = points / np.maximum(np.ptp(points, axis=0), 1e-9)
+            corners = points[(scaled @ CORNERS.T).argmax(0)].reshape(2, 2, 2, 3)
+            poles = points[[*points.argmin(0), *points.argmax(0)]]
+            edges = np.linspace(corners[:, 0], corners[:, 1], 5).reshape(-1, 3)
+            parts.append(motion[:, shape.body, None].apply(np.concatenate([edges, poles])))
+    return np.concatenate(parts, 1)

@@ -1,0 +1,150 @@
+"""A motion made on level ground, and the ground that each leg can reach along it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..control.ground_probe import Ground, Spots
+from ..fitting.limbs import Anatomy, Limb
+from ..fitting.stances import outline, stances
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import UP, Array
+from ..model.shot import Character
+from .smoothing import blurred
+
+STEP_UP = 0.6  # leg lengths: anything higher is a wall
+STEP_DOWN = 0.8  # leg lengths: anything deeper is out of reach
+SHORTEST = 3  # rows that can be planned
+SAME = 1e-3  # leg lengths: heights that differ by less are level
+_SPACING = 0.15  # leg lengths between the rays that follow the ground
+_BATCH = 200  # of those rays, cast at once
+_PACE_TIME = 0.2  # seconds over which the way that it goes is averaged
+_CREEP = 0.05  # leg lengths a second, under which it goes the way that it faces
+_LEVEL = 0.9999  # the least upward part of a floor's normal
+_FEW_STANCES = 0.1  # share of the frames: with fewer, the feet must be sliding
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Tracks have a row for each frame of `motion`, and then a column for each leg."""
+
+    character: Character
+    anatomy: Anatomy
+    motion: Pose  # (rows, bodies) in the world, on a level floor
+    stands: Array
+    fps: float
+    ground: Ground
+    frames: Array  # (rows,): the colliders' frame at each
+    carry: Pose  # (rows,): by how much platforms have moved `motion`, on the level
+    hoist: Array | float = 0.0  # and by how much they have risen under it
+    floor: float = 0.0  # the height of that level floor
+    start: float = 0.0  # and about that of the ground on the first row
+    has_floor: bool = True  # without one, the level floor stands in wherever there is no ground
+
+    @property
+    def legs(self) -> tuple[Limb, ...]:
+        return self.anatomy.legs
+
+    @cached_property
+    def length(self) -> float:
+        """Of a leg: the measure of all steps."""
+        return float(np.mean([leg.length for leg in self.legs]))
+
+    @cached_property
+    def ankles(self) -> Array:
+        return np.stack([leg.end_in(self.motion).position for leg in self.legs], 1)
+
+    @cached_property
+    def hips(self) -> Array:
+        return np.asarray(self.motion.position[:, [leg.hip for leg in self.legs]])
+
+    @cached_property
+    def feet(self) -> list[Array]:
+        """For each leg, (rows, points, 3)."""
+        return [outline(self.character, self.motion, leg.extremity) for leg in self.legs]
+
+    @cached_property
+    def lows(self) -> Array:
+        """The height of each foot's lowest point."""
+        return np.stack([foot[..., 2].min(1) for foot in self.feet], 1)
+
+    @cached_property
+    def pace(self) -> Array:
+        """(rows, 3): the hips' level velocity over the ground."""
+        own = np.gradient(self.carry.inverse().apply(self.hips.mean(1)), axis=0)
+        steps = rot.rotate(self.carry.rotation, own) * [1, 1, 0]
+        return blurred(steps * self.fps, _PACE_TIME * self.fps)
+
+    @cached_property
+    def ways(self) -> Array:
+        """(rows, 3): the level direction in which it goes."""
+        return rot.unit(self.pace + _CREEP * self.length * self.anatomy.facing(self.motion))
+
+    @cached_property
+    def levels(self) -> Array:
+        """The height of the storey that each leg is on. It holds over a pit and through a wall."""
+        pairs = (self.hips[:, ::2] + self.hips[:, 1::2]) / 2
+        return np.stack([self._followed(path) for path in pairs.swapaxes(0, 1)], 1).repeat(2, 1)
+
+    def _followed(self, path: Array) -> Array:
+        steps = rot.length(np.diff(path[:, :2], axis=0)).max()
+        each = int(np.clip(np.ceil(steps / (_SPACING * self.length)), 1, 8))
+        times = np.arange((len(path) - 1) * each + 1) / each
+        points = np.stack([np.interp(times, np.arange(len(path)), axis) for axis in path.T], 1)
+        frames, levels = self.frames[np.round(times).astype(int)], np.empty(len(times))
+        done, level = 0, self.start
+        while done < len(times):
+            batch = slice(done, done + _BATCH)
+            spots = self.cast(points[batch], level, frames[batch])
+            heights = self.with_floor(np.where(spots.is_standable, spots.height, -np.inf))
+            is_reached = heights > level - STEP_DOWN * self.length
+            last = np.maximum.accumulate(np.where(is_reached, np.arange(len(heights)), -1))
+            heights = np.append(heights, level)[last]
+            # Once the ground has risen or fallen far, the rest must be seen from there.
+            is_far = np.abs(heights - level) > _SPACING * self.length
+            count = int(is_far.argmax()) + 1 if is_far.any() else len(heights)
+            levels[done : done + count] = heights[:count]
+            done, level = done + count, heights[count - 1]
+        return levels[::each]
+
+    def cast(self, points: Array, level: float | Array, frames: int | Array) -> Spots:
+        """The ground at `points`, up to the highest step from `level`. Their height is ignored."""
+        tops = np.asarray(level + STEP_UP * self.length)[..., None] * UP
+        return self.ground.under(points * [1, 1, 0] + tops, frames)
+
+    def with_floor(self, heights: Array) -> Array:
+        """`heights` of the ground, with the level floor standing in where it has to."""
+        if self.has_floor:
+            return heights
+        return np.where(heights > self.floor - STEP_DOWN * self.length, heights, self.floor)
+
+
+def walk_on(
+    character: Character,
+    anatomy: Anatomy,
+    motion: Pose,
+    fps: float,
+    ground: Ground,
+    frames: Array,
+    start: float | None = None,
+    stage: float = 0.0,
+) -> Walk:
+    """`motion`, which has legs and is played on `frames`, with the floor that it was made for.
+
+    `start` is about the ground's height under it, if that is not where its feet are. `stage` is the
+    height of the floor, if neither the feet nor the ground tell otherwise.
+    """
+    stands = stances(character, anatomy.legs, motion, fps)
+    if stands.mean(0).min() < _FEW_STANCES:  # a cycle on the spot, or carried at the wrong speed
+        stands = stances(character, anatomy.legs, motion, fps, may_slide=True)
+    walk = Walk(character, anatomy, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
+    soles = float(walk.lows[stands].min() if stands.any() else walk.lows.min())
+    start = float(walk.lows[: round(fps / 2) + 1].min()) if start is None else start
+    spots = walk.cast(walk.ankles[0], start, frames[0])
+    is_reached = spots.is_standable & (spots.height > start - STEP_DOWN * walk.length)
+    # The animator stood it on level ground, or on the stage, and meant any small gap or overlap.
+    stages = [*spots.height[is_reached & (spots.normal[:, 2] > _LEVEL)].tolist(), stage]
+    floor = next((height for height in stages if abs(height - soles) < character.sink), soles)
+    return replace(walk, floor=floor, start=start, has_floor=bool(is_reached.any()))
