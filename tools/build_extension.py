@@ -20,7 +20,7 @@ PYTHONS = ("3.11", "3.13")  # of Blender 4.3 to 5.0, and of later ones
 PLATFORMS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64"),
     "windows-x64": ("win_amd64",),
-    "macos-arm64": ("macosx_14_0_arm64",),
+    "macos-arm64": ("macosx_11_0_arm64",),
 }
 PLAIN = "no-mujoco"
 
@@ -51,17 +51,19 @@ def _sources() -> list[Path]:
 def _wheels(platform: str, cache: Path) -> list[Path]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pinned = next(name for name in project["dependencies"] if name.startswith("mujoco"))
-    wheels = []
-    for python in PYTHONS:
-        folder = cache / pinned.replace("==", "-") / platform / python
-        if not any(folder.glob("*.whl")):
-            wanted = [f"--platform={tag}" for tag in PLATFORMS[platform]]
-            wanted += [f"--python-version={python}", "--only-binary=:all:", "--no-deps"]
-            command = [*_pip(), "download", "--quiet", f"--dest={folder}", *wanted, pinned]
-            if subprocess.run(command, check=False).returncode:
-                sys.exit(f"Cannot download {pinned} for {platform} and Python {python}")
-        wheels += folder.glob("*.whl")
-    return wheels
+    folder = cache / pinned.replace("==", "-") / platform
+    return [wheel for each in PYTHONS for wheel in download(pinned, platform, each, folder / each)]
+
+
+def download(requirement: str, platform: str, python: str, folder: Path) -> list[Path]:
+    """The wheels in `folder`, into which `requirement` is fetched if there are none."""
+    if not any(folder.glob("*.whl")):
+        wanted = [f"--platform={tag}" for tag in PLATFORMS[platform]]
+        wanted += [f"--python-version={python}", "--only-binary=:all:", "--no-deps"]
+        command = [*_pip(), "download", "--quiet", f"--dest={folder}", *wanted, requirement]
+        if subprocess.run(command, check=False).returncode:
+            sys.exit(f"Cannot download {requirement} for {platform} and Python {python}")
+    return list(folder.glob("*.whl"))
 
 
 def _pip() -> list[str]:
