@@ -20,7 +20,7 @@ from .progress import Result, finish, portion
 from .ragdoll.model.shot import Shot
 from .ragdoll.model.take import Diverged, Run
 from .ragdoll.report.findings import CharacterResult, summarise
-from .ragdoll.report.report import Report
+from .ragdoll.report.report import Finding, Report
 from .ragdoll.run import memory
 from .ragdoll.run.threads import one_thread
 from .scene import cast
@@ -41,7 +41,8 @@ from .scene.timing import frame_range
 from .scene.waves import in_waves
 from .settings.renames import follow_renamed_bones
 from .settings.versions import require_current, stamp
-from .solvers import keep_choice, simulate
+from .solvers import choice, keep_choice, simulate
+from .solvers.abilities import standing_in
 
 _Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
@@ -100,6 +101,8 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         reading, outcomes = yield from portion(_within(stage, "simulate", waves), 0.3, 0.95)
         with stage("simulate"):
             report = summarise(outcomes)
+        if reason := standing_in(choice(scene)):
+            report = replace(report, notes=(*report.notes, Finding(reason)))
     problems = [problem.finding() for problem in _problems(scene, reading)]
     report = replace(report, warnings=(*problems, *report.warnings))
 
@@ -136,7 +139,7 @@ def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
 
 def _run(scene: Scene, frames: range, shot: Shot) -> Run:
     try:
-        return (yield from simulate(shot, settings.of(scene).solver))
+        return (yield from simulate(shot, choice(scene)))
     except Diverged as error:
         who = f'"{error.bone}" of "{error.character}"' if error.bone else f'"{error.character}"'
         raise SinewError(

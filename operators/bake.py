@@ -6,8 +6,8 @@ import bpy
 
 from ..addon import api
 from ..addon.bake import is_rendering
-from ..addon.solvers.abilities import is_available
-from ..addon.translations import say
+from ..addon.solvers.abilities import unavailable
+from ..addon.translations import retell, say
 from ..addon.workspace import live, state
 from ..addon.workspace.background import RunningBake
 from .base import Operator
@@ -26,8 +26,9 @@ class SINEW_OT_bake(Operator):
     def obstacle(cls, context: Any) -> str:
         if not live.has_cast(context.scene):
             return say("There is no character to bake. Select an armature and press Set Up")
-        if not is_available(context.scene.sinew.solver) and not api.aircraft_in(context.scene):
-            return say("MuJoCo is chosen, but is not installed")
+        reason = unavailable(context.scene.sinew.solver)
+        if reason and not api.aircraft_in(context.scene):
+            return retell(reason)
         return ""
 
     def run(self, context: Any) -> None:

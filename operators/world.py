@@ -10,7 +10,7 @@ from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.scene.problems import add_floor
 from ..addon.settings.fields import choice
-from ..addon.solvers.abilities import default_solver
+from ..addon.solvers import keep_choice
 from ..addon.translations import say
 from ..addon.workspace import selection
 from .base import Operator
@@ -70,7 +70,7 @@ class SINEW_OT_open_demo(Operator):
     def run(self, context: Any) -> None:
         window, before, known = context.window, context.scene, _all_data()
         scene: Any = bpy.data.scenes.new(f"Sinew {self.demo.title()}")
-        scene.sinew.solver = default_solver()
+        keep_choice(scene)
         window.scene = scene
         try:
             with context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):

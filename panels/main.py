@@ -5,7 +5,7 @@ from typing import Any
 from ..addon.apply.original import result_action, result_layers
 from ..addon.native import has_rigid_bodies
 from ..addon.scene import cast
-from ..addon.solvers.abilities import FEATURES, is_available, why_not
+from ..addon.solvers.abilities import FEATURES, standing_in, unavailable, why_not
 from ..addon.translations import retell, say
 from ..addon.workspace import live, selection, state, survey
 from ..addon.workspace.background import RunningBake
@@ -102,8 +102,8 @@ class SINEW_PT_main(Sidebar):
         else:
             split.operator("sinew.bake", icon="PHYSICS")
         split.prop(context.scene.sinew, "live", toggle=True)
-        if not is_available(context.scene.sinew.solver):
-            paragraph(layout, context, say("MuJoCo is chosen, but is not installed"), "ERROR")
+        if reason := unavailable(context.scene.sinew.solver):
+            paragraph(layout, context, retell(reason), "ERROR")
             switch = say("Use Blender's Solver")
             layout.prop_enum(context.scene.sinew, "solver", "BLENDER", text=switch)
         elif live.error and context.scene.sinew.live:
@@ -123,6 +123,8 @@ class SINEW_PT_bake(Sidebar):
         if own.quality == "CUSTOM":
             fields(layout, own, "iterations", rate=say("Steps/s"))
         layout.prop(own, "solver")
+        if reason := standing_in(own.solver):
+            paragraph(layout, context, retell(reason), "INFO")
         for name, feature in FEATURES.items():
             if reason := why_not(own.solver, name):
                 box = layout.box()

@@ -11,23 +11,28 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 INSTALL_AND_BAKE = """
-import os, sys, sysconfig
+import importlib.util, os, sys, sysconfig
 import bpy
 
-archive, helpers = sys.argv[1:]
+archive, helpers, place = sys.argv[1:]
+print("The script runs", flush=True)
 bpy.ops.extensions.package_install_files(
     filepath=archive, repo="user_default", enable_on_install=True
 )
-import numpy  # Blender ships it. The environment's MuJoCo must be out of reach, though.
-sys.path[:] = [helpers, *(path for path in sys.path if path != sysconfig.get_path("purelib"))]
+sys.path.sort(key=sysconfig.get_path("purelib").__eq__)  # the environment's MuJoCo comes last
+sys.path.insert(0, helpers)
 import shot
 
+if place == "child":
+    import refusal
 shot.build()
 bpy.ops.sinew.setup()
 bpy.ops.sinew.bake()
 assert shot.WALL_Y < shot.farthest() < shot.WALL_Y + 0.5 and "sinew" not in sys.modules
-print("Baked with", sys.modules["mujoco"].__file__, flush=True)
-os._exit(0)  # bpy 4.5 can hang at exit
+assert bpy.context.scene.sinew.solver == "MUJOCO"
+assert ("mujoco" in sys.modules) == (place == "blender")
+print("Baked with", importlib.util.find_spec("mujoco").origin, flush=True)
+os._exit(0)  # bpy 4.5 can hang at exit. A child that outlived this would hold the output open.
 """
 
 
@@ -44,15 +49,18 @@ def test_the_zip_holds_the_add_on_and_nothing_else(tmp_path):
     assert {name.split("/")[0] for name in names if "/" in name} == {"addon", "operators", "panels"}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert tomllib.loads(manifest)["version"] == project["version"]
+    assert tomllib.loads(manifest)["copyright"]
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="installs the Linux zip")
-def test_the_zip_installs_and_bakes_with_its_own_mujoco(tmp_path):
+@pytest.mark.parametrize("place", ["blender", "child"])
+def test_the_zip_installs_and_bakes_with_its_own_mujoco(tmp_path, place):
     archive, profile = build("linux-x64", tmp_path), tmp_path / "profile"
     profile.mkdir()
+    (script := tmp_path / "script.py").write_text(INSTALL_AND_BAKE)
     done = subprocess.run(
-        [sys.executable, "-c", INSTALL_AND_BAKE, archive, ROOT / "tests" / "real_blender"],
+        [sys.executable, script, archive, ROOT / "tests" / "real_blender", place],
         env=os.environ | {"BLENDER_USER_RESOURCES": str(profile)},
         cwd=tmp_path,
         capture_output=True,
@@ -60,3 +68,4 @@ def test_the_zip_installs_and_bakes_with_its_own_mujoco(tmp_path):
         timeout=400,
     )
     assert f"Baked with {profile}" in done.stdout, done.stdout + done.stderr
+    assert done.stdout.count("The script runs") == 1

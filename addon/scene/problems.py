@@ -96,9 +96,9 @@ def _is_keyed(owner: Any, path: str) -> bool:
 
 
 def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
-    if not abilities.is_available(scene.sinew.solver):
+    if reason := abilities.unavailable(scene.sinew.solver):
         yield Problem(
-            "MuJoCo is chosen, but is not installed",
+            reason,
             remedy=say("Use Blender's Solver"),
             fix=_setting(scene.sinew, solver="BLENDER"),
         )

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 
 from ..ragdoll.model.shot import Shot
+from .loading import known_fault
 
 SOLVERS = {"MUJOCO": "MuJoCo", "BLENDER": "Blender"}
-MISSING = "MuJoCo is chosen, but is not installed. Switch the Solver to Blender"
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,20 @@ def why_not(solver: str, feature: str) -> str:
     return FEATURES[feature].lacking.get(solver, "")
 
 
+def unavailable(solver: str) -> str:
+    """Why `solver`, if chosen, cannot bake here; empty if it can. It is not loaded to find out."""
+    fault = known_fault() if solver == "MUJOCO" else ""
+    return f"MuJoCo is chosen, but {fault}" if fault else ""
+
+
+def standing_in(solver: str) -> str:
+    """Why `solver` is the only one here; empty if it is not."""
+    fault = known_fault() if solver == "BLENDER" else ""
+    return f"Blender's solver is used, because MuJoCo {fault}" if fault else ""
+
+
 def is_available(solver: str) -> bool:
-    """Whether `solver` is installed. It is not loaded to find out."""
-    return solver != "MUJOCO" or find_spec("mujoco") is not None
+    return not unavailable(solver)
 
 
 def default_solver() -> str:

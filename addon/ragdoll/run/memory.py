@@ -22,6 +22,7 @@ class _Entry:
 
 
 _entries: list[_Entry] = []
+tidyings = 0  # for a child process to keep step with
 
 
 def recall(work: Callable[..., Result], *inputs: Any) -> Result:
@@ -46,6 +47,8 @@ def borrowed(work: Callable[..., Result], *inputs: Any) -> Iterator[Result]:
 
 def tidy() -> None:
     """Drop what has not been asked for since the last call."""
+    global tidyings
+    tidyings += 1
     _entries[:] = [_Entry(e.inputs, e.result, is_recent=False) for e in _entries if e.is_recent]
 
 

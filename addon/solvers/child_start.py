@@ -1,0 +1,37 @@
+"""The first thing that the child process runs, by path: it cannot import Sinew yet."""
+
+import os
+import signal
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from multiprocessing import parent_process
+from pathlib import Path
+from threading import Thread
+from types import ModuleType
+
+PACKAGE: str  # given by the parent
+
+
+def import_as(package: str) -> None:
+    """Pickles name their classes by module, and only Blender knows `bl_ext.REPOSITORY.sinew`."""
+    above = package
+    while above := above.rpartition(".")[0]:
+        sys.modules[above] = ModuleType(above)
+    spec = spec_from_file_location(package, Path(__file__).parents[2] / "__init__.py")
+    assert spec and spec.loader
+    sys.modules[package] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[package])
+
+
+def end_with_parent() -> None:
+    """A Blender that crashes or is killed tells its pool nothing."""
+    parent = parent_process()
+    assert parent
+    parent.join()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl+C the parent cancels the run
+    Thread(target=end_with_parent, daemon=True).start()
+    import_as(PACKAGE)  # noqa: F821

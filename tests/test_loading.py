@@ -1,0 +1,138 @@
+"""Machines on which MuJoCo does not load in Blender. `tools/try_windows.py` has a real one."""
+
+import gc
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+from multiprocessing import active_children
+from pathlib import Path
+
+import bpy
+import errands
+import numpy as np
+import pytest
+from shots import floor, person
+
+import sinew
+from sinew.addon import solvers
+from sinew.addon.progress import finish
+from sinew.addon.ragdoll.run import memory
+from sinew.addon.scene.reading import read_shot
+from sinew.addon.solvers import loading
+from sinew.addon.solvers.child import in_child
+
+ROOT = Path(__file__).resolve().parents[1]
+TEST_PATIENCE = 60  # seconds; only a failing test waits this long
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + TEST_PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Put another package in MuJoCo's place."""
+
+    def install(source):
+        (tmp_path / "mujoco.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        loading._tried.cache_clear()
+
+    real = sys.modules.pop("mujoco", None)
+    yield install
+    sys.modules.pop("mujoco", None)
+    sys.modules.update({"mujoco": real} if real else {})
+    loading._tried.cache_clear()
+
+
+@pytest.fixture
+def fall(scene):
+    armature = person(30)
+    armature.sinew.strength = 0
+    floor()
+    return finish(read_shot(scene, np.inf)).shot
+
+
+@pytest.fixture
+def child(monkeypatch):
+    """Bakes go to a child process, which must end once the bake's memory is forgotten."""
+    monkeypatch.setattr(solvers, "examine", lambda: loading.Verdict(needs_child=True))
+    yield
+    memory.forget()
+    gc.collect()  # an error's traceback holds the pool
+    wait_for(lambda: not active_children())
+
+
+def test_the_version_that_is_asked_for_is_the_bundled_one():
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert any(need.startswith(f"mujoco-core=={loading.SERIES}.") for need in needs)
+
+
+@pytest.mark.parametrize(
+    ("source", "fault"),
+    [
+        ("import os; os._exit(132)", r"crashes as it loads \(code 132\)"),
+        ("raise OSError('no runtime')", r"does not load here \(OSError: no runtime\)"),
+        ("__version__ = '4.20.0'", "is version 4.20.0, and Sinew needs 4.2"),
+    ],
+)
+def test_where_it_cannot_run_a_new_scene_uses_blenders_solver(scene, install, source, fault):
+    install(source)
+    scene.sinew.property_unset("solver")
+    person(3)
+    assert scene.sinew.solver == "BLENDER"
+    assert re.fullmatch(f"Blender's .* because MuJoCo {fault}", sinew.bake().notes[-1].text)
+    scene.sinew.solver = "MUJOCO"
+    with pytest.raises(sinew.SinewError, match=f"MuJoCo is chosen, but {fault}. Switch the Solver"):
+        sinew.bake()
+
+
+def test_the_child_gives_the_same_take_and_remembers_it(fall, child):
+    here = finish(solvers._performed(fall, "MUJOCO"))
+    assert memory.same(finish(solvers.simulate(fall, "MUJOCO")), here)
+    assert finish(in_child(errands.frames_simulated, fall)) == 0
+
+
+@pytest.mark.slow
+def test_a_run_in_the_child_tells_its_progress_and_is_cancelled(child):
+    endless = in_child(errands.endless)
+    assert next(share for share in endless if share) == 0.5
+    assert finish(in_child(errands.runs_under_way)) == 1
+    endless.close()
+    assert finish(in_child(errands.runs_under_way)) == 0
+
+
+@pytest.mark.slow
+def test_errors_come_back_from_the_child(scene, child):
+    person(10)
+    bpy.ops.object.effector_add(type="FORCE")
+    bpy.context.object.field.strength = 1e9
+    with pytest.raises(sinew.SinewError, match=r'diverged at frame .* "Mannequin"'):
+        sinew.bake()
+    with pytest.raises(sinew.SinewError, match=r"^Too much$"):
+        finish(in_child(errands.fail, sinew.SinewError("Too much")))
+    with pytest.raises(RuntimeError, match=r"FatalError.*No room"):
+        finish(in_child(errands.fail_in_mujoco, "No room"))
+
+
+@pytest.mark.slow
+def test_a_child_that_dies_costs_only_that_bake(fall, child):
+    with pytest.raises(sinew.SinewError, match="MuJoCo's process stopped"):
+        finish(in_child(os._exit, 9))
+    assert finish(in_child(errands.frames_simulated, fall)) > 20
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="needs QEMU, from Debian's qemu-user")
+def test_a_processor_without_avx_is_spared():
+    script = "from sinew.addon.solvers.loading import examine; print(examine().fault)"
+    command = ["qemu-x86_64", "-cpu", "Nehalem", sys.executable, "-P", "-c", script]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.stdout == "needs a processor with AVX\n", done.stderr
