@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import bpy
@@ -38,7 +39,7 @@ def save(name):
 
 def run(*arguments):
     jobs = plan(vars(parser().parse_args(["bake", *map(str, arguments)])))
-    return [outcome for job in jobs for outcome in do(job, lambda *_: None)]
+    return [result for job in jobs for result in do(job, lambda *_: None)]
 
 
 def opened(name):
@@ -111,8 +112,8 @@ def test_a_wrong_command_gets_one_line(folder, capsys, arguments, words):
     ],
 )
 def test_a_job_that_cannot_be_done_says_why(folder, arguments, words):
-    (outcome,) = run(*arguments.split())
-    assert outcome.status == 1 and words in outcome.error and "\n" not in outcome.error
+    (result,) = run(*arguments.split())
+    assert result.status == 1 and words in result.error and "\n" not in result.error
     assert os.listdir() == ["shot.blend"]
 
 
@@ -122,14 +123,20 @@ def test_a_truncated_file(folder, kind):
     whole = Path(f"whole.{kind}").read_bytes()
     for share in (0, 0.02, 0.6, 0.9):
         Path(f"cut.{kind}").write_bytes(whole[: int(share * len(whole))])
-        (outcome,) = run(f"cut.{kind}")
-        assert outcome.error.startswith(f'Cannot read "cut.{kind}"')
-        assert "\n" not in outcome.error and "Traceback" not in outcome.error
+        (result,) = run(f"cut.{kind}")
+        assert result.error.startswith(f'Cannot read "cut.{kind}"')
+        assert "\n" not in result.error and "Traceback" not in result.error
+
+
+def test_the_version_is_that_of_the_package(capsys):
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"sinew {project['project']['version']}\n"
 
 
 def test_a_file_without_an_armature(folder, shared_rigs):
-    (outcome,) = run(shared_rigs / "kenney_character.glb", "-o", "out.glb")
-    assert "kenney_character.glb" in outcome.error and "no armature" in outcome.error
+    (result,) = run(shared_rigs / "kenney_character.glb", "-o", "out.glb")
+    assert "kenney_character.glb" in result.error and "no armature" in result.error
 
 
 def test_a_missing_library(folder):
@@ -209,8 +216,8 @@ def test_each_action_goes_to_a_file_of_its_own(folder):
     armature.animation_data.action.use_fake_user = True
     armature.animation_data.action = bpy.data.actions["Walk"]
     save("shot.blend")
-    outcomes = run("shot.blend", "--all-actions", "-o", "out/{name}@{action}.bvh")
-    assert [outcome.error for outcome in outcomes] == ["", ""]
+    results = run("shot.blend", "--all-actions", "-o", "out/{name}@{action}.bvh")
+    assert [result.error for result in results] == ["", ""]
     assert sorted(os.listdir("out")) == ["shot@Walk.bvh", "shot@_Side_step.bvh"]
     rows = Path("out/shot@_Side_step.bvh").read_text().partition("Frame Time")[2].splitlines()[1:]
     assert len(rows) == 12 and float(rows[-1].split()[0]) == pytest.approx(1, abs=0.002)
@@ -281,6 +288,6 @@ def test_a_demo_is_rendered_beside_its_file(scene, tmp_path, monkeypatch):
     monkeypatch.setattr(demos, "build", shortened)
     arguments = ["demo", "chain", "-o", str(tmp_path / "links.blend"), "--render"]
     told = []
-    (outcome,) = do(*plan(vars(parser().parse_args(arguments))), lambda *step: told.append(step))
-    assert not outcome.error and told[-1] == ("rendering", 1)
+    (result,) = do(*plan(vars(parser().parse_args(arguments))), lambda *step: told.append(step))
+    assert not result.error and told[-1] == ("rendering", 1)
     assert sorted(os.listdir(tmp_path)) == ["links.blend", "links.mp4"]

@@ -1,20 +1,15 @@
 """What goes out to an engine, read back in."""
 
-import json
-import os
-import shutil
-import struct
-import subprocess
-from pathlib import Path
-
 import bpy
 import lookalikes
 import numpy as np
 import pytest
 from mathutils.kdtree import KDTree
+from outside import require_valid_glb
 from playback import baked, gap, joints, matrices, meshes_of, skin, turns_between_frames, wall
 
 from sinew.addon.cli import clips, main
+from sinew.addon.files.gltf import document_of
 from sinew.addon.files.reading import open_file
 from sinew.addon.files.writing import write_file
 from sinew.addon.scene.curves import write_keys
@@ -41,11 +36,6 @@ def cloud_gap(first, second):
         tree.balance()
         worst = max(worst, *(tree.find(point)[2] for point in ours))
     return worst
-
-
-def gltf_document(path):
-    raw = path.read_bytes()
-    return json.loads(raw[20 : 20 + struct.unpack("<I", raw[12:16])[0]])
 
 
 @pytest.mark.parametrize("kind", ["glb", "fbx", "bvh"])
@@ -87,9 +77,11 @@ def test_production_rigs_come_back_within_a_millimetre(scene, tmp_path, name, ki
     scene = bpy.context.scene
     assert gap(joints(back, bones), places) < 0.001
     if name == "rigify":
-        assert sorted(back.pose.bones.keys()) == sorted(bones)
+        added = {f"{bone}_offset" for bone in bones if kind == "bvh"}  # above those that slide
+        assert set(back.pose.bones.keys()) - added == set(bones)
         assert [bone.name for bone in back.pose.bones if not bone.parent] == ["DEF-spine"]
-        assert back.pose.bones["DEF-thigh.L"].parent.name == "DEF-spine"
+        above = [bone.name for bone in back.pose.bones["DEF-thigh.L"].parent_recursive]
+        assert [bone for bone in above if bone not in added] == ["DEF-spine"]
     if kind != "bvh" and name != "rigify":  # no engine has bendy bones
         assert len(meshes_of(back)) == count
         assert cloud_gap(skin(back, [scene.frame_start, scene.frame_end]), points) < 0.001
@@ -187,25 +179,18 @@ def test_a_bvh_saved_on_windows_reads_the_same(scene, tmp_path):
 )
 def test_third_party_files(scene, shared_rigs, tmp_path, name, rate, options):
     assert main(["bake", str(shared_rigs / name), "-o", str(tmp_path / "out.glb"), *options]) == 0
-    assert len(gltf_document(tmp_path / "out.glb")["animations"]) == 1
+    assert len(document_of(tmp_path / "out.glb")["animations"]) == 1
     assert frame_rate(open_file(shared_rigs / name)) == rate
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", lookalikes.BUILDERS)
 def test_the_glb_passes_the_khronos_validator(scene, tmp_path, name):
-    folders = os.environ.get("NODE_PATH", "").split(os.pathsep)
-    if not shutil.which("node") or not any(Path(f, "gltf-validator").is_dir() for f in folders):
-        pytest.skip("set NODE_PATH to a node_modules folder that holds gltf-validator")
     scene.frame_end = 24
     armature = lookalikes.BUILDERS[name]()
     wall(-0.6)
     baked(armature)
     write_file(tmp_path / "out.glb", scene, armature, "Walk")
-    script = """require("gltf-validator")
-        .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[1])))
-        .then(report => console.log(JSON.stringify(report.issues)))"""
-    printed = subprocess.check_output(["node", "-e", script, tmp_path / "out.glb"], timeout=60)
-    assert json.loads(printed)["numErrors"] == 0, printed
-    document = gltf_document(tmp_path / "out.glb")
+    require_valid_glb(tmp_path / "out.glb")
+    document = document_of(tmp_path / "out.glb")
     assert len(document["skins"]) == len(document["animations"]) == 1

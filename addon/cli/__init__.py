@@ -1,26 +1,48 @@
 """`sinew bake` and `sinew demo`. This process plans and prints; workers run Blender."""
 
 import json
-from collections.abc import Sequence
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, NoReturn
 
 from ..atomic import replacing, require_writable
 from ..errors import SinewError
 from .arguments import parser
 from .console import Console
-from .jobs import Exit, Outcome
+from .jobs import ClipResult, Exit
 from .planning import plan
 from .workers import run_jobs
 
 _WORST_FIRST = (Exit.NO_BLENDER, Exit.FAILED, Exit.TOO_DEEP, Exit.DONE)
+_STOPPING = {signal.SIGINT: Exit.INTERRUPTED, signal.SIGTERM: Exit.TERMINATED}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code."""
     try:
-        options = vars(parser().parse_args(argv))
+        with _exiting_on_signals():
+            return _run(vars(parser().parse_args(argv)))
     except SystemExit as stop:
         return int(stop.code or 0)
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """So that workers are stopped and drafts removed. Blender has handlers of its own."""
+
+    def stop(number: int, _: object) -> NoReturn:
+        raise SystemExit(_STOPPING[signal.Signals(number)])
+
+    with ExitStack() as handlers:
+        for number in _STOPPING if threading.current_thread() is threading.main_thread() else ():
+            handlers.callback(signal.signal, number, signal.signal(number, stop) or signal.SIG_DFL)
+        yield
+
+
+def _run(options: dict[str, Any]) -> int:
     console = Console(options["quiet"], options["verbose"])
     try:
         jobs = plan(options)
@@ -30,29 +52,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if options["report"]:
             require_writable(Path(options["report"]))
-        outcomes = run_jobs(jobs, options.get("jobs"), console)
-        console.summary(outcomes)
+        results = run_jobs(jobs, options.get("jobs"), console)
+        console.summary(results)
         if options["report"]:
-            _write_report(Path(options["report"]), outcomes)
+            _write_report(Path(options["report"]), results)
     except SinewError as error:
         console.error(str(error))
         return Exit.FAILED.value
-    except KeyboardInterrupt:
-        return Exit.INTERRUPTED.value
-    return int(min((outcome.status for outcome in outcomes), key=_WORST_FIRST.index))
+    return int(min((result.status for result in results), key=_WORST_FIRST.index))
 
 
-def _write_report(path: Path, outcomes: list[Outcome]) -> None:
+def _write_report(path: Path, results: list[ClipResult]) -> None:
     shots = [
         {
-            "input": outcome.source,
-            "action": outcome.action,
-            "output": outcome.output,
-            "status": Exit(outcome.status).name.lower(),
-            "error": outcome.error,
-            **outcome.report,
+            "input": result.source,
+            "action": result.action,
+            "output": result.output,
+            "status": Exit(result.status).name.lower(),
+            "error": result.error,
+            **result.report,
         }
-        for outcome in outcomes
+        for result in results
     ]
     with replacing(path) as draft:
         text = json.dumps({"shots": shots}, indent=2, ensure_ascii=False)

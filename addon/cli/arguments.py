@@ -1,7 +1,10 @@
 """The command line's options."""
 
 import math
+import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from importlib import metadata
+from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import demos, files
@@ -22,6 +25,7 @@ class _Parser(ArgumentParser):
 
 def parser() -> ArgumentParser:
     top = _Parser(prog="sinew", description="Physics-driven character animation for Blender.")
+    top.add_argument("--version", action="version", version=f"sinew {_version()}")
     commands = top.add_subparsers(dest="command", required=True)
     for name, summary, add_options in (
         ("bake", "simulate the characters in files, and write the result", _add_bake_options),
@@ -41,6 +45,14 @@ def parser() -> ArgumentParser:
         add("-q", "--quiet", action="store_true", help="print only warnings and errors")
         add("-v", "--verbose", action="store_true", help="also print all that Blender prints")
     return top
+
+
+def _version() -> str:
+    """An extension and a checkout have a manifest, and what pip installed has metadata."""
+    manifest = Path(__file__).parents[2] / "blender_manifest.toml"
+    if manifest.is_file():
+        return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
+    return metadata.version("sinew")
 
 
 def _add_demo_options(command: Any) -> None:

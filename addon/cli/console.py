@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from ..ragdoll.report.report import Report
-from .jobs import Exit, Outcome
+from .jobs import ClipResult, Exit
 
 
 class Console:
@@ -28,29 +28,29 @@ class Console:
         if self._verbose and text.strip():
             self._print(text.rstrip())
 
-    def outcome(self, outcome: Outcome) -> None:
-        if outcome.report:
-            report = Report.from_dict(outcome.report)
+    def result(self, result: ClipResult) -> None:
+        if result.report:
+            report = Report.from_dict(result.report)
             if self._quiet:
                 for warning in report.warnings:
-                    self._print(f"Warning: {outcome.source}: {warning.text}")
+                    self._print(f"Warning: {result.source}: {warning.text}")
             else:
-                self._print(f"{report}\nWrote {outcome.output}", result=True)
-        if outcome.status != Exit.DONE:
-            self.error(outcome.error)
+                self._print(f"{report}\nWrote {result.output}", to_stdout=True)
+        if result.status != Exit.DONE:
+            self.error(result.error)
 
     def error(self, message: str) -> None:
         if message not in self._errors:  # a bad preset is the same for every file
             self._errors.add(message)
             self._print(f"Error: {' '.join(message.splitlines())}")
 
-    def summary(self, outcomes: list[Outcome]) -> None:
-        if len(outcomes) > 1 and not self._quiet:
-            good = sum(outcome.status == Exit.DONE for outcome in outcomes)
-            self._print(f"{good} of {len(outcomes)} succeeded", result=True)
+    def summary(self, results: list[ClipResult]) -> None:
+        if len(results) > 1 and not self._quiet:
+            good = sum(result.status == Exit.DONE for result in results)
+            self._print(f"{good} of {len(results)} succeeded", to_stdout=True)
 
-    def _print(self, text: str, result: bool = False, passing: bool = False) -> None:
-        stream = sys.stdout if result else sys.stderr
+    def _print(self, text: str, to_stdout: bool = False, passing: bool = False) -> None:
+        stream = sys.stdout if to_stdout else sys.stderr
         # A console's code page may lack the letters of a name.
         encoding = stream.encoding or "utf-8"
         text = text.encode(encoding, "backslashreplace").decode(encoding)

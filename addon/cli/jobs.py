@@ -19,10 +19,11 @@ class Exit(IntEnum):
     TOO_DEEP = 3
     NO_BLENDER = 4
     INTERRUPTED = 130
+    TERMINATED = 143
 
 
 @dataclass(frozen=True)
-class Job:
+class BakeJob:
     """One file to bake, or one demo to build. `options` are the parsed arguments."""
 
     source: str
@@ -31,7 +32,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClipResult:
     """How one clip went. `report` is a Report as a dict."""
 
     source: str

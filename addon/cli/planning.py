@@ -7,12 +7,12 @@ from typing import Any
 
 from ..errors import SinewError
 from ..files import WRITTEN
-from .jobs import Job, require_not_input, same_file
+from .jobs import BakeJob, require_not_input, same_file
 
 _LAST_FRAME = 1_048_574  # Blender's
 
 
-def plan(options: dict[str, Any]) -> list[Job]:
+def plan(options: dict[str, Any]) -> list[BakeJob]:
     jobs = [_demo(options)] if options["command"] == "demo" else _bakes(options)
     if options["report"]:
         named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
@@ -22,7 +22,7 @@ def plan(options: dict[str, Any]) -> list[Job]:
     return jobs
 
 
-def _demo(options: dict[str, Any]) -> Job:
+def _demo(options: dict[str, Any]) -> BakeJob:
     output = options["output"] or f"{options['name']}.blend"
     if Path(output).suffix.lower() != ".blend":
         raise SinewError(f'A demo is saved as a .blend, and "{output}" is not one')
@@ -30,10 +30,10 @@ def _demo(options: dict[str, Any]) -> Job:
         options["render"] = str(Path(output).with_suffix(".mp4"))
     if options["render"] and Path(options["render"]).suffix.lower() != ".mp4":
         raise SinewError(f'The video is an .mp4, and "{options["render"]}" is not one')
-    return Job(options["name"], output, options)
+    return BakeJob(options["name"], output, options)
 
 
-def _bakes(options: dict[str, Any]) -> list[Job]:
+def _bakes(options: dict[str, Any]) -> list[BakeJob]:
     first, last = options["frames"] or (0, 0)
     if not -_LAST_FRAME <= first <= last <= _LAST_FRAME:
         raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
@@ -45,7 +45,7 @@ def _bakes(options: dict[str, Any]) -> list[Job]:
         for text in options["inputs"]
     )
     options["inputs"] = list(dict.fromkeys(path for paths in found for path in paths))
-    jobs: dict[Path, Job] = {}
+    jobs: dict[Path, BakeJob] = {}
     for source in options["inputs"]:
         output = _output(Path(source), options)
         if options["apply"] and output.suffix.lower() != ".blend":
@@ -57,7 +57,7 @@ def _bakes(options: dict[str, Any]) -> list[Job]:
                 f'"{other.source}" and "{source}" would both be written to "{output}".'
                 " Give -o a folder, or bake them apart"
             )
-        jobs[output.resolve()] = Job(source, str(output), options)
+        jobs[output.resolve()] = BakeJob(source, str(output), options)
     return list(jobs.values())
 
 

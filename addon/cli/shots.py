@@ -12,18 +12,19 @@ from .. import api, demos, presets, settings
 from ..atomic import require_writable
 from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
-from ..files.reading import blocked_drivers, open_file
+from ..files.faults import Warn
+from ..files.reading import blocked_drivers, missing_textures, open_file
 from ..files.writing import write_file
 from ..ragdoll.report.report import Finding, Report
 from . import clips, scenery
-from .jobs import Exit, Job, Outcome, for_action, require_not_input
+from .jobs import BakeJob, ClipResult, Exit, for_action, require_not_input
 from .planning import protected
 
 Progress = Callable[[str, float], None]
 
 
-def do(job: Job, progress: Progress) -> Iterator[Outcome]:
-    """The outcome of each clip of `job`."""
+def do(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
+    """The result of each clip of `job`."""
     try:
         if job.options["command"] == "demo":
             yield _demo(job, progress)
@@ -35,7 +36,7 @@ def do(job: Job, progress: Progress) -> Iterator[Outcome]:
         yield _failure(job, "", error)
 
 
-def _demo(job: Job, progress: Progress) -> Outcome:
+def _demo(job: BakeJob, progress: Progress) -> ClipResult:
     video = job.options["render"]
     for path in filter(None, (job.output, video)):
         require_writable(Path(path))
@@ -57,10 +58,10 @@ def _demo(job: Job, progress: Progress) -> Outcome:
         bpy.app.handlers.render_post.append(rendered)
         render_video(scene, video)
         report = replace(report, notes=(*report.notes, Finding(f"Rendered {video}")))
-    return Outcome(job.source, output=job.output, report=report.to_dict())
+    return ClipResult(job.source, output=job.output, report=report.to_dict())
 
 
-def _bake_each_action(job: Job, progress: Progress) -> Iterator[Outcome]:
+def _bake_each_action(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
     scene = _open(job)
     armature = clips.choose_armature(scene, job.options["armature"])
     names = [action.name for action in clips.actions_for(armature)] if armature else []
@@ -76,17 +77,19 @@ def _bake_each_action(job: Job, progress: Progress) -> Iterator[Outcome]:
             yield _failure(job, name, error)
 
 
-def _open(job: Job) -> Any:
-    return open_file(Path(job.source), job.options["run_scripts"], bool(job.options["frames"]))
+def _open(job: BakeJob, warn: Warn = print) -> Any:
+    in_part = bool(job.options["frames"])
+    return open_file(Path(job.source), job.options["run_scripts"], in_part, warn)
 
 
 def _naming(action: str, progress: Progress, stage: str, fraction: float) -> None:
     progress(f"{stage} {action}", fraction)
 
 
-def _bake(job: Job, action: str | None, output: Path | None, progress: Progress) -> Outcome:
+def _bake(job: BakeJob, action: str | None, output: Path | None, progress: Progress) -> ClipResult:
     options, source = job.options, Path(job.source)
-    scene = _open(job)
+    warnings: list[Finding] = []
+    scene = _open(job, warnings.append)
     armature = clips.choose_armature(scene, options["armature"])
     if not armature and (action or options["preset"] or options["apply"]):
         raise SinewError("it has no character. Leave out --action, --preset and --apply")
@@ -104,17 +107,19 @@ def _bake(job: Job, action: str | None, output: Path | None, progress: Progress)
     own_range = armature and (action or source.suffix.lower() != ".blend")
     if frames := options["frames"] or (own_range and clips.clip_range(armature)):
         _choose_frames(scene, frames[0], frames[1], keep_scene=not own_range)
-    warnings = _dress(scene, armature, options)
+    if output.suffix.lower() != ".bvh" and {source.suffix, output.suffix} != {".blend"}:
+        warnings += missing_textures()
+    warnings += _dress(scene, armature, options)
     report = api.bake(scene, partial(progress, "baking"))
     notes: tuple[Finding, ...] = ()
     if options["apply"]:
         as_layer, tell = options["apply"] == "layer", partial(progress, "applying")
         applied = api.apply(armature, as_layer, options["tolerance"], tell)
         notes, warnings = (applied.error,), [*warnings, *applied.unreached]
+    write_file(output, scene, armature, clip, warnings.append)
     report = replace(report, notes=report.notes + notes, warnings=(*warnings, *report.warnings))
-    write_file(output, scene, armature, clip)
-    outcome = Outcome(job.source, clip, str(output), report=report.to_dict())
-    return _judged(outcome, report, options["max_penetration"])
+    result = ClipResult(job.source, clip, str(output), report=report.to_dict())
+    return _judged(result, report, options["max_penetration"])
 
 
 def _choose_frames(scene: Any, first: int, last: int, keep_scene: bool) -> None:
@@ -150,17 +155,17 @@ def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
     return warnings
 
 
-def _judged(outcome: Outcome, report: Report, limit: float | None) -> Outcome:
+def _judged(result: ClipResult, report: Report, limit: float | None) -> ClipResult:
     deepest = report.penetration
     if limit is None or not deepest or 1000 * deepest.value <= limit:
-        return outcome
-    error = f'"{outcome.output}" is over the limit of {limit:g} mm. {deepest.text}'
-    return replace(outcome, error=error, status=Exit.TOO_DEEP)
+        return result
+    error = f'"{result.output}" is over the limit of {limit:g} mm. {deepest.text}'
+    return replace(result, error=error, status=Exit.TOO_DEEP)
 
 
-def _failure(job: Job, action: str, error: SinewError) -> Outcome:
+def _failure(job: BakeJob, action: str, error: SinewError) -> ClipResult:
     message = str(error)
     if not message.startswith(("Cannot ", "There is no file", f'"{Path(job.source)}"')):
         clip = f'"{action}" of ' if action else ""
         message = f'Cannot bake {clip}"{job.source}": {message}'
-    return Outcome(job.source, action, error=message, status=Exit.FAILED)
+    return ClipResult(job.source, action, error=message, status=Exit.FAILED)

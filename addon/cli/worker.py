@@ -1,15 +1,21 @@
-"""A worker process: reads one job from standard input, starts Blender and does it."""
+"""A worker process: reads one job from standard input, starts Blender and does it.
+
+It ends as soon as that input is closed, as it is however the command ends.
+"""
 
 import json
 import os
 import re
-import sys
+import shutil
+import threading
 import traceback
 from dataclasses import asdict
 from importlib import import_module
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn
 
-from .jobs import MARK, Exit, Job, Outcome
+from .. import atomic
+from .jobs import MARK, BakeJob, ClipResult, Exit
 
 _DEBIAN_PACKAGES = {
     "libGL": "libgl1",
@@ -28,14 +34,29 @@ _DEBIAN_PACKAGES = {
 
 
 def serve() -> NoReturn:
-    job = Job(**json.load(sys.stdin))
+    # On Windows, a read that waits on the standard input itself would hold up loading libraries.
+    lifeline = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    fields, scratch = json.loads(lifeline.readline())
+    job, drafts = BakeJob(**fields), list[Path]()
+    atomic.watchers += [drafts.append, lambda draft: _send("draft", str(draft))]
+    threading.Thread(target=_watch, args=(lifeline, drafts, scratch), daemon=True).start()
     try:
-        import_module("bpy")
-    except ImportError as error:
-        _send("outcome", asdict(Outcome(job.source, error=advice(error), status=Exit.NO_BLENDER)))
-    else:
         _work(job)
-    _send("finished", None)
+        _send("finished", None)
+    finally:
+        _leave(drafts, scratch)
+
+
+def _watch(lifeline: BinaryIO, drafts: list[Path], scratch: str) -> NoReturn:
+    lifeline.read()
+    _leave(drafts, scratch)
+
+
+def _leave(drafts: list[Path], scratch: str) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    for draft in drafts:
+        atomic.discard(draft)
     os._exit(0)  # freeing Blender takes long, and can hang
 
 
@@ -52,7 +73,12 @@ def advice(error: ImportError) -> str:
     )
 
 
-def _work(job: Job) -> None:
+def _work(job: BakeJob) -> None:
+    try:
+        import_module("bpy")
+    except ImportError as error:
+        _send("result", asdict(ClipResult(job.source, error=advice(error), status=Exit.NO_BLENDER)))
+        return
     try:
         import addon_utils
 
@@ -61,12 +87,12 @@ def _work(job: Job) -> None:
             addon_utils.enable(package, default_set=True, handle_error=_raise)
         from .shots import do
 
-        for outcome in do(job, lambda stage, fraction: _send("progress", [stage, fraction])):
-            _send("outcome", asdict(outcome))
+        for result in do(job, lambda stage, fraction: _send("progress", [stage, fraction])):
+            _send("result", asdict(result))
     except Exception as error:  # a fault of Sinew's own must not end in a bare traceback either
         traceback.print_exc()
         message = f'Sinew failed on "{job.source}": {error!r}. Please report it, with --verbose'
-        _send("outcome", asdict(Outcome(job.source, error=message, status=Exit.FAILED)))
+        _send("result", asdict(ClipResult(job.source, error=message, status=Exit.FAILED)))
 
 
 def _raise(error: BaseException | None) -> None:

@@ -2,63 +2,108 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from ..atomic import discard
 from .console import Console
-from .jobs import MARK, Exit, Job, Outcome
+from .jobs import MARK, BakeJob, ClipResult, Exit
+
+_PATIENCE = 0.2  # seconds: on Windows, Ctrl+C does not end a wait
+_KILLED = (-signal.SIGTERM, -9)  # a process's code after SIGTERM and SIGKILL
 
 
-def run_jobs(jobs: list[Job], at_once: int | None, console: Console) -> list[Outcome]:
-    started: list[subprocess.Popen[str]] = []
+def run_jobs(jobs: list[BakeJob], at_once: int | None, console: Console) -> list[ClipResult]:
+    crew = _Crew(console)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(at_once or cores) as pool:
         try:
-            results = [pool.submit(_run, job, console, started) for job in jobs]
-            return [outcome for result in results for outcome in result.result()]
+            futures = [pool.submit(crew.run, job) for job in jobs]
+            while wait(futures, _PATIENCE).not_done:
+                pass
+            return [result for future in futures for result in future.result()]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            for process in started:
-                process.terminate()
+            crew.stop()
 
 
-def _run(job: Job, console: Console, started: list[subprocess.Popen[str]]) -> list[Outcome]:
-    outcomes, finished = [], False
+class _Crew:
+    """The workers of one command. Whichever of a worker and this process lives longer tidies up."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._started: list[subprocess.Popen[str]] = []
+        self._stopped = threading.Event()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        for process in self._started:
+            process.kill()
+
+    def run(self, job: BakeJob) -> list[ClipResult]:
+        results, finished = [], False
+        with ExitStack() as leftovers, _start(job, leftovers) as process:
+            assert process.stdout
+            self._started.append(process)
+            if self._stopped.is_set():
+                process.kill()
+            for line in process.stdout:
+                noise, _, message = line.partition(MARK)
+                self._console.noise(noise)
+                kind, content = json.loads(message if message.endswith("\n") else '["", null]')
+                finished |= kind == "finished"
+                if kind == "progress":
+                    self._console.progress(job.source, *content)
+                elif kind == "draft":
+                    leftovers.callback(discard, Path(content))
+                elif kind == "result":
+                    results.append(ClipResult(**content))
+                    self._console.result(results[-1])
+        if not finished and not self._stopped.is_set():
+            results.append(_lost(job, process.returncode))
+            self._console.result(results[-1])
+        return results
+
+
+def _start(job: BakeJob, leftovers: ExitStack) -> subprocess.Popen[str]:
+    """A worker, which ends when its standard input is closed."""
+    scratch = leftovers.enter_context(
+        tempfile.TemporaryDirectory(prefix="sinew-", ignore_cleanup_errors=True)
+    )
     command, environment = _launch()
-    with subprocess.Popen(
+    process = subprocess.Popen(
         command,
-        env=environment,
+        env=environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-    ) as process:
-        assert process.stdin and process.stdout
-        started.append(process)
-        process.stdin.write(json.dumps(asdict(job)))
-        process.stdin.close()
-        for line in process.stdout:
-            noise, _, message = line.partition(MARK)
-            console.noise(noise)
-            kind, content = json.loads(message or '["", null]')
-            finished |= kind == "finished"
-            if kind == "progress":
-                console.progress(job.source, *content)
-            elif kind == "outcome":
-                outcomes.append(Outcome(**content))
-                console.outcome(outcomes[-1])
-    if not finished:
-        error = (
-            f'Blender stopped (code {process.returncode}) while working on "{job.source}".'
-            " The file may be damaged; --verbose shows Blender's last words"
-        )
-        outcomes.append(Outcome(job.source, error=error, status=Exit.FAILED))
-        console.outcome(outcomes[-1])
-    return outcomes
+        # Out of reach of Ctrl+C and of signals to the group, which this process answers for all.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+    assert process.stdin
+    with suppress(OSError):  # it died at once, and is reported as lost
+        os.write(process.stdin.fileno(), json.dumps([asdict(job), scratch]).encode() + b"\n")
+    return process
+
+
+def _lost(job: BakeJob, code: int) -> ClipResult:
+    cause = (
+        "Something else ended it, such as the system when memory runs out"
+        if code in _KILLED
+        else "The file may be damaged; --verbose shows Blender's last words"
+    )
+    error = f'Blender stopped (code {code}) while working on "{job.source}". {cause}'
+    return ClipResult(job.source, error=error, status=Exit.FAILED)
 
 
 def _launch() -> tuple[list[str], dict[str, str]]:

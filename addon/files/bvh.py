@@ -1,45 +1,34 @@
-"""BVH motion capture.
+"""Write BVH motion capture.
 
 Blender's exporter drops the object's own motion and scale and writes Z up, which neither its
 importer nor other programs expect. So Sinew writes the format itself.
 """
 
-import re
 from collections.abc import Iterator
-from json import detect_encoding
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ..ragdoll.maths.rotation import Array
 from ..scene.timing import frame_rate
 
 _Y_UP = Matrix.Rotation(-np.pi / 2, 4, "X")
-_STILL = 1e-5  # of the skeleton's size
-_TIMING = re.compile(r"Frames:\s*(\d+)\s+Frame Time:\s*(\S+)", re.IGNORECASE)
-_LONGEST_HIERARCHY = 2**20  # bytes
+_STILL = 1e-4  # of the skeleton's size
+_POSITIONS, _ROTATIONS = "Xposition Yposition Zposition", "Zrotation Xrotation Yrotation"
 
 
-def frame_count(path: Path) -> int:
-    """How many frames the file says that it has, or 0."""
-    with path.open("rb") as file:
-        header = _TIMING.search(_decoded(file.read(_LONGEST_HIERARCHY)))
-    return int(header[1]) if header else 0
+@dataclass
+class _Joint:
+    """Programs differ on whether `places` add to the offset or replace it, so one of them is 0."""
 
-
-def tidied(raw: bytes) -> tuple[str, float]:
-    """The file as Blender's importer can read it, and its frame rate. Raises if it is not whole."""
-    text = _decoded(raw)
-    header = _TIMING.search(text)
-    if not header or not float(header[2]) > 0:
-        raise ValueError('it has no "Frames" and "Frame Time" lines')
-    width = sum(map(int, re.findall(r"CHANNELS\s+(\d+)", text[: header.start()], re.IGNORECASE)))
-    rows = [row.split() for row in text[header.end() :].splitlines() if row.strip()]
-    whole = sum(len(row) >= width for row in rows)
-    if whole < max(int(header[1]), len(rows)):
-        raise ValueError(f"only {whole} of its {header[1]} frames are whole")
-    return "\n".join(text.splitlines()) + "\n", 1 / float(header[2])
+    name: str
+    offset: Array
+    turns: Array  # (frames, 3) in degrees
+    places: Array | None = None  # (frames, 3)
+    children: list["_Joint"] = field(default_factory=list)
+    tip: Array = field(default_factory=lambda: np.zeros(3))
 
 
 def text_of(rig: Any, scene: Any) -> str:
@@ -65,45 +54,58 @@ def text_of(rig: Any, scene: Any) -> str:
             turns[name].append(local.to_euler("YXZ", *turns[name][-1:]))
 
     size = float(np.ptp([place[:] for place, _, _ in rest.values()], axis=0).max())
-    columns = []
+    origin, unturned = np.zeros(3), np.zeros((len(frames), 3))
+    taken = set(rest)
 
-    def joint(name: str, depth: int) -> Iterator[str]:
-        parent, indent = parents[name], "\t" * depth
-        offset = rest[name][0] - (rest[parent][0] if parent else Vector())
-        moves = not parent or max((p - offset).length for p in places[name]) > _STILL * size
-        columns.extend([np.array(places[name])] * moves + [np.degrees(turns[name])[:, [2, 0, 1]]])
-        yield f"{indent}{'JOINT' if depth else 'ROOT'} {'_'.join(name.split())}"
-        yield f"{indent}{{"
-        yield f"{indent}\tOFFSET {_numbers(offset)}"
-        positions = "6 Xposition Yposition Zposition" if moves else "3"
-        yield f"{indent}\tCHANNELS {positions} Zrotation Xrotation Yrotation"
-        children = [child for child, above in parents.items() if above == name]
-        for child in children:
-            yield from joint(child, depth + 1)
-        if not children:
-            bone = rig.data.bones[name]
-            tip = upright @ bone.tail_local - upright @ bone.head_local
-            yield from (f"{indent}\t{line}" for line in ("End Site", "{"))
-            yield from (f"{indent}\t{line}" for line in (f"\tOFFSET {_numbers(tip)}", "}"))
-        yield f"{indent}}}"
+    def unique(name: str) -> str:
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        return name
+
+    def joint(name: str, is_top: bool = False) -> _Joint:
+        bone, word, track = rig.data.bones[name], "_".join(name.split()), np.array(places[name])
+        made = _Joint(
+            word if word == name else unique(word or "_"),
+            origin,
+            np.degrees(turns[name])[:, [2, 0, 1]],
+            children=[joint(child.name) for child in bone.children],
+            tip=np.array(upright @ bone.tail_local - upright @ bone.head_local),
+        )
+        if is_top:
+            return replace(made, places=track)
+        offset = np.array(rest[name][0] - (rest[bone.parent.name][0] if bone.parent else Vector()))
+        if np.abs(track - offset).max() <= _STILL * size:
+            return replace(made, offset=offset)
+        # It slides, so a still joint above it keeps its place in the rest pose.
+        sliding = replace(made, places=track - offset)
+        return _Joint(unique(f"{made.name}_offset"), offset, unturned, children=[sliding])
 
     roots = [name for name, parent in parents.items() if not parent]
     if len(roots) == 1:
-        lines = list(joint(roots[0], 0))
+        top = joint(roots[0], is_top=True)
     else:  # most programs read only one root
-        top = "Root"
-        while top in rest:
-            top += "_"
-        columns.append(np.zeros((len(frames), 6)))
-        channels = "Xposition Yposition Zposition Zrotation Xrotation Yrotation"
-        lines = [f"ROOT {top}", "{", "\tOFFSET 0 0 0", f"\tCHANNELS 6 {channels}"]
-        lines += [*(line for root in roots for line in joint(root, 1)), "}"]
+        top = _Joint(unique("Root"), origin, unturned, unturned, [joint(root) for root in roots])
     timing = ["MOTION", f"Frames: {len(frames)}", f"Frame Time: {1 / frame_rate(scene):.9f}"]
-    return "\n".join(["HIERARCHY", *lines, *timing, *map(_numbers, np.hstack(columns)), ""])
+    rows = map(_numbers, np.hstack(list(_columns(top))))
+    return "\n".join(["HIERARCHY", *_lines(top, "ROOT"), *timing, *rows, ""])
 
 
-def _decoded(raw: bytes) -> str:
-    return raw.decode(detect_encoding(raw), "replace")
+def _lines(joint: _Joint, keyword: str = "JOINT") -> list[str]:
+    channels = f"3 {_ROTATIONS}" if joint.places is None else f"6 {_POSITIONS} {_ROTATIONS}"
+    inside = [f"OFFSET {_numbers(joint.offset)}", f"CHANNELS {channels}"]
+    inside += [line for child in joint.children for line in _lines(child)]
+    if not joint.children:
+        inside += ["End Site", "{", f"\tOFFSET {_numbers(joint.tip)}", "}"]
+    return [f"{keyword} {joint.name}", "{", *(f"\t{line}" for line in inside), "}"]
+
+
+def _columns(joint: _Joint) -> Iterator[Array]:
+    if joint.places is not None:
+        yield joint.places
+    yield joint.turns
+    for child in joint.children:
+        yield from _columns(child)
 
 
 def _numbers(values: Any) -> str:

@@ -1,7 +1,5 @@
 """Frame rates: the one that a file was made at, and how Blender is told."""
 
-import json
-import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Any
 
 from ..scene.backstage import read_array
 from ..scene.curves import channels
+from .gltf import document_of
 
 # The likeliest first.
 _USUAL = (30, 24, 25, 60, 50, 48, 120, 30 / 1.001, 24 / 1.001, 60 / 1.001)
@@ -44,7 +43,7 @@ def gltf_clock(scene: Any) -> Iterator[None]:
 
 def gltf_rate(path: Path) -> float:
     """glTF counts in seconds. The rate is that of its densest keys, or one that their ends fit."""
-    document = _gltf_document(path)
+    document = document_of(path)
     samplers = [s for clip in document.get("animations", []) for s in clip["samplers"]]
     times = [document["accessors"][sampler["input"]] for sampler in samplers]
     spans = [(t["min"][0], t["max"][0], t["count"]) for t in times if "min" in t and "max" in t]
@@ -57,14 +56,3 @@ def gltf_rate(path: Path) -> float:
         if usual > densest and all(abs(count - round(count)) < 0.01 for count in frames):
             return usual
     return min(densest, 240) if densest > 10 else _USUAL[0]
-
-
-def _gltf_document(path: Path) -> Any:
-    with path.open("rb") as file:
-        header = file.read(20)
-        if not header.startswith(b"glTF"):
-            return json.loads(header + file.read())
-        _, _, total, length, _ = struct.unpack("<5I", header)
-        if path.stat().st_size < total:
-            raise EOFError(f"it ends after {path.stat().st_size} of {total} bytes")
-        return json.loads(file.read(length))

@@ -1,42 +1,43 @@
 """Open a file of any format that Sinew reads, at its own frame rate."""
 
-import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..errors import SinewError
+from ..ragdoll.report.report import Finding
 from ..scene.limits import require_within_limits
 from ..scene.timing import frame_rate
-from . import READ, SCENERY, bvh
+from . import GLTF, READ, SCENERY, addons, bvh_reading, gltf
+from .faults import Unreadable, Warn, blaming
 from .rates import gltf_clock, gltf_rate, retime, set_rate
 
-_GLTF = (".glb", ".gltf", ".vrm")
+_HEAD = 4096  # bytes: enough to tell what kind of file it is
 
 
-def open_file(path: Path, run_scripts: bool = False, in_part: bool = False) -> Any:
+def open_file(
+    path: Path, run_scripts: bool = False, in_part: bool = False, warn: Warn = print
+) -> Any:
     """Replace what is open with `path`, and return its scene.
 
     A capture that is too long to bake is refused unread, unless it is to be baked `in_part`.
     """
     kind = _kind(path, READ)
     if kind == ".bvh" and not in_part:
-        with _blaming(path):
-            frames = range(bvh.frame_count(path))
+        with blaming(path):
+            frames = range(bvh_reading.frame_count(path))
         require_within_limits(frames, [], [])
     whole = path.absolute()  # Blender goes by $PWD, which only a shell keeps up to date
-    with _blaming(path):
+    with blaming(path):
         if kind == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(whole), load_ui=False, use_scripts=run_scripts)
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-            if kind in _GLTF:
+            if kind in GLTF:
                 set_rate(bpy.context.scene, gltf_rate(path))
-            _import(whole, kind)
+            _import(whole, kind, warn)
     _require_libraries(path)
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -47,8 +48,8 @@ def add_scenery(path: Path) -> list[Any]:
     """Import `path` into the open scene, whose timing stays as it is. Returns the new meshes."""
     scene: Any = bpy.context.scene
     kind, rate, before = _kind(path, SCENERY), frame_rate(scene), set(scene.objects)
-    with _blaming(path):
-        _import(path.absolute(), kind)
+    with blaming(path):
+        _import(path.absolute(), kind, print)
     set_rate(scene, rate)
     meshes = [item for item in scene.objects if item not in before and item.type == "MESH"]
     if not meshes:
@@ -69,21 +70,42 @@ def blocked_drivers() -> list[tuple[str, str]]:
     ]
 
 
+def missing_textures() -> list[Finding]:
+    """A warning for each picture that is in use, and neither packed nor on disk."""
+    used = (image for image in bpy.data.images if image.users and image.source == "FILE")
+    paths = {bpy.path.abspath(i.filepath, library=i.library) for i in used if not i.packed_file}
+    return [
+        Finding(f'The texture "{path}" is missing, so the result lacks it. Put it there')
+        for path in sorted(paths)
+        if not Path(path).is_file()
+    ]
+
+
 def _kind(path: Path, kinds: tuple[str, ...]) -> str:
     if path.suffix.lower() not in kinds:
         raise SinewError(f'Cannot read "{path}". Use one of: {", ".join(kinds)}')
     if not path.is_file():
         raise SinewError(f'There is no file "{path}". Check the path')
+    with blaming(path), path.open("rb") as file:
+        head = file.read(_HEAD)
+        if not head:
+            raise Unreadable("it is empty. Export or copy it again")
+        if head.startswith(b"version https://git-lfs"):
+            raise Unreadable('it is only a Git LFS pointer. Run "git lfs pull"')
+        if b"FBXHeaderExtension:" in head:
+            raise Unreadable("it is an ASCII FBX. Export it again as a binary FBX")
+    addons.enable_for(path.suffix.lower())
     return path.suffix.lower()
 
 
-def _import(path: Path, kind: str) -> None:
+def _import(path: Path, kind: str, warn: Warn) -> None:
     scene: Any = bpy.context.scene
     ops = bpy.ops
-    if kind in _GLTF:
+    if kind in GLTF:
         others = set(scene.objects)
-        with gltf_clock(scene):
-            done = ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+        with gltf_clock(scene), tempfile.TemporaryDirectory() as folder:
+            tidy = gltf.importable(path, Path(folder))
+            done = ops.import_scene.gltf(filepath=str(tidy), disable_bone_shape=True)
         _reseat_on_bones(set(scene.objects) - others)
     elif kind == ".fbx":
         before = set(bpy.data.actions)
@@ -92,11 +114,14 @@ def _import(path: Path, kind: str) -> None:
         retime(set(bpy.data.actions) - before, 1 / scene.render.fps_base, delay=1)
         set_rate(scene, frame_rate(scene))
     elif kind == ".bvh":
-        text, rate = bvh.tidied(path.read_bytes())
-        set_rate(scene, rate)
+        capture = bvh_reading.read(path)
+        if capture.guessed_encoding:
+            text = f'The names in "{path.name}" were read as {capture.guessed_encoding}'
+            warn(Finding(f"{text}. If they look wrong, save it as UTF-8"))
+        set_rate(scene, capture.rate)
         with tempfile.TemporaryDirectory() as folder:
             tidy = Path(folder, path.name)
-            tidy.write_text(text, "utf-8")
+            tidy.write_text(capture.text, "utf-8")
             done = ops.import_anim.bvh(filepath=str(tidy))
     else:
         done = ops.wm.obj_import(filepath=str(path))
@@ -110,22 +135,6 @@ def _reseat_on_bones(imported: set[Any]) -> None:
         if item.parent_type == "BONE":
             length = item.parent.data.bones[item.parent_bone].length
             item.matrix_parent_inverse.translation.y += length * (max(item.parent.scale) - 1)
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SinewError(f'Cannot read "{path}": {error.strerror}') from error
-    except Exception as error:  # importers raise anything at all on a damaged file
-        # Blender puts a whole traceback into the message. The cause is its last line of prose.
-        lines = [line for line in str(error).splitlines() if not line.startswith("Location:")]
-        cause = re.sub(r"^(\w*Error: )+", "", lines[-1] if lines else type(error).__name__)
-        raise SinewError(
-            f'Cannot read "{path}": {cause.strip(" .")}. It may be damaged or cut short;'
-            " export or copy it again"
-        ) from error
 
 
 def _require_libraries(path: Path) -> None:

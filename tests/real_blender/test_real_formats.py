@@ -24,3 +24,29 @@ def test_each_format_is_written_read_again_and_applied(installation):
     shots = json.loads((installation.folder / "formats.json").read_text())["shots"]
     assert [shot["output"] for shot in shots] == [f"{name[0]}.baked.blend" for name in names]
     assert all(shot["departure"]["value"] < 0.002 for shot in shots)
+
+
+SHAPED = """
+import addon_utils, bpy, sys
+sys.path.append(".")
+from shot import *
+build()
+bpy.context.scene.unit_settings.scale_length = 0.5
+skin = next(item for item in bpy.data.objects if item.find_armature())
+skin.shape_key_add(name="Basis")
+skin.shape_key_add(name="Smile").data[0].co.z += 0.1
+skin.modifiers.new("Triangulate", "TRIANGULATE")
+bpy.ops.wm.save_as_mainfile(filepath="shaped.blend")
+addon_utils.disable("io_scene_fbx", default_set=True)
+bpy.ops.wm.save_userpref()
+"""
+
+
+def test_shape_keys_are_exported_with_the_fbx_addon_off(installation):
+    installation.script(SHAPED)
+    for name in ("shaped.glb", "shaped.fbx"):
+        options = ("-o", name, "--frames", "1", "3")
+        installation.run("--command", "sinew", "bake", "shaped.blend", *options)
+        assert b"Smile" in (installation.folder / name).read_bytes()
+    installation.script('import bpy; assert "io_scene_fbx" not in bpy.context.preferences.addons')
+    assert "sinew 1." in installation.run("--command", "sinew", "--version")
