@@ -16,14 +16,15 @@ from .walk import SAME, STEP_DOWN, Walk
 _SPACING = 0.012  # between the rays along a footprint
 _NUDGE = 0.26  # by which a foot may land short or long, to find a whole tread
 _LOW = 0.14  # the footprint is of all that comes this near the floor: the calf too
-_ROOM = 0.03  # kept free before the toes and behind the heel
-_COMFORT = 0.1  # and what it likes to have, so that it need not lift steeply
+_ROOM = 0.036  # kept free before the toes and behind the heel
+_COMFORT = 0.3  # and looked at, for what the foot would have to be lifted over
+_STEEPEST = 1.4  # rise over run, at which it likes to be lifted
 _HOLLOW = 0.1  # a gap under the sole from which no ground is felt
 _RUNG = 0.2  # a foot that stands higher above the clip's floor is on a ladder or a seat
 _SKY = 100.0  # from this high, a wall is seen from above
 _LEAST_SUPPORT = 0.3  # share of the sole
-# The cost of a place, for each leg length of: mean gap, and lack of comfort. A nudge costs 1.
-_GAP_COST, _CRAMP_COST = 10.0, 0.8
+# A place costs its nudge; its share without ground, squared; and what stands up too steeply by it.
+_HOLLOW_COST, _CRAMP_COST = 2.0, 1.7
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,8 @@ class _Places:
         is_floor = heights != spots.height
         is_firm = (spots.is_standable | is_floor) & (heights > lowest)
         normals = np.where(is_floor[..., None], UP, spots.normal) * is_firm[..., None]
-        comfort, room = round(_COMFORT / _SPACING), round(_ROOM / _SPACING)
-        sole, roomy = slice(comfort, -comfort), slice(comfort - room, room - comfort)
+        comfort = round(_COMFORT / _SPACING)
+        sole = slice(comfort, -comfort)
         self.heights = windows(heights)[..., sole]
         self.normals = rot.unit(windows(normals)[..., sole].sum((1, 3)) + 1e-9 * UP)
         self.centres = windows(lattice).mean((1, 3))
@@ -108,16 +109,20 @@ class _Places:
             self.normals / self.normals[:, 2:],
         )
         relief = windows(heights) + np.einsum("pi,aij->paj", slopes, around)
-        under = relief[..., roomy].reshape(len(relief), -1)
-        self.colliders = windows(spots.collider)[..., roomy].reshape(under.shape)[
+        under = relief[..., sole].reshape(len(relief), -1)
+        self.colliders = windows(spots.collider)[..., sole].reshape(under.shape)[
             np.arange(len(under)), under.argmax(1)
         ]
         self.centres[:, 2] = np.maximum(under.max(1), lowest)
-        relief = np.clip((relief - self.centres[:, 2, None, None]) / walk.length, -_HOLLOW, _HOLLOW)
+        relief = (relief - self.centres[:, 2, None, None]) / walk.length
 
-        gaps, cramp = -relief[..., sole], np.maximum(relief, 0).sum(2).max(1) / comfort
-        support = ((gaps < _HOLLOW) & windows(is_firm)[..., sole]).mean((1, 2))
-        self.costs = _GAP_COST * gaps.mean((1, 2)) + _CRAMP_COST * cramp
+        hollows = np.minimum(-relief[..., sole] / _HOLLOW, 1)
+        support = ((hollows < 1) & windows(is_firm)[..., sole]).mean((1, 2))
+        cells = np.arange(relief.shape[-1])
+        beyond = (comfort - np.minimum(cells, cells[::-1])) * _SPACING
+        cramp = (relief - _STEEPEST * np.maximum(beyond - _ROOM, 0)).max((1, 2))
+        cramp += np.maximum(relief[..., beyond <= _ROOM].max((1, 2)), 0)
+        self.costs = _HOLLOW_COST * hollows.mean((1, 2)) ** 2 + _CRAMP_COST * np.maximum(cramp, 0)
         self.costs += _SPACING * np.abs(np.arange(-nudges, nudges + 1))
         self.costs[support < _LEAST_SUPPORT] = np.inf
 

@@ -1,6 +1,6 @@
 """Takes each foot from one footfall to the next, over what lies between."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,19 +8,21 @@ import numpy as np
 from ..fitting.shapes import CORNERS
 from ..fitting.stances import runs
 from ..maths import rotation as rot
+from ..maths.easing import ease
 from ..maths.limb_ik import arc
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
-from ..model.shot import Collider
+from ..model.shot import STANDABLE, Collider
 from .footfalls import Footfall
 from .smoothing import arch
 from .walk import STEP_DOWN, Walk
 
+HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
 _CLEARANCE = 0.03  # leg lengths around a swinging foot, where the clip leaves as much
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
 _ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
-_MOST_LOOKS = 4  # in a frame
+_FEWEST_LOOKS, _MOST_LOOKS = 3, 4  # in a frame
 _ARCH_TIME = 0.15  # seconds before and after an obstacle, in which a foot rises and comes down
 _LONGEST = 4.0  # seconds: a foot that is off the ground for longer is not taking a step
 
@@ -61,10 +63,21 @@ def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
     return feet
 
 
+def hanging_from(walk: Walk, feet: Feet, hips: Array) -> Feet:
+    """In the middle of a high swing, like a runner's, a foot rises and sinks with its hip."""
+    shares = np.zeros(feet.stands.shape)
+    for leg, stands in enumerate(feet.stands.T):
+        for swing in runs(~stands):
+            is_high = ease(float(walk.lows[swing, leg].max() - walk.floor) / walk.length, *HIGH)
+            shares[swing, leg] = is_high * np.hanning(len(swing) + 2)[1:-1]
+    apart = (hips - walk.hips - feet.shifts) * UP
+    return replace(feet, shifts=feet.shifts + shares[..., None] * apart)
+
+
 def looks(walk: Walk, stands: Array) -> Array:
     """The times, between the rows too, at which to look under one leg in its swings."""
     fastest = rot.length(np.diff(walk.ankles, axis=0)).max()
-    each = int(np.clip(np.ceil(fastest / (_STRIDE * walk.length)), 2, _MOST_LOOKS))
+    each = int(np.clip(np.ceil(fastest / (_STRIDE * walk.length)), _FEWEST_LOOKS, _MOST_LOOKS))
     times = np.arange((len(stands) - 1) * each + 1) / each
     return np.asarray(
         times[~(stands[np.floor(times).astype(int)] & stands[np.ceil(times).astype(int)])]
@@ -82,12 +95,14 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     look, point = np.nonzero(points[..., 2] - room < tops)
     points, room = points[look, point], room[look, point]
     # Rays before and behind each point keep it from the risers too.
-    aside = walk.ways[before[look]] * np.maximum(room, 0)[:, None] * [[[-1]], [[1]]]
+    aside = walk.ways[before[look]] * _CLEARANCE * walk.length * [[[-1]], [[1]]]
     starts = (points + aside) * rot.LEVEL + tops[look] * UP
     spots = walk.ground.under(starts, walk.frames[np.round(times[look]).astype(int)])
     met = np.unique(spots.collider[spots.found]).tolist()
     rods = [index for index in met if _is_a_rod(walk.ground.colliders[index], walk.length)]
-    heights = walk.with_floor(np.where(np.isin(spots.collider, rods), -np.inf, spots.height))
+    slopes = spots.normal / np.maximum(spots.normal[..., 2:], STANDABLE)
+    heights = spots.height + rot.dot(slopes, aside)  # on a plain slope, both are the point's own
+    heights = walk.with_floor(np.where(np.isin(spots.collider, rods), -np.inf, heights))
     short = np.full(len(times), -np.inf)
     np.maximum.at(short, look, heights.max(0) + room - points[:, 2])
     return short

@@ -17,7 +17,7 @@ from ..model.shot import Level
 from .footfalls import find_footfalls
 from .platforms import ride, rides_already
 from .smoothing import covering
-from .swings import Feet, join_footfalls, lifts, looks, shortfalls
+from .swings import HIGH, Feet, hanging_from, join_footfalls, lifts, looks, shortfalls
 from .trunk import carry_trunk, overreach
 from .walk import SAME, Walk
 
@@ -26,7 +26,6 @@ _ROUGH, _ROUGH_TIME = (
     0.3,
     0.4,
 )  # leg lengths between the feet's moves, and seconds for which it holds
-_LOOSE_FOOT = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its shin, and does fully
 _GRAZE = 0.002  # leg lengths by which a swing may lack clearance and be left alone
 _NEAR = 0.06  # and beyond which it need not be looked at again
 _OVERHANG = 0.1  # leg lengths: a toe over an edge counts as no further from the ground
@@ -101,7 +100,9 @@ def _posed(walk: Walk, feet: Feet) -> Pose:
     longest = _longest(walk, feet, joints)
     trunk = carry_trunk(walk, feet, longest)
     joints[:, 0] = trunk @ joints[:, 0]
-    too_far = overreach(walk, feet, trunk[:, None].apply(walk.hips), longest)
+    hips = trunk[:, None].apply(walk.hips)
+    feet = hanging_from(walk, feet, hips)
+    too_far = overreach(walk, feet, hips, longest)
     for leg, stands in enumerate(feet.stands.T):
         times, least = looks(walk, stands), np.empty(0)
         for left in range(_ROUNDS, -1, -1):
@@ -134,8 +135,7 @@ def _pose_leg(walk: Walk, feet: Feet, index: int, lift: Array, joints: Pose) -> 
     tilted = rot.multiply(rot.from_vector(feet.turns[:, index]), walk.motion.rotation[:, leg.foot])
     reach(leg, joints, goal)
     is_loose = (
-        ease((walk.lows[:, index] - walk.floor) / walk.length, *_LOOSE_FOOT)
-        * ~feet.stands[:, index]
+        ease((walk.lows[:, index] - walk.floor) / walk.length, *HIGH) * ~feet.stands[:, index]
     )
     end = leg.end_of(joints)
     reach(leg, joints, end.position, rot.mix(tilted, end.rotation, is_loose))

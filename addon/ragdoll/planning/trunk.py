@@ -45,7 +45,12 @@ def overreach(walk: Walk, feet: Feet, hips: Array, longest: Array) -> Array:
 
 def _upright(walk: Walk, shift: Array) -> Pose:
     speed, middle = rot.length(walk.pace), walk.hips.mean(1)
-    climb = np.gradient(shift[:, 2]) * walk.fps * speed / (speed**2 + (_SLOW * walk.length) ** 2)
+    climb = (
+        np.gradient(shift[:, 2] - walk.hoist)
+        * walk.fps
+        * speed
+        / (speed**2 + (_SLOW * walk.length) ** 2)
+    )
     slope = blurred(climb, _SLOPE_TIME * walk.fps)[:, None]
     height = np.median(middle[:, 2]) - walk.floor
     back = -_DOWNHILL * height * slope * (walk.ways + slope * UP)
