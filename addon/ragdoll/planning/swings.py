@@ -19,6 +19,7 @@ from .walk import STEP_DOWN, Walk
 
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
 _CLEARANCE = 0.03  # leg lengths around a swinging foot, where the clip leaves as much
+_KEPT = 0.3  # and this share of its height in the clip on top
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
 _ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
@@ -90,7 +91,8 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     share = (times - before)[:, None, None]
     tracks = (_probes(walk, leg, motion) for motion in (posed, walk.motion))
     points, animated = (track[before] + (track[after] - track[before]) * share for track in tracks)
-    room = np.minimum(animated[..., 2] - walk.floor, _CLEARANCE * walk.length)
+    own = animated[..., 2] - walk.floor
+    room = np.minimum(own, _CLEARANCE * walk.length + _KEPT * own.min(1, keepdims=True).clip(0))
     tops = _tops(walk, feet, leg)[before, None]
     look, point = np.nonzero(points[..., 2] - room < tops)
     points, room = points[look, point], room[look, point]

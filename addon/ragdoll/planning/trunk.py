@@ -14,7 +14,8 @@ _FOLLOW_TIME = 0.15  # seconds over which the trunk averages its feet
 _SLOPE_TIME = 0.3  # and a biped the slope that it leans to
 _DROP_TIME = 0.08  # in which the hips sink for a leg that would not reach
 _DRAW_UP = 12.0  # leg lengths a second², with which a foot in the air may be drawn after the hips
-_DOWNHILL = 0.3  # share of the way from over its feet to square on the slope: less need to crouch
+# The hips go this share of the way from over the feet to square on a slope, and so crouch less:
+_DOWNHILL, _AT_SPEEDS = (0.3, 0.6), (2.0, 6.0)  # at so many leg lengths a second
 _LEAN = 0.5  # share of a slope by which a biped leans uphill
 _SLOW = 0.2  # leg lengths a second, under which it does neither
 
@@ -53,7 +54,8 @@ def _upright(walk: Walk, shift: Array) -> Pose:
     )
     slope = blurred(climb, _SLOPE_TIME * walk.fps)[:, None]
     height = np.median(middle[:, 2]) - walk.floor
-    back = -_DOWNHILL * height * slope * (walk.ways + slope * UP)
+    share = np.interp(speed / walk.length, _AT_SPEEDS, _DOWNHILL)[:, None]
+    back = -share * height * slope * (walk.ways + slope * UP)
     turn = rot.from_vector(_LEAN * np.maximum(slope, 0) * rot.cross(UP, walk.ways))
     return _about(middle, turn, shift + back)
 
