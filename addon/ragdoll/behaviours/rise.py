@@ -1,0 +1,123 @@
+"""When its strength returns on the ground, it plans a way up, and plays that."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..control.behaviour import Reflex, anatomy_of
+from ..control.intent import Intent
+from ..control.senses import Senses
+from ..maths import rotation as rot
+from ..model.course import Clip, Course
+from ..model.shot import DOWN, Character
+from ..planning.figure import Figure
+from ..planning.lying import choose_way, has_own_way
+from ..planning.rising import Wish, facing, plan_rise, yaw
+from ..planning.site import survey
+
+_LEAD_IN = 0.25  # seconds in which its joints take up the plan, which starts as it lies
+_SAGGING = 0.7  # share of its animated height above which a body is still on its feet
+_TUMBLING = 0.4  # sizes a second: any faster, and it first lets the fall end
+_PATIENCE = 3.0  # seconds for which it does
+
+
+@dataclass(frozen=True)
+class Rising:
+    """Without a plan it is waiting for the fall to end."""
+
+    until: int  # a frame
+    plan: Clip | None = None
+    onward: Course | None = None  # from that frame on
+
+
+class Rise(Reflex[Rising]):
+    switch = "get_up"
+
+    @classmethod
+    def fits(cls, character: Character) -> bool:
+        return bool(character.get_ups) or has_own_way(anatomy_of(character))
+
+    @cached_property
+    def _animation(self) -> Clip:
+        return Clip.animation(self.character, self.fps)
+
+    def step(self, state: Rising | None, senses: Senses, intent: Intent) -> Rising | None:
+        frame, is_limp = senses.frame, intent.muscles.strength < DOWN
+        if state and state.onward:
+            if frame < state.until and not is_limp:
+                intent.is_getting_up = True
+                return state
+            playhead = max(state.onward.playhead - (state.until - frame), 0)
+            intent.course = replace(state.onward, playhead=playhead)
+            if not is_limp:
+                intent.is_handed_over = True
+                intent.tell("got up")
+            return None
+        if is_limp or not (
+            state or (intent.rising[0] and self.is_on(frame) and self._fell(senses))
+        ):
+            return None
+        state = state or Rising(frame + round(_PATIENCE * self.fps))
+        if frame < state.until and self._is_tumbling(senses):
+            intent.muscles.strength, intent.rising[:] = 0.0, False
+            return state
+        intent.rising[:] = True
+        if not (planned := self._plan(senses, intent.course)):
+            intent.tell("unsuited", other="Get Up")
+            return None
+        intent.course, intent.lead_in, intent.is_getting_up = Course(planned.plan), _LEAD_IN, True
+        return planned
+
+    def _fell(self, senses: Senses) -> bool:
+        """Whether it has gone down, and not just sagged on its feet."""
+        heights = [
+            self.character.centre(pose)[2] - self.character.heights(pose).min()
+            for pose in (senses.pose, senses.course.pose)
+        ]
+        tops = [rot.rotate(self.anatomy.turn(p), rot.UP) for p in (senses.pose, senses.course.pose)]
+        return bool(heights[0] < _SAGGING * heights[1] or tops[0][2] < tops[1][2] - 0.5)
+
+    def _is_tumbling(self, senses: Senses) -> bool:
+        speeds = senses.velocities
+        if senses.support:
+            move = senses.ground.carrying(self._bearer(senses), senses.frame, self._last(senses))
+            speeds = speeds - (senses.centres - move.apply(senses.centres)) * self.fps
+        haste = self.bodies.masses @ rot.length(speeds) / self.character.mass
+        return bool(haste > _TUMBLING * self.size)
+
+    @staticmethod
+    def _last(senses: Senses) -> rot.Array:
+        return np.array([max(senses.frame - 1, 0)])
+
+    @staticmethod
+    def _bearer(senses: Senses) -> int:
+        """The collider on which it lies."""
+        return int(senses.ground.under(senses.centres[:1], senses.frame).collider[0])
+
+    def _plan(self, senses: Senses, course: Course) -> Rising | None:
+        frame, reflexes, clip = senses.frame, self.character.reflexes, self._animation
+        anatomy, ground, row = self.anatomy, senses.ground, round(course.animation_row)
+        figure = Figure.of(self.character, row)
+        site = survey(
+            lambda points: ground.under(points, frame).height,
+            ground.colliders,
+            frame,
+            senses.centres,
+            self.size,
+        )
+        way = site and choose_way(
+            figure, anatomy, site, senses.pose, self.character.get_ups, self.fps
+        )
+        if not (site and way):
+            return None
+        heading = yaw(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
+        wish = Wish(
+            row, heading if reflexes.turn_back[frame] else None, reflexes.get_up_time[frame]
+        )
+        plan = plan_rise(figure, anatomy, site, way, clip, wish)
+        frames = np.minimum(frame + np.arange(len(plan.rows)), self.shot.frame_count - 1)
+        ride = ground.carrying(self._bearer(senses), frame, frames)
+        onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)
+        motion = ride[:, None] @ plan.motion
+        return Rising(frame + len(motion) - 1, clip.planned(motion, plan.rows, Rise), onward)
