@@ -11,6 +11,7 @@ from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..model.course import Clip, Course
 from ..model.shot import DOWN, Character
+from ..planning.courses import level_course
 from ..planning.figure import Figure
 from ..planning.lying import choose_way, has_own_way
 from ..planning.rising import Wish, facing, plan_rise, yaw
@@ -40,7 +41,8 @@ class Rise(Reflex[Rising]):
 
     @cached_property
     def _animation(self) -> Clip:
-        return Clip.animation(self.character, self.fps)
+        """As it was made: Tread fits it to the ground where it is taken up."""
+        return level_course(Course(Clip.animation(self.character, self.fps))).clip
 
     def step(self, state: Rising | None, senses: Senses, intent: Intent) -> Rising | None:
         frame, is_limp = senses.frame, intent.muscles.strength < DOWN
