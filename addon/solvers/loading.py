@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 SERIES = "4.2"  # another extension can put its own MuJoCo in the place of the bundled one
 _PATIENCE = 120  # seconds: a virus scanner reads every library on its first load
-_TRIAL = "import sys; sys.path[:] = sys.argv[1:]; import mujoco; print(mujoco.__version__)"
+_TRIAL = str(Path(__file__).with_name("trial.py"))
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _fault_here() -> str:
 
 
 def _fault_apart() -> str:
-    command = [sys.executable or "", "-I", "-X", "utf8", "-c", _TRIAL, *map(str, sys.path)]
+    command = [sys.executable or "", "-I", "-X", "utf8", _TRIAL, *map(str, sys.path)]
     try:
         trial = subprocess.run(
             command,
