@@ -75,7 +75,7 @@ def command(source: object, result: Path) -> None:
     code = part("cli").main(["bake", str(source), "-o", str(result), "--report=report.json", "-q"])
     (shot,) = json.loads(Path("report.json").read_bytes())["shots"]
     assert (code, shot["status"]) == (0, "done") and result.stat().st_size > 10_000, shot
-    print(source, "to", result)
+    print(ascii(f"{source} to {result}"))  # the console is cp1252
 
 
 try:
