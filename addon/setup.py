@@ -49,9 +49,12 @@ def setup(armature: Object, reflexes: bool = False) -> None:
         tree = build_tree(skeleton, links, is_body)
         for row, joint in fit_joints(skeleton, tree, stoops).items():
             _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
-    settings.of(armature).is_character = True
+    own = settings.of(armature)
+    if not (own.version or own.is_property_set("soft_limits")):  # a stored set-up keeps its own
+        own.soft_limits = True
+    own.is_character = True
     if reflexes:
-        settings.of(armature).reflexes = True
+        own.reflexes = True
     stamp(armature)
     stamp(scene)
     keep_choice(scene)

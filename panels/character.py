@@ -22,7 +22,7 @@ class SINEW_PT_character(OfCharacter):
         layout.operator_menu_enum("sinew.use_profile", "profile")
         layout.prop(own, "mass")
         layout.prop(own, "real_height", text="Real Height (m)")
-        switches(layout, own, "plant_feet", "self_collision", "loop")
+        switches(layout, own, "plant_feet", "self_collision", "soft_limits", "loop")
 
 
 class SINEW_PT_knock_down(OfCharacter):

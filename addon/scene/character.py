@@ -90,6 +90,7 @@ def read_character(
         pins=pins,
         aims=aims,
         self_collision=own.self_collision,
+        soft_limits=own.soft_limits,
         loop=own.loop,
     )
 
@@ -201,8 +202,5 @@ def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: floa
         recording.track(empty, f"sinew.hit.{name}")[row] for name in ("speed", "weaken")
     )
     point = pose[body].inverse().apply(centres[body] + aside)
-    # A slice of the trunk does not move alone.
-    struck = max(
-        bodies.masses[body], min(bodies.carried()[body] @ bodies.masses, bodies.masses.sum() / 5)
-    )
+    struck = bodies.struck_masses()[body]
     return Hit(row, body, point, direction * speed * struck, weaken, own.recovery)

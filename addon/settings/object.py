@@ -74,6 +74,9 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         min=0.0,
     )
     self_collision: switch("Self Collision", "Keep the limbs out of each other", True)
+    soft_limits: switch(
+        "Soft Limits", "Limp joints stiffen toward their limits, instead of stopping dead there"
+    )
     plant_feet: switch(
         "Plant Feet",
         "Keep feet that stand on the ground in place when the body is pushed or pressed down",

@@ -4,22 +4,31 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from ..control.behaviour import Behaviour, Needs
+from ..control.behaviour import Behaviour, Needs, Reflex
 from ..model.shot import Character
 from .aim import Aim
+from .balance import Balance
+from .brace import Brace
 from .carry_on import CarryOn
 from .climb import Climb
 from .duck import Duck
+from .ease_over import EaseOver
+from .flail import Flail
 from .flinch import Flinch
 from .give_way import GiveWay
+from .halt import Halt
 from .knock_down import KnockDown
 from .pin import HoldPins
 from .plant import Plant
+from .recoil import Recoil
 from .rejoin import Rejoin
 from .settle import Settle
 from .step_free import StepFree
+from .stiffen import Stiffen
 from .strength import Strength
 from .tread import Tread
+from .trip import Trip
+from .veer import Veer
 from .wind import Wind
 
 BEHAVIOURS: list[type[Behaviour[Any]]] = [
@@ -30,22 +39,37 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     Strength,
     # Its course: the clip, the playhead and the place. From here on the clip is sampled.
     CarryOn,
+    Halt,
+    Veer,
     Tread,
     # The whole pose, and the root
+    EaseOver,
     Aim,
     Rejoin,
     Climb,
     Duck,
+    Recoil,
+    Trip,
+    Balance,
+    Flail,
     GiveWay,
     # The limbs
+    Brace,
     StepFree,
     Plant,
     HoldPins,
-    # Last, since it asks whether anything else acts
+    # Last, since they ask whether anything else acts
     Settle,
+    Stiffen,
 ]
 
 
 def needs_of(character: Character) -> Needs:
     """What its behaviours need between them."""
     return reduce(or_, (b.needs(character) for b in BEHAVIOURS if b.suits(character)), Needs())
+
+
+def unfit_reflexes(character: Character) -> list[str]:
+    """The switches that are on, of reflexes that do not fit its body."""
+    wanted = (b for b in BEHAVIOURS if issubclass(b, Reflex) and b.is_wanted(character))
+    return list(dict.fromkeys(b.switch for b in wanted if not b.fits(character)))

@@ -13,12 +13,13 @@ from ..model.shot import Character
 class CarryOn(Behaviour[None]):
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(character.directions.rejoin_in_place.any())
+        return bool(character.directions.rejoin_in_place.any() or character.reflexes.get_up.any())
 
     def step(self, state: None, senses: Senses, intent: Intent) -> None:
         character = self.character
         is_unplanned = intent.rising[0] and not intent.lead_in
-        if is_unplanned and character.directions.rejoin_in_place[senses.frame]:
+        in_place = character.directions.rejoin_in_place, character.reflexes.get_up
+        if is_unplanned and any(track[senses.frame] for track in in_place):
             course = replace(intent.course, placement=None)
             ahead = course.ahead(round(self.fps))
             shift = senses.pose.position[0] - ahead.position[0, 0]

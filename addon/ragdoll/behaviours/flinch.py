@@ -6,22 +6,28 @@ from ..control.behaviour import Behaviour, Needs
 from ..control.intent import Intent
 from ..control.senses import Senses
 from ..maths.easing import ease
-from ..model.shot import Character, Shot
+from ..maths.rotation import Array
+from ..model.shot import Bodies, Character, Shot
 
 _ROOT_SHARE = 0.4  # of the weakening: the root keeps the character on its feet
+
+
+def weakened_by(bodies: Bodies, struck: int) -> Array:
+    """(bodies,): each joint's share of what a blow on the `struck` body takes."""
+    limbs, carried = bodies.limbs(), bodies.carried()
+    share: Array = 1.0 * (limbs == limbs[struck]) * (carried[struck] | carried[:, struck])
+    share[0] *= _ROOT_SHARE
+    return share
 
 
 class Flinch(Behaviour[None]):
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
-        limbs, carried = self.bodies.limbs(), self.bodies.carried()
-        self._stuns = np.ones((shot.frame_count, len(limbs)))
+        self._stuns = np.ones((shot.frame_count, len(self.bodies)))
         for hit in character.hits:
-            share = 1.0 * (limbs == limbs[hit.body]) * (carried[hit.body] | carried[:, hit.body])
-            share[0] *= _ROOT_SHARE
             age = np.arange(shot.frame_count - hit.frame) / self.fps
             loss = hit.weaken * ease(age, max(hit.recovery, 1e-6), 0)
-            self._stuns[hit.frame :] *= 1 - loss[:, None] * share
+            self._stuns[hit.frame :] *= 1 - loss[:, None] * weakened_by(self.bodies, hit.body)
 
     @classmethod
     def suits(cls, character: Character) -> bool:

@@ -16,7 +16,9 @@ class GiveWay(Behaviour[float]):
     """Its state is 1 against a wall, and fades after it."""
 
     def step(self, state: float | None, senses: Senses, intent: Intent) -> float | None:
-        is_blocked = any(contact.is_wall for contact in senses.contacts)
+        # A limb that flinches gives way by itself, and the body stays.
+        walls = senses.blows if self.character.reflexes.flinch[senses.frame] else senses.contacts
+        is_blocked = any(contact.is_wall for contact in walls)
         blocked = 1.0 if is_blocked else (state or 0.0) - _FORGETTING / self.fps
         if blocked <= 0:
             return None

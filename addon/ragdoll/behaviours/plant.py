@@ -66,6 +66,10 @@ class Plant(Behaviour[None]):
         barred = {self._limbs[contact.body] for contact in senses.contacts if contact.is_wall}
         for leg, stands in zip(self.character.legs, planted(senses, intent), strict=True):
             grip = stands * (hold * min(firmness[leg.hip], firmness[leg.knee]))
+            grip *= not any(
+                leg.foot in goal.limb.segments or leg.foot == goal.limb.foot
+                for goal in intent.goals.values()
+            )
             if grip and leg.hip not in barred and controls.mode[frame, leg.foot] == Mode.MOTOR:
                 track = intent.track(leg.foot)
                 if self._limbs[leg.foot] in senses.support:  # the ground may be above the clip's

@@ -19,6 +19,8 @@ from ..model.shot import DOWN, SWITCH_TIME, Character, Shot
 from .duck import trunk_of
 
 _LIMB_SHARE = 0.5  # of the time for getting up, that a limb takes by itself
+_BRISKEST = 15.0  # m/s² that getting up may take, however short its time: more would launch it
+_USUAL = 1.0  # seconds: a time that is this long is never made longer
 _LYING = 0.2  # sizes under its clip from which it rises through a squat, not stiff as a plank
 _SQUAT, _DEEPEST = 0.42, 0.6  # share of the way up; and share of the time at which it is lowest
 
@@ -68,6 +70,9 @@ class Rejoin(Behaviour[Crossfade]):
         origin, begins = state.origin.copy(), rising | locking
         origin[rising] = actual[rising]
         origin[locking] = Pose(actual.position - wanted.position, turns)[locking]
+        if rising[0] and not self.character.prop:
+            distance = float(rot.length(actual.position[0] - wanted.position[0]))
+            seconds = max(seconds, min((6 * distance / _BRISKEST) ** 0.5, _USUAL), SWITCH_TIME)
         frames = np.maximum(np.where(rising, seconds, 2 * SWITCH_TIME) * self.fps, 1)
         intent.jolted |= np.append(begins[0], begins)
         squat, height = state.squat, wanted.position[0, 2] - actual.position[0, 2]

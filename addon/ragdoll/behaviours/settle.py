@@ -14,7 +14,7 @@ class Settle(Behaviour[float]):
     """Its state is the seconds for which it has lain."""
 
     def step(self, state: float | None, senses: Senses, intent: Intent) -> float | None:
-        is_stirred = intent.muscles.strength or intent.hits
+        is_stirred = intent.muscles.strength or intent.hits or intent.muscles.springs
         if is_stirred or not senses.frame or not (senses.contacts or state):
             return None
         speeds, lain = rot.length(senses.velocities) / self.size, state or 0.0

@@ -23,7 +23,9 @@ class StepFree(Behaviour[Array]):
         return bool(character.legs)
 
     def step(self, state: Array | None, senses: Senses, intent: Intent) -> Array | None:
-        dragged = senses.support.keys() if intent.rejoined == 1 else set()
+        dragged = (
+            senses.support.keys() if intent.rejoined == 1 and not intent.offset.any() else set()
+        )
         if state is None and not dragged:
             return None
         legs, apart = self.character.legs, (senses.pose.position - intent.wanted.position)[:, :2]

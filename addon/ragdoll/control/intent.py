@@ -11,7 +11,6 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Pin
 from ..model.course import Course
-from ..model.joint_space import to_world
 from ..model.shot import Hit
 from ..model.take import Event
 from .motors import Condition
@@ -48,6 +47,7 @@ class Intent:
         self.haste = np.zeros(3)  # how fast it is losing its balance; 1 is a fall
         self.is_handed_over = False  # whether it takes up a new course, from another pose
         self.goals: dict[int, Goal] = {}  # by the limb's first body
+        self.foot_shifts: dict[int, Array] = {}  # (steps + 1, 3), likewise: of feet that are caught
         self.upset: Upset | None = None
         self.crouch = np.zeros(2)  # metres by which the hips sink, now and on the next frame
         self.bowed = np.zeros(count, bool)  # the joints that bow with that
@@ -107,11 +107,6 @@ class Intent:
         if self.forces is not None:
             impulse = impulse + self.forces.sum(0) / senses.surroundings.shot.fps
         return np.asarray(impulse / senses.character.mass)
-
-    def posed(self) -> Pose:
-        """(steps + 1, bodies): the `target` so far, in the world. It takes a millisecond."""
-        bodies = self._senses.character.bodies
-        return to_world(bodies, self.target[:, : len(bodies)])
 
     def turn(self, bodies: list[int], turns: Array) -> None:
         """Add `turns` (steps + 1, bodies, 3), vectors in the world, to those joints' targets."""

@@ -112,6 +112,10 @@ def axis_angles(rotation: Array) -> Array:
     return np.asarray(2 * np.arctan2(short[..., 1:], short[..., :1]))
 
 
+def from_axis_angles(angles: Array) -> Array:
+    return unit(np.concatenate([np.ones((*angles.shape[:-1], 1)), np.tan(angles / 2)], -1))
+
+
 def aim(along: Array, across: Array) -> Array:
     """The rotation whose Y axis is `along`, and whose X axis is as near `across` as can be."""
     y = unit(along) if length(along) > 1e-12 else np.array([0.0, 1.0, 0.0])

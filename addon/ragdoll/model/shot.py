@@ -59,6 +59,11 @@ class Bodies:
             table[self.parents[body]] |= table[body]
         return table
 
+    def struck_masses(self) -> Array:
+        """What a blow on each body has to move. A slice of the trunk does not move alone."""
+        loads = np.minimum(self._carried @ self.masses, self.masses.sum() / 5)
+        return np.asarray(np.maximum(self.masses, loads))
+
     def limbs(self) -> Array:
         """For each body, the first body of its arm or leg; -1 on the trunk, head and tail."""
         return self._limbs.copy()
@@ -191,6 +196,7 @@ class Character:
     get_ups: tuple[Pose, ...] = ()
     level: Level | None = field(default=None, metadata=TRACK)  # if `motion` is fitted to the ground
     self_collision: bool = True
+    soft_limits: bool = False
     loop: bool = False
     prop: Surface | None = None
 

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..behaviours import unfit_reflexes
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.pops import joint_pops, leaps
 from ..model.shot import Character, Mode
 from ..model.take import Contact, Performance
+from .events import REFLEXES, UNFIT, told
 from .report import Finding, Report
 
 _INSIDE = 0.006  # of the character's size
@@ -81,12 +83,16 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         deepest,
         first,
         tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o), *_flings(o))),
-        tuple(
-            outcome.finding("Knocked down: {who} at frame {frame}", event.frame, 0)
-            for outcome in outcomes
-            for event in outcome.performance.events
-        ),
+        tuple(note for outcome in outcomes for note in _story(outcome)),
     )
+
+
+def _story(outcome: CharacterResult) -> Iterator[Finding]:
+    for text, event in told(outcome.performance.events):
+        other, count = f'"{event.other}"', f"{event.value:.0f}"
+        yield outcome.finding(text, event.frame, 0, other=other, count=count)
+    for switch in unfit_reflexes(outcome.character):
+        yield outcome.finding(UNFIT, 0, 0, reflex=REFLEXES[switch])
 
 
 def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:

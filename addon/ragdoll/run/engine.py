@@ -23,7 +23,7 @@ class Engine(Protocol):
     """Each list has one item for each character of the Shot."""
 
     steps: int  # in each frame
-    save_every: int  # simulated frames, for what saving costs
+    save_every: int  # frames, for what saving costs
 
     def is_clear(self, frame: int, courses: list[Course]) -> bool:
         """Whether all are on their targets, and would meet nothing on `courses` in this frame."""

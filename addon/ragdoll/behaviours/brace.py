@@ -1,0 +1,131 @@
+"""Falling, it reaches for the ground, bends its knees and keeps its head off it.
+
+Only its own joints do that: the root has no motor. In a long fall the limbs keep working.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..control.behaviour import Reflex
+from ..control.intent import Intent
+from ..control.motors import Springs
+from ..control.senses import Senses
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.limb_ik import reach
+from ..maths.pose import Pose
+from ..maths.rotation import LEVEL, UP, Array
+from ..model.shot import Character, Shot
+
+# Torque limits, in weights times sizes. Those that follow a clip only hold a limb out level.
+_ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.08, 0.06, 0.18, 0.06, 0.008
+_GIVE, _DAMPING = 0.5, 0.2  # radians of error at which a joint is at its limit; seconds
+_ONSET, _ARM_LAG, _LEG_LAG = 0.1, 0.07, 0.1  # seconds until it is braced, and of the targets' lag
+_RIGHTING, _CURL = 1.4, 0.5  # share of the trunk's tilt that is bent back; radians a joint at most
+_FORWARD_CURL = 0.45  # the share of that in a fall forward, or it lands like a sphinx
+_SQUAT, _SIT = 0.22, 0.35  # legs by which the feet come up; and stay behind the fall
+_OUT, _STRETCH = 0.45, 0.9  # where the hands go, for 1 ahead and 1 down; share of the arm
+_LEGS_HOLD, _RELAX = 0.4, 1.2  # seconds after it has landed in which the legs let go; then the rest
+_LOW, _SLOW = 0.3, 0.15  # sizes over the ground, and sizes a second, under which it has landed
+_LONGEST = 1.5  # seconds of touching something, after which it has landed however it lies
+_HIGH = (0.9, 1.5)  # sizes over the ground from which the limbs start to work, and work fully
+_PEDAL_HERTZ, _PEDAL = 1.6, 0.4  # of that; and its radius, in limbs
+
+
+@dataclass(frozen=True)
+class Fall:
+    start: Pose  # in joint space
+    turns: Array  # (bodies, 4): the targets
+    origin: Array  # where its centre was
+    way: Array  # in which it falls
+    age: float = 0.0
+    touched: float = 0.0  # seconds
+    landed: float = 0.0
+
+
+class Brace(Reflex[Fall]):
+    switch = "brace"
+
+    def __init__(self, character: Character, shot: Shot) -> None:
+        super().__init__(character, shot)
+        anatomy, count = self.anatomy, len(self.bodies)
+        self._is_leg = np.isin(np.arange(count), [b for leg in anatomy.legs for b in leg.bodies])
+        self._spine = [*anatomy.trunk[1:], *anatomy.neck]
+        self._limits = np.zeros(count)  # hair and tails have no muscles to brace with
+        for limbs, limit in ((anatomy.arms, _ARM), (anatomy.legs, _LEG)):
+            for limb in limbs:
+                self._limits[list(limb.bodies)] = _SLIGHT
+                self._limits[list(limb.bodies[: limb.bodies.index(limb.segments[-1]) + 1])] = limit
+        self._limits[list(anatomy.trunk)], self._limits[list(anatomy.neck)] = _BACK, _NECK
+        self._limits *= character.weight * self.size
+        self._least = np.nan_to_num(self.bodies.limits[..., 0], nan=-3.0)
+        self._most = np.nan_to_num(self.bodies.limits[..., 1], nan=3.0)
+
+    def step(self, state: Fall | None, senses: Senses, intent: Intent) -> Fall | None:
+        if not (intent.is_down and self.is_on(senses.frame)):
+            return None
+        if state and state.landed > _LEGS_HOLD + _RELAX:
+            return state
+        joints, span = senses.joints, 1 / self.fps
+        state = state or Fall(joints, joints.rotation, senses.centre, np.zeros(3))
+        ground = float(senses.ground.under(senses.centre, senses.frame).height)
+        state = self._watched(state, senses, (senses.centre[2] - ground) / self.size)
+        goal = self._pose(state, senses, ease((senses.centre[2] - ground) / self.size, *_HIGH))
+        shares = 1 - np.exp(-span / np.where(self._is_leg, _LEG_LAG, _ARM_LAG))
+        rows = rot.mix(state.turns[None], goal[None], shares * intent.shares[:, None])
+        intent.target.rotation[:, 1 : len(self.bodies)] = rows[:, 1:]
+
+        effort = ease(state.age, 0, _ONSET) * ease(state.landed, _LEGS_HOLD + _RELAX, _LEGS_HOLD)
+        will = np.where(self._is_leg, ease(state.landed, _LEGS_HOLD, 0), effort) ** 2
+        limits = self._limits * effort**0.5 * np.where(self._is_leg, 0.1 + 0.9 * will, 1)
+        limits = limits * intent.muscles.body_strength
+        # The damping outlasts the will, and lays the head down.
+        intent.muscles.springs = Springs(will * limits / _GIVE, _DAMPING * limits / _GIVE, limits)
+        return replace(state, turns=rows[-1])
+
+    def _watched(self, state: Fall, senses: Senses, height: float) -> Fall:
+        span, way = 1 / self.fps, state.way
+        touched = (state.touched + span) * bool(senses.contacts or state.landed)
+        has_dropped = height < _LOW or state.origin[2] - senses.centre[2] > _LOW * self.size
+        is_stopped = bool(senses.contacts) and abs(senses.velocity[2]) < _SLOW * self.size
+        has_landed = (
+            state.landed
+            or touched > _LONGEST
+            or (has_dropped and is_stopped and state.age > 3 * _ONSET)
+        )
+        if not has_landed:
+            way = rot.unit((senses.centre - state.origin + 2 * _ONSET * senses.velocity) * LEVEL)
+        landed = state.landed + span if has_landed and height < _HIGH[0] else 0.0
+        return replace(state, way=way, age=state.age + span, touched=touched, landed=landed)
+
+    def _pose(self, state: Fall, senses: Senses, airborne: float) -> Array:
+        """(bodies, 4): the joints' goals, within their limits."""
+        anatomy, actual, way, joints = self.anatomy, senses.pose, state.way, state.start.copy()
+        front, left, top = rot.to_matrix(anatomy.turn(actual)).T
+        forward = float(rot.unit(rot.cross(left, UP)) @ way)
+        # One rule tucks the chin in a fall backward, and lifts it in one forward.
+        axis = rot.cross(top, UP) + rot.cross(way, UP) * max(top[2], 0) / 2
+        curl = min(
+            _RIGHTING * np.arctan2(rot.length(axis), top[2]) / max(len(self._spine), 1), _CURL
+        )
+        curl *= 1 - (1 - _FORWARD_CURL) * max(forward, 0)
+        local = rot.rotate(rot.inverse(actual.rotation[self._spine]), rot.unit(axis) * curl)
+        joints.rotation[self._spine] = rot.multiply(
+            joints.rotation[self._spine], rot.from_vector(local)
+        )
+        for limb in (*anatomy.arms, *anatomy.legs):
+            phase = 2 * np.pi * (_PEDAL_HERTZ * state.age + limb.side / 4)
+            pedal = _PEDAL * airborne * (np.cos(phase) * front + np.sin(phase) * top)
+            if not self._is_leg[limb.hip]:
+                span = _STRETCH * rot.unit(
+                    way + (_OUT + airborne) * limb.side * left - UP * (1 - airborne) + 2 * pedal
+                )
+            else:
+                span = (
+                    -_SIT * forward * front - (1 - _SQUAT) * top - pedal / 2 + limb.side * left / 10
+                )
+            goal = actual.position[limb.hip] + limb.length * span
+            reach(limb, joints, goal, base=actual[limb.trunk[-1]])
+        angles = np.clip(rot.axis_angles(joints.rotation), self._least, self._most)
+        return rot.from_axis_angles(angles)

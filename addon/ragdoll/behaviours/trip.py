@@ -1,0 +1,113 @@
+"""A foot that is caught stays behind until it has been lifted over. That floors a runner."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..control.behaviour import Reflex
+from ..control.gait import travel
+from ..control.intent import Goal, Intent
+from ..control.obstacles import is_in_the_way
+from ..control.senses import Senses
+from ..fitting.limbs import Limb
+from ..fitting.stances import outline
+from ..maths import rotation as rot
+from ..maths.easing import Follower, ease
+from ..maths.rotation import LEVEL, UP, Array
+from ..model.shot import EARTH_GRAVITY
+from ..model.take import Contact
+
+_AGAINST = 0.35  # the cosine between its travel and the obstacle from which a foot is caught
+_HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
+_LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
+_FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
+_LURCH, _PITCH = 0.3, 0.4  # the share of its speed by which the body goes on; and the haste of that
+_SPIN = 0.8  # the share of a falling runner's speed that its legs lose to its chest
+_OVER = 0.08  # legs by which the foot clears the top
+_LIFT_RATE, _CATCH_UP = 28.0, 24.0  # per second
+_LONGEST = 0.8  # seconds for which it keeps a foot up
+
+
+@dataclass(frozen=True)
+class Caught:
+    """One leg."""
+
+    point: Array  # where the obstacle's near face is, at its top
+    way: Array  # across it
+    shift: Follower  # (2,): of the foot, back and up
+    age: float = 0.0
+
+
+class Trip(Reflex[dict[int, Caught]]):
+    switch = "trip"
+
+    def step(
+        self, state: dict[int, Caught] | None, senses: Senses, intent: Intent
+    ) -> dict[int, Caught] | None:
+        is_busy = intent.rejoined < 1 or intent.is_handed_over or intent.is_getting_up
+        if is_busy or not (state or senses.contacts):
+            return None
+        caught = dict(state or {})
+        for contact in senses.contacts if self.is_on(senses.frame) else ():
+            for index, leg in enumerate(self.anatomy.legs):
+                is_new = contact.is_wall and contact.body in leg.bodies and index not in caught
+                if is_new and (found := self._catch(leg, contact, senses, intent)):
+                    if not caught:
+                        self._stumble(leg, contact, senses, intent)
+                    caught[index] = found
+        lifted = {i: self._lift(self.anatomy.legs[i], own, intent) for i, own in caught.items()}
+        if caught:
+            youngest = min(caught.values(), key=lambda own: own.age)
+            intent.haste += youngest.way * _PITCH * ease(youngest.age, _LONGEST / 2, 0)
+        return {index: own for index, own in lifted.items() if own} or None
+
+    def _catch(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> Caught | None:
+        way, shot = -rot.unit(contact.normal * LEVEL), senses.surroundings.shot
+        if way @ rot.unit(travel(intent.course)) < _AGAINST:
+            return None
+        bottom = outline(self.character, senses.pose, leg.bodies)[:, 2].min()
+        beyond = contact.point + way * leg.length * np.array([[0.01], [0.04], [0.1]])
+        beyond[:, 2] = senses.centres[self.anatomy.head, 2]
+        top = senses.ground.under(beyond, senses.frame).height.max()
+        for other in (each for each in shot.characters if each.name == contact.other):
+            if other.mass < _LIGHT * self.character.mass:
+                return None
+            top = other.heights(senses.surroundings.motions[other.name][senses.frame]).max()
+        is_wall = is_in_the_way(senses, self.anatomy, contact.other, way, leg.length)
+        if is_wall or top > bottom + _HIGHEST * leg.length:
+            return None
+        return Caught(
+            contact.point * LEVEL + UP * max(top, contact.point[2]), way, Follower.at_rest(2)
+        )
+
+    def _stumble(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> None:
+        velocity, character = travel(intent.course), self.character
+        intent.tell("tripped", contact.body, contact.other)
+        most = np.interp(character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
+        if velocity @ velocity > most * EARTH_GRAVITY * leg.length:
+            intent.lose_balance(contact.other)
+            if np.isfinite(character.directions.knock_down_speed[senses.frame]):
+                intent.add_forces(self._pitching(senses, velocity))
+        intent.lurch += _LURCH * velocity
+
+    def _pitching(self, senses: Senses, velocity: Array) -> Array:
+        """(bodies, 3): forces that turn it head first. A leg passes on too little."""
+        heights = senses.centres[:, 2] - senses.centre[2]
+        changes = _SPIN * velocity * (heights / np.abs(heights).max())[:, None]
+        return np.asarray(self.bodies.masses[:, None] * changes * self.fps)
+
+    def _lift(self, leg: Limb, caught: Caught, intent: Intent) -> Caught | None:
+        foot = leg.end_in(intent.course.poses(intent.steps))
+        sole = intent.course.next().pose[leg.foot].apply(leg.sole)
+        past = (sole - caught.point) @ caught.way
+        needed = caught.point[2] + _OVER * leg.length - sole[:, 2].min()
+        is_over = caught.shift.value[1] > needed - _OVER * leg.length
+        is_clear = past.min() - caught.shift.value[0] > _OVER * leg.length or caught.age > _LONGEST
+        goal = np.maximum([0 if is_over else past.max(), needed], 0) * (not is_clear)
+        rate = _CATCH_UP if is_over or is_clear else _LIFT_RATE
+        rows, shift = caught.shift.toward(goal, rate, intent.shares / self.fps)
+        intent.foot_shifts[leg.hip] = rows @ np.array([-caught.way, UP])
+        intent.reach(Goal(leg, foot.position + intent.foot_shifts[leg.hip], foot.rotation))
+        if is_clear and shift.is_within(leg.length / 1000, rate):
+            return None
+        return replace(caught, shift=shift, age=caught.age + 1 / self.fps)
