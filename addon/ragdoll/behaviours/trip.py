@@ -22,7 +22,7 @@ _HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
 _LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
 _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
 _LURCH, _PITCH = 0.3, 0.4  # the share of its speed by which the body goes on; and the haste of that
-_SPIN = 0.8  # the share of a falling runner's speed that its legs lose to its chest
+_SPIN = 0.6  # the share of a falling runner's speed that its legs lose to its chest
 _OVER = 0.08  # legs by which the foot clears the top
 _LIFT_RATE, _CATCH_UP = 28.0, 24.0  # per second
 _LONGEST = 0.8  # seconds for which it keeps a foot up
@@ -44,6 +44,8 @@ class Trip(Reflex[dict[int, Caught]]):
     def step(
         self, state: dict[int, Caught] | None, senses: Senses, intent: Intent
     ) -> dict[int, Caught] | None:
+        if state and intent.is_down:
+            intent.add_forces(self._pitching(senses))
         is_busy = intent.rejoined < 1 or intent.is_handed_over or intent.is_getting_up
         if is_busy or not (state or senses.contacts):
             return None
@@ -86,14 +88,12 @@ class Trip(Reflex[dict[int, Caught]]):
         most = np.interp(character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
         if velocity @ velocity > most * EARTH_GRAVITY * leg.length:
             intent.lose_balance(contact.other)
-            if np.isfinite(character.directions.knock_down_speed[senses.frame]):
-                intent.add_forces(self._pitching(senses, velocity))
         intent.lurch += _LURCH * velocity
 
-    def _pitching(self, senses: Senses, velocity: Array) -> Array:
+    def _pitching(self, senses: Senses) -> Array:
         """(bodies, 3): forces that turn it head first. A leg passes on too little."""
         heights = senses.centres[:, 2] - senses.centre[2]
-        changes = _SPIN * velocity * (heights / np.abs(heights).max())[:, None]
+        changes = _SPIN * senses.velocity * LEVEL * (heights / np.abs(heights).max())[:, None]
         return np.asarray(self.bodies.masses[:, None] * changes * self.fps)
 
     def _lift(self, leg: Limb, caught: Caught, intent: Intent) -> Caught | None:

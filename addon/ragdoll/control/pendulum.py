@@ -25,7 +25,7 @@ _REACTION = (0.0, 0.45)  # before the first step
 _RALLY = (1.5, 6.0)  # times after a push between which the drag grows by 1
 _SLOWEST, _QUICKEST, _CLOSING = 0.85, 0.6, 1.1  # times of a step that catches; of one that tidies
 _TRAVEL = 0.36  # a step ends before the body has gone this far
-_STRIDE, _STROLL, _GAP = 0.85, 0.55, 0.2  # the most between ankles, when calm, the least sideways
+_STRIDE, _STROLL, _GAP = 0.85, 0.45, 0.2  # the most between ankles; a calm step; the least sideways
 _LEAST_REACH = 0.75  # the share of the way to the capture point that a step always goes
 _TRAILING_FIRST = 0.05  # miss that a step may have, for each part that its foot is behind
 _LIFT, _LEAST_LIFT = 0.09, 0.04
@@ -246,7 +246,8 @@ class Stepper:
         )
         span = apart + way
         span = span + side * max(min(_GAP * self.leg, apart @ side) - span @ side, 0)
-        longest = max(most * self.leg, float(rot.length(apart)) + _GAP * self.leg)
+        stance = float(rot.length(apart)) / self.leg
+        longest = self.leg * max(min(stance + most, _STRIDE), stance + _GAP)
         span = span * min(1, longest / max(float(rot.length(span)), 1e-9))
         return np.asarray(now.feet[index ^ 1] * LEVEL + span - apart)
 
