@@ -17,12 +17,14 @@ from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
 from .setup import setup
+from .stunts import add_blast, physics_between
 
 __all__ = [
     "PROFILES",
     "Finding",
     "Report",
     "SinewError",
+    "add_blast",
     "add_hit",
     "add_target",
     "aircraft_in",
@@ -39,6 +41,7 @@ __all__ = [
     "make_aircraft",
     "mirror",
     "only_these",
+    "physics_between",
     "predictor_of",
     "remove_rigid_bodies",
     "save_preset",

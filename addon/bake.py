@@ -17,12 +17,14 @@ from .apply import original_animation
 from .errors import SinewError
 from .native import update_rigid_bodies
 from .progress import Result, finish, portion
+from .ragdoll.maths.rotation import Array
 from .ragdoll.model.shot import Shot
 from .ragdoll.model.take import Diverged, Run
 from .ragdoll.report.findings import CharacterResult, summarise
 from .ragdoll.report.report import Finding, Report
 from .ragdoll.run import memory
 from .ragdoll.run.threads import one_thread
+from .ragdoll.run.time_scale import slowed
 from .scene import cast
 from .scene.edit_mode import out_of_edit_mode
 from .scene.interrupts import undone_on_failure, uninterrupted
@@ -97,7 +99,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     if has_bodies:
         sampling = read_shot(scene, patience, flights.matrices() if flights else None)
         reading = yield from portion(_within(stage, "sample", sampling), 0.1, 0.3)
-        waves = in_waves(reading, frames, partial(_run, scene, frames))
+        waves = in_waves(reading, frames, partial(_run, scene, frames, reading.time_scales))
         reading, outcomes = yield from portion(_within(stage, "simulate", waves), 0.3, 0.95)
         with stage("simulate"):
             report = summarise(outcomes)
@@ -137,9 +139,9 @@ def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
     return [problem for problem in found if problem.object not in solved]
 
 
-def _run(scene: Scene, frames: range, shot: Shot) -> Run:
+def _run(scene: Scene, frames: range, time_scales: Array | None, shot: Shot) -> Run:
     try:
-        return (yield from simulate(shot, choice(scene)))
+        return (yield from slowed(shot, time_scales, partial(simulate, solver=choice(scene))))
     except Diverged as error:
         who = f'"{error.bone}" of "{error.character}"' if error.bone else f'"{error.character}"'
         raise SinewError(
@@ -151,8 +153,9 @@ def _run(scene: Scene, frames: range, shot: Shot) -> Run:
 
 def _build(scene: Scene, reading: Reading, outcomes: list[CharacterResult]) -> _Results:
     cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
+    recordings = reading.recording, reading.played
     return {
-        source: build_result(scene, source, ragdoll, outcome, reading.recording, reading.scale)
+        source: build_result(scene, source, ragdoll, outcome, *recordings, reading.scale)
         for source, ragdoll, outcome in cast_list
     }
 

@@ -9,7 +9,7 @@ MODULES = [p for top in ("addon", "operators", "panels") for p in ROOT.glob(f"{t
 LAYERS = (
     *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "solvers", "settings"),
     *("scene", "aircraft", "files", "setup", "directing", "presets", "apply", "native", "bake"),
-    *("clear", "api", "demos", "workspace", "cli", "operators", "panels"),
+    *("stunts", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
 )
 
 

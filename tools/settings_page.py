@@ -22,6 +22,7 @@ SECTIONS = {
     "Characters, colliders and props": "object.sinew",
     "Bones": "pose_bone.sinew",
     "Hits": "object.sinew.hit",
+    "Blasts": "object.sinew.blast",
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",
     "Applied actions": "action.sinew",

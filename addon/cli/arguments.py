@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import demos, files
+from ..ragdoll.model.shot import FASTEST, SLOWEST
 from .jobs import Exit
 
 _EXIT_CODES = """exit codes:
@@ -82,6 +83,17 @@ def _add_bake_options(command: Any) -> None:
         help=f"an object, a collection or a file ({' '.join(files.SCENERY)}); may be repeated",
     )
     add("--floor", metavar="Z", nargs="?", const=0.0, type=_number, help="add a floor, at 0 or Z")
+    add("--time-scale", metavar="SHARE", type=_time_scale, help="0.25 is four times slower")
+    add(
+        "--blast",
+        metavar=("X", "Y", "Z", "FRAME"),
+        nargs=4,
+        type=_number,
+        action="append",
+        default=[],
+        help="add a blast; may be repeated",
+    )
+    add("--physics", metavar=("FIRST", "LAST"), nargs=2, type=int, help="show physics only there")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
 
     add = command.add_argument_group("what to write").add_argument
@@ -121,6 +133,12 @@ def _number(text: str) -> float:
 def _amount(text: str) -> float:
     if _number(text) < 0:
         raise ArgumentTypeError(f"{text} is below 0")
+    return float(text)
+
+
+def _time_scale(text: str) -> float:
+    if not SLOWEST <= _number(text) <= FASTEST:
+        raise ArgumentTypeError(f"{text} is not between {SLOWEST:g} and {FASTEST:g}")
     return float(text)
 
 

@@ -106,7 +106,8 @@ def _bake(job: BakeJob, action: str | None, output: Path | None, progress: Progr
 
     own_range = armature and (action or source.suffix.lower() != ".blend")
     if frames := options["frames"] or (own_range and clips.clip_range(armature)):
-        _choose_frames(scene, frames[0], frames[1], keep_scene=not own_range)
+        keep_scene = not own_range and output.suffix.lower() == ".blend"
+        _choose_frames(scene, frames[0], frames[1], keep_scene)
     if output.suffix.lower() != ".bvh" and {source.suffix, output.suffix} != {".blend"}:
         warnings += missing_textures()
     warnings += _dress(scene, armature, options)
@@ -127,7 +128,9 @@ def _choose_frames(scene: Any, first: int, last: int, keep_scene: bool) -> None:
     if keep_scene or first < 0:  # a scene's range cannot start below 0
         own.frames, own.frame_start, own.frame_end = "CUSTOM", first, last
     else:
-        own.frames, scene.frame_start, scene.frame_end = "SCENE", first, last
+        own.frames = "SCENE"
+    if not keep_scene:
+        scene.frame_start, scene.frame_end = max(first, 0), max(last, 0)
 
 
 def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
@@ -148,6 +151,12 @@ def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
         warnings.append(Finding(text, armature.name))
     if armature and options["real_height"] is not None:
         settings.of(armature).real_height = options["real_height"]
+    if options["time_scale"] is not None:
+        settings.of(scene).time_scale = options["time_scale"]
+    for *place, frame in options["blast"]:
+        api.add_blast(place, frame, scene=scene)
+    if armature and options["physics"]:
+        api.physics_between(armature, *options["physics"])
     for name in options["collider"]:
         scenery.add_collider(scene, name)
     if options["floor"] is not None:

@@ -1,4 +1,4 @@
-"""Keys on a bone's settings.
+"""Keys on settings, above all a bone's.
 
 Blender finds no data path to a group of properties on a pose bone, so its key buttons and its Auto
 Keying do nothing there, and on 4.3 neither does `keyframe_insert`. The curves play like any others.
@@ -48,6 +48,23 @@ def remove_key(bone: Any, setting: str, frame: float) -> None:
         if not len(curve.keyframe_points):
             writable_channels(bone.id_data).remove(curve)
         bone.id_data.animation_data.action.update_tag()
+
+
+def key_over(obj: Any, path: str, keys: dict[float, float]) -> None:
+    """Put `keys`, by frame, on a property of an object, in place of those that lie among them."""
+    _require_editable(obj)
+    times, curves = [_in_action(obj, frame) for frame in keys], writable_channels(obj)
+    curve = curves.find(path) or curves.new(path)
+    points = curve.keyframe_points
+    for index in reversed(range(len(points))):
+        if min(times) <= points[index].co.x <= max(times):
+            points.remove(points[index])
+    for time, value in zip(times, keys.values(), strict=True):
+        key = points.insert(time, value)
+        key.interpolation = "BEZIER"
+        key.handle_left_type = key.handle_right_type = "AUTO_CLAMPED"
+    curve.update()
+    obj.animation_data.action.update_tag()
 
 
 def _path(bone: Any, setting: str) -> str:

@@ -149,4 +149,5 @@ def _is_collider(obj: Object) -> bool:
 def _has_own_role(obj: Object) -> bool:
     own = settings.of(obj)
     is_cast = own.is_character or own.is_prop or _is_collider(obj) or own.hit.character
+    is_cast = is_cast or own.blast.is_blast
     return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

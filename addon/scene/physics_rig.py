@@ -15,6 +15,7 @@ from . import cast, view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .curves import remove_action, write_keys
 from .keys import key_bones, key_object
+from .outside import among_animation
 from .recording import Recording
 from .timing import key_times
 
@@ -38,22 +39,24 @@ def build_result(
     ragdoll: Ragdoll,
     outcome: CharacterResult,
     recording: Recording,
+    played: Recording,
     scale: float,
 ) -> dict[Object, Object]:
     """The keyed copy of `source`, and those of its followers, as yet in no scene.
 
-    `scale` is metres a scene unit.
+    `recording` has the baked frames, and `played` all that get keys. `scale` is metres a unit.
     """
-    times, name = key_times(scene, outcome.frames), f"{source.name} Physics"
-    matrices = simulated_matrices(ragdoll, outcome, scale)
+    times, name = key_times(scene, played.frames), f"{source.name} Physics"
+    baked = recording.matrices[source], simulated_matrices(ragdoll, outcome, scale)
+    placement, matrices = among_animation(source, played, outcome.frames, *baked)
     if source.pose:
         rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source
-        placement = key_object(rig, times, recording.matrices[source])
-        usual = placement[ragdoll.skeleton.usual[0]]
+        placement = key_object(rig, times, placement)
+        usual = baked[0][ragdoll.skeleton.usual[0]]
         size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
         key_bones(rig, ragdoll.skeleton, times, np.linalg.inv(placement)[:, None] @ matrices, size)
-        copy_bendy_settings(source, rig, recording, times)
+        copy_bendy_settings(source, rig, played, times)
     else:
         rig = _copy_of(source)
         rig.parent = None
@@ -62,7 +65,7 @@ def build_result(
         rig.delta_location = rig.delta_rotation_euler = (0, 0, 0)
         rig.delta_rotation_quaternion, rig.delta_scale = (1, 0, 0, 0), (1, 1, 1)
         key_object(rig, times, matrices[:, 0])
-    _write_measures(rig, outcome, times, scale)
+    _write_measures(rig, outcome, key_times(scene, outcome.frames), scale)
     made = {source: rig} | {obj: _copy_of(obj) for obj in cast.followers(scene, source)}
     for original, copy in made.items():
         settings.of(copy).source = original

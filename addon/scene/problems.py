@@ -22,11 +22,13 @@ from ..settings.versions import require_current
 from ..solvers import abilities
 from ..translations import say
 from . import cast
+from .blasts import blasts_in
 from .bodies import preview_skeleton
 from .carrying import Carriage
 from .curves import curves_of
 from .joint_limits import LIMITS, fit_limits
 from .limits import require_within_limits
+from .outside import played_frames
 from .physics_rig import leftovers, remove_leftover
 from .timing import GRAVITY, frame_range
 
@@ -64,6 +66,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
     characters = cast.characters(scene)
     problems = [*_of_scene(scene, characters), *_of_hits(scene), *_of_colliders(scene)]
     problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
+    problems += [*_of_blasts(scene), *_of_timing(scene)]
     for armature in characters:
         problems += _of_character(scene, armature, measure)
     return problems
@@ -123,6 +126,29 @@ def _of_hits(scene: Any) -> Iterator[Problem]:
         if hit.frame not in frames[:-1]:
             text = f'The hit "{empty.name}" lands at frame {hit.frame}, outside the baked frames'
             yield Problem(text, empty, frame=hit.frame)
+
+
+def _of_blasts(scene: Scene) -> Iterator[Problem]:
+    frames, blasts = frame_range(scene, allow_empty=True), blasts_in(scene)
+    carriers = Carriage([*cast.characters(scene), *cast.props(scene)], blasts, {}).carriers
+    for empty in blasts:
+        if (frame := settings.of(empty).blast.frame) not in frames[:-1]:
+            text = f'The blast "{empty.name}" goes off at frame {frame}, outside the baked frames'
+            yield Problem(text, empty, frame=frame)
+        for name in sorted(carrier.name for carrier in carriers[empty])[:1]:
+            text = f'The blast "{empty.name}" moves with "{name}" as animated, not as simulated'
+            yield Problem(text, empty)
+
+
+def _of_timing(scene: Any) -> Iterator[Problem]:
+    if scene.sinew.time_scale != 1 or _is_keyed(scene, "sinew.time_scale"):
+        for obj in cast.originals(scene):
+            if settings.of(obj).aircraft.is_aircraft:
+                yield Problem(f'Time Scale does not slow the aircraft "{obj.name}"', obj)
+    if scene.sinew.frames == "CUSTOM" and (baked := frame_range(scene, allow_empty=True)):
+        played = played_frames(scene, baked, cast.characters(scene))
+        if not (scene.frame_start in played and scene.frame_end in played):
+            yield Problem("The scene is too long to play the animation outside the baked frames")
 
 
 def _of_colliders(scene: Any) -> Iterator[Problem]:

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
+from ..progress import portion
 from ..ragdoll.fitting.convexity import hollowed
 from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
@@ -18,10 +19,12 @@ from ..ragdoll.planning.cast import on_its_ground
 from ..ragdoll.run.schedule import needed_rate
 from . import cast
 from .actions import playing, with_actions
+from .blasts import blasts_in, read_blasts
 from .bodies import read_ragdoll
 from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
 from .limits import require_within_limits
+from .outside import record_around
 from .recording import Recording
 from .scenery import may_deform, read_colliders, read_field
 from .skeleton import read_skeleton
@@ -42,6 +45,8 @@ class Reading:
     animated: Recording
     carriage: Carriage
     hits: list[Object]
+    played: Recording  # of the sources, on all the frames for which their results get keys
+    time_scales: Array | None  # (frames,); None if the shot is at full speed throughout
 
 
 def read_shot(
@@ -50,16 +55,17 @@ def read_shot(
     """Yields about every `patience` seconds. `flown` is as for `Carriage`."""
     frames, fps, own = frame_range(scene), frame_rate(scene), settings.of(scene)
     armatures, props, colliders = cast.characters(scene), cast.props(scene), cast.colliders(scene)
-    hits, fields = cast.hits(scene), cast.fields(scene)
+    hits, fields, blasts = cast.hits(scene), cast.fields(scene), blasts_in(scene)
     require_within_limits(frames, armatures, list(colliders))
     targets = [target for armature in armatures for target in targets_of(armature)]
-    sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *targets]
+    sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *blasts, *targets]
     carriage = Carriage(
         sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}
     )
     more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
     animated = Recording(frames, [*sources, *scenery], filter(may_deform, colliders), more)
     yield from animated.record(scene, patience)
+    played = yield from portion(record_around(scene, animated, sources, patience), 1, 1)
 
     skeletons = [read_skeleton(scene, source, animated) for source in sources]
     aboard = [obj for obj in scenery if flown and obj not in sources]
@@ -73,7 +79,7 @@ def read_shot(
         if source in armatures:
             character = with_actions(scene, source, ragdoll, character, scale)
         ragdolls.append(ragdoll)
-        characters.append(character)
+        characters.append(replace(character, blasts=read_blasts(blasts, recording, scale)))
         yield 1.0
     middles = np.concatenate(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
@@ -87,10 +93,14 @@ def read_shot(
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
-    shot = on_its_ground(shot)
-    if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
-        shot = replace(shot, rate=needed_rate(shot))
-    return Reading(shot, sources, ragdolls, recording, scale, animated, carriage, hits)
+    scales: Array | None = recording.track(scene, "sinew.time_scale")
+    if np.all(scales == 1):  # otherwise the Shot has yet to be put into physical time
+        shot, scales = on_its_ground(shot), None
+        if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
+            shot = replace(shot, rate=needed_rate(shot))
+    return Reading(
+        shot, sources, ragdolls, recording, scale, animated, carriage, hits, played, scales
+    )
 
 
 def carried(reading: Reading, sources: list[Object], results: dict[Object, Array]) -> Reading:
@@ -112,6 +122,7 @@ def carried(reading: Reading, sources: list[Object], results: dict[Object, Array
         ragdolls[row], moved = _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
+        moved = replace(moved, blasts=characters[row].blasts)
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
     return replace(reading, shot=shot, ragdolls=ragdolls, recording=recording)

@@ -36,7 +36,7 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
     matrices = placement[:, None] @ recording.poses[source]
     # Riggers scale helper bones to nothing to hide them; those need only stay finite.
     at_rest = np.array([bone.matrix_local for bone in bones])
-    frames, helpers = np.nonzero(~_is_usable(matrices))
+    frames, helpers = np.nonzero(~is_usable(matrices))
     given = matrices[frames, helpers]
     matrices[frames, helpers] = placement[frames] @ at_rest[helpers]
     usual = usual_rows(matrices)
@@ -64,7 +64,7 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
 
 def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> None:
     """`matrices` is (frames, things, 4, 4), and `labels` name the things."""
-    for row, thing in np.argwhere(~_is_usable(matrices))[:1]:
+    for row, thing in np.argwhere(~is_usable(matrices))[:1]:
         _refuse(labels[thing], matrices[row, thing], recording.frames[row])
 
 
@@ -82,7 +82,7 @@ def _refuse(label: str, matrix: Array, frame: int) -> None:
     )
 
 
-def _is_usable(matrices: Array) -> Array:
+def is_usable(matrices: Array) -> Array:
     with np.errstate(all="ignore"):
         x, y, z = (matrices[..., :3, axis] for axis in range(3))
         volume = np.abs(rot.dot(rot.cross(x, y), z))

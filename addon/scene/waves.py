@@ -10,11 +10,11 @@ import numpy as np
 from bpy.types import Object
 
 from ..progress import portion
-from ..ragdoll.fitting.bones import shown_motion
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Mode, Reflexes, Shot
 from ..ragdoll.model.take import Run
 from ..ragdoll.report.findings import CharacterResult
+from .blending import blended
 from .physics_rig import simulated_matrices
 from .reading import Reading, carried
 
@@ -40,8 +40,7 @@ def in_waves(
         take = yield from portion(work, number / len(waves), (number + 1) / len(waves))
         for (source, character), performance in zip(cast.items(), take, strict=True):
             if source not in settled:
-                motion = shown_motion(character, performance)
-                outcomes[source] = CharacterResult(character, performance, motion, frames)
+                outcomes[source] = blended(reading, source, character, performance, frames)
         for source in carriers.intersection(wave):
             ragdoll = reading.ragdolls[sources.index(source)]
             settled[source] = simulated_matrices(ragdoll, outcomes[source], reading.scale)
@@ -61,6 +60,7 @@ def _puppet(outcome: CharacterResult) -> Character:
         reflexes=Reflexes(*(0 * full for _ in fields(Reflexes))),
         legs=(),
         hits=(),
+        blasts=(),
         pins={},
         aims={},
         self_collision=False,

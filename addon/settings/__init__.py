@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, overload
 import bpy
 
 from . import aircraft
+from .blast import BlastSettings
 from .bone import BoneSettings
 from .fields import pointer
 from .object import CollectionSettings, HitSettings, ObjectSettings
@@ -21,7 +22,7 @@ _OWNERS = {
     bpy.types.Collection: CollectionSettings,
     bpy.types.Scene: SceneSettings,
 }
-_CLASSES = (*aircraft.CLASSES, GetUpAction, HitSettings, *_OWNERS.values())
+_CLASSES = (*aircraft.CLASSES, GetUpAction, HitSettings, BlastSettings, *_OWNERS.values())
 
 
 # Python keeps overloads for ever, which makes the bpy 4.5 module hang at exit.

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from .aircraft import AircraftSettings
+from .blast import BlastSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
@@ -63,6 +64,12 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         1.0,
         keyable=True,
     )
+    blend: factor(
+        "Blend",
+        "Show the animation at 0, and the simulation at 1. Key it to 0 to land on a pose",
+        1.0,
+        keyable=True,
+    )
     mass: number(
         "Mass", "How heavy it is in all. At 0 it follows from its size", 0.0, min=0.0, unit="MASS"
     )
@@ -110,6 +117,7 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
     is_prop: switch("Prop", "This object is free to fall and to be knocked over")
     friction: _friction(keyable=True)
     hit: pointer(HitSettings, "Hit", "A blow to a character")
+    blast: pointer(BlastSettings, "Blast", "An explosion")
     aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
 
     physics_rig: pointer(bpy.types.Object, "Physics Rig", "The copy that plays the baked result")

@@ -2,8 +2,9 @@
 
 import bpy
 
+from ..ragdoll.model.shot import FASTEST, SLOWEST
 from ..solvers.abilities import default_solver
-from .fields import choice, integer, switch, text
+from .fields import choice, integer, number, switch, text
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -41,5 +42,16 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     frame_start: integer("Start", "The first frame to bake", 1)
     frame_end: integer("End", "The last frame to bake", 250)
+    time_scale: number(
+        "Time Scale",
+        "How fast time passes for the physics. Use 0.25 in a shot that is animated four times"
+        " slower than life. The animation plays as it is keyed",
+        1.0,
+        min=SLOWEST,
+        max=FASTEST,
+        soft_min=0.05,
+        soft_max=2.0,
+        keyable=True,
+    )
     live: switch("Live", "Bake again by itself whenever a setting, a key or a collider changes")
     report: text("Report", "What the last bake found")

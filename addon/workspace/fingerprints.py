@@ -15,7 +15,9 @@ import numpy as np
 from ..aircraft import aircraft_in
 from ..scene import cast
 from ..scene.backstage import read_array
+from ..scene.blasts import blasts_in
 from ..scene.curves import channels, curves_of
+from ..scene.outside import played_frames
 from ..scene.timing import GRAVITY, frame_range, frame_rate, key_times, metres_per_unit
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -32,6 +34,7 @@ revisions: Counter[int] = Counter()
 def of_shot(scene: Any) -> int:
     colliders, sources = cast.colliders(scene), [*cast.characters(scene), *cast.props(scene)]
     players = [*sources, *colliders, *cast.hits(scene), *cast.fields(scene), *aircraft_in(scene)]
+    players += blasts_in(scene)
     skins = [obj for source in sources for obj in cast.followers(scene, source)]
     world = (frame_rate(scene), metres_per_unit(scene), float(key_times(scene, 1)))
     reader = _Reader()
@@ -42,7 +45,9 @@ def of_shot(scene: Any) -> int:
         reader.read_settings(obj)
     for owner in (scene, *(settings.id_data for settings in colliders.values())):
         reader.read(owner.sinew, "sinew.", _animated(owner))
-    return hash((frame_range(scene, allow_empty=True), world, reader.finish([*players, *skins])))
+    frames = frame_range(scene, allow_empty=True)
+    played = played_frames(scene, frames, sources) if frames else None
+    return hash((frames, played, world, reader.finish([*players, *skins])))
 
 
 def of_motion(scene: Any, armature: Any) -> int:

@@ -26,6 +26,7 @@ from .settle import Settle
 from .step_free import StepFree
 from .stiffen import Stiffen
 from .strength import Strength
+from .thrown import Thrown
 from .tread import Tread
 from .trip import Trip
 from .veer import Veer
@@ -35,6 +36,7 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     # What acts on it, and its strength
     Wind,
     Flinch,
+    Thrown,
     KnockDown,
     Strength,
     # Its course: the clip, the playhead and the place. From here on the clip is sampled.

@@ -34,7 +34,7 @@ class KnockDown(Behaviour[Watch]):
     @classmethod
     def suits(cls, character: Character) -> bool:
         reflexes = character.reflexes
-        may_slip = reflexes.balance.any() or reflexes.terrain.any()
+        may_slip = reflexes.balance.any() or reflexes.terrain.any() or character.blasts
         return bool(may_slip or np.isfinite(character.directions.knock_down_speed).any())
 
     @classmethod
@@ -42,7 +42,8 @@ class KnockDown(Behaviour[Watch]):
         return FALLING if np.isfinite(character.directions.knock_down_speed).any() else Needs()
 
     def step(self, state: Watch | None, senses: Senses, intent: Intent) -> Watch | None:
-        frame, directions, upset = senses.frame, self.character.directions, senses.upset
+        frame, directions = senses.frame, self.character.directions
+        upset = intent.upset or senses.upset
         state, threshold = state or Watch(), directions.knock_down_speed[frame]
         now = self.character.reflexes.get_up_now
         if frame < state.down_until and now[frame] <= now[frame - 1]:

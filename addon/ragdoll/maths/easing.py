@@ -84,6 +84,19 @@ def at_times(track: Array, times: Array) -> Array:
     return np.asarray(np.einsum("tr,tr...->t...", weights, near))
 
 
+def through(times: Array, track: Array, at: Array) -> Array:
+    """A spline through `track` at uneven `times`, exact for a parabola. It goes straight on."""
+    if len(track) == 1:
+        return np.repeat(track, len(at), 0)
+    slopes = np.gradient(track, times, axis=0, edge_order=2 if len(track) > 2 else 1)
+    rows = np.clip(np.searchsorted(times, at, "right") - 1, 0, len(track) - 2)
+    column = (-1, *[1] * (track.ndim - 1))
+    gap, since = np.diff(times)[rows].reshape(column), (at - times[rows]).reshape(column)
+    t, rise = np.minimum(since / gap, 1), track[rows + 1] - track[rows]
+    bend = gap * t * (1 - t) * (slopes[rows] * (1 - t) - slopes[rows + 1] * t)
+    return np.asarray(track[rows] + rise * ease(t) + bend + slopes[rows + 1] * (since - t * gap))
+
+
 @cache
 def _spline(steps: int, has_before: bool, has_after: bool) -> Array:
     t = np.linspace(0, 1, steps + 1)[:, None]

@@ -14,10 +14,12 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .blast import Blast
 
 EARTH_GRAVITY = 9.81
 STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 DOWN = 0.2  # the strength under which a joint has let go of the animation
+SLOWEST, FASTEST = 0.001, 10.0  # the Time Scale
 SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
 
 # What a field is to time. Loops, cuts and resuming go by these marks, and need no list of fields.
@@ -188,6 +190,7 @@ class Character:
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
     legs: tuple[Leg, ...] = ()
     hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
+    blasts: tuple[Blast, ...] = field(default=(), metadata=EVENTS)  # all of the Shot's
     # By body: where it is held, if not at `motion`; and its rotation target. Both in the world.
     pins: dict[int, Pose] = field(default_factory=dict, metadata=TRACK)
     aims: dict[int, Array] = field(default_factory=dict, metadata=TRACK)

@@ -107,6 +107,11 @@ def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:
                 "{who} is keyframed, so it goes {mm} into {other} at frame {frame}."
                 " Set its mode to Muscle or Pinned to let it give way"
             )
+        elif contact.frame >= 0 and character.controls.blend[contact.frame].min() < 1:
+            text = (
+                "{who} goes {mm} into {other} at frame {frame}, where Blend is under 1."
+                " Move the animation clear of it, or key the Blend of the whole character"
+            )
         elif contact.frame <= 0:
             text = (
                 "{who} starts {mm} inside {other}, and is eased out."
