@@ -16,7 +16,7 @@ from .walk import SAME, STEP_DOWN, Walk
 _SPACING = 0.012  # between the rays along a footprint
 _NUDGE = 0.26  # by which a foot may land short or long, to find a whole tread
 _LOW = 0.14  # the footprint is of all that comes this near the floor: the calf too
-_ROOM = 0.036  # kept free before the toes and behind the heel
+_ROOM = 0.04  # kept free before the toes and behind the heel
 _COMFORT = 0.3  # and looked at, for what the foot would have to be lifted over
 _STEEPEST = 1.4  # rise over run, at which it likes to be lifted
 _HOLLOW = 0.1  # a gap under the sole from which no ground is felt
@@ -25,6 +25,7 @@ _SKY = 100.0  # from this high, a wall is seen from above
 _LEAST_SUPPORT = 0.3  # share of the sole
 # A place costs its nudge; its share without ground, squared; and what stands up too steeply by it.
 _HOLLOW_COST, _CRAMP_COST = 2.0, 1.7
+_BEARING_COST = 0.4  # for the share of its roll from heel to toe that would be on air
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,10 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
     # A foot that stands goes with what is under it, and not with the body's ride.
     held = walk.carry[rows.start] @ walk.carry[rows].inverse()
     nudges = round(_NUDGE / _SPACING) if given is None else 0
-    lattice = _lattice(walk, leg, rows, held, nudges)
+    lattice, bearing = _lattice(walk, leg, rows, held, nudges)
     level, frame = float(walk.levels[rows.start, leg]), int(walk.frames[rows.start])
     places = _Places(
-        walk, lattice if given is None else lattice + given * [1, 1, 0], nudges, level, frame
+        walk, lattice if given is None else lattice + given * [1, 1, 0], bearing, nudges, level, frame
     )
     centre = lattice.mean((0, 1)) + walk.floor * UP
     if np.isinf(places.costs.min()):
@@ -87,7 +88,7 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
 class _Places:
     """Where a foot might land: a row for each nudge along a `lattice` of rays."""
 
-    def __init__(self, walk: Walk, lattice: Array, nudges: int, level: float, frame: int) -> None:
+    def __init__(self, walk: Walk, lattice: Array, bearing: Array, nudges: int, level: float, frame: int) -> None:
         def windows(values: Array) -> Array:
             """(places, across, ..., along)."""
             return sliding_window_view(values, len(values) - 2 * nudges, 0)
@@ -123,23 +124,30 @@ class _Places:
         cramp = (relief - _STEEPEST * np.maximum(beyond - _ROOM, 0)).max((1, 2))
         cramp += np.maximum(relief[..., beyond <= _ROOM].max((1, 2)), 0)
         self.costs = _HOLLOW_COST * hollows.mean((1, 2)) ** 2 + _CRAMP_COST * np.maximum(cramp, 0)
+        self.costs += _BEARING_COST * hollows[..., bearing].min(1).mean(1)
         self.costs += _SPACING * np.abs(np.arange(-nudges, nudges + 1))
         self.costs[support < _LEAST_SUPPORT] = np.inf
 
 
-def _lattice(walk: Walk, leg: int, rows: range, held: Pose, nudges: int) -> Array:
-    """(along, 3 across, 3) at height 0: over the footprint, and as far as it may be nudged."""
+def _lattice(walk: Walk, leg: int, rows: range, held: Pose, nudges: int) -> tuple[Array, Array]:
+    """(along, 3 across, 3) at height 0: over the footprint, and as far as it may be nudged.
+
+    And the cells along the footprint on which the foot bears as it rolls.
+    """
     limb, length, way = walk.legs[leg], walk.length, walk.ways[rows.start]
     samples = np.linspace(0, len(rows) - 1, 5).round().astype(int)
     poses = held[samples, None] @ walk.motion[rows.start + samples]
-    points = outline(walk.character, poses, [*limb.extremity, limb.segments[-1]]).reshape(-1, 3)
-    points = points[points[:, 2] < points[:, 2].min() + _LOW * length]
+    points = outline(walk.character, poses, [*limb.extremity, limb.segments[-1]])
+    lowest = points[np.arange(len(points)), points[..., 2].argmin(1)] @ way
+    points = points[points[..., 2] < points[..., 2].min() + _LOW * length]
     left = rot.cross(UP, way)
     along, across = points @ way, points @ left
-    count = np.ceil(np.ptp(along) / (_SPACING * length) / 2) + nudges + round(_COMFORT / _SPACING)
+    half = int(np.ceil(np.ptp(along) / (_SPACING * length) / 2))
+    count = half + nudges + round(_COMFORT / _SPACING)
     steps = (along.min() + along.max()) / 2 + np.arange(-count, count + 1) * _SPACING * length
     sides = np.linspace(across.min(), across.max(), 3)
-    return np.asarray(steps[:, None, None] * way + sides[:, None] * left)
+    bearing = np.round((lowest - steps[count - half]) / (_SPACING * length)).astype(int)
+    return steps[:, None, None] * way + sides[:, None] * left, bearing.clip(0, 2 * half)
 
 
 def _is_pit(walk: Walk, place: Array, level: float, frame: int) -> bool:

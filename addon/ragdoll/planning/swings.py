@@ -18,7 +18,7 @@ from .smoothing import arch
 from .walk import STEP_DOWN, Walk
 
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
-_CLEARANCE = 0.03  # leg lengths around a swinging foot, where the clip leaves as much
+_CLEARANCE = 0.035  # leg lengths around a swinging foot, where the clip leaves as much
 _KEPT = 0.3  # and this share of its height in the clip on top
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
 _ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
