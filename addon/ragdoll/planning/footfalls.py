@@ -64,7 +64,12 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
     lattice, bearing = _lattice(walk, leg, rows, held, nudges)
     level, frame = float(walk.levels[rows.start, leg]), int(walk.frames[rows.start])
     places = _Places(
-        walk, lattice if given is None else lattice + given * [1, 1, 0], bearing, nudges, level, frame
+        walk,
+        lattice if given is None else lattice + given * [1, 1, 0],
+        bearing,
+        nudges,
+        level,
+        frame,
     )
     centre = lattice.mean((0, 1)) + walk.floor * UP
     if np.isinf(places.costs.min()):
@@ -88,7 +93,9 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
 class _Places:
     """Where a foot might land: a row for each nudge along a `lattice` of rays."""
 
-    def __init__(self, walk: Walk, lattice: Array, bearing: Array, nudges: int, level: float, frame: int) -> None:
+    def __init__(
+        self, walk: Walk, lattice: Array, bearing: Array, nudges: int, level: float, frame: int
+    ) -> None:
         def windows(values: Array) -> Array:
             """(places, across, ..., along)."""
             return sliding_window_view(values, len(values) - 2 * nudges, 0)

@@ -20,6 +20,7 @@ from .walk import STEP_DOWN, Walk
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
 _CLEARANCE = 0.035  # leg lengths around a swinging foot, where the clip leaves as much
 _KEPT = 0.3  # and this share of its height in the clip on top
+_CREEP = 0.01  # leg lengths a second, added to the way of a foot that steps on the spot
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
 _ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
@@ -56,11 +57,15 @@ def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
             feet.turns[end, leg] = rot.to_vector(arc(UP, normal))
         known = np.union1d(known, [0, count - 1])
         steps = rot.length(np.diff(ankles[:, leg, :2], axis=0, prepend=ankles[:1, leg, :2]))
-        gone = np.cumsum(steps + 0.01 * walk.length / walk.fps)
-        feet.shifts[:, leg, 2] -= walk.hoist
-        for track in (feet.shifts[:, leg].T, feet.turns[:, leg].T):
-            track[:] = [np.interp(gone, gone[known], axis[known]) for axis in track]
-        feet.shifts[:, leg, 2] += walk.hoist
+        steps += _CREEP * walk.length / walk.fps
+        # A foot that still brushes the floor follows the slope, but is not yet nudged along it.
+        clear = steps * (0.01 + ease((walk.lows[:, leg] - walk.floor) / walk.length, 0, HIGH[0]))
+        shifts = feet.shifts[:, leg]
+        shifts[:, :2] = _filled(shifts[:, :2], known, clear)
+        shifts[:, 2] = (
+            _filled((shifts[:, 2] - walk.hoist)[:, None], known, steps)[:, 0] + walk.hoist
+        )
+        feet.turns[:, leg] = _filled(feet.turns[:, leg], known, steps)
     return feet
 
 
@@ -120,6 +125,12 @@ def lifts(walk: Walk, stands: Array, times: Array, least: Array) -> Array:
             is_fixed = ~np.isin(rows, swing)
             track[rows] += arch(is_fixed, times[own] - rows[0], least[own], _ARCH_TIME * walk.fps)
     return track
+
+
+def _filled(track: Array, known: Array, steps: Array) -> Array:
+    """`track` (rows, columns) between its `known` rows, going on by `steps` from row to row."""
+    gone = np.cumsum(steps)
+    return np.stack([np.interp(gone, gone[known], column[known]) for column in track.T], 1)
 
 
 def _ground_at(walk: Walk, leg: int, row: int) -> tuple[float, Array]:
