@@ -1,5 +1,6 @@
 """Reads colliders and force fields."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from ..ragdoll.fitting.convexity import as_solid
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import Pose
 from ..ragdoll.model.shot import Collider, Field
+from ..ragdoll.run.memory import recall
+from ..solvers.bullet.solids import hull
 from . import cast
 from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
 from .character import pose_of
@@ -118,4 +121,7 @@ def _collider(obj: Object, own: Any, mesh: Mesh, recording: Recording, scale: fl
     moves = (matrices != matrices[0]).any()
     collider = Collider(obj.name, vertices, mesh[1], pose if moves else pose[:1], friction, False)
     is_wrapped = bool(obj.rigid_body and obj.rigid_body.collision_shape != "MESH")
-    return as_solid(collider, is_wrapped)
+    solid = as_solid(collider, is_wrapped)
+    if is_wrapped and solid.is_convex and not as_solid(collider).is_convex:
+        return replace(solid, hull=recall(hull, vertices[0]))
+    return solid

@@ -35,12 +35,11 @@ class Spots:
         return np.asarray(self.found & (self.normal[..., 2] > STANDABLE))
 
 
+@dataclass(frozen=True)
 class Ground:
     """The colliders' surfaces. Nothing is prepared until the first ray needs it."""
 
-    def __init__(self, colliders: Sequence[Collider]) -> None:
-        self.colliders = tuple(colliders)
-        self._moving = {i: _Moving(c) for i, c in enumerate(colliders) if c.moves}
+    colliders: Sequence[Collider]
 
     def under(self, points: Array, frame: int | Array = 0) -> Spots:
         """The highest surface at or below each of `points` (..., 3), however steep.
@@ -63,6 +62,10 @@ class Ground:
         if collider < 0 or len(pose := self.colliders[collider].pose) == 1:
             return Pose.identity(len(frames))
         return pose[frames] @ pose[frame].inverse()
+
+    @cached_property
+    def _moving(self) -> dict[int, "_Moving"]:
+        return {i: _Moving(c) for i, c in enumerate(self.colliders) if c.moves}
 
     @cached_property
     def _still(self) -> tuple["_Bins", Array]:
@@ -102,9 +105,13 @@ class _Moving:
 def _corners(collider: Collider, frame: int, near: Array | None = None) -> Array:
     """(triangles, 3, 3) in the world. With `near`, only those in the box of these points."""
     pose = collider.pose[min(frame, len(collider.pose) - 1)]
-    vertices = collider.vertices[min(frame, len(collider.vertices) - 1)]
+    vertices, triangles = (
+        collider.vertices[min(frame, len(collider.vertices) - 1)],
+        collider.triangles,
+    )
+    if collider.is_convex and collider.hull:
+        vertices, triangles = collider.hull
     vertices = vertices @ rot.to_matrix(pose.rotation).T + pose.position
-    triangles = collider.triangles
     if near is not None:
         sides = np.hstack(
             [vertices[:, :2] < near[:, :2].min(0), vertices[:, :2] > near[:, :2].max(0)]

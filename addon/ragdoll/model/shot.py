@@ -240,6 +240,7 @@ class Collider:
     pose: Pose  # (1 or frames)
     friction: Array  # (frames,)
     is_convex: bool  # a solid without hollows, which is the hull of its vertices
+    hull: tuple[Array, Array] | None = None  # its corners and triangles, if `triangles` are not it
 
     @property
     def moves(self) -> bool:
