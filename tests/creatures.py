@@ -52,9 +52,9 @@ def hound():
     return _walker("Hound", parts, {"": (3, 0), "front_": (2, 0.75)}, stride=0.6, crouch=0.04)
 
 
-def shot_of(armature):
+def shot_of(armature, reflexes=False):
     """Set `armature` up, and read the scene. Returns its Character and the Shot."""
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=reflexes)
     shot = finish(read_shot(bpy.context.scene, math.inf)).shot
     return shot.characters[0], shot
 

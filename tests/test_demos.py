@@ -9,7 +9,7 @@ import pytest
 from filming import film
 
 from sinew.addon import demos
-from sinew.addon.demos import ceiling, chain, hit, render, stage, stairs, tail, vehicle, wall
+from sinew.addon.demos import ceiling, chain, hike, hit, render, stage, stairs, tail, vehicle, wall
 from sinew.addon.errors import SinewError
 
 
@@ -169,6 +169,19 @@ def test_a_demo_in_a_new_scene_leaves_the_users_scene_alone(scene):
     assert list(scene.objects) == [mine]
     assert (mine.name, scene.frame_current, scene.world) == ("Mannequin", 7, None)
     assert mine.select_get(view_layer=scene.view_layers[0])
+
+
+@pytest.mark.slow
+def test_hike_crosses_the_hill_and_the_stairs_on_its_feet(scene):
+    walker = play("hike", scene, "Walker")
+    y, soles = walker.place("hips")[:, 1], walker.skin[..., 2].min(1)
+    landing = hike.STAIRS_Y - (hike.STEPS - 1) * hike.TREAD - hike.LANDING / 2
+    assert soles[np.abs(y - np.mean(hike.HILL)).argmin()] == pytest.approx(
+        hike.HILL_HEIGHT, abs=0.08
+    )
+    assert soles[np.abs(y - landing).argmin()] == pytest.approx(hike.STEPS * hike.RISE, abs=0.005)
+    assert walker.departure()[-1] < 0.01
+    assert walker.knees().min() > 0
 
 
 def test_every_demo_describes_itself_in_one_line():

@@ -12,8 +12,10 @@ from ..control.behaviour import anatomy_of
 from ..control.ground_probe import Ground
 from ..fitting.ragdoll import admitting
 from ..maths.pose import Pose
+from ..model.excerpts import undirected
 from ..model.pops import far_leaps
-from ..model.shot import Character, Level, Shot
+from ..model.shot import Bodies, Character, Level, Shot
+from ..run.memory import recall
 from .terrain import fit_to_ground, is_level, was_made_for_it
 from .walk import SHORTEST, walk_on
 
@@ -26,23 +28,29 @@ def on_its_ground(shot: Shot) -> Shot:
 
 
 def _fitted(character: Character, ground: Ground, fps: float) -> Character:
-    switch, given = character.reflexes.terrain, character.motion
-    if not (switch.any() and ground.colliders and (anatomy := anatomy_of(character)).legs):
+    switch = character.reflexes.terrain
+    if not (switch.any() and ground.colliders):
         return character
-    motion, count = given.copy(), len(given)
-    level = Level(given, Pose.identity(count), np.zeros(count, bool))
+    if not (found := recall(_fit, undirected(character), ground, fps)):
+        return character
+    bodies, motion, level = found
+    if not switch[0]:  # it is fitted when the switch comes on
+        return replace(character, bodies=bodies)
+    return replace(character, bodies=bodies, motion=motion, level=level)
+
+
+def _fit(character: Character, ground: Ground, fps: float) -> tuple[Bodies, Pose, Level] | None:
+    anatomy, given, count = anatomy_of(character), character.motion, len(character.motion)
+    motion, level = given.copy(), Level(given, Pose.identity(count), np.zeros(count, bool))
     for start, stop in pairwise([0, *(np.flatnonzero(far_leaps(character)) + 1).tolist(), count]):
-        if stop - start >= SHORTEST:
+        if anatomy.legs and stop - start >= SHORTEST:
             rows = slice(start, stop)
             walk = walk_on(character, anatomy, given[rows], fps, ground, np.arange(start, stop))
             if not (is_level(walk) or was_made_for_it(walk)):
                 motion[rows], part = fit_to_ground(walk)
                 level.carry[rows], level.falls[rows] = part.carry, part.falls
     if not level.falls.any() and np.array_equal(motion.position, given.position):
-        return character
+        return None
     play = np.zeros(len(character.bodies))
     play[[body for leg in anatomy.legs for body in (leg.hip, leg.foot)]] = _PLAY
-    bodies = admitting(character.bodies, motion, play * ~character.bodies.hinges)
-    if not switch[0]:  # it is fitted when the switch comes on
-        return replace(character, bodies=bodies)
-    return replace(character, bodies=bodies, motion=motion, level=level)
+    return admitting(character.bodies, motion, play * ~character.bodies.hinges), motion, level

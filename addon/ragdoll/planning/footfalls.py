@@ -63,14 +63,8 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
     nudges = round(_NUDGE / _SPACING) if given is None else 0
     lattice, bearing = _lattice(walk, leg, rows, held, nudges)
     level, frame = float(walk.levels[rows.start, leg]), int(walk.frames[rows.start])
-    places = _Places(
-        walk,
-        lattice if given is None else lattice + given * [1, 1, 0],
-        bearing,
-        nudges,
-        level,
-        frame,
-    )
+    rays = lattice if given is None else lattice + given * rot.LEVEL
+    places = _Places(walk, rays, bearing, nudges, level, frame)
     centre = lattice.mean((0, 1)) + walk.floor * UP
     if np.isinf(places.costs.min()):
         if _is_pit(walk, centre, level, frame):
@@ -78,12 +72,14 @@ def _footfall(walk: Walk, leg: int, rows: range, given: Array | None) -> Footfal
         wall = Pose((level - walk.floor) * UP, rot.IDENTITY)  # which will stop it
         return Footfall(leg, rows, wall @ held, abs(level - walk.floor) < SAME * walk.length)
     best = int(places.costs.argmin())
-    turn, place, collider = (
-        arc(UP, places.normals[best]),
-        places.centres[best],
-        places.colliders[best],
-    )
-    move = _carried(walk, rows, collider, place) @ Pose(place - rot.rotate(turn, centre), turn)
+    normal, place, collider = places.normals[best], places.centres[best], places.colliders[best]
+    turn = arc(UP, normal)
+    move = Pose(place - rot.rotate(turn, centre), turn)
+    if given is not None:  # tilting moves the ankle too
+        ankle = walk.ankles[rows.start, leg]
+        miss = (ankle + given - move.apply(ankle)) * rot.LEVEL
+        move.position[:] += miss - UP * (miss @ normal) / normal[2]
+    move = _carried(walk, rows, collider, place) @ move
     rises = (places.heights[nudges] - walk.floor) / walk.length
     is_still = collider < 0 or not walk.ground.colliders[collider].moves
     is_floor = rises.max() < SAME and np.median(rises) > -SAME

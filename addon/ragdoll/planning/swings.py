@@ -12,7 +12,7 @@ from ..maths.easing import ease
 from ..maths.limb_ik import arc
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
-from ..model.shot import STANDABLE, Collider
+from ..model.shot import STANDABLE
 from .footfalls import Footfall
 from .smoothing import arch
 from .walk import STEP_DOWN, Walk
@@ -22,7 +22,6 @@ _CLEARANCE = 0.035  # leg lengths around a swinging foot, where the clip leaves 
 _KEPT = 0.3  # and this share of its height in the clip on top
 _CREEP = 0.01  # leg lengths a second, added to the way of a foot that steps on the spot
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
-_ROD = 0.15  # leg lengths: nor does it see a bar or a wire that is thinner
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
 _FEWEST_LOOKS, _MOST_LOOKS = 3, 4  # in a frame
 _ARCH_TIME = 0.15  # seconds before and after an obstacle, in which a foot rises and comes down
@@ -104,15 +103,13 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     # Rays before and behind each point keep it from the risers too.
     aside = walk.ways[before[look]] * _CLEARANCE * walk.length * [[[-1]], [[1]]]
     starts = (points + aside) * rot.LEVEL + tops[look] * UP
-    spots = walk.ground.under(starts, walk.frames[np.round(times[look]).astype(int)])
-    met = np.unique(spots.collider[spots.found]).tolist()
-    rods = [index for index in met if _is_a_rod(walk.ground.colliders[index], walk.length)]
+    nearest, hoist = np.round(times).astype(int), walk.hoist + np.zeros(len(posed))
+    spots = walk.ground.under(starts, walk.frames[nearest[look]])
     slopes = spots.normal / np.maximum(spots.normal[..., 2:], STANDABLE)
     heights = spots.height + rot.dot(slopes, aside)  # on a plain slope, both are the point's own
-    heights = walk.with_floor(np.where(np.isin(spots.collider, rods), -np.inf, heights))
     short = np.full(len(times), -np.inf)
-    np.maximum.at(short, look, heights.max(0) + room - points[:, 2])
-    return short
+    np.maximum.at(short, look, walk.with_floor(heights).max(0) + room - points[:, 2])
+    return np.asarray(short + np.interp(times, np.arange(len(hoist)), hoist) - hoist[nearest])
 
 
 def lifts(walk: Walk, stands: Array, times: Array, least: Array) -> Array:
@@ -139,10 +136,6 @@ def _ground_at(walk: Walk, leg: int, row: int) -> tuple[float, Array]:
     if spot.is_standable and spot.height > level - STEP_DOWN * walk.length:
         return float(spot.height), spot.normal
     return level, UP
-
-
-def _is_a_rod(collider: Collider, length: float) -> bool:
-    return bool(np.median([np.ptp(axis) for axis in collider.vertices[0].T]) < _ROD * length)
 
 
 def _tops(walk: Walk, feet: Feet, leg: int) -> Array:

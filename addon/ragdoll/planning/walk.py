@@ -22,6 +22,7 @@ _SPACING = 0.15  # leg lengths between the rays that follow the ground
 _BATCH = 200  # of those rays, cast at once
 _PACE_TIME = 0.2  # seconds over which the way that it goes is averaged
 _CREEP = 0.05  # leg lengths a second, under which it goes the way that it faces
+_ROD = 0.15  # leg lengths: a bar or a wire that is thinner is no terrain, and trips it
 _LEVEL = 0.9999  # the least upward part of a floor's normal
 _FEW_STANCES = 0.1  # share of the frames: with fewer, the feet must be sliding
 
@@ -136,6 +137,7 @@ def walk_on(
     `start` is about the ground's height under it, if that is not where its feet are. `stage` is the
     height of the floor, if neither the feet nor the ground tell otherwise.
     """
+    ground = _without_rods(ground, anatomy.legs[0].length)
     stands = stances(character, anatomy.legs, motion, fps)
     if stands.mean(0).min() < _FEW_STANCES:  # a cycle on the spot, or carried at the wrong speed
         stands = stances(character, anatomy.legs, motion, fps, may_slide=True)
@@ -148,3 +150,15 @@ def walk_on(
     stages = [*spots.height[is_reached & (spots.normal[:, 2] > _LEVEL)].tolist(), stage]
     floor = next((height for height in stages if abs(height - soles) < character.sink), soles)
     return replace(walk, floor=floor, start=start, has_floor=bool(is_reached.any()))
+
+
+def _without_rods(ground: Ground, length: float) -> Ground:
+    """Rods that lie side by side are planks, and stay."""
+    middles = {
+        index: collider.pose[0].apply(collider.vertices[0].mean(0))
+        for index, collider in enumerate(ground.colliders)
+        if np.median([np.ptp(axis) for axis in collider.vertices[0].T]) < _ROD * length
+    }
+    places, reach = np.array([*middles.values()]), _ROD * length * np.array([2, 2, 0.5])
+    rods = {i for i, own in middles.items() if (np.abs(places - own) < reach).all(1).sum() == 1}
+    return Ground([c for i, c in enumerate(ground.colliders) if i not in rods]) if rods else ground
