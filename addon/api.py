@@ -13,6 +13,7 @@ from .bake import bake, bake_steps
 from .clear import clear
 from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
 from .errors import SinewError
+from .holding import add_hold
 from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
@@ -26,6 +27,7 @@ __all__ = [
     "SinewError",
     "add_blast",
     "add_hit",
+    "add_hold",
     "add_target",
     "aircraft_in",
     "apply",

@@ -34,7 +34,7 @@ def set_bones(
     armature: Object, bones: str | Iterable[str], frame: int | None = None, **values: Any
 ) -> None:
     """Give the named bones the settings in `values`, and with a `frame`, key them there."""
-    chosen, known = _named(armature, bones), BoneSettings.bl_rna.properties
+    chosen, known = named_bones(armature, bones), BoneSettings.bl_rna.properties
     for name, value in values.items():
         if name not in known or name in ("rna_type", "name", "fitted", "known_as"):
             raise SinewError(f'Bones have no setting "{name}". {_suggestion(name, known.keys())}')
@@ -52,7 +52,7 @@ def set_bones(
 
 def limb(armature: Object, bone: str) -> list[str]:
     """The bodies of the arm, leg, tail or neck that `bone` is part of, from the trunk outward."""
-    index = pose_bones(armature).find(_named(armature, bone)[0].name)
+    index = pose_bones(armature).find(named_bones(armature, bone)[0].name)
     ragdoll = read_ragdoll(armature, preview_skeleton(scene_of(armature), armature))
     bodies, body = ragdoll.bodies, max(int(ragdoll.tree.owners[index]), 0)
     is_branch = np.bincount(bodies.parents[1:], minlength=len(bodies)) > 1
@@ -68,7 +68,7 @@ def limb(armature: Object, bone: str) -> list[str]:
 
 def only_these(armature: Object, bones: str | Iterable[str], looseness: float = 0.6) -> None:
     """Let just these bones swing, such as a tail, ears or hair; the rest stays as animated."""
-    chosen = {bone.name for bone in _named(armature, bones)}
+    chosen = {bone.name for bone in named_bones(armature, bones)}
     if not chosen:
         raise SinewError(f'No bone of "{armature.name}" is chosen. Select those that should swing')
     set_bones(armature, chosen, is_body=True)
@@ -105,7 +105,10 @@ def add_hit(
     speed: float = 4.0,
 ) -> Object:
     """Add an arrow that strikes `bone` at `frame`, and sends it along `direction` at `speed`."""
-    index, scene = pose_bones(armature).find(_named(armature, bone)[0].name), scene_of(armature)
+    index, scene = (
+        pose_bones(armature).find(named_bones(armature, bone)[0].name),
+        scene_of(armature),
+    )
     if not 0 < Vector(direction).length < np.inf:
         raise SinewError(f'The hit on "{bone}" has no direction. Give one such as (0, 1, 0)')
     ragdoll = read_ragdoll(armature, preview_skeleton(scene, armature, frames=[frame]))
@@ -125,7 +128,7 @@ def _bodies(armature: Object) -> list[PoseBone]:
     return [bone for bone in pose_bones(armature) if settings.of(bone).is_body]
 
 
-def _named(armature: Object, bones: str | Iterable[str]) -> list[PoseBone]:
+def named_bones(armature: Object, bones: str | Iterable[str]) -> list[PoseBone]:
     known, names = pose_bones(armature), [bones] if isinstance(bones, str) else list(bones)
     for name in names:
         if name not in known:

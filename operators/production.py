@@ -39,7 +39,7 @@ class _OnArmature(Operator):
             self.tell("WARNING", f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
 
 
-class SINEW_OT_apply(_OnArmature):
+class SINEW_OT_apply(Operator):
     """Key the simulation on the rig's own controls, to polish it. Your action stays as it is"""
 
     bl_idname = "sinew.apply"
@@ -62,17 +62,18 @@ class SINEW_OT_apply(_OnArmature):
     )
 
     @classmethod
-    def obstacle_on(cls, context: Any, armature: Any) -> str:
-        return why_not(armature)
+    def obstacle(cls, context: Any) -> str:
+        return why_not(selection.prop(context) or selection.armature(context))
 
     def invoke(self, context: Any, event: Any) -> Any:
         return context.window_manager.invoke_props_dialog(self)
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run(self, context: Any) -> None:
+        source = selection.prop(context) or selection.armature(context)
         manager = context.window_manager
         manager.progress_begin(0, 1)
         try:
-            applied = apply(armature, self.mode == "LAYER", self.tolerance, manager.progress_update)
+            applied = apply(source, self.mode == "LAYER", self.tolerance, manager.progress_update)
         finally:
             manager.progress_end()
         self.tell("INFO", str(applied).splitlines()[0])

@@ -3,9 +3,21 @@
 import bpy
 
 from ..addon.workspace import editing, events, state
-from . import aircraft, bodies, character, gizmos, main, overlay, reflexes, review, stunts, world
+from . import (
+    aircraft,
+    bodies,
+    character,
+    gizmos,
+    holds,
+    main,
+    overlay,
+    reflexes,
+    review,
+    stunts,
+    world,
+)
 
-MODULES = (main, review, world, character, reflexes, stunts, bodies, aircraft, gizmos)
+MODULES = (main, review, world, character, reflexes, stunts, holds, bodies, aircraft, gizmos)
 _PARTS = (state, events, overlay)
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

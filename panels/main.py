@@ -75,8 +75,10 @@ class SINEW_PT_main(Sidebar):
             row.prop(source.sinew, "view", expand=True)
             if character:
                 self._draw_uses(layout.column(align=True), character)
-        if character:
-            self._draw_applied(layout, character)
+            elif source.sinew.is_prop:
+                layout.operator("sinew.apply", text="Apply to Prop", icon="ACTION")
+        if applied := character or selection.prop(context):
+            self._draw_applied(layout, applied)
 
     @staticmethod
     def _draw_uses(layout: Any, character: Any) -> None:

@@ -7,7 +7,7 @@ from ..addon.scene.scenery import may_deform
 from ..addon.solvers.abilities import why_not
 from ..addon.translations import say
 from ..addon.workspace import selection
-from .base import Sidebar, paragraph
+from .base import Sidebar, paragraph, switches
 
 
 class SINEW_PT_world(Sidebar):
@@ -42,6 +42,10 @@ class SINEW_PT_world(Sidebar):
             layout.prop(own, "friction")
             if own.is_prop:
                 layout.prop(own, "mass")
+        if own.is_prop:
+            switches(layout, own, "keeps_animation")
+        if own.is_prop and own.keeps_animation:
+            layout.prop(own, "free_from")
         reason = why_not(context.scene.sinew.solver, "DEFORMING_COLLIDERS")
         if reason and own.is_collider and may_deform(obj):
             paragraph(layout, context, say(reason), "INFO")

@@ -8,7 +8,18 @@ ROOT = Path(__file__).resolve().parents[1]
 MODULES = [p for top in ("addon", "operators", "panels") for p in ROOT.glob(f"{top}/**/*.py")]
 LAYERS = (
     *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "solvers", "settings"),
-    *("scene", "aircraft", "files", "setup", "directing", "presets", "apply", "native", "bake"),
+    *(
+        "scene",
+        "aircraft",
+        "files",
+        "setup",
+        "directing",
+        "holding",
+        "presets",
+        "apply",
+        "native",
+        "bake",
+    ),
     *("stunts", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
 )
 

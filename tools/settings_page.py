@@ -22,6 +22,8 @@ SECTIONS = {
     "Characters, colliders and props": "object.sinew",
     "Bones": "pose_bone.sinew",
     "Hits": "object.sinew.hit",
+    "Holds": "object.sinew.hold",
+    "What is held": "object.sinew.hold.target",
     "Blasts": "object.sinew.blast",
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",

@@ -18,8 +18,9 @@ from ..settings import versions
 from ..setup import scene_of
 from .bench import bench_for
 from .marks import Marks, marks_of
-from .original import original_animation
+from .original import original_animation, result_action, result_layers
 from .placing import put_as_action, put_as_layer
+from .props import solve_prop
 from .solving import Solution, solve
 
 _OUT_OF_REACH = 0.003  # of the skeleton's size: 5 mm on a person
@@ -43,7 +44,7 @@ def apply(
     tolerance: float = 0.0,
     progress: Callable[[float], None] | None = None,
 ) -> Applied:
-    """Key the baked result on the controls of `armature`, and leave its own action as it is.
+    """Key the baked result on the controls of `armature`, or on a prop. Its own action stays.
 
     The result is a new action, or with `layer` an NLA track over the animation. With a `tolerance`,
     in millimetres, keys are left out as long as that moves the skin no further.
@@ -60,12 +61,16 @@ def apply(
     if len(baked) == 1:  # nothing moves, so every curve has a single key
         baked = frame_range(scene)
     frames = range(min(baked.start, scene.frame_start), max(baked.stop, scene.frame_end + 1))
-    metres = armature.matrix_world.median_scale * metres_per_unit(scene)
+    metres = (armature.matrix_world.median_scale if armature.pose else 1) * metres_per_unit(scene)
     try:
-        with original_animation(armature), bench_for(scene, armature, rig) as bench:
-            marks = marks_of(bench, scene, baked[0])
-            allowed, tell = tolerance / 1000 / metres, progress or (lambda _fraction: None)
-            solution = solve(bench, marks, rig, frames, baked, allowed, tell)
+        allowed, tell = tolerance / 1000 / metres, progress or (lambda _fraction: None)
+        with original_animation(armature):
+            if armature.pose:
+                with bench_for(scene, armature, rig) as bench:
+                    marks = marks_of(bench, scene, baked[0])
+                    solution = solve(bench, marks, rig, frames, baked, allowed, tell)
+            else:
+                solution = solve_prop(scene, armature, rig, frames, allowed)
         times = key_times(scene, frames)
         if layer or _mixes_with_tracks(armature):
             action, keys = put_as_layer(armature, solution, times, key_times(scene, baked))
@@ -74,6 +79,8 @@ def apply(
         settings.of(armature).view = "ANIMATED"
     finally:
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    if not armature.pose:
+        return Applied(action, keys, *_prop_findings(armature, solution.errors.max() * metres))
     limit = max(_OUT_OF_REACH * marks.size * metres, 2 * tolerance / 1000)
     misses = _misses(armature, marks, solution, frames, metres)
     worst = misses[0]
@@ -84,10 +91,10 @@ def apply(
 
 def why_not(armature: Any) -> str:
     """What stands in the way of Apply, or ""."""
-    if armature is None or armature.type != "ARMATURE":
-        return "Apply needs an armature. Select the character's"
+    if armature is None or not (armature.pose or settings.of(armature).is_prop):
+        return "Apply needs an armature or a prop. Select one"
     name, rig = armature.name, cast.physics_rig(armature)
-    if not (rig and rig.pose and curves_of(rig)):
+    if not (rig and rig.type == armature.type and curves_of(rig)):
         return f'"{name}" has no baked result. Bake first'
     if armature.library:
         return f'"{name}" is linked and cannot take keys. Make a library override of it'
@@ -95,9 +102,18 @@ def why_not(armature: Any) -> str:
         return f'"{name}" is in Edit Mode. Leave it first'
     if armature.animation_data and armature.animation_data.use_tweak_mode:
         return f'An NLA strip of "{name}" is being edited. Leave Tweak Mode first'
-    if added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys()):
+    if rig.pose and (added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys())):
         return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
     return ""
+
+
+def _prop_findings(prop: Any, error: float) -> tuple[Finding, tuple[Finding, ...]]:
+    text, parent = f"The skin is within {1000 * error:.1f} mm of the simulation", prop.parent
+    is_early = (
+        parent and cast.physics_rig(parent) and not (result_action(parent) or result_layers(parent))
+    )
+    warning = f'"{prop.name}" moves with its parent. If you apply that too, apply the prop again'
+    return Finding(text, prop.name, value=error), (Finding(warning, prop.name),) * bool(is_early)
 
 
 def _mixes_with_tracks(armature: Any) -> bool:

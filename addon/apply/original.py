@@ -81,7 +81,8 @@ def restore_unkeyed(armature: Any, result: Any) -> None:
     for path, values in json.loads(result.sinew.unkeyed or "{}").items():
         bone_path, _, name = path.rpartition(".")
         try:
-            setattr(armature.path_resolve(bone_path), name, values)
+            holder = armature.path_resolve(bone_path) if bone_path else armature
+            setattr(holder, name, values if len(values) > 1 else values[0])
         except ValueError:
             continue  # the bone has been renamed or removed since
 

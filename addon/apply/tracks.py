@@ -70,7 +70,7 @@ def changed_tracks(
             if name == "rotation_quaternion":
                 gaps = np.linalg.norm(_unit(new) - _unit(old), axis=1)
             if gaps.max() * lever > _UNCHANGED * size:
-                values = _continuous(new.astype(float), name, bone.rotation_mode)
+                values = continuous(new.astype(float), name, bone.rotation_mode)
                 tracks.append(Track(bone, name, values, old[0], lever))
     return tracks
 
@@ -127,7 +127,7 @@ def _unit(quaternions: Array) -> Array:
     return np.asarray(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True).clip(1e-9))
 
 
-def _continuous(values: Array, name: str, mode: Any) -> Array:
+def continuous(values: Array, name: str, mode: Any) -> Array:
     """The same rotations, each written as near as can be to the one before."""
     if name == "rotation_quaternion":
         values = _unit(values)

@@ -1,6 +1,6 @@
 """What a simulated character or prop carries goes where the simulation takes it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,18 +35,26 @@ class Carriage:
     """The parents and constraints by which `riders` hang on `sources`, which are simulated.
 
     `flown` has the world matrices of the aircraft in their new flights, (frames, 4, 4).
+    Props that are `held` have to be simulated with their holders.
     """
 
     def __init__(
-        self, sources: Iterable[Object], riders: Iterable[Object], flown: Mapping[Object, Array]
+        self,
+        sources: Iterable[Object],
+        riders: Iterable[Object],
+        flown: Mapping[Object, Array],
+        held: Collection[Object] = (),
     ) -> None:
         self._sources, self._flown = set(sources), flown
         self._ties: dict[Place, list[_Tie]] = {}
         self.carriers: dict[Object, set[Object]] = {}
         self.paths: dict[Object, set[str]] = {}  # the objects and the properties to record
         for rider in riders:
-            # A prop with no rigid body to hold it to its animation is free from the start.
-            is_free = settings.of(rider).is_prop and not rider.rigid_body
+            # A prop is free from the start, unless something keeps it to its animation.
+            own = settings.of(rider)
+            is_free = own.is_prop and (
+                rider in held or not (rider.rigid_body or own.keeps_animation)
+            )
             chain = set() if is_free else self._chain(_anchor(rider), rider)
             self.carriers[rider] = {p[0] for p in chain if self._is_simulated(p, rider)}
             for place in chain if self.carriers[rider] else ():

@@ -62,6 +62,17 @@ def hits(scene: Scene) -> list[Object]:
     return [obj for obj in found if obj in included]
 
 
+def is_hold(obj: Object) -> bool:
+    own = settings.of(obj).hold
+    return bool(own.character or own.bone)
+
+
+def holds(scene: Scene) -> list[Object]:
+    found = list(filter(is_hold, originals(scene)))
+    included = included_objects(scene) if found else set()
+    return [obj for obj in found if obj in included]
+
+
 def fields(scene: Scene) -> list[Object]:
     """Those that act in Blender, too: the eye only hides a field, and does not turn it off."""
     found = [obj for obj in originals(scene) if obj.field and obj.field.type in FIELD_KINDS]
@@ -149,5 +160,6 @@ def _is_collider(obj: Object) -> bool:
 def _has_own_role(obj: Object) -> bool:
     own = settings.of(obj)
     is_cast = own.is_character or own.is_prop or _is_collider(obj) or own.hit.character
+    is_cast = is_cast or is_hold(obj)
     is_cast = is_cast or own.blast.is_blast
     return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

@@ -56,10 +56,7 @@ def read_character(
     pins, aims = {}, {}
     for body, bone in enumerate(bones):
         if target := settings.of(bone).pin_target:
-            is_pinned = controls.mode[:, body] == Mode.PINNED
-            pins[body] = _held_on(
-                pose_of(target, recording, scale), ragdoll.motion[:, body], is_pinned
-            )
+            pins[body] = pose_of(target, recording, scale)
         if target := settings.of(bone).rotation_target:
             aims[body] = (pose_of(target, recording, scale) @ ragdoll.frames[body]).rotation
 
@@ -114,6 +111,8 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
         surface = Surface(rigid.friction, rigid.restitution, *drags)
         is_animated = recording.track(obj, "rigid_body.kinematic") | (rigid.type == "PASSIVE")
         is_animated |= ~recording.track(obj, "rigid_body.enabled")
+    if own.keeps_animation:
+        is_animated |= np.array(recording.frames) < own.free_from
     only, none = np.array([0]), np.array([-1])
     ragdoll = fit_ragdoll(skeleton, Tree(only, none, only, none), [choice], 0)
     # Centred on its shape, so that drag and size do not depend on where the origin is.
@@ -169,17 +168,6 @@ def _controls(armature: Object, bones: list[Any], recording: Recording, fps: flo
         np.where(is_split, tracks("twist_strength"), 1.0),
         np.where(is_split, tracks("swing_strength"), 1.0),
     )
-
-
-def _held_on(target: Pose, animated: Pose, is_pinned: Array) -> Pose:
-    """Where a body is that moves with `target` from each frame on which it is pinned."""
-    grabs = np.diff(is_pinned, prepend=False) & is_pinned
-    grabbed = np.maximum.accumulate(np.where(grabs, np.arange(len(grabs)), 0))
-    held = target @ (target[grabbed].inverse() @ animated[grabbed])
-    is_near_pinned = is_pinned | np.append(
-        False, is_pinned[:-1]
-    )  # the last step ends a frame later
-    return animated.mix(held, 1.0 * is_near_pinned)
 
 
 def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: float) -> Hit:

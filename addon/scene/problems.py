@@ -26,6 +26,7 @@ from .blasts import blasts_in
 from .bodies import preview_skeleton
 from .carrying import Carriage
 from .curves import curves_of
+from .holds import fault_of
 from .joint_limits import LIMITS, fit_limits
 from .limits import require_within_limits
 from .outside import played_frames
@@ -64,7 +65,12 @@ class Measures:
 def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[Problem]:
     follow_renamed_bones()
     characters = cast.characters(scene)
-    problems = [*_of_scene(scene, characters), *_of_hits(scene), *_of_colliders(scene)]
+    problems = [
+        *_of_scene(scene, characters),
+        *_of_hits(scene),
+        *_of_holds(scene),
+        *_of_colliders(scene),
+    ]
     problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
     problems += [*_of_blasts(scene), *_of_timing(scene)]
     for armature in characters:
@@ -149,6 +155,17 @@ def _of_timing(scene: Any) -> Iterator[Problem]:
         played = played_frames(scene, baked, cast.characters(scene))
         if not (scene.frame_start in played and scene.frame_end in played):
             yield Problem("The scene is too long to play the animation outside the baked frames")
+
+
+def _of_holds(scene: Any) -> Iterator[Problem]:
+    frames = frame_range(scene, allow_empty=True)
+    for empty in cast.holds(scene):
+        hold = settings.of(empty).hold
+        if fault := fault_of(scene, empty):
+            yield Problem(fault, empty)
+        elif hold.first >= frames.stop - 1 or (hold.lets_go and hold.last <= frames.start):
+            text = f'The hold "{empty.name}" lies outside the baked frames'
+            yield Problem(text, empty, frame=hold.first)
 
 
 def _of_colliders(scene: Any) -> Iterator[Problem]:

@@ -23,6 +23,7 @@ from .blasts import blasts_in, read_blasts
 from .bodies import read_ragdoll
 from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
+from .holds import held_by, holds_in_play, with_holds
 from .limits import require_within_limits
 from .outside import record_around
 from .recording import Recording
@@ -58,9 +59,12 @@ def read_shot(
     hits, fields, blasts = cast.hits(scene), cast.fields(scene), blasts_in(scene)
     require_within_limits(frames, armatures, list(colliders))
     targets = [target for armature in armatures for target in targets_of(armature)]
+    holds = holds_in_play(scene)
+    held = [held_by(hold)[0] for hold in holds]
+    targets += [*holds, *(obj for obj in held if obj not in (*armatures, *props))]
     sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *blasts, *targets]
     carriage = Carriage(
-        sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}
+        sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}, held
     )
     more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
     animated = Recording(frames, [*sources, *scenery], filter(may_deform, colliders), more)
@@ -81,6 +85,8 @@ def read_shot(
         ragdolls.append(ragdoll)
         characters.append(replace(character, blasts=read_blasts(blasts, recording, scale)))
         yield 1.0
+    fits = dict(zip(sources, zip(ragdolls, characters, strict=True), strict=True))
+    characters = with_holds(scene, holds, fits, recording, scale, fps)
     middles = np.concatenate(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
     )
@@ -122,7 +128,8 @@ def carried(reading: Reading, sources: list[Object], results: dict[Object, Array
         ragdolls[row], moved = _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
-        moved = replace(moved, blasts=characters[row].blasts)
+        kept = ("blasts", "holds", "anchors", "wears")
+        moved = replace(moved, **{name: getattr(characters[row], name) for name in kept})
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
     return replace(reading, shot=shot, ragdolls=ragdolls, recording=recording)

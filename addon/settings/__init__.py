@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, overload
 
 import bpy
 
-from . import aircraft
+from . import aircraft, hold
 from .blast import BlastSettings
 from .bone import BoneSettings
 from .fields import pointer
@@ -22,7 +22,14 @@ _OWNERS = {
     bpy.types.Collection: CollectionSettings,
     bpy.types.Scene: SceneSettings,
 }
-_CLASSES = (*aircraft.CLASSES, GetUpAction, HitSettings, BlastSettings, *_OWNERS.values())
+_CLASSES = (
+    *aircraft.CLASSES,
+    *hold.CLASSES,
+    GetUpAction,
+    HitSettings,
+    BlastSettings,
+    *_OWNERS.values(),
+)
 
 
 # Python keeps overloads for ever, which makes the bpy 4.5 module hang at exit.

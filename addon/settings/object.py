@@ -8,6 +8,7 @@ import bpy
 from .aircraft import AircraftSettings
 from .blast import BlastSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+from .hold import HoldSettings
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
 
@@ -115,9 +116,14 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
 
     is_collider: switch("Collider", "Characters and props collide with this object")
     is_prop: switch("Prop", "This object is free to fall and to be knocked over")
+    keeps_animation: switch(
+        "Keep Animation", "The prop follows its keys, parent and constraints until it is set free"
+    )
+    free_from: integer("Free From", "The frame on which the prop leaves its animation, at speed", 1)
     friction: _friction(keyable=True)
     hit: pointer(HitSettings, "Hit", "A blow to a character")
     blast: pointer(BlastSettings, "Blast", "An explosion")
+    hold: pointer(HoldSettings, "Hold", "What a bone of a character holds")
     aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
 
     physics_rig: pointer(bpy.types.Object, "Physics Rig", "The copy that plays the baked result")

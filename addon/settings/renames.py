@@ -32,6 +32,8 @@ def _references() -> Iterator[tuple[Any, Any]]:
     obj: Any
     for obj in bpy.data.objects:
         yield obj.sinew.hit, obj.sinew.hit.character
+        yield obj.sinew.hold, obj.sinew.hold.character
+        yield obj.sinew.hold.target, obj.sinew.hold.target.object
         for target in obj.sinew.aircraft.targets:
             yield target, target.part or target.object
 

@@ -33,6 +33,7 @@ FEATURES = {
     "TWIST_SWING": Feature("Separate twist and swing strengths"),
     "ROTATION_TARGETS": Feature("Match Rotation"),
     "HITS": Feature("Hits"),
+    "HOLDS": Feature("Holds and ropes"),
     "SELF_COLLISION": Feature("Self collision"),
     "COLLIDERS": Feature("Still and moving colliders"),
     "DEFORMING_COLLIDERS": Feature(

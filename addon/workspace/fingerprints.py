@@ -35,6 +35,7 @@ def of_shot(scene: Any) -> int:
     colliders, sources = cast.colliders(scene), [*cast.characters(scene), *cast.props(scene)]
     players = [*sources, *colliders, *cast.hits(scene), *cast.fields(scene), *aircraft_in(scene)]
     players += blasts_in(scene)
+    players += cast.holds(scene)
     skins = [obj for source in sources for obj in cast.followers(scene, source)]
     world = (frame_rate(scene), metres_per_unit(scene), float(key_times(scene, 1)))
     reader = _Reader()

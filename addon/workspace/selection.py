@@ -19,8 +19,13 @@ def armature(context: Any) -> Any:
     if obj.sinew.is_collider or obj.sinew.is_prop:
         return None
     holder = obj.parent if obj.parent_type == "BONE" else None
-    found = obj.sinew.hit.character or obj.find_armature() or holder
+    found = obj.sinew.hit.character or obj.sinew.hold.character or obj.find_armature() or holder
     return found and cast.source_of(found)
+
+
+def prop(context: Any) -> Any:
+    obj = subject(context)
+    return obj if obj and obj.sinew.is_prop else None
 
 
 def character(context: Any) -> Any:

@@ -67,6 +67,7 @@ def add_character(
             _add_pin(sketch, bone, rig, 0.025 * figure.size)
     if own.show_marks:
         _add_hits(sketch, context.scene, armature)
+        _add_holds(sketch, context.scene, armature, rig)
         contacts = np.reshape(rig.get(CONTACTS, ()), (-1, 4))
         sketch.add("POINTS", contacts[contacts[:, 0] == context.scene.frame_current, 1:], _CONTACT)
 
@@ -136,6 +137,18 @@ def _add_pin(sketch: Sketch, bone: Any, rig: Any, size: float) -> None:
     sketch.add("NEEDLES", np.stack([held - size * np.eye(3), held + size * np.eye(3)], 1), PINNED)
     sketch.add("LINES", [at, held], PINNED)
     sketch.add("POINTS", at, PINNED)
+
+
+def _add_holds(sketch: Sketch, scene: Any, armature: Any, rig: Any) -> None:
+    """A line from the hand, which stands for a rope too until that is baked."""
+    for empty in cast.holds(scene):
+        hold, frame = settings.of(empty).hold, scene.frame_current
+        is_on = hold.first <= frame and not (hold.lets_go and frame > hold.last)
+        if hold.character == armature and hold.bone in rig.pose.bones and is_on:
+            hand = joints.world_matrix(rig, hold.bone).translation
+            sketch.add("POINTS", hand, PINNED)
+            if rig == armature or frame == hold.first:
+                sketch.add("LINES", [hand, empty.matrix_world.translation], PINNED)
 
 
 def _add_hits(sketch: Sketch, scene: Any, armature: Any) -> None:

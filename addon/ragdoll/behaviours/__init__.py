@@ -17,7 +17,9 @@ from .flail import Flail
 from .flinch import Flinch
 from .give_way import GiveWay
 from .halt import Halt
+from .hold import Holding
 from .knock_down import KnockDown
+from .let_through import LetThrough
 from .pin import HoldPins
 from .plant import Plant
 from .recoil import Recoil
@@ -60,6 +62,8 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     StepFree,
     Plant,
     HoldPins,
+    Holding,
+    LetThrough,
     # Last, since they ask whether anything else acts
     Settle,
     Stiffen,

@@ -15,6 +15,9 @@ from ..model.shot import DOWN, SWITCH_TIME, Character, Mode, Shot
 
 # Force limits in weights: on the spot, and once it is clear that the place cannot be reached.
 _PINNED, _KEYFRAMED = (3.0, 0.15), (8.0, 1.5)
+_REACH = 0.4  # sizes: about an arm
+
+Places = dict[int, Pose | None]  # by body: its place on what it holds on to; None if out of reach
 
 
 def _held(character: Character) -> tuple[Array, Array]:
@@ -24,14 +27,14 @@ def _held(character: Character) -> tuple[Array, Array]:
     return mode == Mode.PINNED, keyframed & ~keyframed[:, parents] & (parents >= 0)
 
 
-class HoldPins(Behaviour[None]):
+class HoldPins(Behaviour[Places]):
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         rise = 1 / (SWITCH_TIME * self.fps)
         self._pinned, self._keyframed = (slewed(held, rise) for held in _held(character))
-        self._places = {
-            body: Pose(place.position, rot.without_flips(place.rotation))
-            for body, place in character.pins.items()
+        self._handles = {
+            body: Pose(handle.position, rot.without_flips(handle.rotation))
+            for body, handle in character.pins.items()
         }
 
     @classmethod
@@ -44,13 +47,38 @@ class HoldPins(Behaviour[None]):
         return Needs(frozenset(held.tolist()), rate=1.0)
 
     def wakes(self, senses: Senses) -> bool:
-        return any(self._pinned[senses.frame, body] for body in self._places)
+        return any(self._pinned[senses.frame, body] for body in self._handles)
 
-    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+    def step(self, state: Places | None, senses: Senses, intent: Intent) -> Places | None:
         frame, pinned = senses.frame, self._pinned[senses.frame]
         keyframed = self._keyframed[frame] * ease(intent.muscles.strength, 0, DOWN)
+        places = {
+            body: state[body] if state and body in state else self._place(body, senses, intent)
+            for body in self._handles
+            if pinned[body]
+        }
         for body in np.flatnonzero(pinned + keyframed).tolist():
-            place = self._places.get(body)
-            track = intent.track(body) if place is None else steps_after(place, frame, intent.steps)
+            if body not in places:
+                track = intent.track(body)
+            elif (place := places[body]) is not None:
+                track = steps_after(self._handles[body], frame, intent.steps) @ place
+            else:
+                continue
             limits = _PINNED if pinned[body] else _KEYFRAMED
             pin_body(senses, intent, body, track, pinned[body] + keyframed[body], limits)
+        return places or None
+
+    def _place(self, body: int, senses: Senses, intent: Intent) -> Pose | None:
+        """Where the animator put the body on its handle, unless it has come nearer itself."""
+        handle, actual = self._handles[body][senses.frame], senses.pose[body]
+        place = self.character.motion[senses.frame, body]
+        away, astray, offset = (
+            float(rot.length(a.position - b.position))
+            for a, b in ((actual, handle), (actual, place), (place, handle))
+        )
+        if away < min(astray, offset):
+            place, astray = Pose(handle.position, actual.rotation), away
+        if astray > _REACH * self.size:
+            intent.tell("pin out of reach", body, value=astray)
+            return None
+        return handle.inverse() @ place

@@ -14,7 +14,12 @@ class Settle(Behaviour[float]):
     """Its state is the seconds for which it has lain."""
 
     def step(self, state: float | None, senses: Senses, intent: Intent) -> float | None:
-        is_stirred = intent.muscles.strength or intent.hits or intent.muscles.springs
+        is_stirred = (
+            intent.muscles.strength
+            or intent.hits
+            or self._is_held(senses.frame)
+            or intent.muscles.springs
+        )
         if is_stirred or not senses.frame or not (senses.contacts or state):
             return None
         speeds, lain = rot.length(senses.velocities) / self.size, state or 0.0
@@ -24,3 +29,7 @@ class Settle(Behaviour[float]):
         haste = float(self.bodies.masses @ speeds) / self.character.mass / _SLOW
         intent.muscles.stillness = min(max(0.0, lain + (1 - haste**2) / self.fps), _ASLEEP)
         return intent.muscles.stillness or None
+
+    def _is_held(self, frame: int) -> bool:
+        holds = (hold for character in self.shot.characters for hold in character.holds)
+        return any(hold.other == self.character.name and hold.is_on(frame) for hold in holds)

@@ -132,6 +132,8 @@ class Controller:
             (self.character.controls.mode[frame] == Mode.KEYFRAMED) & (muscles.strength > DOWN),
             intent.rejoined * float(ease(muscles.strength, DOWN, _ADHERING)),
             muscles.strength > _STRIDING,
+            tuple(intent.links),
+            tuple(intent.passes),
         )
 
     def _velocity(self, intent: Intent) -> Array:

@@ -11,6 +11,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Pin
 from ..model.course import Course
+from ..model.holds import Link, Pass
 from ..model.shot import Hit
 from ..model.take import Event
 from .motors import Condition
@@ -55,6 +56,8 @@ class Intent:
         # The rows of `Gains` whose target takes on a new speed that the motors must not supply.
         self.jolted = np.zeros(count + 1, bool)
         self.pins: list[Pin] = []
+        self.links: list[Link] = []
+        self.passes: list[Pass] = []
         self.hits: list[Hit] = []
         self.forces: Array | None = None
         self.is_lying_still = False

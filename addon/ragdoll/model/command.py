@@ -7,6 +7,7 @@ import numpy as np
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .course import Course
+from .holds import Link, Pass
 from .shot import Hit
 
 
@@ -48,11 +49,13 @@ class Command:
     keyframed: Array  # (bodies,): those that give way to nothing
     adherence: float  # 1 while it keeps to its clip, whose overlaps are then left alone; 0 limp
     is_striding: bool = False  # whether it has the strength to move its legs
+    links: tuple[Link, ...] = ()
+    passes: tuple[Pass, ...] = ()
 
     @property
     def is_slack(self) -> bool:
         """Whether it leaves the character to gravity alone."""
-        acts = self.pins or self.hits or self.forces is not None
+        acts = self.pins or self.links or self.hits or self.forces is not None
         return not (acts or self.gains.stiffness.any() or self.gains.support.any())
 
     def held(self) -> "Command":
@@ -60,4 +63,6 @@ class Command:
         rows = np.zeros(len(self.target), int)
         pins = [replace(pin, target=pin.target[rows]) for pin in self.pins]
         target, velocity = self.target[rows], 0 * self.velocity
-        return replace(self, target=target, velocity=velocity, pins=pins, hits=[], forces=None)
+        still = replace(self, target=target, velocity=velocity, pins=pins, hits=[], forces=None)
+        links = (replace(k, grip=k.grip[rows], place=k.place[rows], lift=None) for k in self.links)
+        return replace(still, links=tuple(links))

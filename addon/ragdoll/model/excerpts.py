@@ -38,12 +38,15 @@ def shot_at(shot: Shot, rows: Array, characters: list[Character]) -> Shot:
 
 
 def character_at(character: Character, rows: Array, delays: Sequence[int] = ()) -> Character:
-    """`character` at `rows`. Each event comes once for each of `delays`, in frames."""
+    """`character` at `rows`. Each event comes once for each of `delays`, in frames.
+
+    One that lasts some `frames` may have begun before the first.
+    """
     changes = {name: _at(getattr(character, name), rows) for name in marked("track")}
     for name in marked("events"):
         events = getattr(character, name) or ()
         moved = (replace(event, frame=event.frame + delay) for event in events for delay in delays)
-        changes[name] = tuple(event for event in moved if 0 <= event.frame < len(rows))
+        changes[name] = tuple(e for e in moved if -getattr(e, "frames", 1) < e.frame < len(rows))
     shapes = tuple(replace(s, pose=s.pose[rows]) if s.is_rider else s for s in character.shapes)
     return replace(character, shapes=shapes, **changes)
 

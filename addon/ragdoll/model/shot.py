@@ -15,6 +15,7 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .blast import Blast
+from .holds import Hold
 
 EARTH_GRAVITY = 9.81
 STANDABLE = 0.7  # a surface is ground if its normal points up by this much
@@ -190,8 +191,11 @@ class Character:
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
     legs: tuple[Leg, ...] = ()
     hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
+    holds: tuple[Hold, ...] = field(default=(), metadata=EVENTS)
+    anchors: dict[str, Pose] = field(default_factory=dict, metadata=TRACK)  # of its holds
+    wears: tuple[str, ...] = ()  # the props that hang on it for as long as they are animated
     blasts: tuple[Blast, ...] = field(default=(), metadata=EVENTS)  # all of the Shot's
-    # By body: where it is held, if not at `motion`; and its rotation target. Both in the world.
+    # By body: what it holds on to when it is pinned; and its rotation target. Both in the world.
     pins: dict[int, Pose] = field(default_factory=dict, metadata=TRACK)
     aims: dict[int, Array] = field(default_factory=dict, metadata=TRACK)
     # The user's own actions, (rows, bodies) in the world with one row a frame.

@@ -14,6 +14,7 @@ from ..model.pops import joint_pops, leaps
 from ..model.shot import Character, Mode
 from ..model.take import Contact, Performance
 from .events import REFLEXES, UNFIT, told
+from .holding import NOTES, WARNINGS
 from .report import Finding, Report
 
 _INSIDE = 0.006  # of the character's size
@@ -82,17 +83,30 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         max(departures, key=lambda finding: finding.value, default=None),
         deepest,
         first,
-        tuple(warning for o in outcomes for warning in (*_intrusions(o), *_pops(o), *_flings(o))),
+        tuple(warning for outcome in outcomes for warning in _warnings(outcome)),
         tuple(note for outcome in outcomes for note in _story(outcome)),
     )
 
 
 def _story(outcome: CharacterResult) -> Iterator[Finding]:
+    yield from _of_holds(outcome, NOTES)
     for text, event in told(outcome.performance.events):
         other, count = f'"{event.other}"', f"{event.value:.0f}"
         yield outcome.finding(text, event.frame, 0, other=other, count=count)
     for switch in unfit_reflexes(outcome.character):
         yield outcome.finding(UNFIT, 0, 0, reflex=REFLEXES[switch])
+
+
+def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
+    yield from (*_intrusions(outcome), *_pops(outcome), *_flings(outcome))
+    yield from _of_holds(outcome, WARNINGS)
+
+
+def _of_holds(outcome: CharacterResult, texts: dict[str, str]) -> Iterator[Finding]:
+    for event in outcome.performance.events:
+        if text := texts.get(event.kind):
+            other = f'"{event.other}"'
+            yield outcome.finding(text, event.frame, event.body, event.value, other=other)
 
 
 def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:

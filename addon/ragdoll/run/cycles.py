@@ -82,6 +82,7 @@ def _extended(character: Character, times: Array, period: int) -> Character:
         long,
         motion=carry[:, None] @ long.motion,
         pins={body: carry @ pin for body, pin in long.pins.items()},
+        anchors={name: carry @ anchor for name, anchor in long.anchors.items()},
         aims={body: rot.multiply(carry.rotation, aim) for body, aim in long.aims.items()},
     )
 

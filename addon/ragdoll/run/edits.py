@@ -29,5 +29,5 @@ def _edited_frames(old: Character, new: Character) -> list[int]:
     for a, b in ((getattr(old, name), getattr(new, name)) for name in _EVENTS):
         for frame in {event.frame for event in (*a, *b)}:
             if not same(*([event for event in each if event.frame == frame] for each in (a, b))):
-                frames.append(frame)
+                frames.append(max(frame, 0))
     return frames

@@ -10,6 +10,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Command
 from ..model.course import Course
+from ..model.holds import Tie
 from ..model.shot import Character, Shot
 from ..model.take import Diverged, Sensed
 
@@ -46,9 +47,12 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-# Does the work that no direction changes, given the bodies of each character that may be pinned.
-# It yields how much is done, and returns what makes an Engine for each run of that Shot.
-Prepare = Callable[[Shot, list[list[int]]], Generator[float, None, Callable[[Shot], Engine]]]
+# Does the work that no direction changes, given the bodies of each character that may be pinned
+# and the links that may be made. It yields how much is done, and returns what makes an Engine for
+# each run of that Shot.
+Prepare = Callable[
+    [Shot, list[list[int]], tuple[Tie, ...]], Generator[float, None, Callable[[Shot], Engine]]
+]
 
 
 def require_sane(

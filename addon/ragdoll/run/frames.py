@@ -9,6 +9,7 @@ from ..behaviours import BEHAVIOURS, needs_of
 from ..control.controller import Controller
 from ..control.senses import Memory, Surroundings
 from ..model.excerpts import undirected
+from ..model.holds import ties_of
 from ..model.shot import Shot
 from ..model.take import Run, Take
 from .edits import first_edit
@@ -37,10 +38,11 @@ def play(shot: Shot, prepare: Prepare) -> Run:
     """Simulate `shot` on the solver that `prepare` starts."""
     plain = replace(shot, characters=tuple(map(undirected, shot.characters)))
     pinnable = [sorted(needs_of(character).pins) for character in shot.characters]
-    key = prepare, plain, pinnable, tuple(BEHAVIOURS)
+    ties = ties_of({character.name: character.holds for character in shot.characters})
+    key = prepare, plain, pinnable, ties, tuple(BEHAVIOURS)
     with borrowed(_EarlierRun, *key) if shot.shortcuts else nullcontext(_EarlierRun()) as earlier:
         if not earlier.launch:
-            earlier.launch = yield from portion(prepare(plain, pinnable), 0, _PREPARING)
+            earlier.launch = yield from portion(prepare(plain, pinnable, ties), 0, _PREPARING)
         with closing(earlier.launch(shot)) as engine:
             return (yield from portion(_Loop(shot, engine).run(earlier), _PREPARING, 1))
 

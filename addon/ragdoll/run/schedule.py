@@ -27,7 +27,7 @@ def perform(shot: Shot, solver: Solver) -> Run:
     cast = shot.characters
     motions = [character.motion for character in cast]
     props = [index for index, character in enumerate(cast) if character.prop]
-    groups = _merged([{index} for index in range(len(cast))], [set(props)])
+    groups = _merged([{index} for index in range(len(cast))], [set(props), *_linked(cast)])
     done: dict[tuple[int, ...], Take] = {}
     while True:
         groups = _merged(groups, _meetings(list(map(_boxes, cast, motions))))
@@ -108,6 +108,12 @@ def _meetings(boxes: list[Array]) -> list[set[int]]:
         for second, b in enumerate(boxes[:first])
         if ((a[:, 0] < b[:, 1]) & (b[:, 0] < a[:, 1])).all(1).any()
     ]
+
+
+def _linked(cast: tuple[Character, ...]) -> list[set[int]]:
+    """Each character, with all that it holds."""
+    names = [{c.name, *(hold.other for hold in c.holds if not hold.is_anchored)} for c in cast]
+    return [{index for index, c in enumerate(cast) if c.name in own} for own in names]
 
 
 def _merged(groups: list[set[int]], meetings: list[set[int]]) -> list[set[int]]:

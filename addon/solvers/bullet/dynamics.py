@@ -53,10 +53,15 @@ class Dynamics:
             np.tensordot(forces, self._moving, 2) + np.tensordot(torques, self._turning, 2)
         )
 
+    def jacobian(self, body: int, point: Array) -> Array:
+        """(6, rows): how a `point` of `body` moves, and how the body turns, with each row."""
+        turning = self._turning[body]
+        moving = self._moving[body] + rot.cross(turning.T, point - self.centres[body]).T
+        return np.concatenate([moving, turning])
+
     def of_push(self, body: int, point: Array, force: Array) -> Array:
         """Likewise, for one `force` on a `point` of `body`."""
-        torque = rot.cross(point - self.centres[body], force)
-        return np.asarray(force @ self._moving[body] + torque @ self._turning[body])
+        return np.asarray(force @ self.jacobian(body, point)[:3])
 
 
 def _acceleration(spin: Array, whirl: Array, arm: Array) -> Array:

@@ -29,8 +29,16 @@ def euler_limits(bodies: Bodies, zero: Array, motion: Pose) -> Array:
     limits = np.clip(limits, -_WIDEST[:, None], _WIDEST[:, None])
     track = rot.without_flips(to_joints(bodies, motion).rotation)
     track = np.concatenate([track, rot.unit(track[1:] + track[:-1])])
-    turns = rot.to_matrix(rot.between(zero, track))
-    angles = np.stack(
+    angles = euler_angles(rot.between(zero, track))
+    limits[..., 0] = np.minimum(limits[..., 0], angles.min(0) - _CLEARANCE)
+    limits[..., 1] = np.maximum(limits[..., 1], angles.max(0) + _CLEARANCE)
+    limits[(np.abs(angles) > _WIDEST).any((0, 2))] = np.nan
+    return np.asarray(limits)
+
+
+def euler_angles(rotations: Array) -> Array:
+    turns = rot.to_matrix(rotations)
+    return np.stack(
         [
             np.arctan2(turns[..., 2, 1], turns[..., 2, 2]),
             -np.arcsin(np.clip(turns[..., 2, 0], -1, 1)),
@@ -38,10 +46,14 @@ def euler_limits(bodies: Bodies, zero: Array, motion: Pose) -> Array:
         ],
         -1,
     )
-    limits[..., 0] = np.minimum(limits[..., 0], angles.min(0) - _CLEARANCE)
-    limits[..., 1] = np.maximum(limits[..., 1], angles.max(0) + _CLEARANCE)
-    limits[(np.abs(angles) > _WIDEST).any((0, 2))] = np.nan
-    return np.asarray(limits)
+
+
+def euler_rates(angles: Array) -> Array:
+    """(bodies, 3, 3): from a spin in each body's own axes to the rates of its `angles`."""
+    (sin, lean), (cos, upright) = np.sin(angles.T[:2]), np.cos(angles.T[:2])
+    zero = np.zeros(len(angles))
+    last = np.stack([zero, sin, cos], 1) / np.maximum(upright, 1e-3)[:, None]
+    return np.stack([[1, 0, 0] + lean[:, None] * last, np.stack([zero, cos, -sin], 1), last], 1)
 
 
 def set_limits(constraint: Any, turns: Array, slides: Array) -> None:

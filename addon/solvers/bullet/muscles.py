@@ -20,6 +20,7 @@ from ...ragdoll.model.joint_space import to_joints, to_world
 from ...ragdoll.model.shot import Character
 from ...ragdoll.model.take import Contact
 from .dynamics import Dynamics
+from .joints import euler_angles, euler_rates
 from .pins import hold_pins
 from .rigid_bodies import RigidBodies
 
@@ -31,6 +32,7 @@ _MENDING = 0.6  # the share of a small miss that is undone in each step
 _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
 _SHARING = 8  # rounds in which contacts share out a push
+_WATCHED = np.radians(12)  # a limit this near may be reached in a step
 _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
 
 
@@ -45,12 +47,12 @@ class Motion(NamedTuple):
 
 
 class Muscles:
-    """For each frame call `begin`; in each step `drive` before the scene's step, `feel` after."""
+    """For each frame call `begin`; in each step `plan` and `drive`, and after it `feel`."""
 
     def __init__(self, rigid: RigidBodies, character: Character, step: float) -> None:
         self._rigid, self._character, self._step = rigid, character, step
         self._count = count = len(character.bodies)
-        self._dynamics = Dynamics(character.bodies, rigid.inertias())
+        self.dynamics = Dynamics(character.bodies, rigid.inertias())
         # Limits apply to groups of rows: the root's pull, its lift, then each rotation.
         self._group = np.concatenate([[0, 0, 1], np.arange(2, count + 2).repeat(3)])
         self._creep = np.where(self._group < 2, _CREEP_SPEED * character.size, _CREEP_SPIN)
@@ -66,13 +68,13 @@ class Muscles:
         return self.restore(Motion(world[0], world[1], now, velocity.copy(), 0 * velocity))
 
     def save(self) -> Motion:
-        return Motion(self._past, self._world, self._joints, self._velocity, self._drift)
+        return Motion(self._past, self.world, self._joints, self._velocity, self._drift)
 
     def restore(self, motion: Motion) -> tuple[Pose, Pose]:
-        self._past, self._world, self._joints, self._velocity, self._drift = motion
-        self._wanted, self._play, self._slack = np.zeros((3, *motion.velocity.shape))
+        self._past, self.world, self._joints, self._velocity, self._drift = motion
+        self.planned, self._play, self._slack = np.zeros((3, *motion.velocity.shape))
         self._is_driven = False
-        return self._past, self._world
+        return self._past, self.world
 
     def begin(self, command: Command, gravity: Array) -> None:
         self._gravity, self._pushed = gravity, np.zeros(len(self._group))
@@ -87,14 +89,39 @@ class Muscles:
         self._inertia = (gains.inertia * wide).ravel()
         self._braking = self._limit / self._inertia
         # The root, or a limb that hangs on a pin, strains but is free: it would keep swaying.
-        is_hanging = self._carried[1:, [pin.body for pin in command.pins]].any(1)
+        is_hanging = self._carried[1:, [each.body for each in (*command.pins, *command.links)]].any(
+            1
+        )
         self._may_be_blocked = np.append([False, False], ~is_hanging).repeat(3)
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
+    def plan(self, row: int) -> None:
+        self.dynamics.update(self.world, self._velocity, self._gravity)
+        self.planned, self._force, self._slack = self._plan(row)
+
+    def response(self, forces: Array) -> Array:
+        """By how much `forces` on the rows would change the `planned` velocity."""
+        return np.asarray(np.linalg.solve(self._sluggishness, forces))
+
+    def near_limits(self) -> tuple[Array, Array]:
+        """(limits, rows): how fast the rows take each joint off its limit; and how far it is."""
+        angles = euler_angles(rot.between(self._rigid.zero.rotation, self._joints.rotation))
+        sides = np.array([1, -1])
+        gaps = (angles[..., None] - self._rigid.limits) * sides
+        gaps[0] = np.nan
+        bodies, axes, ends = np.nonzero(gaps < _WATCHED)
+        effects = np.zeros((len(bodies), self._count + 1, 3))
+        rates = euler_rates(angles)[bodies, axes] * sides[ends, None]
+        effects[np.arange(len(bodies)), bodies + 1] = rates
+        return effects.reshape(-1, len(self._group)), gaps[bodies, axes, ends]
+
+    def add_force(self, force: Array) -> None:
+        change = self.response(force)
+        self.planned = self.planned + change.reshape(-1, 3)
+        self._force += (self.dynamics.mass @ change).reshape(-1, 3) / self._step
+
     def drive(self, row: int) -> None:
-        self._dynamics.update(self._world, self._velocity, self._gravity)
-        self._wanted, force, slack = self._plan(row)
-        self._slack, self._is_driven = slack, True
+        force, slack, self._is_driven = self._force, self._slack, True
         self._play = (
             _PLAY
             * self._step
@@ -102,7 +129,7 @@ class Muscles:
                 slack * self._step / self._command.gains.inertia, self._creep.reshape(-1, 3)
             )
         )
-        speeds = self._wanted - _MENDING * self._drift / self._step
+        speeds = self.planned - _MENDING * self._drift / self._step
         rigid, joints, spins = self._rigid, self._joints, speeds[1:]
         halfway = rot.multiply(joints.rotation, rot.from_vector(spins * self._step / 2))
         turned = rot.to_matrix(rot.between(rigid.zero.rotation, halfway))
@@ -116,32 +143,32 @@ class Muscles:
         rigid.joints.slide(velocities, forces)
         if rigid.pinned:
             pins, size = self._command.pins, self._character.size
-            hold_pins(rigid, pins, row, self._past, self._world, self._step, size)
+            hold_pins(rigid, pins, row, self._past, self.world, self._step, size)
 
     def feel(self, world: Pose) -> Array:
         """Take note of where the step has left the bodies. Returns their speeds."""
         joints = to_joints(self._character.bodies, world)
-        speeds = rot.length(world.position - self._world.position)
-        drift = self._drift + _difference(self._joints, joints) - self._wanted * self._step
+        speeds = rot.length(world.position - self.world.position)
+        drift = self._drift + _difference(self._joints, joints) - self.planned * self._step
         # Bullet's iterations stop short, so a small miss is mended, and not taken for a push.
         self._drift = np.clip(drift, -self._play, self._play)
         miss = (drift - self._drift) / self._step
         # Nor is the time that a motor takes to get to its speed.
-        lag = (self._velocity - self._wanted) / 2
+        lag = (self._velocity - self.planned) / 2
         miss -= np.clip(miss, np.minimum(lag, 0), np.maximum(lag, 0))
         if self._is_driven:  # a motor that misses its speed has used all its force to spare
             resisted = np.sign(miss) * self._slack * self._step
-            self._pushed += self._dynamics.mass @ miss.ravel() + resisted.ravel()
-        self._past, self._world = self._world, world
-        self._joints, self._velocity = joints, self._wanted + miss
+            self._pushed += self.dynamics.mass @ miss.ravel() + resisted.ravel()
+        self._past, self.world = self.world, world
+        self._joints, self._velocity = joints, self.planned + miss
         return speeds / self._step
 
     def with_impulses(self, contacts: list[Contact]) -> tuple[Contact, ...]:
         """Bullet tells none. These best explain how the bodies missed their speeds."""
         if not (contacts and self._pushed.any()):
             return tuple(contacts)
-        effects = np.stack([self._dynamics.of_push(c.body, c.point, c.normal) for c in contacts], 1)
-        moves, sizes = np.linalg.solve(self._dynamics.mass, effects), np.zeros(len(contacts))
+        effects = np.stack([self.dynamics.of_push(c.body, c.point, c.normal) for c in contacts], 1)
+        moves, sizes = np.linalg.solve(self.dynamics.mass, effects), np.zeros(len(contacts))
         coupling, closing = effects.T @ moves, moves.T @ self._pushed
         for index in [*range(len(contacts))] * _SHARING:  # none may pull
             step = (closing[index] - coupling[index] @ sizes) / coupling[index, index]
@@ -176,7 +203,7 @@ class Muscles:
 
     def _plan(self, row: int) -> tuple[Array, Array, Array]:
         """(rows, 3): the velocity after this step, the force for it, and the force to spare."""
-        command, dynamics, step = self._command, self._dynamics, self._step
+        command, dynamics, step = self._command, self.dynamics, self._step
         velocity, limit, damping = self._velocity.ravel(), self._limit, self._damping
         before, after = command.velocity[row].ravel(), command.velocity[row + 1].ravel()
         error = _difference(self._joints, command.target[row, : self._count]).ravel()
@@ -197,7 +224,8 @@ class Muscles:
         push = pull - alone - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
         resistance = share * damping + self._drag
-        wanted = velocity + np.linalg.solve(dynamics.mass / step + np.diag(resistance), push)
+        self._sluggishness = dynamics.mass / step + np.diag(resistance)
+        wanted = velocity + self.response(push)
         wanted[3:] = np.clip(wanted[3:], -self._top_spin, self._top_spin)
         gain = alone / (self._inertia / step + resistance)
         force = (dynamics.mass @ (wanted - velocity) + self._inertia * gain) / step + dynamics.bias
@@ -213,7 +241,7 @@ class Muscles:
         return np.asarray(np.sqrt(np.bincount(self._group, values * values))[self._group])
 
     def _outer_forces(self, row: int) -> Array | float:
-        command, dynamics = self._command, self._dynamics
+        command, dynamics = self._command, self.dynamics
         hits = command.hits if row == 0 else []
         if command.forces is None and not hits:
             return 0.0
@@ -221,7 +249,7 @@ class Muscles:
         if command.forces is not None:
             forces += command.forces
         for hit in hits:
-            arm = self._world[hit.body].apply(hit.point) - dynamics.centres[hit.body]
+            arm = self.world[hit.body].apply(hit.point) - dynamics.centres[hit.body]
             forces[hit.body] += hit.impulse / self._step
             torques[hit.body] += rot.cross(arm, hit.impulse) / self._step
         return dynamics.at_joints(forces, torques)
@@ -232,8 +260,8 @@ class Muscles:
         start, end = self._command.target.position[row : row + 2, : self._count]
         velocities = (end - start + _CLOSING * (start - now)) / self._step
         # Bullet measures from the point on the parent where the joint was built.
-        back = rot.inverse(self._world.rotation[bodies.parents])
-        spins = rot.rotate(back, self._dynamics.spins[bodies.parents])
+        back = rot.inverse(self.world.rotation[bodies.parents])
+        spins = rot.rotate(back, self.dynamics.spins[bodies.parents])
         velocities += rot.cross(spins, now - zero.position)
         return rot.rotate(rot.inverse(rot.multiply(bodies.rests, zero.rotation)), velocities)
 

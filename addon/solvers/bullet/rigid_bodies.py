@@ -50,12 +50,13 @@ class RigidBodies:
         self._objects = [self._add_body(body) for body in range(count)]
         parents = [scene.anchor, *(self._objects[parent] for parent in bodies.parents[1:])]
         self.joints = Servos(scene, list(zip(parents, self._objects, strict=True)), self.built)
+        self.limits = euler_limits(bodies, self.zero.rotation, character.motion)
         self.slides = self._add_limits(offsets - self.zero.position, parents)
         self.pinned = pinnable
         held = [(scene.anchor, self._objects[body]) for body in self.pinned]
         self.pins = Servos(scene, held, self.built[self.pinned])
         self._pairs = pairs
-        self._passes = [self._add_pass(*pair) for pair in pairs]
+        self._passes = [self.add_pass(first, self, second) for first, second in pairs]
         self._is_passing, self._is_solid = np.ones(len(pairs), bool), np.ones(count, bool)
         self._is_striding = False
 
@@ -95,10 +96,14 @@ class RigidBodies:
         changed = np.flatnonzero(is_passing != self._is_passing)
         for pair in changed:
             self._passes[pair].disable_collisions = bool(is_passing[pair])
-        # Setting a body's layers also makes Bullet forget the contacts that it has.
-        for body in sorted({*np.flatnonzero(is_solid != self._is_solid), *self._pairs[changed, 1]}):
-            self._objects[body].rigid_body.collision_collections = _layers(bool(is_solid[body]))
+        stale = {*np.flatnonzero(is_solid != self._is_solid), *self._pairs[changed, 1]}
         self._is_passing, self._is_solid = is_passing.copy(), is_solid.copy()
+        for body in sorted(stale):
+            self.forget_contacts(body)
+
+    def forget_contacts(self, body: int) -> None:
+        """Setting a body's layers does that."""
+        self._objects[body].rigid_body.collision_collections = _layers(bool(self._is_solid[body]))
 
     def let_legs_slide(self, is_striding: bool) -> None:
         """A striding foot that gripped the ground would trail for ever."""
@@ -161,7 +166,6 @@ class RigidBodies:
     def _add_limits(self, shifts: Array, parents: list[Any]) -> Array:
         """Join each body to its parent. Returns which joints slide, as a shoulder does."""
         character, bodies = self._character, self._character.bodies
-        turns = euler_limits(bodies, self.zero.rotation, character.motion)
         axes = rot.multiply(bodies.rests, self.zero.rotation)
         reach = np.abs(rot.rotate(rot.inverse(axes), shifts)).max(0)
         slides = (reach.max(1) > _SLIDE * character.size) & (bodies.parents >= 0)
@@ -169,12 +173,12 @@ class RigidBodies:
         for body in range(1, len(bodies)):
             ends = parents[body], self._objects[body]
             joint = self._scene.add_constraint("GENERIC", *ends, self.built[body])
-            set_limits(joint, turns[body], room[body, :, None] * [-1, 1])
+            set_limits(joint, self.limits[body], room[body, :, None] * [-1, 1])
         return np.asarray(slides)
 
-    def _add_pass(self, first: int, second: int) -> Any:
+    def add_pass(self, first: int, other: "RigidBodies", second: int) -> Any:
         """A constraint that does nothing but switch off collisions between its bodies."""
-        ends = self._objects[first], self._objects[second]
+        ends = self._objects[first], other._objects[second]
         constraint = self._scene.add_constraint("POINT", *ends, self.built[first])
         constraint.enabled = False
         return constraint

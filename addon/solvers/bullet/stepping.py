@@ -20,7 +20,7 @@ def run(shot: Shot) -> Run:
 
 
 def _prepare(
-    shot: Shot, pinnable: list[list[int]]
+    shot: Shot, pinnable: list[list[int]], _ties: object
 ) -> Generator[float, None, Callable[[Shot], Engine]]:
     """Look at the animation: from each frame to the next, whether it meets anything."""
     scenery, clips = Scenery(shot.colliders), [Clip.animation(c, shot.fps) for c in shot.characters]

@@ -22,6 +22,7 @@ class Meeting(NamedTuple):
     other: str
     is_scenery: bool
     touch: Touch
+    their_shape: int = 0  # of another character
 
 
 class Touches:
@@ -53,7 +54,7 @@ class Touches:
     def contacts(self, frame: int, meetings: list[Meeting]) -> list[list[Contact]]:
         """For each character, its bodies' deepest contacts with the ground and with the rest."""
         found: list[dict[object, Contact]] = [{} for _ in self._cast]
-        for character, shape, other, _, touch in sorted(meetings, key=lambda m: -m.touch.gap):
+        for character, shape, other, _, touch, _ in sorted(meetings, key=lambda m: -m.touch.gap):
             body = self._cast[character].shapes[shape].body
             contact = Contact(frame, body, other, touch.point, touch.normal, -touch.gap)
             found[character][body, other, touch.normal[2] > STANDABLE] = contact
@@ -87,9 +88,9 @@ class Touches:
                     for touch in theirs.solids[its].touches(
                         shapes[other][its], own.solids[shape], places[shape], within
                     ):
-                        yield Meeting(index, shape, self._cast[other].name, False, touch)
+                        yield Meeting(index, shape, self._cast[other].name, False, touch, its)
                         back = touch._replace(normal=-touch.normal)
-                        yield Meeting(other, its, self._cast[index].name, False, back)
+                        yield Meeting(other, its, self._cast[index].name, False, back, shape)
 
 
 def _sweep(places: Array, radii: Array) -> Array:

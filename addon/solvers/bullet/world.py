@@ -15,7 +15,9 @@ from ...ragdoll.model.course import Course
 from ...ragdoll.model.shot import Shot
 from ...ragdoll.model.take import BEFORE_THE_START, Sensed
 from ...ragdoll.run.engine import Start, require_sane
+from .links import pull_links
 from .overlap import Overlap
+from .passes import Passes
 from .player import Player, Saved
 from .private_scene import PrivateScene
 from .scenery import Scenery
@@ -84,8 +86,7 @@ class World:
             glancing: list[Meeting] = []
             for row in range(1, steps + 1):
                 self._scenery.move(row)
-                for player in self._players:
-                    player.muscles.drive(row - 1)
+                self._drive(commands, row - 1)
                 self._step(frame + 1)
                 if row == steps // 2:
                     glancing = self._meet(row, colliders[row])[1]
@@ -123,14 +124,24 @@ class World:
             self._scenery.begin(frame, self.steps)
             for player, command in zip(self._players, commands, strict=True):
                 player.take_orders(frame, command, gravity)
+            self._passes.obey(commands)
             if is_new and self._saved:
                 self._hand_over(list(map(Player.restore, self._players, self._saved)))
             yield
+
+    def _drive(self, commands: list[Command], row: int) -> None:
+        cast = [player.muscles for player in self._players]
+        for muscles in cast:
+            muscles.plan(row)
+        pull_links(cast, commands, row, self._scene.timestep)
+        for muscles in cast:
+            muscles.drive(row)
 
     def _build(self, frame: int) -> None:
         self._scenery.build(self._scene, frame)
         cast = zip(self._shot.characters, self._overlaps, self._pinnable, strict=True)
         self._players = [Player(self._scene, *own) for own in cast]
+        self._passes = Passes(self._shot, [player.rigid for player in self._players])
         self._scene.start()
 
     def _run_up(self, starts: list[Start]) -> None:
@@ -174,4 +185,4 @@ class World:
     def _meet(self, row: int, colliders: Array) -> tuple[list[Pose], list[Meeting]]:
         poses = [player.muscles.pose(row) for player in self._players]
         shapes = [p.shapes(pose, row) for p, pose in zip(self._players, poses, strict=True)]
-        return poses, self._touches.meetings(shapes, colliders)
+        return poses, list(filter(self._passes.is_felt, self._touches.meetings(shapes, colliders)))

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.command import Command
 from ...ragdoll.model.shot import STANDABLE, Shot
 from ...ragdoll.model.take import Contact
 from .model import Built
@@ -49,9 +50,9 @@ class Contacts:
         self._seen: list[tuple[Array, ...]] = []
         self._pending: tuple[Found, Array, Any, int] | None = None
 
-    def begin(self, keyframed: list[Array], tolerances: Array) -> None:
-        """Prepare a frame, given which bodies of each character are `keyframed`."""
-        surfaces = self._surfaces
+    def begin(self, commands: list[Command], tolerances: Array) -> None:
+        surfaces, keyframed = self._surfaces, [command.keyframed for command in commands]
+        self._passing = self._passing_pairs(commands)
         self._tolerances, self._recovery, self._push_out = tolerances, _RECOVERY, _PUSH_OUT
         self._gives_way, self._squeeze = ~surfaces.is_scenery, None
         if any(bodies.any() for bodies in keyframed):
@@ -97,6 +98,18 @@ class Contacts:
             (is_in & (owners[:, 0] != owners[:, 1]) & self._gives_way[found.sides].any(1)).any()
         )
 
+    def _passing_pairs(self, commands: list[Command]) -> Array | None:
+        """(surfaces, surfaces): which go through each other, if any do."""
+        if not any(command.passes for command in commands):
+            return None
+        surfaces = self._surfaces
+        table = np.zeros((len(surfaces.skins),) * 2, bool)
+        for index, command in enumerate(commands):
+            for other, bodies in command.passes:
+                own = (surfaces.characters == index) & np.isin(surfaces.bodies, bodies)
+                table |= np.outer(own, surfaces.characters == other)
+        return np.asarray(table | table.T)
+
     def _closing(self, gaps: Array, back: Array | float) -> Array:
         """The speed at which each gap may close. It is at least `back`, which is negative."""
         return np.asarray(np.maximum(np.maximum(gaps, self._recovery * gaps) * self._rate, back))
@@ -109,6 +122,8 @@ class Contacts:
         tolerance = self._tolerances[row][slots]
         gaps += tolerance
         gaps[(tolerance > 0) & (gaps > 0)] = np.inf
+        if self._passing is not None:
+            gaps[self._passing[sides[:, 0], sides[:, 1]]] = np.inf
         if self._has_tiles:
             gaps[self._is_between_tiles(found, row)] = np.inf
         solved = slice(None) if len(wanted) == len(gaps) else contact.efc_address >= 0

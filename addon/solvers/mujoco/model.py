@@ -13,9 +13,11 @@ from ...ragdoll.control.motors import carried_inertia
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.holds import Tie
 from ...ragdoll.model.joint_space import to_joints
 from ...ragdoll.model.shot import Character, Collider, Shape, Shot
 from .limits import add_limits
+from .links import Socket, add_tie
 
 SHELL = 0.002  # the radius of a concave collider's triangles
 
@@ -55,13 +57,16 @@ class Built:
     model: Any
     figures: list[Addresses]
     fixtures: list[Fixture]
+    sockets: dict[str, Socket]
 
     def copy(self) -> "Built":
         """Stepping writes into the model."""
-        return Built(copy(self.model), self.figures, self.fixtures)
+        return Built(copy(self.model), self.figures, self.fixtures, self.sockets)
 
 
-def build(shot: Shot, pinnable: list[list[int]], timestep: float, room: int) -> Built:
+def build(
+    shot: Shot, pinnable: list[list[int]], ties: tuple[Tie, ...], timestep: float, room: int
+) -> Built:
     """`pinnable` lists, for each character, the bodies that need a weld.
 
     `room` multiplies the memory for contacts.
@@ -82,13 +87,15 @@ def build(shot: Shot, pinnable: list[list[int]], timestep: float, room: int) -> 
     welds: list[dict[int, int]] = []
     for bodies, (parts, _) in zip(pinnable, cast, strict=True):
         welds.append({body: _add_weld(spec, parts[body]) for body in bodies})
+    sockets = {tie.name: add_tie(spec, tie, [parts for parts, _ in cast]) for tie in ties}
     scenery = [_add_collider(spec, f"s{i}", collider) for i, collider in enumerate(shot.colliders)]
     try:
         model = spec.compile()
     except ValueError as error:
         raise _refusal(shot, str(error)) from error
-    model.tendon_invweight0[:] = softness
+    model.tendon_invweight0[: len(softness)] = softness
     model.body_sameframe[:] = 0  # bodies are moved on their parents in every step
+    model.site_sameframe[:] = 0
 
     figures = []
     for character, (parts, geoms), held in zip(shot.characters, cast, welds, strict=True):
@@ -98,7 +105,7 @@ def build(shot: Shot, pinnable: list[list[int]], timestep: float, room: int) -> 
         spans = slice(qpos, qpos + 3 + 4 * count), slice(dof, dof + 3 + 3 * count)
         figures.append(Addresses(*ids, *spans, held))  # type: ignore[call-arg, arg-type]
     fixtures = [Fixture(*(item.id if item else -1 for item in items)) for items in scenery]
-    return Built(model, figures, fixtures)
+    return Built(model, figures, fixtures, sockets)
 
 
 def _refusal(shot: Shot, message: str) -> SinewError:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from ...errors import SinewError
+from ...ragdoll.model.holds import Tie
 from ...ragdoll.model.shot import Shot
 from ...ragdoll.model.take import Run
 from ...ragdoll.run.engine import Engine
@@ -21,10 +22,10 @@ class _Prepare:
     room: int
 
     def __call__(
-        self, shot: Shot, pinnable: list[list[int]]
+        self, shot: Shot, pinnable: list[list[int]], ties: tuple[Tie, ...]
     ) -> Generator[float, None, Callable[[Shot], Engine]]:
         with watched():
-            built = build(shot, pinnable, 1 / (shot.fps * shot.steps), self.room)
+            built = build(shot, pinnable, ties, 1 / (shot.fps * shot.steps), self.room)
             survey = Survey(built, shot)
         yield 1.0
         return lambda directed: World(directed, built.copy(), survey)

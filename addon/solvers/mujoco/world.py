@@ -15,6 +15,7 @@ from ...ragdoll.model.take import BEFORE_THE_START, Sensed
 from ...ragdoll.run.engine import Start, require_sane
 from .contacts import Contacts
 from .faults import watched
+from .links import Links
 from .model import Built
 from .muscles import Muscles
 from .overlap import Overlap
@@ -52,6 +53,7 @@ class World:
             for figure, character in zip(built.figures, shot.characters, strict=True)
         ]
         self._cast = list(zip(self._muscles, built.figures, strict=True))
+        self._links = Links(built.model, data, built.sockets, [f.parts for f in built.figures])
         self._scenery = Scenery(built, shot.colliders, self.steps)
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._overlap = Overlap(shot, survey, self._surfaces)
@@ -124,11 +126,13 @@ class World:
             self._step(row)
         for muscles in self._muscles:
             muscles.finish()
+        self._links.aim(-1)
         if self._contacts.has_pushed():
             self._expel(_EXPULSIONS)
 
     def _begin(self, commands: list[Command], tolerances: Array) -> None:
-        self._contacts.begin([command.keyframed for command in commands], tolerances)
+        self._contacts.begin(commands, tolerances)
+        self._links.begin(commands)
         for muscles, command in zip(self._muscles, commands, strict=True):
             muscles.begin(command)
 
@@ -150,6 +154,7 @@ class World:
             is_inside = self._contacts.expel()
             if not is_inside or attempt == attempts:
                 break
+            self._links.rest()
             data.qfrc_applied[:], data.efc_aref[: data.ne] = data.qfrc_bias, 0
             mujoco.mj_step2(model, data)
         self._contacts.note_depths()
@@ -185,12 +190,14 @@ class World:
         mujoco.mj_differentiatePos(model, self._error, 1.0, data.qpos, self._goal)
         for muscles, figure in cast:
             muscles.aim(row, self._error[figure.dofs], self._acceleration[figure.dofs])
+        self._links.aim(row)
         mujoco.mj_step1(model, data)
         mujoco.mj_mulM(model, data, self._inertial, self._acceleration)
         equality = 0
         for muscles, figure in cast:
             equality = muscles.push(row, self._inertial[figure.dofs], equality)
         self._contacts.tighten(row)
+        self._links.pull(row)
         mujoco.mj_step2(model, data)
         self._contacts.note()
 

@@ -1,0 +1,77 @@
+"""Apply for a prop: its result, as keys on its own location and rotation."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..ragdoll.maths.rotation import Array
+from ..scene.backstage import backstage, evaluate
+from .controls import rotation_path
+from .solving import Solution
+from .tracks import Track, continuous, needed_rows
+
+
+@dataclass(frozen=True)
+class _ObjectTrack(Track):
+    """Its `name` is the whole data path."""
+
+    @property
+    def path(self) -> str:
+        return self.name
+
+
+def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, tolerance: float) -> Solution:
+    """`tolerance` and the errors are in scene units. What else would move it is keyed off."""
+    names = ("location", rotation_path(prop), "scale")
+    own = {name: np.array(getattr(prop, name)) for name in names}
+    values: dict[str, list[Any]] = {name: [] for name in names}
+    with ExitStack() as undo:
+        for holder, name in _other_movers(prop):
+            undo.callback(setattr, holder, name, getattr(holder, name))
+            setattr(holder, name, True)
+        for name in names:
+            undo.callback(setattr, prop, name, own[name])
+        stage = undo.enter_context(backstage(scene, [prop, rig]))
+        for frame in frames:
+            graph = evaluate(stage, frame)
+            now, wanted = prop.evaluated_get(graph), rig.evaluated_get(graph).matrix_world
+            prop.matrix_basis = now.matrix_basis @ now.matrix_world.inverted_safe() @ wanted
+            for name in names:
+                values[name].append(getattr(prop, name)[:])
+    reach = float(np.linalg.norm(rig.dimensions))
+    gain = prop.parent.matrix_world.median_scale if prop.parent else 1.0
+    tracks: list[Track] = [
+        _ObjectTrack(
+            prop,
+            name,
+            continuous(np.array(values[name]), name, prop.rotation_mode),
+            own[name],
+            lever,
+        )
+        for name, lever in zip(names, (gain, 2 * reach, reach), strict=True)
+    ]
+    rows = [needed_rows(track, np.full(len(frames), tolerance / 2)) for track in tracks]
+    errors = sum(map(_error, tracks, rows), np.zeros(len(frames)))
+    switches = {each.path_from_id("influence"): 0.0 for each in prop.constraints}
+    for path, value in (
+        switches | ({"rigid_body.kinematic": 1.0} if prop.rigid_body else {})
+    ).items():
+        was = np.array([prop.path_resolve(path)])
+        tracks.append(_ObjectTrack(prop, path, np.full((len(frames), 1), value), was, 0.0))
+        rows.append(np.isin(frames, (frames[0], frames[-1])))
+    return Solution(tracks, rows, errors[:, None])
+
+
+def _other_movers(prop: Any) -> Iterator[tuple[Any, str]]:
+    """The switches that leave it to its own keys and its parent."""
+    yield from ((constraint, "mute") for constraint in prop.constraints)
+    if prop.rigid_body:
+        yield prop.rigid_body, "kinematic"
+
+
+def _error(track: Track, keyed: Array) -> Array:
+    return np.asarray(np.linalg.norm(track.between(keyed) - track.values, axis=1) * track.lever)

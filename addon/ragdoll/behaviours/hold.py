@@ -1,0 +1,239 @@
+"""Reaches for a prop, another character or an anchor, holds it, and lets go."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..control.behaviour import FALLING, Behaviour, Needs
+from ..control.carrying import carry
+from ..control.intent import Goal, Intent
+from ..control.senses import Senses
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.nearest import between_hulls, on_hull, on_triangles
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.holds import Hold, Link
+from ..model.joint_space import steps_after
+from ..model.shot import DOWN, Character, Shot
+
+_TOUCHING, _NEAR = 0.005, 0.06  # sizes from the hand: held as it is, and drawn in
+_LEANING = 0.1  # sizes beyond the arm's length that are worth a try
+_REACH_TIME, _PATIENCE = 0.3, 0.6  # seconds: for the way there, and until it gives up
+_DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # for closing the hand, and for the arm's way back
+_FIRMEST = 30.0  # weights: more would burst the joints where nothing else can give way
+_WRENCH = 0.1  # sizes: the arm on which that force gives the most torque
+_BROKEN, _TORN = 0.006, 0.25  # sizes of slip: with a force to break at, and without
+_PRIORITY = 10  # of its goals: above every reflex
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """How far one hold has come."""
+
+    hold: Hold
+    other_body: int
+    point: Array  # on the other body
+    start: int  # the frame on which it began to reach
+    taken: int | None = None
+    ended: int | None = None
+    grip: Pose | None = None  # where on the hand it was taken
+    pull: Array | float = 0.0  # by how much that place is drawn in
+    stretch: Array | float = 0.0  # by how much the hand last left its clip for it
+
+
+class Holding(Behaviour[dict[str, Grasp]]):
+    def __init__(self, character: Character, shot: Shot) -> None:
+        super().__init__(character, shot)
+        self._cast = {each.name: index for index, each in enumerate(shot.characters)}
+        self._holds = [h for h in character.holds if h.is_anchored or h.other in self._cast]
+        self._arms = {limb.foot: limb for limb in (*self.anatomy.arms, *self.anatomy.legs)}
+        self._anchors = {
+            name: Pose(track.position, rot.without_flips(track.rotation))
+            for name, track in character.anchors.items()
+        }
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return bool(character.holds)
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return FALLING
+
+    def wakes(self, senses: Senses) -> bool:
+        return any(hold.is_on(senses.frame) for hold in self._holds)
+
+    def step(
+        self, state: dict[str, Grasp] | None, senses: Senses, intent: Intent
+    ) -> dict[str, Grasp] | None:
+        frame, grasps = senses.frame, dict(state or {})
+        due = {hold.name: hold for hold in self._holds if hold.is_on(frame)}
+        for name, hold in due.items():
+            if name not in grasps or (grasps[name].start < hold.frame and grasps[name].ended):
+                grasps[name] = self._begun(hold, senses, intent)
+        for name, grasp in grasps.items():
+            if grasp.ended is None:
+                grasps[name] = self._advanced(grasp, name in due, senses, intent)
+        held = [grasp for grasp in grasps.values() if grasp.grip and grasp.ended is None]
+        hands = Counter(grasp.hold.other for grasp in held if not grasp.hold.length)
+        intent.links += [self._link(g, hands[g.hold.other], senses, intent) for g in held]
+        return {
+            name: self._posed(grasp, senses, intent)
+            for name, grasp in grasps.items()
+            if name in due or frame < (grasp.ended or 0) + _RETURN_TIME * self.fps
+        } or None
+
+    def _begun(self, hold: Hold, senses: Senses, intent: Intent) -> Grasp:
+        """Choose what to take, where things are now."""
+        palm = senses.centres[hold.body]
+        body, point, apart = hold.other_body or 0, hold.point, np.inf
+        if point is None and not hold.is_anchored:
+            other = self.shot.characters[self._cast[hold.other]]
+            poses = senses.surroundings.motions[other.name][senses.frame]
+            bodies = range(len(poses)) if hold.other_body is None else [body]
+            near = {b: on_hull(_hull(other, b), poses[b].inverse().apply(palm)) for b in bodies}
+            body = min(near, key=lambda b: float(rot.length(poses[b].apply(near[b]) - palm)))
+            hand = senses.pose[hold.body].apply(_hull(self.character, hold.body))
+            way = between_hulls(hand, poses[body].apply(_hull(other, body)))
+            point, apart = near[body], float(rot.length(way))
+        elif point is None:
+            assert hold.triangles is not None
+            own = self._anchors[hold.other][senses.frame].inverse().apply(palm)
+            point = on_triangles(hold.triangles, own)
+        grasp = Grasp(hold, body, point, senses.frame)
+        place, gap = self._place(grasp, senses).position, min(self._gap(grasp, senses), apart)
+        if hold.length:
+            gap = float(rot.length(place - palm)) - hold.length
+        if gap <= _NEAR * self.size:
+            return self._taken(grasp, senses, intent, is_drawn=gap > _TOUCHING * self.size)
+        if (arm := self._arms.get(hold.body)) and intent.muscles.strength > DOWN:
+            span = rot.length(place - senses.pose.position[arm.hip]) - hold.length
+            if span < arm.length + (_NEAR + _LEANING) * self.size:
+                return grasp
+        return self._ended(grasp, senses, intent, "out of reach", gap)
+
+    def _advanced(self, grasp: Grasp, is_due: bool, senses: Senses, intent: Intent) -> Grasp:
+        hold, age = grasp.hold, (senses.frame - grasp.start) / self.fps
+        if grasp.grip is None:
+            gap = self._gap(grasp, senses) - hold.length
+            is_late = age >= _PATIENCE or not is_due or intent.is_down
+            if gap <= self.size * (_NEAR if age >= _REACH_TIME else _TOUCHING) and is_due:
+                return self._taken(grasp, senses, intent, is_drawn=True)
+            return self._ended(grasp, senses, intent, "out of reach", gap) if is_late else grasp
+        if not is_due:
+            return self._ended(grasp, senses, intent, "let go")
+        if hold.drops and intent.muscles.strength <= DOWN:
+            return self._ended(grasp, senses, intent, "dropped")
+        grip = senses.pose[hold.body].apply(self._grips(grasp, senses.frame, np.zeros(1))[0])
+        slip = rot.length(self._place(grasp, senses).position - grip) - hold.length
+        if slip > self.size * (_BROKEN if hold.breaks_at else _TORN):
+            return self._ended(grasp, senses, intent, "broke" if hold.breaks_at else "torn")
+        return grasp
+
+    def _taken(self, grasp: Grasp, senses: Senses, intent: Intent, is_drawn: bool) -> Grasp:
+        hold, palm = grasp.hold, self.bodies.centres[grasp.hold.body]
+        grip = senses.pose[hold.body].inverse() @ self._place(grasp, senses)
+        way = grip.position - palm
+        if hold.length:  # a rope that is a little short starts as long as it has to be
+            pull = -rot.unit(way) * max(rot.length(way) - hold.length, 0)
+            grip = Pose(palm - pull, rot.IDENTITY)
+        elif any(collider.name == hold.other for collider in self.shot.colliders):
+            pull = between_hulls(_hull(self.character, hold.body), grip.position[None]) * is_drawn
+        else:
+            thickness = self.character.shapes[hold.body].size.min()
+            pull = -rot.unit(way) * max(rot.length(way) - thickness, 0) * is_drawn
+        intent.tell("took hold", hold.body, hold.name)
+        return replace(grasp, taken=senses.frame, grip=grip, pull=pull)
+
+    def _ended(
+        self, grasp: Grasp, senses: Senses, intent: Intent, how: str, gap: float = 0.0
+    ) -> Grasp:
+        intent.tell(how, grasp.hold.body, grasp.hold.name, gap)
+        return replace(grasp, ended=senses.frame)
+
+    def _link(self, grasp: Grasp, hands: int, senses: Senses, intent: Intent) -> Link:
+        hold, rows = grasp.hold, np.zeros(intent.steps + 1, int)
+        assert grasp.grip
+        grip = Pose(
+            self._grips(grasp, senses.frame, intent.shares), grasp.grip.rotation[None][rows]
+        )
+        place, firmest = Pose(grasp.point, rot.IDENTITY), _FIRMEST * self.character.weight
+        other = -1 if hold.is_anchored else self._cast[hold.other]
+        if hold.is_anchored:
+            track = steps_after(self._anchors[hold.other], senses.frame, intent.steps) @ place
+        else:
+            track = place[None][rows]
+        force = hold.breaks_at or firmest
+        link = Link(hold.name, hold.body, grip, other, grasp.other_body, track, force)
+        if hold.length or other < 0 or not self.shot.characters[other].prop:
+            return replace(link, length=hold.length)
+        prop, is_new = self.shot.characters[other], grasp.taken == senses.frame
+        lift = carry(senses, intent, hold.body, grip[0] @ place.inverse(), prop, hands, is_new)
+        return replace(link, torque=_WRENCH * self.size * firmest, lift=lift)
+
+    def _posed(self, grasp: Grasp, senses: Senses, intent: Intent) -> Grasp:
+        """Lead the arm to what it takes. It stays at an anchor, and brings anything else back."""
+        hold, arm = grasp.hold, self._arms.get(grasp.hold.body)
+        times = (senses.frame + intent.shares[:, None]) / self.fps
+        stays = hold.is_anchored and not hold.length
+        back = grasp.ended if stays or grasp.taken is None else grasp.taken
+        if arm is None or (back is not None and not np.any(grasp.stretch)):
+            return grasp
+        if back is None:
+            way = self._way(grasp, senses, intent)
+            if grasp.taken != grasp.start:
+                way *= ease(times - grasp.start / self.fps, 0, _REACH_TIME)
+            grasp = replace(grasp, stretch=way[-1])
+        else:
+            way = grasp.stretch * ease(times - back / self.fps, _RETURN_TIME, 0)
+        if way.any() and intent.muscles.strength > DOWN:
+            ends = arm.end_of(intent.target)
+            intent.reach(Goal(arm, ends.position + way, ends.rotation, priority=_PRIORITY))
+        return grasp
+
+    def _way(self, grasp: Grasp, senses: Senses, intent: Intent) -> Array:
+        """(steps + 1, 3): from where the target has the hand to where the hand should be."""
+        hold, arm = grasp.hold, self._arms[grasp.hold.body]
+        now = self._place(grasp, senses).position
+        if hold.is_anchored:
+            track = steps_after(self._anchors[hold.other], senses.frame, intent.steps)
+            places = track.apply(grasp.point)
+        else:
+            before = self._place(grasp, senses, max(senses.frame - 1, 0)).position
+            places = now + (now - before) * intent.shares[:, None]
+        # The trunk may have been pushed off its target, and takes the arm along.
+        astray = senses.pose[arm.trunk[-1]] @ arm.base_of(intent.target[0]).inverse()
+        ends = arm.end_of(intent.target)
+        own = self._grips(grasp, senses.frame, intent.shares) - arm.tip * (arm.end is None)
+        way = astray.inverse().apply(places) - ends.apply(own)
+        return np.asarray(rot.unit(way) * np.maximum(rot.length(way) - hold.length, 0)[:, None])
+
+    def _grips(self, grasp: Grasp, frame: int, shares: Array) -> Array:
+        """(shares, 3): the place on the hand."""
+        if grasp.grip is None or grasp.taken is None:
+            return np.tile(self.bodies.centres[grasp.hold.body], (len(shares), 1))
+        drawn = ease((frame - grasp.taken + shares[:, None]) / self.fps, 0, _DRAW_TIME)
+        return np.asarray(grasp.grip.position + grasp.pull * drawn)
+
+    def _place(self, grasp: Grasp, senses: Senses, frame: int | None = None) -> Pose:
+        """Of the point that it takes, in the world."""
+        hold, frame = grasp.hold, senses.frame if frame is None else frame
+        if hold.is_anchored:
+            pose = self._anchors[hold.other][frame]
+        else:
+            pose = senses.surroundings.motions[hold.other][frame, grasp.other_body]
+        return Pose(pose.apply(grasp.point), pose.rotation)
+
+    def _gap(self, grasp: Grasp, senses: Senses) -> float:
+        """From the hand's skin to the point."""
+        body = grasp.hold.body
+        own = senses.pose[body].inverse().apply(self._place(grasp, senses).position)
+        return float(rot.length(between_hulls(_hull(self.character, body), own[None])))
+
+
+def _hull(character: Character, body: int) -> Array:
+    """The points of its own shape, on the body."""
+    shape = character.shapes[body]
+    return shape.pose.apply(shape.points)

@@ -1,0 +1,177 @@
+"""Reads the holds of a scene into the characters of a Shot."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from .. import settings
+from ..errors import SinewError
+from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.holds import Hold
+from ..ragdoll.model.shot import Character
+from . import cast
+from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from .character import pose_of
+from .recording import Recording
+
+_LEAD = 0.5  # seconds before a hold in which the hand may enter what it takes
+
+
+def held_by(empty: Object) -> tuple[Object, str]:
+    """The object and bone that a hold takes. A part of a character or a prop stands for that."""
+    target = settings.of(empty).hold.target
+    obj, bone = cast.source_of(target.object), target.bone
+    part, its_bone = obj, bone
+    while part and not (settings.of(part).is_character or settings.of(part).is_prop):
+        skeleton = part.find_armature()
+        its_bone = part.parent_bone if part.parent_type == "BONE" else ""
+        is_carried = part.parent and (its_bone or part.parent.type != "ARMATURE")
+        part = skeleton or (part.parent if is_carried else None)
+    return (part, its_bone) if part else (obj, bone)
+
+
+def fault_of(scene: Scene, empty: Object) -> str:
+    """Why this hold cannot be baked; empty if it can."""
+    own, name = settings.of(empty).hold, f'The hold "{empty.name}"'
+    holder, target = own.character, own.target.object
+    if not (holder and holder.pose and scene in holder.users_scene):
+        return f"{name} belongs to a character that is gone. Delete the hold"
+    if not (target and scene in cast.source_of(target).users_scene):
+        return f"{name} holds something that is gone. Choose another object, or delete the hold"
+    other, other_bone = held_by(empty)
+    for rig, bone in ((holder, own.bone), *([(other, other_bone)] if other_bone else [])):
+        if not (rig.pose and bone in rig.pose.bones):
+            return f'{name} names the bone "{bone}", which "{rig.name}" lacks. Choose another'
+    if other == holder:
+        return f'{name} holds "{target.name}", which is part of its own character. Make that a prop'
+    if own.lets_go and own.last <= own.first:
+        return f"{name} lets go at frame {own.last}, before it takes hold. Make it end later"
+    return ""
+
+
+def holds_in_play(scene: Scene) -> list[Object]:
+    """Those whose character is simulated. Raises `SinewError` if any is at fault."""
+    holds = cast.holds(scene)
+    for fault in filter(None, (fault_of(scene, empty) for empty in holds)):
+        raise SinewError(fault)
+    return [empty for empty in holds if settings.of(settings.of(empty).hold.character).is_character]
+
+
+def with_holds(
+    scene: Scene,
+    holds: list[Object],
+    fits: dict[Object, tuple[Ragdoll, Character]],
+    recording: Recording,
+    scale: float,
+    fps: float,
+) -> list[Character]:
+    """The characters of `fits`, with what they hold and wear."""
+    cast_list, frames = {obj: character for obj, (_, character) in fits.items()}, recording.frames
+    for obj, character in list(cast_list.items()):
+        if character.prop and settings.of(obj).keeps_animation:
+            for wearer in cast_list.keys() & set(_leaders(obj)):
+                wears = (*cast_list[wearer].wears, obj.name)
+                cast_list[wearer] = replace(cast_list[wearer], wears=wears)
+    for empty in holds:
+        own, (other, bone) = settings.of(empty).hold, held_by(empty)
+        first = max(own.first - frames[0], 0)
+        last = min(own.last - frames[0] if own.lets_go else len(frames), len(frames))
+        if first >= min(last, len(frames) - 1):
+            continue
+        holder, lead = cast_list[own.character], min(round(_LEAD * fps), first)
+        body = _body_of(fits[own.character][0], own.bone)
+        hold = Hold(first - lead, lead, last - first + lead, empty.name, body, other.name, False)
+        hold = replace(hold, length=own.length * scale, breaks_at=own.breaks_at, drops=own.drops)
+        mark = pose_of(empty, recording, scale).position[first]
+        is_marked = _is_marked(empty, other)
+        if other in fits:
+            palm = holder.motion[first, body].apply(holder.bodies.centres[body])
+            hold = _on_body(hold, fits[other][0], bone, mark if is_marked else None, palm)
+            if cast_list[other].prop:
+                cast_list[other] = _freed(cast_list[other], first)
+        else:
+            track = _track(other, bone, recording, scale)
+            hold = replace(hold, other=f"{other.name}/{bone}" if bone else other.name)
+            hold = replace(hold, is_anchored=True, point=track[first].inverse().apply(mark))
+            if bone and not is_marked:
+                hold = replace(hold, point=np.zeros(3))
+            elif not is_marked:
+                hold = _on_surface(hold, scene, other, recording, scale)
+            holder = replace(holder, anchors=holder.anchors | {hold.other: track})
+        cast_list[own.character] = replace(holder, holds=(*holder.holds, hold))
+    return list(cast_list.values())
+
+
+def _is_marked(empty: Object, other: Object) -> bool:
+    """Whether the empty shows the place to take: it was moved, or there is no nearer one."""
+    own = settings.of(empty).hold
+    target = cast.source_of(own.target.object)
+    if any(empty.location):
+        return True
+    return not (target.pose or target.find_armature()) and bool(own.length or target != other)
+
+
+def _leaders(obj: Object) -> Iterator[Object]:
+    """All that it hangs on, by parents and constraints."""
+    seen, waiting = set(), [obj]
+    while waiting:
+        if (each := waiting.pop()) and each not in seen:
+            seen.add(each)
+            waiting += [each.parent, *(getattr(*link) for link in cast.links(each))]
+    return iter(seen - {obj})
+
+
+def _body_of(ragdoll: Ragdoll, bone: str) -> int:
+    return max(int(ragdoll.tree.owners[ragdoll.skeleton.bones.index(bone)]), 0)
+
+
+def _on_body(hold: Hold, other: Ragdoll, bone: str, mark: Array | None, palm: Array) -> Hold:
+    """Without a `mark`, a grip is left to find its place, and a rope is tied to a body's middle."""
+    body = _body_of(other, bone) if bone else None
+    if mark is None and not hold.length:
+        return replace(hold, other_body=body)
+    pose, centres = other.motion[hold.frame + hold.lead], other.bodies.centres
+    if body is None:
+        body = int(rot.length(pose.apply(centres) - (palm if mark is None else mark)).argmin())
+    point = centres[body] if mark is None else pose[body].inverse().apply(mark)
+    return replace(hold, other_body=body, point=point)
+
+
+def _freed(prop: Character, row: int) -> Character:
+    """A hold takes a prop off its animation."""
+    strength = prop.directions.strength * (np.arange(len(prop.motion)) < row)
+    return replace(prop, directions=replace(prop.directions, strength=strength))
+
+
+def _track(obj: Object, bone: str, recording: Recording, scale: float) -> Pose:
+    if not bone:
+        return pose_of(obj, recording, scale)
+    assert obj.pose
+    pose = Pose.of(recording.matrices[obj] @ recording.poses[obj][:, obj.pose.bones.find(bone)])
+    return Pose(pose.position * scale, pose.rotation)
+
+
+def _on_surface(hold: Hold, scene: Scene, obj: Object, recording: Recording, scale: float) -> Hold:
+    row = hold.frame + hold.lead
+    matrix = recording.matrices[obj][row]
+    triangles = surface_of(scene, obj, recording.frames[row])
+    if not len(triangles):
+        return hold
+    stretch = rot.to_matrix(Pose.of(matrix).rotation).T @ matrix[:3, :3] * scale
+    return replace(hold, point=None, triangles=triangles @ stretch.T)
+
+
+def surface_of(scene: Scene, obj: Object, frame: int) -> Array:
+    """(triangles, 3, 3) in its own space. An empty has none."""
+    if obj.type not in cast.GEOMETRY:
+        return np.zeros((0, 3, 3))
+    with (
+        backstage(scene, [obj]) as stage,
+        mesh_of(obj.evaluated_get(evaluate(stage, frame))) as mesh,
+    ):
+        return read_vertices(mesh)[read_triangles(mesh)] if mesh else np.zeros((0, 3, 3))
