@@ -19,6 +19,18 @@ from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
 from .setup import setup
 from .stunts import add_blast, physics_between
+from .takes import (
+    delete_take,
+    export,
+    ghost_take,
+    keep_take,
+    land_on,
+    list_takes,
+    rename_take,
+    restore_take,
+    show_take,
+    vary,
+)
 
 __all__ = [
     "PROFILES",
@@ -38,7 +50,13 @@ __all__ = [
     "clear_flight",
     "copy_setup",
     "create_rigid_bodies",
+    "delete_take",
+    "export",
+    "ghost_take",
+    "keep_take",
+    "land_on",
     "limb",
+    "list_takes",
     "load_preset",
     "make_aircraft",
     "mirror",
@@ -46,8 +64,12 @@ __all__ = [
     "physics_between",
     "predictor_of",
     "remove_rigid_bodies",
+    "rename_take",
+    "restore_take",
     "save_preset",
     "set_bones",
     "setup",
+    "show_take",
     "use_profile",
+    "vary",
 ]

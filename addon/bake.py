@@ -25,7 +25,7 @@ from .ragdoll.report.report import Finding, Report
 from .ragdoll.run import memory
 from .ragdoll.run.threads import one_thread
 from .ragdoll.run.time_scale import slowed
-from .scene import cast
+from .scene import cast, recipe
 from .scene.edit_mode import out_of_edit_mode
 from .scene.interrupts import undone_on_failure, uninterrupted
 from .scene.joint_limits import used_limits
@@ -55,9 +55,13 @@ def bake(scene: Scene | None = None, progress: Callable[[float], object] | None 
 
     `progress` is called with the share that is done. On a `SinewError` nothing has changed.
     """
+    require_no_render()
+    return finish(bake_steps(scene or bpy.context.scene), progress)  # type: ignore[arg-type]
+
+
+def require_no_render() -> None:
     if is_rendering():  # it cannot end while a script waits for it
         raise SinewError("A render is running. Bake when it has finished")
-    return finish(bake_steps(scene or bpy.context.scene), progress)  # type: ignore[arg-type]
 
 
 def is_rendering() -> bool:
@@ -126,6 +130,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         settings.of(scene).report = json.dumps(report.to_dict())
         stamp(scene)
         keep_choice(scene)
+        recipe.note_bake(scene)
     return report
 
 

@@ -1,7 +1,5 @@
 """Clear: remove all that Sinew added to an object."""
 
-import re
-
 import bpy
 from bpy.types import Object
 
@@ -13,13 +11,13 @@ from .ragdoll.run import memory
 from .scene import cast
 from .scene.curves import channels, channels_of, remove_action
 from .scene.physics_rig import remove_result
+from .scene.recipe import SETTING
 from .settings.versions import require_current
-
-_SETTING = re.compile(r"(^|\]\.)sinew\.[\w.]+$")
+from .takes.shelf import forget_source
 
 
 def clear(armature: Object) -> None:
-    """Remove the result, the settings and their keys, and the hits of a character or a prop.
+    """Remove the result, takes, settings and their keys, and the hits of a character or a prop.
 
     Colliders stay, and so does an action made by Apply.
     """
@@ -29,6 +27,7 @@ def clear(armature: Object) -> None:
     require_current(source)
     clear_aircraft(source)
     remove_rigid_bodies(source)
+    forget_source(source)
     remove_result(source)
     memory.forget()
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hit.character == source]:
@@ -41,7 +40,7 @@ def clear(armature: Object) -> None:
     for owner in (source, *(source.pose.bones if source.pose else ())):
         owner.property_unset("sinew")
     for scene in source.users_scene:
-        settings.of(scene).report = ""
+        settings.of(scene).report = settings.of(scene).recipe = ""
 
 
 def _remove_keys(source: Object) -> None:
@@ -50,7 +49,7 @@ def _remove_keys(source: Object) -> None:
         return
     removed = False
     for curves in (*channels_of(source, nla=True), animation.drivers):
-        for curve in [curve for curve in curves if _SETTING.search(curve.data_path)]:
+        for curve in [curve for curve in curves if SETTING.search(curve.data_path)]:
             curves.remove(curve)
             removed = True
     if removed and animation.action and not any(map(len, channels(animation.action))):

@@ -26,6 +26,24 @@ console.log(JSON.stringify([...clip.tracks[0].times].map(time => {
         bone => [bone.name, bone.getWorldPosition(new Vector3()).toArray()]));
 })));
 """
+_PLAY_GLB = """
+const { AnimationMixer, LoopOnce, Vector3 } = await import(library + "/build/three.module.js");
+const { GLTFLoader } = await import(library + "/examples/jsm/loaders/GLTFLoader.js");
+const gltf = await new GLTFLoader().parseAsync(new Uint8Array(bytes).buffer, "");
+const nodes = [];
+gltf.scene.traverse(node => node.userData.name && nodes.push(node));
+console.log(JSON.stringify(Object.fromEntries(gltf.animations.map(clip => {
+    const mixer = new AnimationMixer(gltf.scene);
+    mixer.clipAction(clip).setLoop(LoopOnce).play().clampWhenFinished = true;
+    const frames = Array.from({ length: Math.round(30 * clip.duration) + 1 }, (_, frame) => {
+        mixer.setTime(frame / 30);
+        return Object.fromEntries(nodes.map(
+            node => [node.userData.name, node.getWorldPosition(new Vector3()).toArray()]));
+    });
+    mixer.stopAllAction();
+    return [clip.name, frames];
+}))));
+"""
 
 
 def require_valid_glb(path):
@@ -35,7 +53,16 @@ def require_valid_glb(path):
 
 def bvh_joints_in_three(path, names):
     """(frames, bones, 3), turned to Z up."""
-    places = np.array([[frame[name] for name in names] for frame in _run("three", _PLAY_BVH, path)])
+    return _upright(_run("three", _PLAY_BVH, path), names)
+
+
+def glb_joints_in_three(path, names):
+    """The same for each clip by its name, at 30 frames a second."""
+    return {clip: _upright(rows, names) for clip, rows in _run("three", _PLAY_GLB, path).items()}
+
+
+def _upright(frames, names):
+    places = np.array([[frame[name] for name in names] for frame in frames])
     return places[..., [0, 2, 1]] * (1, -1, 1)
 
 

@@ -20,7 +20,7 @@ LAYERS = (
         "native",
         "bake",
     ),
-    *("stunts", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
+    *("stunts", "takes", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
 )
 
 

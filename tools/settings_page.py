@@ -27,6 +27,7 @@ SECTIONS = {
     "Blasts": "object.sinew.blast",
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",
+    "Variations": "scene.sinew.variations",
     "Applied actions": "action.sinew",
     "Aircraft": "object.sinew.aircraft",
     "Aircraft targets": "object.sinew.aircraft.targets[0]",
@@ -35,6 +36,7 @@ SECTIONS = {
 BOOKKEEPING = {
     *("rna_type", "name", "version", "fitted", "known_as", "hidden_as", "report"),
     *("original_slot", "unkeyed", "fingerprint", "own_action", "own_state", "role", "owner"),
+    *("recipe", "take_row"),
 }
 UNITS = {"LENGTH": " m", "MASS": " kg", "VELOCITY": " m/s", "ACCELERATION": " m/s²"}
 UNITS |= {"TIME_ABSOLUTE": " s", "ROTATION": "°"}

@@ -37,6 +37,8 @@ def actions_for(armature: Any) -> list[Any]:
     paths = {bone.path_from_id() for bone in armature.pose.bones}
     copies = (item for item in bpy.data.objects if settings.of(item).source)
     baked = {copy.animation_data.action for copy in copies if copy.animation_data}
+    takes = (take for scene in bpy.data.scenes for take in settings.of(scene).takes)
+    baked |= {part.action for take in takes for part in take.parts}
     return [
         action
         for action in bpy.data.actions

@@ -11,6 +11,7 @@ from typing import Any
 
 import bpy
 
+from ..atomic import replacing
 from ..errors import SinewError
 
 _EGL_LIBRARY = "libEGL.so.1"
@@ -34,10 +35,8 @@ def render_video(scene: Any, path: str | Path) -> None:
         stack.enter_context(_changed(render.image_settings, **movie, file_format="FFMPEG"))
         stack.enter_context(_changed(render.ffmpeg, format="MPEG4", codec="H264"))
         bpy.ops.render.render(animation=True, scene=scene.name)
-        try:
-            shutil.copyfile(draft, target)
-        except OSError as error:
-            raise SinewError(f'Cannot write "{target}": {error.strerror}.') from error
+        with replacing(target) as beside:
+            shutil.copyfile(draft, beside)
 
 
 def require_graphics() -> None:

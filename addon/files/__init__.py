@@ -1,6 +1,7 @@
-"""Reading and writing whole files, for the command line. Both replace or spend the open scene."""
+"""Reading and writing whole files. Reading one replaces the open scene."""
 
 GLTF = (".glb", ".gltf", ".vrm")
 READ = (".blend", *GLTF, ".fbx", ".bvh")
-WRITTEN = (".blend", ".glb", ".fbx", ".bvh")
+EXPORTED = (".glb", ".fbx", ".bvh")
+WRITTEN = (".blend", *EXPORTED)
 SCENERY = (".glb", ".gltf", ".fbx", ".obj")

@@ -9,7 +9,7 @@ _MODULES = {".fbx": "io_scene_fbx", ".bvh": "io_anim_bvh"} | dict.fromkeys(GLTF,
 
 
 def enable_for(kind: str) -> None:
-    """A worker never saves its preferences, so the user's stay as they are."""
+    """A worker never saves its preferences, so there the user's stay as they are."""
     module = _MODULES.get(kind)
     if not module or all(addon_utils.check(module)):
         return

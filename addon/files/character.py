@@ -1,75 +1,114 @@
-"""Strip a baked scene down to one simulated character that stands in for the original."""
+"""A copy of one simulated character, which an export takes apart in the place of the user's."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 
 import bpy
+from bpy.types import ID, Key, Object, Scene
 
 from .. import settings
-from ..scene import cast
-from ..scene.curves import write_keys
-from ..scene.timing import frame_range
-from .rates import retime
-from .skeleton import engine_parents, reshape
+from ..scene.armature_copy import made_local
+from ..scene.curves import curves_of
+from ..scene.interrupts import uninterrupted
+from ..scene.physics_rig import duplicate_result
+from .skeleton import Parents, engine_parents
+
+_SCENE_SETTINGS = {"render": ("fps", "fps_base"), "unit_settings": ("system", "scale_length")}
 
 
-def single_out(scene: Any, armature: Any) -> Any:
-    """Leave only the physics rig and what follows it, named as the originals. Returns the rig."""
-    parents = engine_parents(scene, armature)
-    settings.of(armature).view = "SIMULATED"
-    rig: Any = cast.physics_rig(armature)
-    parts: list[Any] = list(cast.copies(rig))
-    _key_driven_shapes(scene, armature, rig, parts)
-    scene.frame_set(frame_range(scene)[0])
-    for part in parts:
-        if part.parent not in (rig, *parts):  # its parent is about to go
-            place = part.matrix_world.copy()
-            part.parent, part.parent_type = rig, "OBJECT"
-            part.matrix_parent_inverse = rig.matrix_world.inverted_safe()
-            part.matrix_basis = place
-    names = {item: settings.of(item).source.name for item in (rig, *parts)}
-    names[rig.data] = armature.data.name
-    bpy.data.batch_remove([*(set(bpy.data.objects) - set(names)), armature.data])
-    for item, name in names.items():
-        item.name = name
-    if not rig.visible_get():  # riggers hide an armature's collection, and exporters need it
-        for collection in rig.users_collection:
-            collection.objects.unlink(rig)
-        scene.collection.objects.link(rig)
-    rig.hide_set(False)
-    reshape(scene, rig, parents)
-    return rig
+@dataclass(frozen=True)
+class StandIn:
+    rig: Object
+    parents: Parents  # of the bones that are exported
+    originals: dict[Object, Object]  # of the rig, and of each part that follows it
+    hidden: set[Object]
+    loose: list[Object]  # the parts that more than their parent moves
+    shaped: dict[Key, Object]  # the shape keys that are animated, and whose they are
 
 
-def _key_driven_shapes(scene: Any, armature: Any, rig: Any, parts: list[Any]) -> None:
-    """Faces and correctives are driven by the rig's controls, which are about to go."""
-    owners = {getattr(part.data, "shape_keys", None) for part in parts} - {None}
-    driven: list[tuple[Any, Any]] = [
-        (owner, curve)
-        for owner in owners
-        if owner and owner.animation_data
-        for curve in owner.animation_data.drivers
-        if curve.data_path.endswith(".value") and curve.is_valid and not curve.mute
-    ]
-    deforming = {bone.name for bone in rig.data.bones if bone.use_deform}
-    for target in (t for _, curve in driven for v in curve.driver.variables for t in v.targets):
-        if target.id == armature and target.bone_target in deforming:
-            target.id = rig  # a corrective answers the simulated pose
-    frames, rows = frame_range(scene), []
-    for frame in frames if driven else ():
-        scene.frame_set(frame)
-        graph = bpy.context.evaluated_depsgraph_get()
-        rows.append([owner.evaluated_get(graph).path_resolve(c.data_path) for owner, c in driven])
-    for (owner, curve), values in zip(driven, zip(*rows, strict=True), strict=True):
-        write_keys(owner, curve.data_path, frames, values)
-        owner.animation_data.drivers.remove(curve)
+@contextmanager
+def standing_in(scene: Scene, armature: Object) -> Iterator[StandIn]:
+    """It is in no scene. Whatever the block adds to the file is deleted with it."""
+    before = set(bpy.data.user_map())
+    names = {block: block.name for block in before if not block.library}
+    try:
+        yield _stand_in(scene, armature)
+    finally:
+        with uninterrupted():
+            added = set(bpy.data.user_map()) - before
+            bpy.data.batch_remove([block for block in added if not isinstance(block, Key)])
+            for block, name in names.items():
+                if block.name != name:
+                    block.name = name
 
 
-def trim_to_bake(scene: Any) -> None:
-    """Make the scene's frame range, which is what exporters write, the baked one."""
-    frames = frame_range(scene)
-    delay = max(-frames[0], 0)  # a scene cannot start before frame 0
-    if delay:
-        retime(bpy.data.actions, delay=delay)
-    scene.frame_start, scene.frame_end = frames[0] + delay, frames[-1] + delay
-    scene.frame_step = 1
-    scene.frame_set(scene.frame_start)
+@contextmanager
+def on_stage(scene: Scene, stand_in: StandIn, name: str) -> Iterator[Scene]:
+    """The current scene is one of that `name`, with only `stand_in`, named as the originals."""
+    stage = bpy.data.scenes.new(name)
+    _take_name(stage, name)
+    for group, fields in _SCENE_SETTINGS.items():
+        for field in fields:
+            setattr(getattr(stage, group), field, getattr(getattr(scene, group), field))
+    layer = stage.view_layers[0]
+    for copy, original in stand_in.originals.items():
+        stage.collection.objects.link(copy)
+        _take_name(copy, original.name)
+        if copy.data and original.data:
+            _take_name(copy.data, original.data.name)
+    layer.update()
+    for part in stand_in.hidden:
+        part.hide_set(True, view_layer=layer)
+    with ExitStack() as undo:
+        if window := bpy.context.window:  # the glTF exporter changes its scene anyway
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
+            window.scene = stage
+        undo.enter_context(bpy.context.temp_override(scene=stage, view_layer=layer))
+        yield stage
+
+
+def _take_name(block: ID, name: str) -> None:
+    block.rename(name, mode="ALWAYS")
+
+
+def _stand_in(scene: Scene, armature: Object) -> StandIn:
+    own = settings.of(armature)
+    made = duplicate_result(own.physics_rig)
+    rig, view = made[own.physics_rig], own.view
+    own.view = "SIMULATED"
+    hidden = {copy for result, copy in made.items() if copy != rig and not result.visible_get()}
+    own.view = view
+    rig.hide_viewport = False
+    for copy in made.values():
+        if copy.data:
+            copy.data = made_local(copy.data.copy())
+    parts = [copy for copy in made.values() if copy != rig]
+    keys = {getattr(part.data, "shape_keys", None): part for part in parts}
+    shaped = {key: part for key, part in keys.items() if key and key.animation_data}
+    for key in shaped:
+        _answer_the_simulation(key, armature, rig)
+    return StandIn(
+        rig,
+        engine_parents(scene, armature),
+        {copy: settings.of(result).source or result for result, copy in made.items()},
+        hidden,
+        [part for part in parts if part.parent not in made.values() or _moves_itself(part)],
+        shaped,
+    )
+
+
+def _moves_itself(part: Object) -> bool:
+    drivers = part.animation_data.drivers if part.animation_data else ()
+    return bool(part.constraints or curves_of(part, nla=True) or drivers)
+
+
+def _answer_the_simulation(key: Key, armature: Object, rig: Object) -> None:
+    """A face is driven by the rig's controls, but a corrective by the pose that is shown."""
+    assert key.animation_data and rig.pose
+    deforming = {bone.name for bone in rig.pose.bones if bone.bone.use_deform}
+    for curve in key.animation_data.drivers:
+        for target in (t for variable in curve.driver.variables for t in variable.targets):  # type: ignore[union-attr]
+            if target.id == armature and target.bone_target in deforming:
+                target.id = rig

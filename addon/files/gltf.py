@@ -2,6 +2,7 @@
 
 import json
 import struct
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -47,8 +48,7 @@ def importable(path: Path, folder: Path) -> Path:
 
 def scale_lengths(path: Path, factor: float) -> None:
     """Multiply every length in a GLB that Blender wrote, so that no node needs a scale for it."""
-    document, raw = document_of(path), path.read_bytes()
-    chunk = bytearray(raw[_HEADER.size + _HEADER.unpack_from(raw)[3] :])
+    document, chunk = _unpack(path)
     for node in document.get("nodes", []):
         if "translation" in node:
             node["translation"] = [factor * value for value in node["translation"]]
@@ -63,6 +63,52 @@ def scale_lengths(path: Path, factor: float) -> None:
                 values = np.frombuffer(chunk, "<f4", view["byteLength"] // 4, start)
                 lengths = values.reshape(-1, 16)[:, 12:15] if accessor["type"] == "MAT4" else values
                 lengths *= np.float32(factor)
+    _pack(path, document, chunk)
+
+
+def split_clip(path: Path, lengths: dict[str, int]) -> None:
+    """Cut the one clip of a GLB that Blender wrote into clips of so many frames, by name.
+
+    Each new accessor is a window on an old one. As every clip starts at time 0 and has a key on
+    each frame, its times are the first few of the whole.
+    """
+    document, chunk = _unpack(path)
+    (whole,), accessors = document["animations"], document["accessors"]
+    total, windows = sum(lengths.values()), dict[tuple[int, int, int], int]()
+
+    def window(index: int, keys: int, first: int, count: int) -> int:
+        if (index, first, count) not in windows:
+            old = accessors[index]
+            view = document["bufferViews"][old["bufferView"]]
+            stride, start = view["byteLength"] // keys, _CHUNK_HEADER + view.get("byteOffset", 0)
+            new = old | {"byteOffset": first * stride, "count": old["count"] // keys * count}
+            if "max" in old:  # only times have bounds
+                new["max"] = [float(np.frombuffer(chunk, "<f4", count, start)[-1])]
+            windows[index, first, count] = len(accessors)
+            accessors.append(new)
+        return windows[index, first, count]
+
+    def cut(sampler: Document, first: int, count: int) -> Document:
+        keys = accessors[sampler["input"]]["count"]
+        if keys < total:  # it never changes
+            first, count = 0, 1
+        times = window(sampler["input"], keys, 0, count)
+        return sampler | {"input": times, "output": window(sampler["output"], keys, first, count)}
+
+    starts = accumulate(lengths.values(), initial=0)
+    document["animations"] = [
+        whole | {"name": name, "samplers": [cut(s, first, count) for s in whole["samplers"]]}
+        for (name, count), first in zip(lengths.items(), starts, strict=False)
+    ]
+    _pack(path, document, chunk)
+
+
+def _unpack(path: Path) -> tuple[Document, bytearray]:
+    raw = path.read_bytes()
+    return document_of(path), bytearray(raw[_HEADER.size + _HEADER.unpack_from(raw)[3] :])
+
+
+def _pack(path: Path, document: Document, chunk: bytearray) -> None:
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     total = _HEADER.size + len(text) + len(chunk)

@@ -9,10 +9,8 @@ from ..ragdoll.fitting.anatomy import anatomical_parents
 from ..ragdoll.fitting.skeleton import top_down
 from ..ragdoll.maths.pose import compose, decompose
 from ..ragdoll.maths.rotation import Array, without_flips
-from ..scene.backstage import backstage, evaluate, read_matrices
 from ..scene.bodies import preview_skeleton
-from ..scene.curves import channels_of, write_keys
-from ..scene.timing import frame_range
+from ..scene.curves import write_keys
 
 Parents = dict[str, str | None]
 
@@ -43,20 +41,21 @@ def engine_parents(scene: Any, armature: Any) -> Parents:
     return {name: up or (top if name != top else None) for name, up in parents.items()}
 
 
-def reshape(scene: Any, rig: Any, parents: Parents) -> None:
-    """Give `rig` that hierarchy, with plain inheritance of scale, and key it to move as before."""
-    names, frames = list(parents), frame_range(scene)
-    rows = [rig.pose.bones.find(name) for name in names]
-    with backstage(scene, [rig]) as private:
-        posed = (rig.evaluated_get(evaluate(private, frame)) for frame in frames)
-        world = np.array([read_matrices(copy.pose.bones, "matrix")[rows] for copy in posed])
-    _rebuild(rig, parents)
-    for curves in channels_of(rig):
-        for curve in [curve for curve in curves if curve.data_path.startswith("pose.")]:
-            curves.remove(curve)
+def reshape(
+    rig: Any, parents: Parents, frames: range, poses: dict[str, Array], new_rest: Array
+) -> None:
+    """Give `rig` that hierarchy, with plain inheritance of scale, and key it to `poses`.
+
+    They are in its own space, as is `new_rest`, for a bone that it does not have yet.
+    """
+    names = list(parents)
+    world = np.stack([poses[name] for name in names], 1)
+    _rebuild(rig, parents, new_rest)
     above = np.array([names.index(up) if up else -1 for up in parents.values()])
     for row in top_down(above):
         bone = rig.pose.bones[names[row]]
+        for constraint in list(bone.constraints):
+            bone.constraints.remove(constraint)
         rest, parent = np.array(bone.bone.matrix_local, float), np.eye(4)
         if bone.parent:
             rest = np.linalg.inv(bone.parent.bone.matrix_local) @ rest
@@ -77,7 +76,7 @@ def _clear_of_gimbal_lock(local: Array) -> Array:
     return local
 
 
-def _rebuild(rig: Any, parents: Parents) -> None:
+def _rebuild(rig: Any, parents: Parents, new_rest: Array) -> None:
     rig.data.animation_data_clear()
     bpy.context.view_layer.objects.active = rig  # type: ignore[union-attr]
     bpy.ops.object.mode_set(mode="EDIT")
@@ -86,6 +85,11 @@ def _rebuild(rig: Any, parents: Parents) -> None:
         bone.parent, bone.inherit_scale, bone.bbone_segments = None, "FULL", 1
         if bone.name not in parents:
             bones.remove(bone)
+    for name in parents.keys() - bones.keys():
+        length = max(bone.length for bone in bones)
+        root = bones.new(name)
+        root.tail, root.use_deform = (0, length, 0), False
+        root.matrix = new_rest.T.tolist()
     for name, parent in parents.items():
         bones[name].parent = bones[parent] if parent else None
     bpy.ops.object.mode_set(mode="OBJECT")

@@ -1,5 +1,7 @@
 """Write the baked scene as a .blend, or one character of it for a game engine."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -7,36 +9,80 @@ from bpy.types import Object, Scene
 
 from ..atomic import replacing
 from ..errors import SinewError
-from ..scene.timing import metres_per_unit
+from ..scene.timing import frame_range, metres_per_unit
 from . import addons, bvh, gltf
-from .character import single_out, trim_to_bake
+from .character import on_stage, standing_in
 from .faults import Warn, cause_of
-from .rates import gltf_clock
+from .footage import Clip, Footage, film
+from .rates import gltf_clock, retime
+from .reel import key_reel
+from .root_motion import find_root, with_root_motion
 from .shapes import flatten_shapes
+
+Spans = dict[str, range]  # the frames of each clip, by its name
 
 
 def write_file(
     path: Path, scene: Scene, armature: Object | None = None, clip: str = "", warn: Warn = print
 ) -> None:
-    """Write `path` whole or not at all. Other formats than .blend leave the scene taken apart.
+    """Write `path` whole or not at all.
 
-    They hold the simulated `armature` alone, or without one all that the scene shows.
+    Other formats than .blend hold the simulated `armature` alone. Without one they hold all that
+    the scene shows, and leave it taken apart.
     """
-    kind = path.suffix.lower()
-    if kind == ".bvh" and not armature:
+    kind, name = path.suffix.lower(), clip or "Scene"
+    if kind == ".blend":
+        with _writing(path) as draft:
+            _save(draft, path)
+    elif armature:
+        write_clips(path, scene, armature, [Clip(name, frame_range(scene))], warn)
+    elif kind == ".bvh":
         raise SinewError(f'"{path}" needs a skeleton, and there is none. Write a .blend or .glb')
-    # An FBX names the folder of its textures after the stem.
-    with replacing(path.absolute(), keep_stem=kind == ".fbx") as draft:
-        try:
-            if kind == ".blend":
-                _save(draft, path)
-            elif kind == ".bvh":
-                draft.write_text(bvh.text_of(_stage(scene, armature, clip), scene), "utf-8")
+    else:
+        with _writing(path) as draft:
+            _export(draft, kind, scene, {name: _spend(scene, name)}, warn)
+
+
+def write_clips(
+    path: Path,
+    scene: Scene,
+    armature: Object,
+    clips: list[Clip],
+    warn: Warn = print,
+    root_motion: bool = False,
+    trim: bool = False,
+) -> None:
+    """Write `armature`, simulated, with these clips, whole or not at all. Nothing is changed."""
+    kind = path.suffix.lower()
+    if kind == ".bvh" and len(clips) > 1:
+        raise SinewError(f'Cannot write "{path}": a BVH holds one clip. Write a .glb or .fbx')
+    with _writing(path) as draft, standing_in(scene, armature) as stand_in:
+        reel, parents = [film(scene, stand_in, clip) for clip in clips], stand_in.parents
+        if trim:
+            reel = [footage.until_rest() for footage in reel]
+        if root_motion:
+            root, stand = find_root(scene, armature, parents), reel[0].rig[0]
+            reel, parents = [with_root_motion(each, root, stand) for each in reel], root.parents
+        first = max(clips[0].frames[0], 0)  # a scene cannot start before frame 0
+        spans = dict(zip((clip.name for clip in clips), _in_a_row(reel, first), strict=True))
+        frames = range(first, first + sum(map(len, reel)))
+        with on_stage(scene, stand_in, clips[0].name) as stage:
+            key_reel(stand_in, Footage.join(reel), parents, frames)
+            _set_range(stage, frames)
+            if kind == ".bvh":
+                draft.write_text(bvh.text_of(stand_in.rig, stage), "utf-8")
             else:
-                addons.enable_for(kind)
-                _stage(scene, armature, clip)
-                flatten_shapes(scene, warn)
-                _EXPORTERS[kind](draft, scene)
+                if kind == ".fbx" and len(spans) > 1:
+                    _cut_into_strips(stand_in.rig, spans)
+                _export(draft, kind, stage, spans, warn)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[Path]:
+    # An FBX names the folder of its textures after the stem.
+    with replacing(path.absolute(), keep_stem=path.suffix.lower() == ".fbx") as draft:
+        try:
+            yield draft
         except RuntimeError as error:
             raise SinewError(f'Cannot write "{path}": {cause_of(error)}') from error
 
@@ -49,17 +95,46 @@ def _save(draft: Path, path: Path) -> None:
     )
 
 
-def _stage(scene: Scene, armature: Object | None, clip: str) -> Object | None:
-    """Cut the scene down to what is exported. Returns the rig that stands in for `armature`."""
-    rig = single_out(scene, armature) if armature else None
-    for other in bpy.data.scenes:
-        other.name = "_"
-    scene.name = clip or "Scene"  # both exporters name the clip after the scene
-    trim_to_bake(scene)
-    return rig
+def _in_a_row(reel: Iterable[Footage], first: int) -> Iterator[range]:
+    for footage in reel:
+        yield range(first, first + len(footage))
+        first += len(footage)
 
 
-def _export_glb(path: Path, scene: Scene) -> None:
+def _spend(scene: Scene, name: str) -> range:
+    """Make the whole of `scene` the clip `name`, over the baked frames. Returns its frames."""
+    scene.rename(name, mode="ALWAYS")  # the FBX exporter names the clip after the scene
+    frames = frame_range(scene)
+    if delay := max(-frames[0], 0):
+        retime(bpy.data.actions, delay=delay)
+    frames = range(frames.start + delay, frames.stop + delay)
+    _set_range(scene, frames)
+    return frames
+
+
+def _set_range(scene: Scene, frames: range) -> None:
+    scene.frame_start, scene.frame_end, scene.frame_step = frames[0], frames[-1], 1
+    scene.frame_set(frames[0])
+
+
+def _cut_into_strips(rig: Object, spans: Spans) -> None:
+    """The FBX exporter makes a clip of the whole scene for each NLA strip."""
+    animation = rig.animation_data
+    assert animation and animation.action
+    for name, frames in spans.items():
+        strip = animation.nla_tracks.new().strips.new(name, frames[0], animation.action)
+        strip.name, strip.extrapolation = name, "NOTHING"
+        strip.action_frame_end, strip.action_frame_start = frames[-1], frames[0]
+        strip.frame_start_raw, strip.frame_end_raw = frames[0], frames[-1]
+
+
+def _export(path: Path, kind: str, scene: Scene, spans: Spans, warn: Warn) -> None:
+    addons.enable_for(kind)
+    flatten_shapes(scene, warn)
+    _EXPORTERS[kind](path, scene, spans)
+
+
+def _export_glb(path: Path, scene: Scene, spans: Spans) -> None:
     with gltf_clock(scene):
         bpy.ops.export_scene.gltf(
             filepath=str(path),
@@ -74,9 +149,11 @@ def _export_glb(path: Path, scene: Scene) -> None:
         )
     if metres_per_unit(scene) != 1:  # glTF is in metres, and the exporter writes scene units
         gltf.scale_lengths(path, metres_per_unit(scene))
+    if len(spans) > 1:
+        gltf.split_clip(path, {name: len(frames) for name, frames in spans.items()})
 
 
-def _export_fbx(path: Path, _: Scene) -> None:
+def _export_fbx(path: Path, _: Scene, spans: Spans) -> None:
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         use_visible=True,
@@ -84,7 +161,7 @@ def _export_fbx(path: Path, _: Scene) -> None:
         mesh_smooth_type="FACE",
         add_leaf_bones=False,
         bake_anim_use_all_actions=False,
-        bake_anim_use_nla_strips=False,
+        bake_anim_use_nla_strips=len(spans) > 1,
         bake_anim_simplify_factor=0.0,
         path_mode="COPY",
         embed_textures=True,

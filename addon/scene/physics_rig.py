@@ -91,6 +91,14 @@ def install_result(source: Object, made: dict[Object, Object]) -> None:
     view.show(source)
 
 
+def duplicate_result(rig: Object) -> dict[Object, Object]:
+    """A copy of a physics rig and of each of its followers, with no settings and in no scene."""
+    made = {obj: _copy_of(obj) for obj in (rig, *cast.copies(rig))}
+    for copy in made.values():
+        _retarget(copy, made)
+    return made
+
+
 def remove_result(source: Object, successors: dict[Object, Object] | None = None) -> None:
     """Delete the physics rig of `source`. What used a part then uses that part's successor."""
     rig = cast.physics_rig(source)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, overload
 
 import bpy
 
-from . import aircraft, hold
+from . import aircraft, hold, takes
 from .blast import BlastSettings
 from .bone import BoneSettings
 from .fields import pointer
@@ -25,6 +25,7 @@ _OWNERS = {
 _CLASSES = (
     *aircraft.CLASSES,
     *hold.CLASSES,
+    *takes.CLASSES,
     GetUpAction,
     HitSettings,
     BlastSettings,

@@ -4,7 +4,8 @@ import bpy
 
 from ..ragdoll.model.shot import FASTEST, SLOWEST
 from ..solvers.abilities import default_solver
-from .fields import choice, integer, number, switch, text
+from .fields import choice, integer, number, pointer, switch, text
+from .takes import Take, VariationSettings
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -55,3 +56,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     live: switch("Live", "Bake again by itself whenever a setting, a key or a collider changes")
     report: text("Report", "What the last bake found")
+    recipe: text("Recipe", "The hits and settings that made the result")
+    takes: bpy.props.CollectionProperty(type=Take, options={"HIDDEN"})
+    take_row: integer("Take", "The selected take", 0)
+    variations: pointer(VariationSettings, "Variations", "How takes are varied")

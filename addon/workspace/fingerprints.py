@@ -24,6 +24,7 @@ _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis
 _NO_INPUT = {
     *("rna_type", "name", "active", "is_active", "select", "show_expanded"),
     *("physics_rig", "view", "hidden_as", "fitted", "known_as", "report", "version", "live"),
+    *("recipe", "takes", "take_row", "variations"),
 }
 _SHAPING = ("is_body", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
 

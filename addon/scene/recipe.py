@@ -1,0 +1,195 @@
+"""The hits and settings of a shot as plain data, which can be put back.
+
+The fields come from the groups' RNA, so a new setting needs no code here.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from bpy.types import ID, Collection, FCurve, Object, PropertyGroup, Scene, bpy_struct
+from mathutils import Matrix
+
+from .. import settings
+from . import cast
+from .blasts import blasts_in
+from .curves import channels_of, curves_of, writable_channels
+from .timing import frame_range
+
+Recipe = dict[str, Any]
+Values = dict[str, Any]
+Blocks = Mapping[str, ID]  # by `reference`
+
+SETTING = re.compile(r"(^|\]\.)sinew\.[\w.]+$")  # the data path of one
+_UNUSED = "Unused Hits"  # the collection in which cues wait that a recipe does not have
+_PLACE = (
+    *("parent", "parent_type", "parent_bone", "rotation_mode", "location", "rotation_euler"),
+    *("rotation_quaternion", "rotation_axis_angle", "scale", "delta_location"),
+    *("delta_rotation_euler", "delta_rotation_quaternion", "empty_display_type"),
+    *("empty_display_size", "matrix_parent_inverse"),
+)
+_KEY = (
+    *("handle_left_type", "handle_right_type", "interpolation", "easing"),
+    *("co", "handle_left", "handle_right"),
+)
+_BOOKKEEPING = {
+    *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "source", "view"),
+    *("hidden_as", "aircraft", "live", "report", "recipe", "takes", "take_row", "variations"),
+}
+
+
+def reference(block: ID) -> str:
+    return f"{block.id_type}:{block.name_full}"
+
+
+def present_blocks() -> dict[str, ID]:
+    return {reference(block): block for block in (*bpy.data.objects, *bpy.data.actions)}
+
+
+def cues(scene: Scene) -> list[Object]:
+    """The empties that direct the shot."""
+    return [*cast.hits(scene), *blasts_in(scene), *cast.holds(scene)]
+
+
+def capture(scene: Scene) -> Recipe:
+    """`blocks` lists every `reference` in it."""
+    blocks: list[str] = []
+    objects, empties = {}, cues(scene)
+    for obj in (*cast.characters(scene), *cast.props(scene), *empties):
+        bones = [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
+        objects[reference(obj)] = {
+            "settings": _read(settings.of(obj), blocks),
+            "bones": {bone.name: _read(settings.of(bone), blocks) for bone in bones},
+            "place": _read(obj, blocks, _PLACE) if obj in empties else {},
+            "keys": _read_keys(obj),
+        }
+    frames = frame_range(scene)
+    return {
+        "frames": [frames[0], frames[-1]],
+        "scene": {"settings": _read(settings.of(scene), blocks), "keys": _read_keys(scene)},
+        "objects": objects,
+        "blocks": sorted({*blocks, *objects}),
+    }
+
+
+def note_bake(scene: Scene) -> None:
+    """The settings may have been changed by the time that the result is kept."""
+    own = settings.of(scene)
+    own.recipe = json.dumps(capture(scene))
+    for take in own.takes:
+        take.is_shown = False
+
+
+def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:
+    """Change only what differs. A cue that is gone is made again, and a newer one is put aside.
+
+    Returns `blocks`, with those that were made.
+    """
+    known, included = dict(blocks), cast.included_objects(scene)
+    for name, stored in recipe["objects"].items():
+        if stored["place"] and name not in known:
+            known[name] = bpy.data.objects.new(name.partition(":")[2], None)
+    objects = {
+        obj: stored
+        for name, stored in recipe["objects"].items()
+        if isinstance(obj := known.get(name), Object)
+    }
+    for cue in cues(scene):
+        if cue not in objects:
+            _put_aside(scene, cue)
+    for obj, stored in objects.items():
+        if stored["place"] and obj not in included:
+            _move(obj, scene.collection, scene)
+        _write(settings.of(obj), stored["settings"], known)
+        _write(obj, stored["place"], known)
+        for bone in obj.pose.bones if obj.pose else ():
+            _write(settings.of(bone), stored["bones"].get(bone.name, {"is_body": False}), known)
+        _write_keys(obj, stored["keys"])
+    _write(settings.of(scene), recipe["scene"]["settings"], known)
+    _write_keys(scene, recipe["scene"]["keys"])
+    return known
+
+
+def _put_aside(scene: Scene, cue: Object) -> None:
+    """In an excluded collection, where it does nothing and keeps its settings."""
+    unused = next((each for each in scene.collection.children if each.get(_UNUSED)), None)
+    if unused is None:
+        unused = bpy.data.collections.new(_UNUSED)
+        unused[_UNUSED] = True
+        scene.collection.children.link(unused)
+    _move(cue, unused, scene)
+    for layer in scene.view_layers:
+        layer.layer_collection.children[unused.name].exclude = True
+
+
+def _move(obj: Object, home: Collection, scene: Scene) -> None:
+    holders = {scene.collection, *scene.collection.children_recursive} & {*obj.users_collection}
+    if home not in holders:
+        home.objects.link(obj)
+    for collection in holders - {home}:
+        collection.objects.unlink(obj)
+
+
+def _read(struct: bpy_struct, blocks: list[str], names: tuple[str, ...] = ()) -> Values:
+    fields = names or struct.bl_rna.properties.keys()  # type: ignore[attr-defined]
+    return {n: _plain(getattr(struct, n), blocks) for n in fields if n not in _BOOKKEEPING}
+
+
+def _plain(value: Any, blocks: list[str]) -> Any:
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, ID):
+        blocks.append(reference(value))
+        return {"block": blocks[-1]}
+    if isinstance(value, PropertyGroup):
+        return _read(value, blocks)
+    return [_plain(item, blocks) for item in value]
+
+
+def _write(struct: bpy_struct, values: Values, blocks: Blocks) -> None:
+    for name, value in values.items():
+        if not hasattr(struct, name):  # a newer Sinew's
+            continue
+        now = getattr(struct, name)
+        if isinstance(now, PropertyGroup):
+            _write(now, value, blocks)
+        elif isinstance(value, dict):
+            if now != blocks.get(value["block"]):
+                setattr(struct, name, blocks.get(value["block"]))
+        elif _plain(now, []) == value:
+            continue
+        elif hasattr(now, "add"):
+            now.clear()
+            for item in value:
+                _write(now.add(), item, blocks)
+        else:
+            setattr(struct, name, Matrix(value) if isinstance(now, Matrix) else value)
+
+
+def _read_keys(owner: Object | Scene) -> dict[str, Values]:
+    return {c.data_path: _read_curve(c) for c in curves_of(owner) if SETTING.search(c.data_path)}
+
+
+def _read_curve(curve: FCurve) -> Values:
+    keys = [_read(key, [], _KEY) for key in curve.keyframe_points]
+    return {"curve": _read(curve, [], ("mute", "extrapolation")), "keys": keys}
+
+
+def _write_keys(owner: Object | Scene, stored: dict[str, Values]) -> None:
+    present = _read_keys(owner)
+    for path in present.keys() - stored.keys():
+        for curves in channels_of(owner):
+            curves.remove(curves.find(path))
+    for path, wanted in stored.items():
+        if present.get(path) != wanted:
+            curves = writable_channels(owner)
+            curve = curves.find(path) or curves.new(path)
+            _write(curve, wanted["curve"], {})
+            curve.keyframe_points.clear()
+            curve.keyframe_points.add(len(wanted["keys"]))
+            for key, values in zip(curve.keyframe_points, wanted["keys"], strict=True):
+                _write(key, values, {})
+            curve.update()
+            curve.id_data.update_tag()

@@ -1,0 +1,33 @@
+"""A second take beside the one that plays: copies of the results, drawn as wireframes."""
+
+import bpy
+from bpy.types import Armature, Object, Scene
+
+from .. import settings
+from ..scene import view
+from ..scene.curves import remove_action
+from ..scene.physics_rig import duplicate_result
+from ..settings.takes import TakePart
+from . import parts
+
+_GHOST = "_sinew_ghost"
+
+
+def replace(scene: Scene, cast_list: dict[Object, TakePart]) -> None:
+    old = [obj for obj in scene.objects if obj.get(_GHOST)]
+    skeletons = [obj.data for obj in old if isinstance(obj.data, Armature)]
+    for owner in (*old, *skeletons):
+        remove_action(owner)
+    bpy.data.batch_remove([*old, *skeletons])
+    for source, part in cast_list.items():
+        rig = settings.of(source).physics_rig
+        made = duplicate_result(rig)
+        for result, ghost in made.items():
+            original = settings.of(result).source or source
+            settings.of(ghost).source = original  # which keeps it out of bakes
+            settings.of(ghost).physics_rig = made[rig] if result != rig else None
+            ghost.name, ghost[_GHOST] = f"{original.name} Ghost", True
+            ghost.display_type, ghost.hide_select = "WIRE", True
+            scene.collection.objects.link(ghost)
+            view.set_flags(ghost, view.as_left_by_user(result)[0], True)
+        parts.play(part, made[rig])

@@ -1,0 +1,155 @@
+"""Bake a shot several times, with its hits, blasts and strengths a little different each time."""
+
+import math
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from .. import settings
+from ..bake import bake_steps, require_no_render
+from ..errors import SinewError
+from ..progress import finish, portion
+from ..ragdoll.maths.rotation import Array
+from ..scene import cast, recipe
+from ..scene.backstage import backstage, evaluate
+from ..scene.bodies import preview_skeleton, read_ragdoll
+from ..scene.edit_mode import out_of_edit_mode
+from ..scene.interrupts import uninterrupted
+from ..scene.physics_rig import remove_result
+from ..scene.timing import frame_range, metres_per_unit
+from . import shelf
+from .changes import Variation, require_something_to_vary, vary_shot
+
+AMOUNT = 0.3  # as the sidebar's
+
+
+@out_of_edit_mode()
+def vary(
+    armature: Object,
+    count: int,
+    seed: int = 0,
+    amount: float = AMOUNT,
+    compass: bool = False,
+    mark: Object | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> list[str]:
+    """Bake and keep `count` variations of the shot. Returns their names, and shows the first.
+
+    With `compass` the hits come from evenly spaced sides. With a `mark`, the take in which
+    `armature` ends nearest to it comes first. The scene's settings are left as they were.
+    """
+    require_no_render()
+    return finish(vary_steps(armature, count, seed, amount, compass, mark), progress)
+
+
+def vary_steps(
+    armature: Object,
+    count: int,
+    seed: int,
+    amount: float,
+    compass: bool,
+    mark: Object | None,
+    patience: float = math.inf,
+) -> Generator[float, None, list[str]]:
+    """`vary` in slices, as `bake_steps`. Closing it leaves the scene as it was."""
+    scene, source = shot_of(armature)
+    if count < 1:
+        raise SinewError(f"There cannot be {count} variations. Ask for 1 or more")
+    if not 0 <= amount <= 1:
+        raise SinewError(f"The amount is {amount}. Use 0 to 1")
+    require_something_to_vary(scene, compass)
+    target = Target(scene, source, mark) if mark else None
+    takes, names = settings.of(scene).takes, []
+    with all_or_none(scene, source):
+        for index in range(count):
+            variation = Variation(seed, index, amount, count if compass else 0)
+            with changed(scene):
+                vary_shot(scene, source, variation)
+                yield from portion(bake_steps(scene, patience), index / count, (index + 1) / count)
+            names.append(shelf.keep_take(source))
+            if target:
+                takes[names[-1]].miss = target.miss()
+        if target:
+            names.sort(key=lambda name: takes[name].miss)
+            for name in names:
+                takes.move(takes.find(name), len(takes) - 1)
+        shelf.show_take(source, names[0])
+    return names
+
+
+def shot_of(armature: Object) -> tuple[Scene, Object]:
+    scene, source = shelf.home_of(armature), cast.source_of(armature)
+    if source not in cast.characters(scene):
+        raise SinewError(f'"{source.name}" is not a character. Select an armature and press Set Up')
+    return scene, source
+
+
+@contextmanager
+def changed(scene: Scene) -> Iterator[None]:
+    """Whatever the block does to the hits and settings is undone after it."""
+    before = recipe.capture(scene)
+    try:
+        yield
+    finally:
+        with uninterrupted():
+            recipe.put_back(scene, before, recipe.present_blocks())
+
+
+@contextmanager
+def all_or_none(scene: Scene, source: Object) -> Iterator[None]:
+    """If the block fails or is cancelled, its takes go, and the result from before is back."""
+    own = settings.of(scene)
+    before, report, made = set(own.takes.keys()), own.report, own.recipe
+    shown = [take.name for take in own.takes if take.is_shown]
+    sources = (*cast.characters(scene), *cast.props(scene))
+    views = {obj: settings.of(obj).view for obj in sources}
+    baked = list(filter(shelf.is_baked, sources))
+    spare = baked and shelf.keep_take(baked[0], shelf.unused_name(scene, "Before"))
+    try:
+        yield
+    except BaseException:
+        with uninterrupted():
+            if spare:
+                shelf.show_take(source, spare)
+            for obj, view in views.items():
+                settings.of(obj).view = view
+                if obj not in baked:
+                    remove_result(obj)
+            for name in set(own.takes.keys()) - before:
+                shelf.delete_take(source, name)
+            own.report, own.recipe = report, made
+            for name in shown:
+                own.takes[name].is_shown = True
+        raise
+    if spare:
+        shelf.delete_take(source, spare)
+        own.take_row = next(row for row, take in enumerate(own.takes) if take.is_shown)
+
+
+class Target:
+    """A mark, and where the character's hips are against it on the last frame. In metres."""
+
+    def __init__(self, scene: Scene, source: Object, mark: Object) -> None:
+        ragdoll = read_ragdoll(source, preview_skeleton(scene, source))
+        self._scene, self._source, self._mark = scene, source, mark
+        self._hips, self._unit = ragdoll.bodies.names[0], metres_per_unit(scene)
+        self._size = ragdoll.skeleton.size * self._unit
+
+    def offset(self) -> Array:
+        """From the mark to the hips of the present result.
+
+        Hips are never on the ground, so height counts only beyond the character's size.
+        """
+        rig = settings.of(self._source).physics_rig
+        with backstage(self._scene, [rig, self._mark]) as stage:
+            graph = evaluate(stage, frame_range(self._scene)[-1])
+            posed, mark = rig.evaluated_get(graph), self._mark.evaluated_get(graph)
+            hips = posed.matrix_world @ posed.pose.bones[self._hips].head
+            offset = np.array(hips - mark.matrix_world.translation, float) * self._unit
+        offset[2] = max(abs(offset[2]) - self._size, 0)
+        return offset
+
+    def miss(self) -> float:
+        return float(np.linalg.norm(self.offset()))
