@@ -1,5 +1,6 @@
 """A blast throws every body outward, and sets the whole tumbling with its top away from it."""
 
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..model.shot import EARTH_GRAVITY, Character, Hit
 _TUMBLE = 1.3  # radians for each of its own sizes that it flies: a person lands on their back
 _FASTEST_TUMBLE = 15.0  # radians a second: small debris would strobe
 _SCATTER = 0.4  # by which the axis differs from one thing to the next, so that none fall alike
+_FLING = 1.5  # share of its speed by which a limb is flung, a size away from the trunk
+_FOLD = 2.5  # radians by which knees and elbows would bend for each size that it flies
 _OFF_ITS_FEET = 2.0  # metres a second, which no step catches
 
 
@@ -42,6 +45,7 @@ class Thrown(Behaviour[None]):
             whole = self.bodies.masses @ velocities / self.character.mass
             tumble, speed = self._tumble(blast, whole), float(rot.length(whole))
             velocities += rot.cross(tumble, senses.centres - senses.centre)
+            velocities += self._fling(senses, whole)
             intent.hits += self._hits(senses, velocities, tumble)
             if blast.knocks_down and speed > _OFF_ITS_FEET and not self.character.prop:
                 intent.lose_balance(blast.name, is_certain=True)
@@ -51,16 +55,43 @@ class Thrown(Behaviour[None]):
         return [blast for blast in now if blast.velocities(senses.centres).any()]
 
     def _tumble(self, blast: Blast, velocity: Array) -> Array:
-        random = np.random.default_rng(crc32(self.character.name.encode()))
-        axis = rot.cross(rot.UP, rot.unit(velocity)) + _SCATTER * rot.unit(random.normal(size=3))
+        axis = rot.cross(rot.UP, rot.unit(velocity)) + _SCATTER * self._scatter[0]
         rate = min(_TUMBLE * float(rot.length(velocity)) / self.size, _FASTEST_TUMBLE)
         return blast.spin * rate * rot.unit(axis)
+
+    def _fling(self, senses: Senses, velocity: Array) -> Array:
+        """(bodies, 3), with no momentum: limbs trail, spread and bend. Else it is a plank."""
+        limbs = self.bodies.limbs()
+        bases = senses.pose.position[limbs]
+        reach = (limbs >= 0) * rot.length(senses.centres - bases) / self.size
+        outward = rot.unit((bases - senses.centre) * rot.LEVEL)
+        ways = rot.unit(outward - rot.unit(velocity) + self._scatter)
+        fling = _FLING * rot.length(velocity) * reach[:, None] * ways
+        fling += _FOLD * rot.length(velocity) / self.size * self._folding(senses)
+        return np.asarray(fling - self.bodies.masses @ fling / self.character.mass)
+
+    def _folding(self, senses: Senses) -> Array:
+        """(bodies, 3): their velocities as each hinge bends by a radian a second, tip in line."""
+        bodies, pose = self.bodies, senses.pose
+        velocities, carried = np.zeros((len(bodies), 3)), bodies.carried()
+        for hinge in np.flatnonzero(bodies.hinges & (bodies.limbs() >= 0)):
+            way = np.sign(np.nan_to_num(bodies.limits[hinge, 0].sum()))
+            axis = rot.rotate(pose.rotation[hinge], np.array([way, 0, 0]))
+            for joint, share in ((hinge, 1.0), (bodies.parents[hinge], -0.5)):
+                arms = senses.centres[carried[joint]] - pose.position[joint]
+                velocities[carried[joint]] += share * rot.cross(axis, arms)
+        return velocities
+
+    @cached_property
+    def _scatter(self) -> Array:
+        """(bodies, 3): directions by chance, but the same in every bake."""
+        random = np.random.default_rng(crc32(self.character.name.encode()))
+        return rot.unit(random.normal(size=(len(self.bodies), 3)))
 
     def _hits(self, senses: Senses, velocities: Array, tumble: Array) -> list[Hit]:
         """Two on each body: one on its centre, and one beside it for the spin."""
         bodies, rotations = self.bodies, senses.pose.rotation
-        momenta = bodies.inertias @ rot.rotate(rot.inverse(rotations), tumble)[..., None]
-        momenta = momenta[..., 0]
+        momenta = rot.dot(bodies.inertias, rot.rotate(rot.inverse(rotations), tumble)[:, None])
         radii = np.sqrt(np.trace(bodies.inertias, axis1=1, axis2=2) / bodies.masses)[:, None]
         across = rot.unit(rot.cross(momenta, np.eye(3)[np.abs(momenta).argmin(1)]))
         beside = rot.rotate(rotations, rot.cross(momenta, across) / radii)
