@@ -62,3 +62,14 @@ def test_a_blast_and_a_contact_keep_their_frames_in_a_ramp(scene):
     assert np.diff(way[13:19]) == pytest.approx(4 * 0.2 / 30, rel=0.01)
     arrival = 1 + np.searchsorted(time, time[9] + 0.5 / 4)
     assert report.first_contact.frame == pytest.approx(arrival, abs=1)
+
+
+def test_a_hold_lets_go_on_its_frame_in_a_ramp(scene):
+    figure = shots.person(20)
+    hand = shots.play(figure).head("hand.L")[0] + (0.1, 0, -0.05)
+    prop = shots.box(hand - 0.04, hand + 0.04, is_prop=True, mass=0.2)
+    sinew.add_hold(figure, "hand.L", prop, 1, 14)
+    shots.key(scene, "sinew.time_scale", {1: 1.0, 4: 1.0, 8: 0.5})
+    heights = shots.baked(prop).heads[:, 0, 2]
+    assert np.ptp(heights[10:14]) < 0.002
+    assert heights[13] - heights[19] == pytest.approx(9.81 / 2 * (3 / 30) ** 2, rel=0.15)

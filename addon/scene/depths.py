@@ -46,6 +46,9 @@ class _Solid:
     """A collider, whichever way its faces point."""
 
     def __init__(self, collider: Collider) -> None:
+        if collider.is_convex and collider.hull:
+            corners, triangles = collider.hull
+            collider = replace(collider, vertices=corners[None], triangles=triangles)
         self._collider, vertices = collider, collider.vertices
         self._low, self._high = vertices.min((0, 1)), vertices.max((0, 1))
         self._middles = vertices.mean(1)

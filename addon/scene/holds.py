@@ -83,7 +83,8 @@ def with_holds(
         last = min(own.last - frames[0] if own.lets_go else len(frames), len(frames))
         if first >= min(last, len(frames) - 1):
             continue
-        holder, lead = cast_list[own.character], min(round(_LEAD * fps), first)
+        pace = fps / recording.track(scene, "sinew.time_scale")[first]
+        holder, lead = cast_list[own.character], min(round(_LEAD * pace), first)
         body = _body_of(fits[own.character][0], own.bone)
         hold = Hold(first - lead, lead, last - first + lead, empty.name, body, other.name, False)
         hold = replace(hold, length=own.length * scale, breaks_at=own.breaks_at, drops=own.drops)
