@@ -39,7 +39,7 @@ def _foot_of(source: Any) -> Vector:
     points = [shown.pose.bones[name].head for name in bodies if name in shown.pose.bones]
     world = [shown.matrix_world @ Vector(point) for point in points or shown.bound_box]
     middle = sum(world, Vector()) / len(world)
-    return Vector((*middle.xy, min(point.z for point in world)))
+    return Vector((middle.x, middle.y, min(point.z for point in world)))
 
 
 class SINEW_OT_remove_blast(Operator):

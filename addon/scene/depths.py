@@ -70,8 +70,8 @@ class _Solid:
         outward = near - middle if is_inside else middle - near
         for point in local[np.argsort(local @ outward)[:_PROBES]]:
             (near, is_inside), way = self._nearest(row, point), point - middle
-            crossing = self._tree(row).ray_cast(middle.tolist(), way.tolist(), rot.length(way))[0]
-            if is_inside or crossing is not None:
+            ray = middle.tolist(), way.tolist(), float(rot.length(way))
+            if is_inside or self._tree(row).ray_cast(*ray)[0] is not None:
                 normal = rot.rotate(pose.rotation, rot.unit(near - point))
                 depth = float(rot.length(near - point))
                 yield Contact(frame, body, collider.name, pose.apply(near), normal, depth)
