@@ -7,6 +7,7 @@ import shots
 
 import sinew
 from sinew.addon import demos
+from sinew.addon.cli import main
 from sinew.addon.demos import explosion
 from sinew.addon.ragdoll.run import memory
 from sinew.addon.workspace import fingerprints
@@ -111,3 +112,18 @@ def test_the_demo_throws_the_near_figure_further(scene):
     near, far = (shots.play(rig).head("hips") for rig in rigs)
     assert np.linalg.norm(near[-1] - near[0]) > 1.5 * np.linalg.norm(far[-1] - far[0]) > 1.5
     assert max(near[-1, 2], far[-1, 2]) < 0.4
+
+
+@pytest.mark.slow
+def test_the_command_line_stages_the_stunts(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shots.person(14)
+    shots.floor()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "in.blend"))
+    options = "--blast 0 -1 0.2 2 --time-scale 0.5 --physics 1 14"
+    assert main(f"bake in.blend -o out.blend {options}".split()) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    figure = bpy.data.objects["Mannequin"]
+    apart = shots.play(figure.sinew.physics_rig).apart(shots.play(figure))
+    assert bpy.context.scene.sinew.time_scale == 0.5
+    assert apart[-1] < 1e-4 < 0.3 < apart.max()
