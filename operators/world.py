@@ -22,6 +22,7 @@ DEMOS = [
     ("vehicle", "Vehicle", "A stiff and a loose rider hold on over a bumpy road"),
     ("hit", "Hits", "Blows weaken a limb, which then recovers"),
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
+    ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
     ("tail", "Tail", "A creature's tail and ears follow through"),
     ("dogfight", "Dogfight", "A fighter holds its guns on a weaving target"),
 ]

@@ -11,7 +11,18 @@ from typing import Any
 from ..errors import SinewError
 from ..ragdoll.report.report import Report
 
-NAMES = ("wall", "chain", "ceiling", "vehicle", "hit", "stairs", "hike", "tail", "dogfight")
+NAMES = (
+    "wall",
+    "chain",
+    "ceiling",
+    "vehicle",
+    "hit",
+    "stairs",
+    "hike",
+    "explosion",
+    "tail",
+    "dogfight",
+)
 
 
 def describe(name: str) -> str:
