@@ -8,6 +8,7 @@ from . import (
     bones,
     character,
     drag,
+    get_up,
     holds,
     native,
     production,
@@ -16,7 +17,20 @@ from . import (
     world,
 )
 
-MODULES = (character, holds, bake, bones, drag, stunts, world, review, production, native, aircraft)
+MODULES = (
+    character,
+    get_up,
+    holds,
+    bake,
+    bones,
+    drag,
+    stunts,
+    world,
+    review,
+    production,
+    native,
+    aircraft,
+)
 
 register, unregister = bpy.utils.register_classes_factory(
     [operator for module in MODULES for operator in module.CLASSES]

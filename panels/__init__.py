@@ -7,6 +7,7 @@ from . import (
     aircraft,
     bodies,
     character,
+    get_up,
     gizmos,
     holds,
     main,
@@ -17,7 +18,19 @@ from . import (
     world,
 )
 
-MODULES = (main, review, world, character, reflexes, stunts, holds, bodies, aircraft, gizmos)
+MODULES = (
+    main,
+    review,
+    world,
+    character,
+    reflexes,
+    get_up,
+    stunts,
+    holds,
+    bodies,
+    aircraft,
+    gizmos,
+)
 _PARTS = (state, events, overlay)
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -43,7 +43,7 @@ class ReflexSettings:
     get_up: _reflex("Get Up", "Get up on its own hands and feet after a fall")
     get_up_time: seconds(
         "Duration",
-        "How long getting up takes. 2 s is brisk. At 0 it takes the time that it needs",
+        "How long it takes to get onto its feet. 2 s is brisk. At 0 it goes at its own pace",
         0.0,
         keyable=True,
         max=60.0,

@@ -24,6 +24,7 @@ from .pin import HoldPins
 from .plant import Plant
 from .recoil import Recoil
 from .rejoin import Rejoin
+from .rise import Rise
 from .settle import Settle
 from .step_free import StepFree
 from .stiffen import Stiffen
@@ -42,6 +43,7 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     KnockDown,
     Strength,
     # Its course: the clip, the playhead and the place. From here on the clip is sampled.
+    Rise,
     CarryOn,
     Halt,
     Veer,

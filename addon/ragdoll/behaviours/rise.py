@@ -14,21 +14,20 @@ from ..model.shot import DOWN, Character
 from ..planning.courses import level_course
 from ..planning.figure import Figure
 from ..planning.lying import choose_way, has_own_way
-from ..planning.rising import Wish, facing, plan_rise, yaw
+from ..planning.rising import LEAD_IN, Wish, facing, plan_rise, yaw
 from ..planning.site import survey
 
-_LEAD_IN = 0.25  # seconds in which its joints take up the plan, which starts as it lies
 _SAGGING = 0.7  # share of its animated height above which a body is still on its feet
 _TUMBLING = 0.4  # sizes a second: any faster, and it first lets the fall end
+_SAME_POSE = 0.01  # sizes from its clip within which it just goes on with that
 _PATIENCE = 3.0  # seconds for which it does
 
 
 @dataclass(frozen=True)
 class Rising:
-    """Without a plan it is waiting for the fall to end."""
+    """Without a course to go on with, it is waiting for the fall to end."""
 
     until: int  # a frame
-    plan: Clip | None = None
     onward: Course | None = None  # from that frame on
 
 
@@ -53,7 +52,8 @@ class Rise(Reflex[Rising]):
             playhead = max(state.onward.playhead - (state.until - frame), 0)
             intent.course = replace(state.onward, playhead=playhead)
             if not is_limp:
-                intent.is_handed_over = True
+                apart = rot.length(intent.course.pose.position - senses.pose.position).max()
+                intent.is_handed_over = bool(apart > _SAME_POSE * self.size)
                 intent.tell("got up")
             return None
         if is_limp or not (
@@ -65,11 +65,7 @@ class Rise(Reflex[Rising]):
             intent.muscles.strength, intent.rising[:] = 0.0, False
             return state
         intent.rising[:] = True
-        if not (planned := self._plan(senses, intent.course)):
-            intent.tell("unsuited", other="Get Up")
-            return None
-        intent.course, intent.lead_in, intent.is_getting_up = Course(planned.plan), _LEAD_IN, True
-        return planned
+        return self._begun(senses, intent)
 
     def _fell(self, senses: Senses) -> bool:
         """Whether it has gone down, and not just sagged on its feet."""
@@ -81,23 +77,19 @@ class Rise(Reflex[Rising]):
         return bool(heights[0] < _SAGGING * heights[1] or tops[0][2] < tops[1][2] - 0.5)
 
     def _is_tumbling(self, senses: Senses) -> bool:
-        speeds = senses.velocities
-        if senses.support:
-            move = senses.ground.carrying(self._bearer(senses), senses.frame, self._last(senses))
-            speeds = speeds - (senses.centres - move.apply(senses.centres)) * self.fps
-        haste = self.bodies.masses @ rot.length(speeds) / self.character.mass
-        return bool(haste > _TUMBLING * self.size)
-
-    @staticmethod
-    def _last(senses: Senses) -> rot.Array:
-        return np.array([max(senses.frame - 1, 0)])
+        before = np.array([max(senses.frame - 1, 0)])
+        back = senses.ground.carrying(self._bearer(senses), senses.frame, before)
+        moves = back.apply(senses.centres) - senses.last_pose.apply(self.bodies.centres)
+        speed = self.bodies.masses @ rot.length(moves) * self.fps / self.character.mass
+        return bool(speed > _TUMBLING * self.size)
 
     @staticmethod
     def _bearer(senses: Senses) -> int:
         """The collider on which it lies."""
         return int(senses.ground.under(senses.centres[:1], senses.frame).collider[0])
 
-    def _plan(self, senses: Senses, course: Course) -> Rising | None:
+    def _begun(self, senses: Senses, intent: Intent) -> Rising | None:
+        course = intent.course
         frame, reflexes, clip = senses.frame, self.character.reflexes, self._animation
         anatomy, ground, row = self.anatomy, senses.ground, round(course.animation_row)
         figure = Figure.of(self.character, row)
@@ -112,6 +104,7 @@ class Rise(Reflex[Rising]):
             figure, anatomy, site, senses.pose, self.character.get_ups, self.fps
         )
         if not (site and way):
+            intent.tell("unsuited", other="Get Up")
             return None
         heading = yaw(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
         wish = Wish(
@@ -122,4 +115,6 @@ class Rise(Reflex[Rising]):
         ride = ground.carrying(self._bearer(senses), frame, frames)
         onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)
         motion = ride[:, None] @ plan.motion
-        return Rising(frame + len(motion) - 1, clip.planned(motion, plan.rows, Rise), onward)
+        intent.course = Course(clip.planned(motion, plan.rows))
+        intent.lead_in, intent.is_getting_up = LEAD_IN, True
+        return Rising(frame + len(motion) - 1, onward)

@@ -113,6 +113,9 @@ class _Contacts:
             self._keep_out(gaps - _ELBOW_ROOM * size, normals, 1)
 
         lows = heights.min(-1)
+        is_lowest = (lows == lows.min(1, keepdims=True)) * (1 - sketch.fidelity[:, None])
+        spots = self._world.apply(self._borne(self._all, heights))
+        self._push(self._all, spots, UP, lows, is_lowest / _HOVER**2)  # it does not float
         masses = figure.bodies.masses / figure.bodies.masses.max()
         drags = ease(lows, _NEAR * size, 0.0) * masses * (1 - sketch.fidelity[:, None])
         self._hold(self._all, heights, np.minimum(drags[1:], drags[:-1]) / _DRAG**2)

@@ -15,10 +15,10 @@ from .postures import BIPED, ON_FOUR_LEGS, QUADRUPED, STANDING, Contact, beat, p
 from .site import Site
 
 _AXIS = 0.12  # sizes: how much the way that the hips and the chest face counts beside their places
-_LIMBS = 0.25  # how much the limbs count beside the trunk
+_LIMBS = 0.5  # how much the limbs count beside the trunk
 _UNLIKE = 0.13  # sizes: a first pose further off than this lies on another side of the body
 _ROLLING_ROOM = 0.55  # sizes
-_GATHER, _GATHER_PACE = 0.3, 4.0  # beats to the first pose, and more for each size of difference
+_GATHER, _GATHER_PACE = 0.3, 1.1  # beats to the first pose, and for each size that a body has to go
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def choose_way(
     heights = keys.position[:, 0, 2] / keys.position[-1, 0, 2]
     upright = np.clip(2 * heights - 1, 0, 1) * (len(anatomy.legs) < 4)
     keys[:, 0] = Pose(site.centre, rot.mix(site.tilt, rot.IDENTITY, upright)) @ keys[:, 0]
-    start = way.times[0] - _GATHER - _GATHER_PACE * way.unlike
+    furthest = rot.length(to_world(figure.bodies, keys[:1]).position - pose.position).max()
+    start = way.times[0] - _GATHER - _GATHER_PACE * furthest / figure.size
     keys = Pose.join([to_joints(figure.bodies, pose)[None], keys])
     hands = range(len(anatomy.legs), len(anatomy.legs) + len(anatomy.arms))
     swings = (*way.swings, *(Contact("hand", hand, start, way.times[0]) for hand in hands))

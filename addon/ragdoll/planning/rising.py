@@ -24,6 +24,8 @@ from .lying import Way
 from .postures import Contact, beat, paired
 from .site import Site
 
+LEAD_IN = 0.17  # seconds for which it lies still first, while its strength returns
+
 # Times are in beats.
 _STEP, _FIRST_STEP = 0.48, 0.7  # the first starts before 0, from far behind
 _START = 0.45  # in which the clip gathers speed from standing still
@@ -31,6 +33,7 @@ _PEEL = 0.1  # in which a part leaves the ground, or nears it, with no move alon
 _LIFT = 0.065  # leg lengths by which a step clears the ground
 _TWIST = np.radians(25)  # the turn that it makes on its way up, without a step more
 _TURN, _SIDESTEP = np.radians(55), 0.55  # the most for each further step; and in leg lengths
+_HASTE = (0.75, 1.2)  # the steps after the first take at least and at most this share of their time
 _LOOK_BACK = 1.2  # seconds of the clip in which to find the right foot on the ground
 
 
@@ -38,7 +41,7 @@ _LOOK_BACK = 1.2  # seconds of the clip in which to find the right foot on the g
 class Wish:
     row: float  # of the clip, as the way up starts. It runs on meanwhile
     heading: Array | None  # the turn that the clip is to have; None leaves that to the fall
-    seconds: float  # 0 for a natural pace
+    seconds: float  # until it is on both feet; 0 for a natural pace
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,11 @@ def plan_rise(
     first, last = way.times[0], script.end
     count = round((last - first) * RATE)
     change = grounded(figure, site, script.sketch(np.linspace(first, last, count + 1)))
-    times = np.linspace(first, last, script.frames + 1)
-    sketched = script.joints(times)
-    joints = changed(sketched, at_times(change, np.linspace(0, count, len(times))))
-    motion, rows = to_world(figure.bodies, figure.limited(joints)), script.rows(times)
+    times = script.times
+    joints = changed(
+        script.joints(times), at_times(change, count * (times - first) / (last - first))
+    )
+    motion, rows = to_world(figure.bodies, joints), script.rows(times)
 
     turn = rot.multiply(script.turn, script.heading)
     taken_up = Pose(np.zeros(3), turn) @ clip.motion[min(round(rows[-1]), len(clip) - 1)]
@@ -85,10 +89,9 @@ class _Script:
         self._steps = self._stepping(stand)
         self._stood = self._steps[-1].end if self._steps else _STEP
         self.end = self._stood + 0.8 * _START
-        seconds = wish.seconds or (self.end - way.times[0]) * beat(figure)
-        self.frames = max(round(seconds * clip.fps), 4)
-        self._run_up = round(_START / 2 * self.frames / (self.end - way.times[0]))  # rows
-        in_time = round(wish.row) + self.frames - self._run_up
+        self.times = self._timing(wish.seconds)
+        self._run_up = round(_START / 2 / (self.times[-1] - self.times[-2]))  # rows
+        in_time = round(wish.row) + len(self.times) - 1 - self._run_up
         self._join, self._stands = self._joining(in_time)
         joined = clip.motion[min(self._join, len(clip) - 1)]
         self.floor = float(figure.outline(joined)[..., 2].min())
@@ -131,6 +134,19 @@ class _Script:
         poise = ease(times, -2 * _STEP, -_STEP) * (len(self._anatomy.legs) == 2)
         touches = [self._touch(contact, times) for contact in self._contacts()]
         return Sketch(self.joints(times), fidelity, clearance, touches, poise * (1 - fidelity))
+
+    def _timing(self, seconds: float) -> Array:
+        """(frames,): the beat of each. The `seconds` are up to the end of the first step."""
+        first, up = self._way.times[0], self._steps[0].end if self._steps else 0.0
+        natural = beat(self._figure)
+        pace = max(seconds - LEAD_IN, LEAD_IN) / (up - first) if seconds else natural
+        beats = np.linspace(first, self.end, 200)
+        paces = pace + (natural * np.clip(pace / natural, *_HASTE) - pace) * ease(
+            beats, 0.0, up + _STEP
+        )
+        clock = LEAD_IN + np.append(0, np.cumsum(paces[1:] * np.diff(beats)))
+        frames = max(round(clock[-1] * self._clip.fps), 4)
+        return np.asarray(np.interp(np.linspace(0, clock[-1], frames + 1), clock, beats))
 
     def _lifts(self, swing: Contact, times: Array) -> Array:
         margins = np.minimum(times - swing.start, swing.end - times)
@@ -202,7 +218,7 @@ class _Script:
 
     def _touch(self, contact: Contact, times: Array) -> Touch:
         is_seat, first = contact.part == "seat", self._way.times
-        start = contact.start if is_seat else max(contact.start, first[1])
+        start = contact.start if is_seat else max(contact.start, first[1] + _PEEL / 2)
         beyond = np.maximum(start - times, times - contact.end)
         hold = ease(beyond, _PEEL + 1 / RATE, _PEEL) ** 2
         press = ease(beyond, 1 / RATE, 0.0) * ease(times, self._stood + _PEEL, self._stood) ** 2

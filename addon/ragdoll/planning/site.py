@@ -64,14 +64,12 @@ def survey(
 
     `under` gives the height of the ground below points, or -inf.
     """
-    middle, levels = lying.mean(0), under(lying)
+    levels = under(lying)
     is_borne = lying[:, 2] - levels < 2 * _STEP * size
-    if is_borne.sum() < 3:
+    if not is_borne.any():
         return None
-    arms = (lying - middle)[is_borne] * LEVEL + UP * size
-    plane = np.linalg.lstsq(arms, levels[is_borne] - levels[is_borne].mean(), rcond=0.02)[0]
-    slope = plane * LEVEL
-    centre = middle * LEVEL + UP * (levels[is_borne].mean() + plane[2] * size)
+    middle = lying.mean(0) * LEVEL + UP * np.median(levels[is_borne])
+    centre, slope = _plane(under, middle, size)
 
     def ground(offsets: Array) -> tuple[Array, Array]:
         """Its height, which goes on past a ledge, and whether there is any."""
@@ -91,6 +89,18 @@ def survey(
     walls = centre + _WAYS * distances[:, None]
     tilt = arc(UP, UP - slope)
     return Site(centre, reach, tilt, heights, walls, normals, np.minimum(distances, ledges))
+
+
+def _plane(under: Callable[[Array], Array], middle: Array, size: float) -> tuple[Array, Array]:
+    """A point over `middle` and the rise for each metre, of the plane that most ground is near."""
+    offsets = np.concatenate([_WAYS[::4] * share * size for share in (0.1, 0.3, 0.5)])
+    reaches = _STEP * size + rot.length(offsets)  # nothing steeper than 45 degrees is ground
+    rises = np.maximum(under(middle + offsets + UP * reaches[:, None]) - middle[2], -size)
+    arms, trust = offsets / size + UP, 1.0 * (np.abs(rises) < reaches)
+    for _ in range(4):
+        plane = np.linalg.lstsq(arms * trust[:, None], rises * trust, rcond=0.02)[0]
+        trust = 1 / np.hypot(1, (rises - arms @ plane) / (_STEP * size / 4)) ** 2
+    return middle + plane * UP, plane * LEVEL / size
 
 
 def _ray(ways: Array) -> Array:

@@ -13,6 +13,7 @@ _TEXTS = {
     "went on": "Goes on: {who} at frame {frame}",
     "veered": "Turns aside: {who} along {other} at frame {frame}",
     "got up": "Up again: {who} at frame {frame}",
+    "unsuited": "Finds no ground to get up from, and blends: {who} at frame {frame}",
     "landed": "Blends back to its animation, which goes on after the bake: {who} at frame {frame}",
 }
 UNFIT = "The reflex {reflex} does not suit the body of {who}, and stays off"
