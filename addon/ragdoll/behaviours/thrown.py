@@ -17,7 +17,6 @@ _TUMBLE = 1.3  # radians for each of its own sizes that it flies: a person lands
 _FASTEST_TUMBLE = 15.0  # radians a second: small debris would strobe
 _SCATTER = 0.4  # by which the axis differs from one thing to the next, so that none fall alike
 _FLING = 1.5  # share of its speed by which a limb is flung, a size away from the trunk
-_FOLD = 2.5  # radians by which knees and elbows would bend for each size that it flies
 _OFF_ITS_FEET = 2.0  # metres a second, which no step catches
 
 
@@ -60,27 +59,14 @@ class Thrown(Behaviour[None]):
         return blast.spin * rate * rot.unit(axis)
 
     def _fling(self, senses: Senses, velocity: Array) -> Array:
-        """(bodies, 3), with no momentum: limbs trail, spread and bend. Else it is a plank."""
+        """(bodies, 3), with no momentum: limbs trail and spread, or it would fly like a plank."""
         limbs = self.bodies.limbs()
         bases = senses.pose.position[limbs]
         reach = (limbs >= 0) * rot.length(senses.centres - bases) / self.size
         outward = rot.unit((bases - senses.centre) * rot.LEVEL)
         ways = rot.unit(outward - rot.unit(velocity) + self._scatter)
         fling = _FLING * rot.length(velocity) * reach[:, None] * ways
-        fling += _FOLD * rot.length(velocity) / self.size * self._folding(senses)
         return np.asarray(fling - self.bodies.masses @ fling / self.character.mass)
-
-    def _folding(self, senses: Senses) -> Array:
-        """(bodies, 3): their velocities as each hinge bends by a radian a second, tip in line."""
-        bodies, pose = self.bodies, senses.pose
-        velocities, carried = np.zeros((len(bodies), 3)), bodies.carried()
-        for hinge in np.flatnonzero(bodies.hinges & (bodies.limbs() >= 0)):
-            way = np.sign(np.nan_to_num(bodies.limits[hinge, 0].sum()))
-            axis = rot.rotate(pose.rotation[hinge], np.array([way, 0, 0]))
-            for joint, share in ((hinge, 1.0), (bodies.parents[hinge], -0.5)):
-                arms = senses.centres[carried[joint]] - pose.position[joint]
-                velocities[carried[joint]] += share * rot.cross(axis, arms)
-        return velocities
 
     @cached_property
     def _scatter(self) -> Array:
