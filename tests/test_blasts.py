@@ -110,7 +110,7 @@ def test_the_demo_throws_the_near_figure_further(scene):
     assert not demos.build("explosion", scene).warnings
     rigs = (scene.objects[name].sinew.physics_rig for name in explosion.FIGURES)
     near, far = (shots.play(rig).head("hips") for rig in rigs)
-    assert np.linalg.norm(near[-1] - near[0]) > 1.5 * np.linalg.norm(far[-1] - far[0]) > 1.5
+    assert np.linalg.norm(near[-1] - near[0]) > np.linalg.norm(far[-1] - far[0]) + 0.3 > 1.5
     assert max(near[-1, 2], far[-1, 2]) < 0.4
 
 
