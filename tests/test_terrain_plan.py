@@ -102,6 +102,7 @@ def test_the_level_stretch_before_a_step_is_as_animated(shots):
     "colliders",
     [
         [FLOOR],
+        [box((0, 19, -0.1), (20, 20, 0.1))],
         [box((0, 0, -1.1), (30, 30, 1))],
         [box((0, 0, -4), (30, 30, 1))],
         [FLOOR, box((0, -1.5, 1), (3, 0.2, 1))],
@@ -109,7 +110,7 @@ def test_the_level_stretch_before_a_step_is_as_animated(shots):
         [FLOOR, box((0, -1.5, 0.2), (3, 0.03, 0.03))],
         [FLOOR, box((0, -1.5, 1.5), (3, 3, 0.1))],
     ],
-    ids=["floor", "hovering", "flying", "wall", "hurdle", "bar", "ceiling"],
+    ids=["floor", "end of a wide floor", "hovering", "flying", "wall", "hurdle", "bar", "ceiling"],
 )
 def test_what_is_no_terrain_changes_nothing(shots, colliders):
     assert fitted(shots["walk"], *colliders).level is None
@@ -147,6 +148,7 @@ def test_it_strides_over_a_crack_and_falls_into_a_pit(shots):
     near = box((0, 1, -1), (3, 2.2, 1))
     crack = fitted(shots["walk"], near, box((0, -6, -1), (3, 4.65, 1)))
     assert not (crack.level and crack.level.falls.any())
+    assert fitted(shots["walk"], near).level.falls.any()
     pit = fitted(shots["walk"], near, box((0, -8, -1), (3, 4, 1)))
     assert -1.7 < pit.motion.position[pit.level.falls.argmax(), 0, 1] < -1.0
 

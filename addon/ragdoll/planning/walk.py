@@ -11,7 +11,7 @@ from ..fitting.stances import outline, stances
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
-from ..model.shot import Character
+from ..model.shot import Character, Collider
 from .smoothing import blurred
 
 STEP_UP = 0.6  # leg lengths: anything higher is a wall
@@ -23,6 +23,7 @@ _BATCH = 200  # of those rays, cast at once
 _PACE_TIME = 0.2  # seconds over which the way that it goes is averaged
 _CREEP = 0.05  # leg lengths a second, under which it goes the way that it faces
 _ROD = 0.15  # leg lengths: a bar or a wire that is thinner is no terrain, and trips it
+_WIDE, _THICKEST = 16.0, 1.0  # leg lengths: a floor, and no platform or landscape
 _LEVEL = 0.9999  # the least upward part of a floor's normal
 _FEW_STANCES = 0.1  # share of the frames: with fewer, the feet must be sliding
 
@@ -42,7 +43,7 @@ class Walk:
     hoist: Array | float = 0.0  # and by how much they have risen under it
     floor: float = 0.0  # the height of that level floor
     start: float = 0.0  # and about that of the ground on the first row
-    has_floor: bool = True  # without one, the level floor stands in wherever there is no ground
+    void: float | None = None  # where no ground is higher than this, the level floor stands in
 
     @property
     def legs(self) -> tuple[Limb, ...]:
@@ -117,9 +118,7 @@ class Walk:
 
     def with_floor(self, heights: Array) -> Array:
         """`heights` of the ground, with the level floor standing in where it has to."""
-        if self.has_floor:
-            return heights
-        return np.where(heights > self.floor - STEP_DOWN * self.length, heights, self.floor)
+        return heights if self.void is None else np.where(heights > self.void, heights, self.floor)
 
 
 def walk_on(
@@ -149,7 +148,23 @@ def walk_on(
     # The animator stood it on level ground, or on the stage, and meant any small gap or overlap.
     stages = [*spots.height[is_reached & (spots.normal[:, 2] > _LEVEL)].tolist(), stage]
     floor = next((height for height in stages if abs(height - soles) < character.sink), soles)
-    return replace(walk, floor=floor, start=start, has_floor=bool(is_reached.any()))
+    walk = replace(walk, floor=floor, start=start)
+    if not is_reached.any():  # the scene has no floor, or the character is not on it
+        return replace(walk, void=floor - STEP_DOWN * walk.length)
+    return replace(walk, void=-np.inf) if _leaves_the_set(walk, spots.collider[is_reached][0]) else walk
+
+
+def _leaves_the_set(walk: Walk, start: int) -> bool:
+    """Whether it only runs off a wide floor for good. Such a floor stands for an endless one."""
+    thickness, width, _ = np.sort(_extents(walk.ground.colliders[start])) / walk.length
+    if thickness > _THICKEST or width < _WIDE:
+        return False
+    is_found = walk.cast(walk.hips.mean(1), walk.floor, walk.frames).found
+    return not (is_found[1:] > is_found[:-1]).any()
+
+
+def _extents(collider: Collider) -> Array:
+    return np.array([np.ptp(axis) for axis in collider.vertices[0].T])
 
 
 def _without_rods(ground: Ground, length: float) -> Ground:
@@ -157,7 +172,7 @@ def _without_rods(ground: Ground, length: float) -> Ground:
     middles = {
         index: collider.pose[0].apply(collider.vertices[0].mean(0))
         for index, collider in enumerate(ground.colliders)
-        if np.median([np.ptp(axis) for axis in collider.vertices[0].T]) < _ROD * length
+        if np.median(_extents(collider)) < _ROD * length
     }
     places, reach = np.array([*middles.values()]), _ROD * length * np.array([2, 2, 0.5])
     rods = {i for i, own in middles.items() if (np.abs(places - own) < reach).all(1).sum() == 1}
