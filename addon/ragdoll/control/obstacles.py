@@ -6,6 +6,7 @@ from ..fitting.limbs import Anatomy
 from ..fitting.stances import outline
 from ..maths import rotation as rot
 from ..maths.rotation import UP, Array
+from ..model.course import Course
 from ..model.shot import Collider
 from .senses import Senses
 
@@ -35,7 +36,17 @@ def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reac
     heights, sides = np.linspace(low, max(high, hips), 6), np.linspace(-width, width, 3)
     starts = (start + heights[:, None, None] * UP + sides[:, None] * aside).reshape(-1, 3)
     met = (collider for collider in shot.colliders if collider.name == other)
-    return any(_is_crossed(collider, senses.frame, starts, way * reach) for collider in met)
+    span = way * reach + UP * _climb(senses.course, reach)
+    return any(_is_crossed(collider, senses.frame, starts, span) for collider in met)
+
+
+def _climb(course: Course, reach: float) -> float:
+    """How far a course that is fitted to the ground rises within `reach`: stairs are no wall."""
+    if not (level := course.clip.character.level):
+        return 0.0
+    path, heights = level.motion.position[course.row :, 0], level.carry.position[course.row :, 2]
+    gone = np.maximum.accumulate(rot.length((path - path[0]) * rot.LEVEL))
+    return max(float(np.interp(reach, gone, heights) - heights[0]), 0.0)
 
 
 def _is_crossed(collider: Collider, frame: int, starts: Array, span: Array) -> bool:

@@ -15,13 +15,14 @@ from .walk import SAME, STEP_DOWN, Walk
 # All lengths are in leg lengths.
 _SPACING = 0.012  # between the rays along a footprint
 _NUDGE = 0.26  # by which a foot may land short or long, to find a whole tread
-_LOW = 0.14  # the footprint is of all that comes this near the floor: the calf too
+_LOW = 0.22  # the footprint is of all that comes this near the floor: the calf too
 _ROOM = 0.04  # kept free before the toes and behind the heel
 _COMFORT = 0.3  # and looked at, for what the foot would have to be lifted over
 _STEEPEST = 1.4  # rise over run, at which it likes to be lifted
 _HOLLOW = 0.1  # a gap under the sole from which no ground is felt
 _RUNG = 0.2  # a foot that stands higher above the clip's floor is on a ladder or a seat
 _SKY = 100.0  # from this high, a wall is seen from above
+_POSES = 8  # of a stance, that make up its footprint
 _LEAST_SUPPORT = 0.3  # share of the sole
 # A place costs its nudge; its share without ground, squared; and what stands up too steeply by it.
 _HOLLOW_COST, _CRAMP_COST = 2.0, 1.7
@@ -138,7 +139,7 @@ def _lattice(walk: Walk, leg: int, rows: range, held: Pose, nudges: int) -> tupl
     And the cells along the footprint on which the foot bears as it rolls.
     """
     limb, length, way = walk.legs[leg], walk.length, walk.ways[rows.start]
-    samples = np.linspace(0, len(rows) - 1, 5).round().astype(int)
+    samples = np.linspace(0, len(rows) - 1, _POSES).round().astype(int)
     poses = held[samples, None] @ walk.motion[rows.start + samples]
     points = outline(walk.character, poses, [*limb.extremity, limb.segments[-1]])
     lowest = points[np.arange(len(points)), points[..., 2].argmin(1)] @ way

@@ -20,6 +20,7 @@ from .walk import STEP_DOWN, Walk
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
 _CLEARANCE = 0.035  # leg lengths around a swinging foot, where the clip leaves as much
 _KEPT = 0.3  # and this share of its height in the clip on top
+_SOLVER_STEP = 1 / 240  # seconds: a solver may see a collision anywhere within one step's travel
 _CREEP = 0.01  # leg lengths a second, added to the way of a foot that steps on the spot
 _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything higher, and trips
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
@@ -96,7 +97,9 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     tracks = (_probes(walk, leg, motion) for motion in (posed, walk.motion))
     points, animated = (track[before] + (track[after] - track[before]) * share for track in tracks)
     own = animated[..., 2] - walk.floor
-    room = np.minimum(own, _CLEARANCE * walk.length + _KEPT * own.min(1, keepdims=True).clip(0))
+    speeds = rot.length(np.gradient(walk.ankles[:, leg], axis=0))[before] * walk.fps
+    spare = _KEPT * own.min(1).clip(0) + _SOLVER_STEP * speeds
+    room = np.minimum(own, _CLEARANCE * walk.length + spare[:, None])
     tops = _tops(walk, feet, leg)[before, None]
     look, point = np.nonzero(points[..., 2] - room < tops)
     points, room = points[look, point], room[look, point]

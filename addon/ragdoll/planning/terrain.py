@@ -18,7 +18,7 @@ from .footfalls import find_footfalls
 from .platforms import ride, rides_already
 from .smoothing import covering
 from .swings import HIGH, Feet, hanging_from, join_footfalls, lifts, looks, shortfalls
-from .trunk import carry_trunk, overreach
+from .trunk import carry_trunk, overreach, raise_head
 from .walk import SAME, Walk
 
 _STRAIGHT = 0.96  # share of full reach to which a leg straightens
@@ -100,6 +100,7 @@ def _posed(walk: Walk, feet: Feet) -> Pose:
     longest = _longest(walk, feet, joints)
     trunk = carry_trunk(walk, feet, longest)
     joints[:, 0] = trunk @ joints[:, 0]
+    raise_head(walk, trunk, joints)
     hips = trunk[:, None].apply(walk.hips)
     feet = hanging_from(walk, feet, hips)
     too_far = overreach(walk, feet, hips, longest)

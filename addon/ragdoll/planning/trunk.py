@@ -17,6 +17,7 @@ _DRAW_UP = 12.0  # leg lengths a second², with which a foot in the air may be d
 # The hips go this share of the way from over the feet to square on a slope, and so crouch less:
 _DOWNHILL, _AT_SPEEDS = (0.3, 0.6), (2.0, 6.0)  # at so many leg lengths a second
 _LEAN = 0.5  # share of a slope by which a biped leans uphill
+_HEAD_UP = 0.6  # share of a pitch forward that the neck takes back, to see where it goes
 _SLOW = 0.2  # leg lengths a second, under which it does neither
 
 
@@ -35,6 +36,16 @@ def carry_trunk(walk: Walk, feet: Feet, longest: Array) -> Pose:
     if not is_biped:  # each end of the body sinks for its own pair
         move = _level(walk, calm - drops(len(walk.legs) // 2).repeat(2, 1)[..., None] * UP)
     return Pose(move.position - drops(1) * UP, move.rotation)
+
+
+def raise_head(walk: Walk, trunk: Pose, joints: Pose) -> None:
+    """Where the trunk pitches forward, the neck makes up for some of it. Changes `joints`."""
+    if neck := list(walk.anatomy.neck):
+        left = rot.cross(UP, walk.anatomy.facing(walk.motion))
+        pitch = np.maximum(rot.dot(rot.to_vector(trunk.rotation), left), 0)
+        turn = -_HEAD_UP / len(neck) * pitch[:, None, None] * left[:, None]
+        own = rot.from_vector(rot.rotate(rot.inverse(walk.motion.rotation[:, neck]), turn))
+        joints.rotation[:, neck] = rot.multiply(joints.rotation[:, neck], own)
 
 
 def overreach(walk: Walk, feet: Feet, hips: Array, longest: Array) -> Array:

@@ -151,7 +151,11 @@ def walk_on(
     walk = replace(walk, floor=floor, start=start)
     if not is_reached.any():  # the scene has no floor, or the character is not on it
         return replace(walk, void=floor - STEP_DOWN * walk.length)
-    return replace(walk, void=-np.inf) if _leaves_the_set(walk, spots.collider[is_reached][0]) else walk
+    return (
+        replace(walk, void=-np.inf)
+        if _leaves_the_set(walk, spots.collider[is_reached][0])
+        else walk
+    )
 
 
 def _leaves_the_set(walk: Walk, start: int) -> bool:
