@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 
+_CLOSING = 0.5  # share of its gap that a link closes in a step
+_FASTEST, _RECOIL = 4.0, 0.7  # metres or radians a second; a rope that was faster would bounce
+
 
 @dataclass(frozen=True)
 class Hold:
@@ -56,6 +59,13 @@ class Link:
     length: float = 0.0  # with any, it only keeps the places from parting further
     # (steps, 6): the force and torque that the holder adds to its body, at the other's centre
     lift: Array | None = None
+
+    def closing(self, gap: Array, step: float) -> Array:
+        """The speed at which a `gap` is to close in a `step`. A rope's slack may go at once."""
+        if self.length and gap > 0:
+            return gap / step
+        fastest = _RECOIL if self.length else _FASTEST
+        return gap * min(_CLOSING / step, fastest / (float(gap @ gap) ** 0.5 + 1e-12))
 
 
 class Pass(NamedTuple):

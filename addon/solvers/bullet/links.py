@@ -15,9 +15,8 @@ from ...ragdoll.model.command import Command
 from ...ragdoll.model.holds import Link
 from .muscles import Muscles
 
-_CLOSING = 0.5  # share of its gap that a link closes in a step
-_FASTEST = 2.0  # metres or radians a second at which it does so
 _ROUNDS = 12  # of finding which ropes and limits are taut
+_STEADYINGS = 5  # of damping what is whipped about, which raises the tension
 _GIVE = 1e-4  # share of its own softness that each row gains, so that two hands can share a prop
 
 
@@ -28,6 +27,7 @@ class _Rows(NamedTuple):
     speed: Array  # at which they should
     limit: float
     is_one_way: bool = False
+    ends: tuple[tuple[int, int, Array], ...] = ()  # of a force: characters, bodies and points
 
 
 def pull_links(cast: list[Muscles], commands: list[Command], row: int, step: float) -> None:
@@ -46,10 +46,21 @@ def pull_links(cast: list[Muscles], commands: list[Command], row: int, step: flo
     linked = [(cast[each], spans[each]) for each in sorted(members)]
     parts += [_stops(muscles, span, starts[-1], step) for muscles, span in linked]
     effects = np.concatenate([part.effects for part in parts])
-    softness = sum(effects[:, span] @ m.response(effects[:, span].T) for m, span in linked)
-    missing = np.concatenate([part.speed for part in parts])
-    missing -= effects @ np.concatenate([muscles.planned.ravel() for muscles in cast])
-    forces = _forces(np.asarray(softness), missing, parts)
+    speeds, firsts = (
+        np.concatenate([p.speed for p in parts]),
+        np.cumsum([len(p.speed) for p in parts]),
+    )
+    for _ in range(_STEADYINGS):
+        softness = sum(effects[:, span] @ m.response(effects[:, span].T) for m, span in linked)
+        missing = speeds - effects @ np.concatenate([muscles.planned.ravel() for muscles in cast])
+        forces = _forces(np.asarray(softness), missing, parts)
+        steadied = [
+            cast[who].steady(body, point, float(np.linalg.norm(force)))
+            for part, force in zip(parts, np.split(forces, firsts[:-1]), strict=True)
+            for who, body, point in part.ends
+        ]
+        if not any(steadied):
+            break
     for muscles, span in linked:
         muscles.add_force(forces @ effects[:, span])
 
@@ -57,30 +68,27 @@ def pull_links(cast: list[Muscles], commands: list[Command], row: int, step: flo
 def _rows(
     cast: list[Muscles], spans: list[slice], holder: int, link: Link, row: int, step: float
 ) -> list[_Rows]:
-    effects, ends = np.zeros((6, spans[-1].stop)), []
+    effects, ends, pulled = np.zeros((6, spans[-1].stop)), [], []
     sides = (holder, link.body, link.grip, 1), (link.other, link.other_body, link.place, -1)
     for who, body, track, sign in sides:
         end: Pose = track[row : row + 2]
         if who >= 0:
             point = cast[who].world[body].apply(end.position[0])
             effects[:, spans[who]] += sign * cast[who].dynamics.jacobian(body, point)
+            pulled.append((who, body, point))
             end = cast[who].pose(row)[body] @ end  # as it is shown, without Bullet's give
         ends.append(end)
     gap, later = ends[0].position - ends[1].position
     drift = (later - gap) / step
     if link.length:
         along, slack = rot.unit(gap)[None], link.length - rot.length(gap)[None]
-        allowed = np.where(slack > 0, slack / step, _closing(slack, step))
-        return [_Rows(-along @ effects[:3], along @ drift - allowed, link.force, is_one_way=True)]
-    parts = [_Rows(effects[:3], -drift - _closing(gap, step), link.force)]
+        allowed = link.closing(slack, step)
+        return [_Rows(-along @ effects[:3], along @ drift - allowed, link.force, True, (*pulled,))]
+    parts = [_Rows(effects[:3], -drift - link.closing(gap, step), link.force, ends=(*pulled,))]
     if link.torque:
         turn = rot.to_vector(rot.multiply(ends[0].rotation[0], rot.inverse(ends[1].rotation[0])))
-        parts.append(_Rows(effects[3:], -_closing(turn, step), link.torque))
+        parts.append(_Rows(effects[3:], -link.closing(turn, step), link.torque))
     return parts
-
-
-def _closing(gap: Array, step: float) -> Array:
-    return gap * min(_CLOSING / step, _FASTEST / (float(gap @ gap) ** 0.5 + 1e-12))
 
 
 def _stops(muscles: Muscles, span: slice, width: int, step: float) -> _Rows:

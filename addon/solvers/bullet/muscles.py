@@ -33,6 +33,7 @@ _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
 _SHARING = 8  # rounds in which contacts share out a push
 _WATCHED = np.radians(12)  # a limit this near may be reached in a step
+_STEADYING = 4.0  # times the damping that an implicit step of such a spring would have
 _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
 
 
@@ -98,6 +99,7 @@ class Muscles:
     def plan(self, row: int) -> None:
         self.dynamics.update(self.world, self._velocity, self._gravity)
         self.planned, self._force, self._slack = self._plan(row)
+        self._steadied = np.zeros(len(self._group))
 
     def response(self, forces: Array) -> Array:
         """By how much `forces` on the rows would change the `planned` velocity."""
@@ -114,6 +116,23 @@ class Muscles:
         rates = euler_rates(angles)[bodies, axes] * sides[ends, None]
         effects[np.arange(len(bodies)), bodies + 1] = rates
         return effects.reshape(-1, len(self._group)), gaps[bodies, axes, ends]
+
+    def steady(self, body: int, point: Array, tension: float) -> bool:
+        """Damp the joints that a `tension` on a `point` of `body` would whip about within a step.
+
+        A chain under tension is a spring, too stiff for a light hand. Says whether any needed it.
+        """
+        line = np.flatnonzero(self._carried[:, body])
+        levers = rot.length(np.diff([*self.world.position[line], point], axis=0))
+        wanted = np.zeros((self._count + 1, 3))
+        wanted[line + 1] = _STEADYING * self._step * tension * levers[:, None]
+        wanted = wanted.ravel() - self._inertia / self._step
+        more = np.where(wanted > 2 * self._steadied, wanted - self._steadied, 0)
+        if more.any():
+            self._steadied += more
+            self._sluggishness += np.diag(more)
+            self.add_force(-more * self.planned.ravel())
+        return bool(more.any())
 
     def add_force(self, force: Array) -> None:
         change = self.response(force)

@@ -11,8 +11,6 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
 from ...ragdoll.model.holds import Link, Tie
 
-_CLOSING = 0.5  # share of its gap that a link closes in a step
-_FASTEST = 2.0  # metres or radians a second at which it does so
 _FIRMNESS = 0.5  # kilograms of inertia that it has, for each newton of its limit
 _LOOSE = 1e-9
 _WATCHED = 1e3  # metres: a rope is always handed to the solver
@@ -104,12 +102,12 @@ class Links:
                 )
                 along = rot.unit(np.subtract(*(data.site(name).xpos for name in socket.sites)))
                 slack = data.efc_pos[rows]
-                allowed = np.where(slack > 0, slack / step, self._closing(slack))
+                allowed = link.closing(slack, step)
                 self._order(rows, along @ drift - allowed, link.force, is_rope=True)
                 continue
             rows = np.flatnonzero(data.efc_id[: data.ne] == socket.number)
-            self._order(rows[:3], -drift - self._closing(data.efc_pos[rows[:3]]), link.force)
-            self._order(rows[3:], -self._closing(data.efc_pos[rows[3:]]), link.torque)
+            self._order(rows[:3], -drift - link.closing(data.efc_pos[rows[:3]], step), link.force)
+            self._order(rows[3:], -link.closing(data.efc_pos[rows[3:]], step), link.torque)
             if link.lift is not None:
                 force, torque, centre = (
                     link.lift[row, :3],
@@ -127,9 +125,6 @@ class Links:
             if not (socket.sites or link.torque):
                 rows = np.flatnonzero(data.efc_id[: data.ne] == socket.number)[3:]
                 data.efc_D[rows], data.efc_R[rows] = _LOOSE, 1 / _LOOSE
-
-    def _closing(self, gap: Array) -> Array:
-        return gap * min(_CLOSING / self._step, _FASTEST / (float(gap @ gap) ** 0.5 + 1e-12))
 
     def _order(self, rows: Array, speed: Array, limit: float, is_rope: bool = False) -> None:
         """Have `rows` reach `speed` in this step, within a force `limit`."""
