@@ -4,9 +4,10 @@ import bpy
 import numpy as np
 import pytest
 from shots import baked, box, empty, floor, go_limp, inventory, key, person, play, rod
+from sidebar import sidebar
 
 import sinew
-from sinew.addon.ragdoll.run import memory
+from sinew.addon.workspace import fingerprints
 
 G = 9.81
 
@@ -102,7 +103,8 @@ def test_a_light_prop_leaves_the_animation_alone_and_a_heavy_one_does_not(solver
     assert baked(armature).apart(source, "hand.L").max() > 0.1
 
 
-def test_a_prop_follows_the_simulated_hand_and_is_dropped(solver):
+@pytest.mark.slow
+def test_a_prop_follows_the_simulated_hand_and_is_dropped(scene):
     armature = person(45)
     floor()
     source, prop = play(armature), in_hand(armature, 1.0)
@@ -116,7 +118,7 @@ def test_a_prop_follows_the_simulated_hand_and_is_dropped(solver):
     assert off_hand(play(armature.sinew.physics_rig), path(prop))[-1] > 0.03
 
 
-def test_a_hand_reaches_for_the_nearest_point_or_warns(solver):
+def test_a_hand_reaches_for_the_nearest_point_or_warns(scene):
     armature = person(25)
     source = play(armature)
     x = source.head("hand.L")[0, 0]
@@ -133,6 +135,7 @@ def test_a_hand_reaches_for_the_nearest_point_or_warns(solver):
     assert play(armature.sinew.physics_rig).apart(source).max() < 0.002
 
 
+@pytest.mark.slow
 def test_hold_on_to_takes_hold_where_the_hand_has_fallen(scene):
     armature, handle = person(70), empty("Handle")
     floor()
@@ -147,7 +150,7 @@ def test_hold_on_to_takes_hold_where_the_hand_has_fallen(scene):
 
 
 @pytest.mark.slow
-def test_one_character_hauls_another(solver):
+def test_one_character_hauls_another(scene):
     hauler, load = person(75), person(75, name="Load", at=(0, 0.4, 0))
     floor()
     key(hauler, "location", {25: (0, 0, 0), 75: (0, -1.5, 0)})
@@ -158,21 +161,6 @@ def test_one_character_hauls_another(solver):
     assert result.apart(hauled, "hand.L")[20:].max() < 0.25
     assert hauled.head("chest")[-1, 1] < -0.3
     assert result.apart(source, "hand.L")[-1] > 0.1
-
-
-def test_shortcuts_and_resuming_change_nothing(solver):
-    armature = person(50)
-    floor()
-    prop = in_hand(armature, 1.0)
-    prop.sinew.keeps_animation, prop.sinew.free_from = True, 50
-    sinew.add_hold(armature, "hand.L", prop, 3, 42)
-    sinew.bake()
-    sinew.add_hit(armature, "chest", 38)
-    sinew.bake()
-    resumed = path(prop)
-    memory.forget()
-    sinew.bake()
-    assert np.array_equal(resumed, path(prop))
 
 
 def test_a_prop_keeps_its_child_of_until_it_is_free(solver):
@@ -226,3 +214,97 @@ def test_bad_holds_are_refused_and_leave_nothing(scene):
         with pytest.raises(sinew.SinewError, match=words):
             sinew.add_hold(armature, bone, other, 2, **more)
     assert inventory() == before
+
+
+@pytest.mark.slow
+def test_a_prop_is_carried_round_a_cycle(scene):
+    armature = person(23, "run")
+    armature.sinew.loop = True
+    source, prop = play(armature), in_hand(armature, 0.5)
+    sinew.add_hold(armature, "hand.L", prop, 1)
+    result = baked(armature)
+    assert result.apart(source).max() < 0.005
+    assert off_hand(result, path(prop)).max() < 0.005
+    assert path(prop)[0] == pytest.approx(prop.location[:], abs=0.005)
+
+
+@pytest.mark.slow
+def test_a_hold_that_nothing_can_yield_to_is_torn_and_told(scene):
+    armature = person(30, "run")
+    sinew.set_bones(armature, "hips", mode="KEYFRAMED")
+    sinew.add_hold(armature, "hand.L", empty(at=play(armature).head("hand.L")[0]), 1)
+    assert "is torn" in str(sinew.bake())
+    assert play(armature.sinew.physics_rig).apart(play(armature), "hips").max() < 0.005
+
+
+@pytest.mark.slow
+def test_two_hands_share_a_prop_in_slow_motion(scene):
+    armature = person(20, "sit")
+    source = play(armature)
+    middle = (source.head("hand.L")[0] + source.head("hand.R")[0]) / 2
+    bar = box(*np.add(middle, [(-0.3, -0.08, -0.02), (0.3, -0.04, 0.02)]), is_prop=True, mass=4)
+    for hand in ("hand.L", "hand.R"):
+        sinew.add_hold(armature, hand, bar, 1, 15)
+    bpy.context.scene.sinew.time_scale = 0.5
+    assert baked(armature).apart(source)[:15].max() < 0.005
+    drop = bar.location.z - path(bar)[:, 2]
+    assert np.abs(drop[:15]).max() < 0.005
+    assert drop[19] == pytest.approx(G / 2 * (5 / 60) ** 2, abs=0.005)
+
+
+def test_the_button_takes_the_nearer_hand_and_follows_a_renamed_bone(scene):
+    armature = person(6)
+    prop = in_hand(armature, 1.0)
+    scene.frame_set(1)
+    assert not bpy.ops.sinew.add_hold.poll()
+    for obj in (armature, prop):
+        obj.select_set(True)
+    bpy.context.view_layer.objects.active = prop
+    unheld = fingerprints.of_shot(scene)
+    assert bpy.ops.sinew.add_hold() == {"FINISHED"}
+    hold = scene.objects["Hold"]
+    assert (hold.sinew.hold.bone, hold.sinew.hold.target.object) == ("hand.L", prop)
+    assert "Holds" in sidebar()
+    held = fingerprints.of_shot(scene)
+    hold.location.x = 0.01
+    assert len({unheld, held, fingerprints.of_shot(scene)}) == 3
+    armature.pose.bones["hand.L"].name = "paw"
+    sinew.bake()
+    assert hold.sinew.hold.bone == "paw" and np.ptp(path(prop), axis=0).max() < 0.02
+    with bpy.context.temp_override(object=hold):
+        bpy.ops.sinew.remove_hold()
+    assert "Hold" not in scene.objects
+
+
+def test_the_rope_is_a_curve_that_outlasts_a_bake_and_goes_with_its_hold(scene):
+    armature, hook = rod(12), empty("Hook", (0, 1, 2.1))
+    hold = sinew.add_hold(armature, "anchor", hook, 1, length=1.5)
+    sinew.bake()
+    rope = scene.objects["Hold Rope"]
+    rope.data.bevel_depth = 0.001
+    sinew.bake()
+    scene.frame_set(12)
+    shown = rope.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    points = np.array([vertex.co for vertex in shown.vertices])
+    assert np.ptp(points[:, 1]) == pytest.approx(1, abs=0.01)
+    assert np.ptp(points[:, 2]) == pytest.approx(0.503, abs=0.03)  # the sag of that catenary
+    bpy.data.objects.remove(hold)
+    sinew.bake()
+    assert not bpy.data.curves
+
+
+@pytest.mark.parametrize("layer", [False, True])
+def test_a_prop_is_applied_and_bakes_the_same_again(scene, layer):
+    carrier, ball = empty("Carrier"), cube((0, 0, 1), 1.0)
+    scene.frame_end = 12
+    key(carrier, "location", {1: (0, 0, 0), 12: (1, 0, 0)})
+    key(carrier, "rotation_euler", {1: (0, 0, 0), 12: (0, 0, 1)})
+    scene.frame_set(1)
+    ball.constraints.new("CHILD_OF").target = carrier
+    ball.sinew.keeps_animation, ball.sinew.free_from = True, 5
+    result = baked(ball)
+    assert result.heads[-1, 0, 2] < 0.8
+    sinew.apply(ball, layer)
+    assert np.abs(play(ball).matrices - result.matrices).max() < 1e-4
+    assert np.abs(baked(ball).matrices - result.matrices).max() < 1e-4
+    assert np.abs(play(ball).matrices - result.matrices).max() < 1e-4

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -26,13 +27,25 @@ def held_by(empty: Object) -> tuple[Object, str]:
     """The object and bone that a hold takes. A part of a character or a prop stands for that."""
     target = settings.of(empty).hold.target
     obj, bone = cast.source_of(target.object), target.bone
-    part, its_bone = obj, bone
-    while part and not (settings.of(part).is_character or settings.of(part).is_prop):
-        skeleton = part.find_armature()
-        its_bone = part.parent_bone if part.parent_type == "BONE" else ""
-        is_carried = part.parent and (its_bone or part.parent.type != "ARMATURE")
-        part = skeleton or (part.parent if is_carried else None)
-    return (part, its_bone) if part else (obj, bone)
+    part, its_bone, seen = obj, bone, set()
+    while part and part not in seen:
+        if settings.of(part).is_character or settings.of(part).is_prop:
+            return part, its_bone if part.pose else ""
+        seen.add(part)
+        part, its_bone = _carrier(part)
+    return obj, bone if obj.pose else ""
+
+
+def _carrier(obj: Any) -> tuple[Any, str]:
+    """The object and the bone on which `obj` hangs, if any."""
+    for tie in obj.constraints:
+        if tie.type in ("CHILD_OF", "COPY_TRANSFORMS") and tie.target and tie.influence > 0.5:
+            return tie.target, tie.subtarget
+    if skeleton := obj.find_armature():
+        return skeleton, ""
+    bone = obj.parent_bone if obj.parent_type == "BONE" else ""
+    # A plain child of an armature moves with the object, whatever the bones do.
+    return (obj.parent if obj.parent and (bone or not obj.parent.pose) else None), bone
 
 
 def fault_of(scene: Scene, empty: Object) -> str:

@@ -12,6 +12,7 @@ from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Shot
 from ..ragdoll.planning.rope import rope_shapes
 from ..ragdoll.report.findings import CharacterResult
+from ..ragdoll.report.holding import as_played
 from .curves import remove_action, write_keys
 from .timing import key_times
 
@@ -24,13 +25,9 @@ Ropes = dict[str, tuple[Array, float]]  # by hold: (frames, points, 3) and a rad
 def shape_ropes(shot: Shot, outcomes: list[CharacterResult], scale: float) -> Ropes:
     motions, ropes = {outcome.character.name: outcome.motion for outcome in outcomes}, {}
     for outcome in outcomes:
-        holder, events = outcome.character, outcome.performance.events
-        for hold in (hold for hold in holder.holds if hold.length):
-            own = [e for e in events if e.other == hold.name and e.frame >= hold.frame]
-            if any(event.kind == "out of reach" for event in own):
-                continue
-            start = next((e.frame for e in own if e.kind == "took hold"), hold.frame + hold.lead)
-            end = min((e.frame for e in own if e.frame > start), default=hold.frame + hold.frames)
+        holder = outcome.character
+        played = (as_played(hold, outcome.performance) for hold in holder.holds)
+        for hold in (hold for hold in played if hold.length and hold.frames):
             other = (
                 holder.anchors[hold.other]
                 if hold.is_anchored
@@ -38,7 +35,7 @@ def shape_ropes(shot: Shot, outcomes: list[CharacterResult], scale: float) -> Ro
             )
             assert hold.point is not None
             hand = outcome.motion[:, hold.body].apply(holder.bodies.centres[hold.body])
-            held = range(start, end + 1)
+            held = range(hold.frame + hold.lead, hold.frame + hold.frames + 1)
             shapes = rope_shapes(shot, hand, other.apply(hold.point), hold.length, held)
             ropes[hold.name] = shapes / scale, _THICKNESS * holder.size / scale
     return ropes

@@ -14,6 +14,7 @@ from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Mode, Reflexes, Shot
 from ..ragdoll.model.take import Run
 from ..ragdoll.report.findings import CharacterResult
+from ..ragdoll.report.holding import as_played
 from .blending import blended
 from .physics_rig import simulated_matrices
 from .reading import Reading, carried
@@ -60,6 +61,7 @@ def _puppet(outcome: CharacterResult) -> Character:
         reflexes=Reflexes(*(0 * full for _ in fields(Reflexes))),
         legs=(),
         hits=(),
+        holds=tuple(as_played(hold, outcome.performance) for hold in character.holds),
         blasts=(),
         pins={},
         aims={},

@@ -19,6 +19,7 @@ from ..model.joint_space import steps_after
 from ..model.shot import DOWN, Character, Shot
 
 _TOUCHING, _NEAR = 0.005, 0.06  # sizes from the hand: held as it is, and drawn in
+_HANDFUL = 0.07  # sizes: a body of at most this half extent is taken palm to palm
 _LEANING = 0.1  # sizes beyond the arm's length that are worth a try
 _REACH_TIME, _PATIENCE = 0.3, 0.6  # seconds: for the way there, and until it gives up
 _DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # for closing the hand, and for the arm's way back
@@ -71,7 +72,8 @@ class Holding(Behaviour[dict[str, Grasp]]):
         frame, grasps = senses.frame, dict(state or {})
         due = {hold.name: hold for hold in self._holds if hold.is_on(frame)}
         for name, hold in due.items():
-            if name not in grasps or (grasps[name].start < hold.frame and grasps[name].ended):
+            last = grasps.get(name)  # in a cycle, a hold comes once in each lap
+            if last is None or (last.ended is not None and last.start < hold.frame):
                 grasps[name] = self._begun(hold, senses, intent)
         for name, grasp in grasps.items():
             if grasp.ended is None:
@@ -98,6 +100,8 @@ class Holding(Behaviour[dict[str, Grasp]]):
             hand = senses.pose[hold.body].apply(_hull(self.character, hold.body))
             way = between_hulls(hand, poses[body].apply(_hull(other, body)))
             point, apart = near[body], float(rot.length(way))
+            if not other.prop and other.shapes[body].size.max() < _HANDFUL * self.size:
+                point = other.bodies.centres[body]
         elif point is None:
             assert hold.triangles is not None
             own = self._anchors[hold.other][senses.frame].inverse().apply(palm)

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 
+# A chain under tension is a spring, too stiff for a light hand. Solvers damp it by this many times
+# what an implicit step of that spring would.
+STEADYING = 4.0
 _CLOSING = 0.5  # share of its gap that a link closes in a step
 _FASTEST, _RECOIL = 4.0, 0.7  # metres or radians a second; a rope that was faster would bounce
 

@@ -1,4 +1,9 @@
-"""What the report says of a hold. The texts may have the fields of `CharacterResult.finding`."""
+"""What became of a hold. The texts may have the fields of `CharacterResult.finding`."""
+
+from dataclasses import replace
+
+from ..model.holds import Hold
+from ..model.take import Performance
 
 NOTES = {
     "broke": "The hold {other} breaks at frame {frame}",
@@ -12,3 +17,14 @@ WARNINGS = {
     "pin out of reach": "{who} is {mm} from the place that it should hold on to at frame {frame},"
     " so it stays free. Bring them closer, or pin it on another frame",
 }
+
+
+def as_played(hold: Hold, performance: Performance) -> Hold:
+    """On from when it took hold until it ended, in whatever way. It is never on if it missed."""
+    events = [e for e in performance.events if e.other == hold.name and e.frame >= hold.frame]
+    lead = next((e.frame - hold.frame for e in events if e.kind == "took hold"), hold.lead)
+    ends = (e for e in events if e.kind in {"let go", *NOTES, *WARNINGS})
+    frames = next(
+        (0 if e.kind == "out of reach" else e.frame - hold.frame for e in ends), hold.frames
+    )
+    return replace(hold, lead=lead, frames=frames, breaks_at=0.0)

@@ -27,15 +27,29 @@ def looped(shot: Shot, solver: Solver) -> Run:
     # Two more frames, so that the spline through the last one is that of the cycle.
     times = np.arange(-lead, period + 3)
     rows = np.where((times >= 0) & (times < count), times, times % period)
-    longer = shot_at(shot, rows, [_extended(c, times, period) for c in shot.characters])
+    leaders = _leaders(shot)
+    travels = {name: _travel(leader, period) for name, leader in leaders.items()}
+    longer = shot_at(shot, rows, [_extended(c, times, period, travels) for c in shot.characters])
     try:
         take = yield from solver(longer)
     except Diverged as error:
         raise Diverged(error.character, error.bone, int(rows[error.frame])) from None
     return tuple(
-        _last_cycle(character, performance, lead, period)
+        _last_cycle(character, performance, lead, period, travels.get(character.name))
         for character, performance in zip(shot.characters, take, strict=True)
     )
+
+
+def _leaders(shot: Shot) -> dict[str, Character]:
+    """By name, whose cycle each plays: its own, or as a prop that of who holds it throughout."""
+    leaders = {character.name: character for character in shot.characters if character.loop}
+    props = {character.name for character in shot.characters if character.prop}
+    return leaders | {
+        hold.other: holder
+        for holder in leaders.values()
+        for hold in holder.holds
+        if hold.other in props and hold.is_on(0) and hold.is_on(shot.frame_count - 2)
+    }
 
 
 def _ends_as_it_starts(character: Character) -> bool:
@@ -61,12 +75,13 @@ def _travel(character: Character, period: int) -> Pose:
     return Pose((way + stride) * travels, rot.IDENTITY)
 
 
-def _extended(character: Character, times: Array, period: int) -> Character:
+def _extended(
+    character: Character, times: Array, period: int, travels: dict[str, Pose]
+) -> Character:
     """The character at `times`. One that does not loop waits on its first frame."""
     start = -int(times[0])
-    if character.loop:
+    if (travel := travels.get(character.name)) is not None:
         laps, rows = np.divmod(times, period)
-        travel = _travel(character, period)
         steps = [travel, Pose.identity()]
         while len(steps) < 2 - laps[0]:
             steps.append(travel.inverse() @ steps[-1])
@@ -76,24 +91,30 @@ def _extended(character: Character, times: Array, period: int) -> Character:
         rows, carry = np.clip(times, 0, len(character.motion) - 1), Pose.identity(len(times))
         offsets = [start]
     long = character_at(character, rows, offsets)
-    if not character.loop:
+    if travel is None:
         long.directions.strength[:start] = long.controls.strength[:start] = 1
     return replace(
         long,
         motion=carry[:, None] @ long.motion,
         pins={body: carry @ pin for body, pin in long.pins.items()},
+        # What waits can only be taken in the last lap.
+        holds=tuple(
+            h for h in long.holds if h.is_anchored or h.other in travels or h.frame >= start
+        ),
         anchors={name: carry @ anchor for name, anchor in long.anchors.items()},
         aims={body: rot.multiply(carry.rotation, aim) for body, aim in long.aims.items()},
     )
 
 
-def _last_cycle(character: Character, long: Performance, lead: int, period: int) -> Performance:
+def _last_cycle(
+    character: Character, long: Performance, lead: int, period: int, travel: Pose | None
+) -> Performance:
     count = len(character.motion)
     kept = long.excerpt(lead, lead + count)
     motion = kept.motion
-    if character.loop:
+    if travel is not None:
         # The cycle before ends exactly as this one starts, so fading into it closes the seam.
-        earlier = _travel(character, period) @ long.motion[lead - period : lead - period + count]
+        earlier = travel @ long.motion[lead - period : lead - period + count]
         bodies, share = character.bodies, ease(np.arange(count) / period)[:, None]
         motion = to_world(bodies, to_joints(bodies, motion).mix(to_joints(bodies, earlier), share))
     return replace(kept, motion=motion)

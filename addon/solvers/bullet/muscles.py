@@ -16,6 +16,7 @@ from ...ragdoll.maths.easing import ease
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
+from ...ragdoll.model.holds import STEADYING
 from ...ragdoll.model.joint_space import to_joints, to_world
 from ...ragdoll.model.shot import Character
 from ...ragdoll.model.take import Contact
@@ -33,7 +34,6 @@ _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
 _SHARING = 8  # rounds in which contacts share out a push
 _WATCHED = np.radians(12)  # a limit this near may be reached in a step
-_STEADYING = 4.0  # times the damping that an implicit step of such a spring would have
 _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
 
 
@@ -120,12 +120,12 @@ class Muscles:
     def steady(self, body: int, point: Array, tension: float) -> bool:
         """Damp the joints that a `tension` on a `point` of `body` would whip about within a step.
 
-        A chain under tension is a spring, too stiff for a light hand. Says whether any needed it.
+        Says whether any needed it.
         """
         line = np.flatnonzero(self._carried[:, body])
         levers = rot.length(np.diff([*self.world.position[line], point], axis=0))
         wanted = np.zeros((self._count + 1, 3))
-        wanted[line + 1] = _STEADYING * self._step * tension * levers[:, None]
+        wanted[line + 1] = STEADYING * self._step * tension * levers[:, None]
         wanted = wanted.ravel() - self._inertia / self._step
         more = np.where(wanted > 2 * self._steadied, wanted - self._steadied, 0)
         if more.any():

@@ -1,7 +1,7 @@
 """Carries out the Commands' links: a weld for each grip, and a tendon for each rope."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
-from ...ragdoll.model.holds import Link, Tie
+from ...ragdoll.model.holds import STEADYING, Link, Tie
 
 _FIRMNESS = 0.5  # kilograms of inertia that it has, for each newton of its limit
 _LOOSE = 1e-9
@@ -40,39 +40,43 @@ def add_tie(spec: Any, tie: Tie, parts: list[list[Any]]) -> Socket:
     return Socket(number, names)
 
 
+class _Used(NamedTuple):
+    link: Link
+    socket: Socket
+    bodies: list[int]  # at its two ends; 0 is the world
+    slot: int  # among the sockets
+
+
 class Links:
-    """For each frame call `begin`; in each step `aim` before `mj_step1`, and `pull` after it."""
+    """For each frame call `begin`. In each step `aim`, then `pull` after `mj_step1`, and `note`."""
 
     def __init__(
         self, model: Any, data: Any, sockets: dict[str, Socket], parts: list[Array]
     ) -> None:
         self._model, self._data, self._sockets, self._parts = model, data, sockets, parts
-        self._step = model.opt.timestep
-        self._links: list[tuple[Link, Socket, list[int]]] = []
+        self._step, self._used = model.opt.timestep, list[_Used]()
+        self.tensions = np.zeros(len(sockets))  # in the last step
 
     def begin(self, commands: list[Command]) -> None:
-        model, data = self._model, self._data
-        self._links = [
-            (
-                link,
-                self._sockets[link.name],
-                [own[link.body], self._parts[link.other][link.other_body] * (link.other >= 0)],
-            )
-            for own, command in zip(self._parts, commands, strict=True)
-            for link in command.links
-        ]
-        used = {link.name for link, *_ in self._links}
-        for name, socket in self._sockets.items():
-            switches = model.tendon_limited if socket.sites else data.eq_active
-            switches[socket.number] = name in used
-        for link, socket, bodies in self._links:
-            if socket.sites:
-                model.tendon_range[socket.number, 1] = link.length
-            else:
-                model.eq_obj1id[socket.number], model.eq_obj2id[socket.number] = bodies
+        model, names = self._model, list(self._sockets)
+        self._used = []
+        for own, command in zip(self._parts, commands, strict=True):
+            for link in command.links:
+                socket = self._sockets[link.name]
+                other = self._parts[link.other][link.other_body] if link.other >= 0 else 0
+                bodies = [own[link.body], other]
+                self._used.append(_Used(link, socket, bodies, names.index(link.name)))
+                if socket.sites:
+                    model.tendon_range[socket.number, 1] = link.length
+                else:
+                    model.eq_obj1id[socket.number], model.eq_obj2id[socket.number] = bodies
+        for index, socket in enumerate(self._sockets.values()):
+            switches = model.tendon_limited if socket.sites else self._data.eq_active
+            switches[socket.number] = is_on = any(used.slot == index for used in self._used)
+            self.tensions[index] *= is_on
 
-    def aim(self, row: int) -> None:
-        for link, socket, _ in self._links:
+    def place(self, row: int) -> None:
+        for link, socket, *_ in self._used:
             grip, place = link.grip[row], link.place[row]
             if socket.sites:
                 for name, end in zip(socket.sites, (grip, place), strict=True):
@@ -80,57 +84,70 @@ class Links:
             else:
                 turn = rot.multiply(grip.rotation, rot.inverse(place.rotation))
                 # At a scale of 2 the rows of the rotation are radians.
-                self._model.eq_data[socket.number, :11] = [
-                    *place.position,
-                    *grip.position,
-                    *turn,
-                    2,
-                ]
+                weld = [*place.position, *grip.position, *turn, 2]
+                self._model.eq_data[socket.number, : len(weld)] = weld
+
+    def aim(self, row: int) -> None:
+        """It comes after the muscles, to whose armature and forces it adds."""
+        if self._used:
+            self.place(row)
+            self._armature = self._model.dof_armature.copy()
+        for link, _, bodies, index in self._used:
+            for body, end in zip(bodies, (link.grip, link.place), strict=True):
+                self._steady(body, end.position[row], self.tensions[index])
 
     def pull(self, row: int) -> None:
         """It comes after the contacts, which take every tendon for a joint's limit."""
-        data, step = self._data, self._step
-        for link, socket, bodies in self._links:
-            own, other = data.xmat[bodies].reshape(2, 3, 3)
-            moves = (
-                np.diff(end.position[row : row + 2], axis=0)[0] for end in (link.grip, link.place)
-            )
-            drift = (own @ next(moves) - other @ next(moves)) / step
+        model, data, step = self._model, self._data, self._step
+        for link, socket, bodies, _ in self._used:
+            rows, (own, other) = self._rows(socket), data.xmat[bodies].reshape(2, 3, 3)
+            grip, place = (e.position[row + 1] - e.position[row] for e in (link.grip, link.place))
+            drift, gaps = (own @ grip - other @ place) / step, data.efc_pos[rows]
             if socket.sites:
-                rows = data.ne + np.flatnonzero(
-                    data.efc_id[data.ne : data.ne + data.nl] == socket.number
-                )
                 along = rot.unit(np.subtract(*(data.site(name).xpos for name in socket.sites)))
-                slack = data.efc_pos[rows]
-                allowed = link.closing(slack, step)
-                self._order(rows, along @ drift - allowed, link.force, is_rope=True)
+                self._order(rows, along @ drift - link.closing(gaps, step), link.force)
                 continue
-            rows = np.flatnonzero(data.efc_id[: data.ne] == socket.number)
-            self._order(rows[:3], -drift - link.closing(data.efc_pos[rows[:3]], step), link.force)
-            self._order(rows[3:], -link.closing(data.efc_pos[rows[3:]], step), link.torque)
+            self._order(rows[:3], -drift - link.closing(gaps[:3], step), link.force)
+            self._order(rows[3:], -link.closing(gaps[3:], step), link.torque)
             if link.lift is not None:
-                force, torque, centre = (
-                    link.lift[row, :3],
-                    link.lift[row, 3:],
-                    data.xipos[bodies[1]],
-                )
-                mujoco.mj_applyFT(
-                    self._model, data, force, torque, centre, bodies[0], data.qfrc_applied
-                )
+                lift, centre = link.lift[row].reshape(2, 3), data.xipos[bodies[1]]
+                mujoco.mj_applyFT(model, data, *lift, centre, bodies[0], data.qfrc_applied)
+
+    def note(self) -> None:
+        for used in self._used:
+            forces = self._data.efc_force[self._rows(used.socket)[:3]]
+            self.tensions[used.slot] = np.linalg.norm(forces)
+        if self._used:
+            self._model.dof_armature[:] = self._armature
 
     def rest(self) -> None:
         """While bodies are moved out of each other, a link that swivels still does."""
-        data = self._data
-        for link, socket, _ in self._links:
-            if not (socket.sites or link.torque):
-                rows = np.flatnonzero(data.efc_id[: data.ne] == socket.number)[3:]
-                data.efc_D[rows], data.efc_R[rows] = _LOOSE, 1 / _LOOSE
+        for link, socket, *_ in self._used:
+            if not link.torque:
+                turning = self._rows(socket)[3:]
+                self._data.efc_D[turning], self._data.efc_R[turning] = _LOOSE, 1 / _LOOSE
 
-    def _order(self, rows: Array, speed: Array, limit: float, is_rope: bool = False) -> None:
+    def _rows(self, socket: Socket) -> Array:
+        data = self._data
+        start, stop = (data.ne, data.ne + data.nl) if socket.sites else (0, data.ne)
+        return np.asarray(start + np.flatnonzero(data.efc_id[start:stop] == socket.number))
+
+    def _steady(self, body: int, lever: Array, tension: float) -> None:
+        """Damp the joints above `body` that its `tension` would whip about within a step."""
+        model, data = self._model, self._data
+        while model.body_parentid[body]:
+            dofs = slice(model.body_dofadr[body], model.body_dofadr[body] + 3)
+            inertia = STEADYING * self._step**2 * tension * (lever @ lever) ** 0.5
+            if (more := inertia - model.dof_M0[dofs].max()) > 0:
+                model.dof_armature[dofs] += more
+                data.qfrc_applied[dofs] -= more / self._step * data.qvel[dofs]
+            body, lever = model.body_parentid[body], model.body_pos[body]
+
+    def _order(self, rows: Array, speed: Array, limit: float) -> None:
         """Have `rows` reach `speed` in this step, within a force `limit`."""
         data = self._data
         data.efc_aref[rows] = wanted = (speed - data.efc_vel[rows]) / self._step
-        # The force is D times the acceleration that is missing.
-        demand = np.maximum(wanted, 0) if is_rope else wanted
-        firmness = max(limit * min(_FIRMNESS, 1 / (float(demand @ demand) ** 0.5 + 1e-12)), _LOOSE)
+        # The force is D times the acceleration that is missing. A rope, of one row, only pulls.
+        demand = float(np.linalg.norm(wanted if len(rows) > 1 else np.maximum(wanted, 0)))
+        firmness = max(limit * min(_FIRMNESS, 1 / (demand + 1e-12)), _LOOSE)
         data.efc_D[rows], data.efc_R[rows] = firmness, 1 / firmness

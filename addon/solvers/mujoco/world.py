@@ -62,7 +62,7 @@ class World:
         self._error, self._acceleration, self._inertial = np.zeros((3, built.model.nv))
         self._is_on_target = True
         self._carried = [data.qpos, data.qvel, data.qacc_warmstart]
-        self._carried += [built.model.body_pos, built.model.body_quat]
+        self._carried += [built.model.body_pos, built.model.body_quat, self._links.tensions]
         self._bodies = built.model.geom_bodyid.astype(int)
         self._roots = built.model.body_rootid[self._bodies].astype(int)
         self._is_body = ~self._surfaces.is_scenery[: built.model.ngeom]
@@ -126,7 +126,7 @@ class World:
             self._step(row)
         for muscles in self._muscles:
             muscles.finish()
-        self._links.aim(-1)
+        self._links.place(-1)
         if self._contacts.has_pushed():
             self._expel(_EXPULSIONS)
 
@@ -200,6 +200,7 @@ class World:
         self._links.pull(row)
         mujoco.mj_step2(model, data)
         self._contacts.note()
+        self._links.note()
 
     def _measure(self) -> None:
         """Bring the bodies' poses and the speeds of their shapes up to the present state."""
