@@ -39,6 +39,7 @@ from .scene.physics_rig import (
 )
 from .scene.problems import Measures, Problem, find_problems
 from .scene.reading import Reading, read_shot
+from .scene.ropes import Ropes, shape_ropes, write_ropes
 from .scene.timing import frame_range
 from .scene.waves import in_waves
 from .settings.renames import follow_renamed_bones
@@ -75,7 +76,8 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     The scene is as it was at every yield, so closing the generator cancels the bake.
     """
     frames, armatures = frame_range(scene), cast.characters(scene)
-    has_bodies, has_aircraft = bool(armatures or cast.props(scene)), bool(aircraft_in(scene))
+    sources = [*armatures, *cast.props(scene)]
+    has_bodies, has_aircraft = bool(sources), bool(aircraft_in(scene))
     if not (has_bodies or has_aircraft or _unwanted(scene)):
         raise SinewError(f'"{scene.name}" has nothing to bake. Select an armature and press Set Up')
     require_current(scene)
@@ -89,13 +91,14 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     def stage(name: str) -> Iterator[None]:
         start = time.perf_counter()
         with one_thread(), ExitStack() as stack:
-            for armature in armatures if name == "sample" else ():
-                stack.enter_context(original_animation(armature))
+            for source in sources if name == "sample" else ():
+                stack.enter_context(original_animation(source))
             yield
         seconds[name] = seconds.get(name, 0) + time.perf_counter() - start
 
     report, reading, flights = Report(), None, None
     outcomes: list[CharacterResult] = []
+    ropes: Ropes = {}
     if has_aircraft:
         flights = yield from portion(
             _within(stage, "fly", fly(scene, frames)), 0, 0.1 if has_bodies else 1
@@ -107,6 +110,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         reading, outcomes = yield from portion(_within(stage, "simulate", waves), 0.3, 0.95)
         with stage("simulate"):
             report = summarise(outcomes)
+            ropes = shape_ropes(reading.shot, outcomes, reading.scale)
         if reason := standing_in(choice(scene)):
             report = replace(report, notes=(*report.notes, Finding(reason)))
     problems = [problem.finding() for problem in _problems(scene, reading)]
@@ -124,6 +128,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
             if flights:
                 flights.write()
             _install(scene, results)
+            write_ropes(scene, ropes, frames)
             if reading:
                 update_rigid_bodies(scene, reading)
         report = replace(report, seconds=seconds)

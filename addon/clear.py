@@ -6,6 +6,7 @@ from bpy.types import Object
 from . import settings
 from .aircraft import clear_aircraft
 from .errors import SinewError
+from .holding import remove_hold
 from .native import remove_rigid_bodies
 from .ragdoll.run import memory
 from .scene import cast
@@ -17,7 +18,7 @@ from .takes.shelf import forget_source
 
 
 def clear(armature: Object) -> None:
-    """Remove the result, takes, settings and their keys, and the hits of a character or a prop.
+    """Remove the result, takes, settings and their keys, the hits and the holds of an object.
 
     Colliders stay, and so does an action made by Apply.
     """
@@ -36,6 +37,8 @@ def clear(armature: Object) -> None:
             bpy.data.objects.remove(empty)
         else:
             settings.of(empty).property_unset("hit")
+    for empty in [obj for obj in bpy.data.objects if settings.of(obj).hold.character == source]:
+        remove_hold(empty)
     _remove_keys(source)
     for owner in (source, *(source.pose.bones if source.pose else ())):
         owner.property_unset("sinew")
