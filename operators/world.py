@@ -24,6 +24,7 @@ DEMOS = [
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
     ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
     ("tail", "Tail", "A creature's tail and ears follow through"),
+    ("skirt", "Skirt", "A runner's knees push a skirt that nobody animated"),
     ("dogfight", "Dogfight", "A fighter holds its guns on a weaving target"),
 ]
 

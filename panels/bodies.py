@@ -157,7 +157,16 @@ class SINEW_PT_shape(_OfBody):
     bl_label = "Shape"
 
     def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
-        for name in ("shape", "shape_scale", "mass"):
+        for name in ("shape", "shape_scale", "mass", "ignore"):
+            layout.prop(bone.sinew, name)
+
+
+class SINEW_PT_cloth(_OfBody):
+    bl_label = "Cloth and Flesh"
+
+    def draw_bone(self, layout: Any, context: Any, bone: Any) -> None:
+        layout.active = bone.sinew.mode != "KEYFRAMED"
+        for name in ("pushed", "link", "jiggle"):
             layout.prop(bone.sinew, name)
 
 
@@ -186,5 +195,6 @@ CLASSES = (
     SINEW_PT_joint,
     SINEW_PT_joint_frame,
     SINEW_PT_shape,
+    SINEW_PT_cloth,
     SINEW_PT_muscle,
 )

@@ -22,6 +22,7 @@ class SINEW_PT_character(OfCharacter):
         layout.operator_menu_enum("sinew.use_profile", "profile")
         layout.prop(own, "mass")
         layout.prop(own, "real_height", text="Real Height (m)")
+        layout.prop(own, "ignore")
         switches(layout, own, "plant_feet", "self_collision", "soft_limits", "loop")
 
 

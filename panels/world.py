@@ -46,6 +46,8 @@ class SINEW_PT_world(Sidebar):
             switches(layout, own, "keeps_animation")
         if own.is_prop and own.keeps_animation:
             layout.prop(own, "free_from")
+        if own.is_prop:
+            layout.prop(own, "ignore")
         reason = why_not(context.scene.sinew.solver, "DEFORMING_COLLIDERS")
         if reason and own.is_collider and may_deform(obj):
             paragraph(layout, context, say(reason), "INFO")

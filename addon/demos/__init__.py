@@ -21,6 +21,7 @@ NAMES = (
     "hike",
     "explosion",
     "tail",
+    "skirt",
     "dogfight",
 )
 

@@ -1,5 +1,6 @@
 """A generated human figure: 1.75 m tall, facing -Y, with its soles on z = 0."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .meshes import ball, tube
@@ -102,11 +103,17 @@ _FOOT = [
 ]
 
 
-def build_mannequin(scene: Any, name: str = "Mannequin") -> Any:
+def build_mannequin(
+    scene: Any,
+    name: str = "Mannequin",
+    more_bones: Mapping[str, Bone] | None = None,
+    more_skin: Sequence[Part] = (),
+) -> Any:
     """Add the figure to `scene`, and return its armature. The skin is the armature's child."""
-    armature = add_armature(scene, name, BONES)
+    armature = add_armature(scene, name, {**BONES, **(more_bones or {})})
     left = _limbs()
-    add_skin(scene, armature, [*_trunk_and_head(), *left, *(part.mirrored() for part in left)])
+    right = [part.mirrored() for part in left]
+    add_skin(scene, armature, [*_trunk_and_head(), *left, *right, *more_skin])
     return armature
 
 

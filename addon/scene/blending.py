@@ -22,7 +22,7 @@ def blended(
     reading: Reading, source: Object, character: Character, performance: Performance, frames: range
 ) -> CharacterResult:
     """Its bodies' Blend in the result is all that they show of the simulation."""
-    fps, ground = reading.shot.fps, Ground(reading.shot.colliders)
+    fps, ground = reading.shot.fps, Ground(reading.shot.colliders).of(character)
     blend = without_jumps(reading.recording.track(source, "sinew.blend"), fps)
     if _lands_by_itself(reading, source, character):
         count = landing_frames(len(frames), fps)

@@ -29,12 +29,14 @@ def as_shown(character: Character, done: Performance, motion: Pose, ground: Grou
     contacts = [c for c in done.contacts if c.frame < 0 or not is_moved[c.frame, c.body]]
     # As in the simulation, the overlap with the ground that the animator left does not count.
     left = np.minimum(depths(character, character.motion[rows], ground, rows), character.sink)
-    solids = list(map(_Solid, ground.colliders))
+    solids = {collider.name: _Solid(collider) for collider in ground.colliders}
     for body in np.flatnonzero(is_moved.any(0)).tolist():
         chosen = is_moved[rows, body]
         frames, allowed = rows[chosen], left[chosen, body]
         outlines = outline(character, motion[frames], [body], frames)
-        for solid in solids:
+        for name, solid in solids.items():
+            if character.ignores(name, body):
+                continue
             for at in solid.near(outlines, frames):
                 found = solid.contacts(outlines[at], int(frames[at]), body)
                 if met := max(found, key=lambda contact: contact.depth, default=None):

@@ -25,6 +25,7 @@ from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
 from .holds import held_by, holds_in_play, with_holds
 from .limits import require_within_limits
+from .meeting import with_ignored, with_soft_parts
 from .outside import record_around
 from .recording import Recording
 from .scenery import may_deform, read_colliders, read_field
@@ -80,6 +81,7 @@ def read_shot(
     for source in sources:
         skeleton = skeletons.pop(0).scaled(scale)
         ragdoll, character = _read_source(source, skeleton, recording, hits, scale, fps)
+        character = with_ignored(scene, source, character)
         if source in armatures:
             character = with_actions(scene, source, ragdoll, character, scale)
         ragdolls.append(ragdoll)
@@ -128,7 +130,7 @@ def carried(reading: Reading, sources: list[Object], results: dict[Object, Array
         ragdolls[row], moved = _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
-        kept = ("blasts", "holds", "anchors", "wears")
+        kept = ("blasts", "holds", "anchors", "wears", "ignored")
         moved = replace(moved, **{name: getattr(characters[row], name) for name in kept})
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
@@ -153,7 +155,8 @@ def _read_source(
         return read_prop(source, skeleton, recording)
     ragdoll = read_ragdoll(source, skeleton, remember=True)
     its_hits = [hit for hit in hits if settings.of(hit).hit.character == source]
-    return ragdoll, read_character(source, ragdoll, recording, its_hits, scale, fps)
+    character = read_character(source, ragdoll, recording, its_hits, scale, fps)
+    return ragdoll, with_soft_parts(source, character)
 
 
 def _scale(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> float:

@@ -50,6 +50,30 @@ class BoneSettings(bpy.types.PropertyGroup):
         "Strive for this object's rotation instead of the animated pose",
     )
 
+    pushed: choice(
+        "Pushed by Body",
+        "Whether the limbs push this body aside where the animation puts them through it",
+        [
+            ("AUTO", "Automatic", "If it hangs loose and is not animated, like a skirt or hair"),
+            ("ALWAYS", "Always", "Also if it is animated or stiff"),
+            ("NEVER", "Never", "Leave alone whatever overlap the animation has"),
+        ],
+    )
+    link: factor(
+        "Link",
+        "How firmly this body is tied to the linked chains beside it, so that a knee does not slip"
+        " between them",
+        0.0,
+    )
+    jiggle: factor(
+        "Jiggle", "How far this body can bounce out of its place. At 1, by half its width", 0.0
+    )
+    ignore: pointer(
+        bpy.types.Collection,
+        "Ignore",
+        "This body passes through the colliders, props and characters in this collection",
+    )
+
     use_custom_motor: switch(
         "Custom Spring", "Set this joint's spring by hand instead of by Looseness", keyable=True
     )

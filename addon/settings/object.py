@@ -85,6 +85,11 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
     soft_limits: switch(
         "Soft Limits", "Limp joints stiffen toward their limits, instead of stopping dead there"
     )
+    ignore: pointer(
+        bpy.types.Collection,
+        "Ignore",
+        "Pass through the colliders, props and characters in this collection",
+    )
     plant_feet: switch(
         "Plant Feet",
         "Keep feet that stand on the ground in place when the body is pushed or pressed down",

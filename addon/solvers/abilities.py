@@ -35,6 +35,9 @@ FEATURES = {
     "HITS": Feature("Hits"),
     "HOLDS": Feature("Holds and ropes"),
     "SELF_COLLISION": Feature("Self collision"),
+    "CLOTH": Feature("Cloth that the body pushes, and linked chains"),
+    "JIGGLE": Feature("Jiggle"),
+    "IGNORE": Feature("Ignoring a collection"),
     "COLLIDERS": Feature("Still and moving colliders"),
     "DEFORMING_COLLIDERS": Feature(
         "Colliders that deform or change size",

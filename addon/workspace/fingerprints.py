@@ -111,6 +111,9 @@ class _Reader:
             elif isinstance(value, bpy.types.Action) and path.startswith("sinew."):
                 self.values.append(tuple(value.frame_range))
                 self._read_curves(curve for curves in channels(value) for curve in curves)
+            elif isinstance(value, bpy.types.Collection) and path.endswith("sinew.ignore"):
+                members = (obj for obj in value.all_objects if not cast.is_copy(obj))
+                self.values += [obj.session_uid for obj in members]
             self.values.append((value.session_uid, revisions[value.session_uid]))
         elif isinstance(value, bpy.types.PropertyGroup):
             self.read(value, f"{path}.", animated)

@@ -11,6 +11,7 @@ from .balance import Balance
 from .brace import Brace
 from .carry_on import CarryOn
 from .climb import Climb
+from .drape import Drape
 from .duck import Duck
 from .ease_over import EaseOver
 from .flail import Flail
@@ -18,6 +19,7 @@ from .flinch import Flinch
 from .give_way import GiveWay
 from .halt import Halt
 from .hold import Holding
+from .jiggle import Jiggle
 from .knock_down import KnockDown
 from .let_through import LetThrough
 from .pin import HoldPins
@@ -66,6 +68,9 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     HoldPins,
     Holding,
     LetThrough,
+    # What hangs on it
+    Drape,
+    Jiggle,
     # Last, since they ask whether anything else acts
     Settle,
     Stiffen,

@@ -9,7 +9,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
-from ..model.shot import STANDABLE, Collider
+from ..model.shot import STANDABLE, Character, Collider
 
 _SEAM = 1e-7  # share of a triangle by which a ray may miss it, so that none slips between two
 _FINEST = 2.0**-20  # share of the whole ground: the smallest cell, so that its number fits 64 bits
@@ -40,6 +40,18 @@ class Ground:
     """The colliders' surfaces. Nothing is prepared until the first ray needs it."""
 
     colliders: Sequence[Collider]
+
+    def of(self, character: Character) -> "Ground":
+        """Without what its feet ignore."""
+        if not (names := tuple(filter(character.walks_through, character.ignored))):
+            return self
+        if names not in self._parts:
+            self._parts[names] = Ground([c for c in self.colliders if c.name not in names])
+        return self._parts[names]
+
+    @cached_property
+    def _parts(self) -> dict[tuple[str, ...], "Ground"]:
+        return {}
 
     def under(self, points: Array, frame: int | Array = 0) -> Spots:
         """The highest surface at or below each of `points` (..., 3), however steep.

@@ -59,13 +59,15 @@ class Senses:
     ) -> None:
         self.character, self.surroundings, self.frame = character, surroundings, frame
         self.course, self.contacts = memory.course, memory.contacts
+        if cloth := character.cloth:  # a hem that brushes a wall is not felt
+            self.contacts = tuple(c for c in self.contacts if not cloth.bodies[c.body])
         self.last_command, self.upset, self._memory = memory.last_command, memory.upset, memory
         self.last_course = memory.last_course
         self._motion, self._fps = surroundings.motions[character.name], surroundings.shot.fps
 
-    @property
+    @cached_property
     def ground(self) -> Ground:
-        return self.surroundings.ground
+        return self.surroundings.ground.of(self.character)
 
     def state_of(self, behaviour: "type[Behaviour[State]]") -> State | None:
         """Another behaviour's, as the last frame left it."""

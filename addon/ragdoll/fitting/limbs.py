@@ -63,9 +63,9 @@ class Anatomy:
 Pair = tuple[list[int], list[int]]
 
 
-def find_anatomy(character: Character) -> Anatomy:
-    """Takes some milliseconds: call it once for a character."""
-    figure = _Figure(character)
+def find_anatomy(character: Character, without: Array | bool = False) -> Anatomy:
+    """Takes some milliseconds: call it once for a character. Its cloth is left out."""
+    figure = _Figure(character, character.cloth.bodies if character.cloth else without)
     twins = figure.twins()
     pairs = [pair for pair in twins if all(map(figure.is_long, pair))]
     legs = figure.standing(pairs)
@@ -91,11 +91,12 @@ def find_anatomy(character: Character) -> Anatomy:
 class _Figure:
     """A character in its rest pose, with the root at the origin. A line is an unbranched chain."""
 
-    def __init__(self, character: Character) -> None:
+    def __init__(self, character: Character, without: Array | bool) -> None:
         self._character, bodies = character, character.bodies
         self._carried = bodies.carried()
         self.loads = self._carried @ bodies.masses
-        self._children = [np.flatnonzero(bodies.parents == b).tolist() for b in range(len(bodies))]
+        parents = np.where(without, -1, bodies.parents)
+        self._children = [np.flatnonzero(parents == b).tolist() for b in range(len(bodies))]
         motion = (character.level or character).motion
         self._clip = motion[spread(len(motion), 60)]
         joints = to_joints(bodies, motion[:1])

@@ -15,6 +15,7 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .blast import Blast
+from .cloth import Cloth
 from .holds import Hold
 
 EARTH_GRAVITY = 9.81
@@ -203,6 +204,10 @@ class Character:
     get_ups: tuple[Pose, ...] = ()
     level: Level | None = field(default=None, metadata=TRACK)  # if `motion` is fitted to the ground
     self_collision: bool = True
+    cloth: Cloth | None = None
+    jiggles: dict[int, float] = field(default_factory=dict)  # by body: how far its joint may move
+    # By the name of a collider, a prop or a character: the bodies that pass through it.
+    ignored: dict[str, tuple[int, ...]] = field(default_factory=dict)
     soft_limits: bool = False
     loop: bool = False
     prop: Surface | None = None
@@ -220,6 +225,13 @@ class Character:
     def skin(self) -> float:
         """The distance kept around its shapes, for skin that bulges as joints bend."""
         return 0.0 if self.prop else 0.002 * self.size
+
+    def ignores(self, name: str, body: int) -> bool:
+        return body in self.ignored.get(name, ())
+
+    def walks_through(self, name: str) -> bool:
+        """Whether it is no ground to its feet, or to its root if it has none."""
+        return all(self.ignores(name, body) for body in [leg.foot for leg in self.legs] or [0])
 
     def centre(self, pose: Pose) -> Array:
         """(..., 3): its centre of mass, with its bodies at `pose` (..., bodies)."""

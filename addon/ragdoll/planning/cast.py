@@ -24,7 +24,8 @@ _PLAY = np.radians(12)  # that the legs' joints get beyond this plan, for one th
 
 def on_its_ground(shot: Shot) -> Shot:
     ground = Ground(shot.colliders)
-    return replace(shot, characters=tuple(_fitted(c, ground, shot.fps) for c in shot.characters))
+    cast = (_fitted(character, ground.of(character), shot.fps) for character in shot.characters)
+    return replace(shot, characters=tuple(cast))
 
 
 def _fitted(character: Character, ground: Ground, fps: float) -> Character:

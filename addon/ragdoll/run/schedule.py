@@ -71,6 +71,13 @@ def needed_rate(shot: Shot) -> int:
 
 
 def _in_reach(shot: Shot, solver: Solver) -> Run:
+    cast = shot.characters
+    met = (
+        collider
+        for collider in shot.colliders
+        if any(len(c.ignored.get(collider.name, ())) < len(c.bodies) for c in cast)
+    )
+    shot = replace(shot, colliders=tuple(met))
     size = max(character.size for character in shot.characters)
     aside, down, up = np.max([needs_of(character).room for character in shot.characters], axis=0)
     room = size * np.array([[-aside, -aside, -down], [aside, aside, up]])

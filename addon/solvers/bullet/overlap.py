@@ -1,7 +1,8 @@
 """Leaves alone the overlap that the animator left: feet in floors, and arms in torsos.
 
 Bullet tolerates none. So a sunken shape is lifted on its body by as much as it is sunk, and two
-bodies that overlap in the animation pass through each other until they are apart again.
+bodies that overlap in the animation pass through each other until they are apart again. Cloth
+does not.
 """
 
 from typing import NamedTuple
@@ -81,6 +82,8 @@ class Overlap:
                 is_barred[frame] |= is_in[frame] & is_barred[frame - order.step]
         self._animated = list(map(self._allowance, self._sights, is_barred))
         may_pass = np.any([sight.overlapping for sight in self._sights], axis=0)
+        if character.cloth:
+            may_pass = (may_pass | character.cloth.passing) & ~character.cloth.pushed
         may_pass |= not character.self_collision
         may_pass[character.bodies.parents[1:], np.arange(1, len(may_pass))] = False
         self.pairs, self._sights = np.argwhere(np.triu(may_pass, 1)), []
@@ -105,6 +108,8 @@ class Overlap:
             return before
         pairs = tuple(self.pairs.T)
         still = before & self._overlaps(places, self._character.skin)[pairs]
+        if self._character.cloth:
+            still |= self._character.cloth.passing[pairs]
         return np.asarray(still | (allowance.overlapping[pairs] & (adherence > 0)))
 
     def _allowance(self, sight: Sight, is_barred: Array) -> Allowance:
@@ -121,8 +126,11 @@ class Overlap:
     def _sound(self, sight: Sight, places: Array, rotations: Array, colliders: Array) -> None:
         """Note how deep each shape is in the ground."""
         above, centres = 1.5 * self._character.sink, places[:, :3, 3]
-        for solid, place in zip(self._scenery.solids, colliders, strict=True):
+        scenery = zip(self._scenery.colliders, self._scenery.solids, colliders, strict=True)
+        for collider, solid, place in scenery:
             for shape in solid.are_near(place, centres, self.radii + above):
+                if self._character.ignores(collider.name, self.owners[shape]):
+                    continue
                 arms = self.solids[shape].points @ places[shape, :3, :3].T
                 depth, normal = solid.under(place, centres[shape] + arms[arms[:, 2] < 0], above)
                 if depth > sight.depths[shape]:

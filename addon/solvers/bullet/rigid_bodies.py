@@ -47,13 +47,13 @@ class RigidBodies:
         self.built = to_world(bodies, self.zero[None])[0]
         self._hulls = self._hulls_of(Pose.join([self._homes, targets[0, count:]]))
         self._sides = self._boxes()
-        self._objects = [self._add_body(body) for body in range(count)]
-        parents = [scene.anchor, *(self._objects[parent] for parent in bodies.parents[1:])]
-        self.joints = Servos(scene, list(zip(parents, self._objects, strict=True)), self.built)
+        self.objects = [self._add_body(body) for body in range(count)]
+        parents = [scene.anchor, *(self.objects[parent] for parent in bodies.parents[1:])]
+        self.joints = Servos(scene, list(zip(parents, self.objects, strict=True)), self.built)
         self.limits = euler_limits(bodies, self.zero.rotation, character.motion)
         self.slides = self._add_limits(offsets - self.zero.position, parents)
         self.pinned = pinnable
-        held = [(scene.anchor, self._objects[body]) for body in self.pinned]
+        held = [(scene.anchor, self.objects[body]) for body in self.pinned]
         self.pins = Servos(scene, held, self.built[self.pinned])
         self._pairs = pairs
         self._passes = [self.add_pass(first, self, second) for first, second in pairs]
@@ -74,13 +74,13 @@ class RigidBodies:
     def hold(self, pose: Pose) -> None:
         """Move the bodies to `pose` in the next step, whatever is in the way."""
         placed = pose @ self._homes
-        for body, obj in enumerate(self._objects):
+        for body, obj in enumerate(self.objects):
             obj.rigid_body.kinematic = True
             self._scene.place(obj, placed[body])
 
     def release(self, which: Array | None = None) -> None:
         """Let go of all bodies, or only of `which`. They keep the velocity of the last step."""
-        for body, obj in enumerate(self._objects):
+        for body, obj in enumerate(self.objects):
             obj.rigid_body.kinematic = which is not None and not which[body]
             self._give_hull(body)
 
@@ -103,23 +103,23 @@ class RigidBodies:
 
     def forget_contacts(self, body: int) -> None:
         """Setting a body's layers does that."""
-        self._objects[body].rigid_body.collision_collections = _layers(bool(self._is_solid[body]))
+        self.objects[body].rigid_body.collision_collections = _layers(bool(self._is_solid[body]))
 
     def let_legs_slide(self, is_striding: bool) -> None:
         """A striding foot that gripped the ground would trail for ever."""
         if is_striding != self._is_striding:
             hips = [leg.hip for leg in self._character.legs]
             for body in np.flatnonzero(np.isin(self._character.bodies.limbs(), hips)):
-                self._objects[body].rigid_body.friction = (
+                self.objects[body].rigid_body.friction = (
                     _STRIDING if is_striding else FLESH_FRICTION
                 )
         self._is_striding = is_striding
 
     def _give_hull(self, body: int) -> None:
-        if self._objects[body].rigid_body.collision_shape == "CONVEX_HULL":
+        if self.objects[body].rigid_body.collision_shape == "CONVEX_HULL":
             # Bullet adds the margin to the box three times over.
             sides = np.maximum(self._sides[body] - 6 * self._character.skin, self._sides[body] / 2)
-            self._scene.reshape(self._objects[body], self._hulls[body], sides)
+            self._scene.reshape(self.objects[body], self._hulls[body], sides)
 
     def _boxes(self) -> Array:
         """(bodies, 3): the sides of the boxes whose inertia the bodies get.
@@ -168,17 +168,19 @@ class RigidBodies:
         character, bodies = self._character, self._character.bodies
         axes = rot.multiply(bodies.rests, self.zero.rotation)
         reach = np.abs(rot.rotate(rot.inverse(axes), shifts)).max(0)
+        for body, travel in character.jiggles.items():
+            reach[body] += travel
         slides = (reach.max(1) > _SLIDE * character.size) & (bodies.parents >= 0)
         room = (reach + _SLIDE * character.size) * slides[:, None] * self._scene.length
         for body in range(1, len(bodies)):
-            ends = parents[body], self._objects[body]
+            ends = parents[body], self.objects[body]
             joint = self._scene.add_constraint("GENERIC", *ends, self.built[body])
             set_limits(joint, self.limits[body], room[body, :, None] * [-1, 1])
         return np.asarray(slides)
 
     def add_pass(self, first: int, other: "RigidBodies", second: int) -> Any:
         """A constraint that does nothing but switch off collisions between its bodies."""
-        ends = self._objects[first], other._objects[second]
+        ends = self.objects[first], other.objects[second]
         constraint = self._scene.add_constraint("POINT", *ends, self.built[first])
         constraint.enabled = False
         return constraint

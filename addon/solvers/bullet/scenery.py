@@ -29,7 +29,7 @@ class Scenery:
         self.solids = [
             Solid(c.vertices[0], None if c.is_convex else c.triangles) for c in colliders
         ]
-        self._objects: list[Any] = []
+        self.objects: list[Any] = []
 
     def places(self, frame: int, steps: int) -> Array:
         """(steps + 1, colliders, 4, 4) from `frame` to the next."""
@@ -39,18 +39,18 @@ class Scenery:
         return places
 
     def build(self, scene: PrivateScene, frame: int) -> None:
-        self._scene, self._objects = scene, []
+        self._scene, self.objects = scene, []
         for collider, solid in zip(self.colliders, self.solids, strict=True):
             triangles = None if collider.is_convex else collider.triangles
             pose = collider.pose[min(frame, len(collider.pose) - 1)]
             obj = scene.add_body(solid.points, pose, triangles, is_passive=True)
             obj.rigid_body.kinematic = collider.moves
-            self._objects.append(obj)
+            self.objects.append(obj)
 
     def begin(self, frame: int, steps: int) -> None:
         """Prepare the steps from `frame` to the next."""
         self._moving = []
-        for collider, obj in zip(self.colliders, self._objects, strict=True):
+        for collider, obj in zip(self.colliders, self.objects, strict=True):
             friction = collider.friction[frame] / FLESH_FRICTION
             if abs(obj.rigid_body.friction - friction) > 1e-4:
                 obj.rigid_body.friction = friction

@@ -60,6 +60,9 @@ class Touches:
             found[character][body, other, touch.normal[2] > STANDABLE] = contact
         return [list(contacts.values()) for contacts in found]
 
+    def _ignores(self, character: int, shape: int, other: str) -> bool:
+        return self._cast[character].ignores(other, self._overlaps[character].owners[shape])
+
     def _is_footing(self, meeting: Meeting) -> bool:
         """Whether it is with ground, and no deeper than the animation may stand in it."""
         sink, touch = self._cast[meeting.character].sink, meeting.touch
@@ -76,6 +79,8 @@ class Touches:
             centres, radii = places[:, :3, 3], own.radii + reach
             for collider, solid, place in scenery:
                 for shape in solid.are_near(place, centres, radii):
+                    if self._ignores(index, shape, collider.name):
+                        continue
                     for touch in solid.touches(
                         place, own.solids[shape], places[shape], reach[shape]
                     ):
@@ -84,6 +89,9 @@ class Touches:
                 apart = rot.length(centres[:, None] - shapes[other][:, :3, 3])
                 is_near = apart < radii[:, None] + theirs.radii + reaches[other]
                 for shape, its in np.argwhere(is_near).tolist():
+                    names = self._cast[other].name, self._cast[index].name
+                    if any(map(self._ignores, (index, other), (shape, its), names)):
+                        continue
                     within = reach[shape] + reaches[other][its]
                     for touch in theirs.solids[its].touches(
                         shapes[other][its], own.solids[shape], places[shape], within

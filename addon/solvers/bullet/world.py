@@ -15,12 +15,14 @@ from ...ragdoll.model.course import Course
 from ...ragdoll.model.shot import Shot
 from ...ragdoll.model.take import BEFORE_THE_START, Sensed
 from ...ragdoll.run.engine import Start, require_sane
+from .ignoring import add_ignoring
 from .links import pull_links
 from .overlap import Overlap
 from .passes import Passes
 from .player import Player, Saved
 from .private_scene import PrivateScene
 from .scenery import Scenery
+from .seams import pull_seams
 from .touches import Meeting, Touches
 
 _LEAST_RATE = 120  # steps a second; with fewer, a fast foot gets into a wall
@@ -131,8 +133,10 @@ class World:
 
     def _drive(self, commands: list[Command], row: int) -> None:
         cast = [player.muscles for player in self._players]
-        for muscles in cast:
+        for muscles, character in zip(cast, self._shot.characters, strict=True):
             muscles.plan(row)
+            if character.cloth and len(character.cloth.seams):
+                pull_seams(muscles, character.cloth.seams, self._scene.timestep)
         pull_links(cast, commands, row, self._scene.timestep)
         for muscles in cast:
             muscles.drive(row)
@@ -142,6 +146,8 @@ class World:
         cast = zip(self._shot.characters, self._overlaps, self._pinnable, strict=True)
         self._players = [Player(self._scene, *own) for own in cast]
         self._passes = Passes(self._shot, [player.rigid for player in self._players])
+        bodies = [player.rigid.objects for player in self._players]
+        add_ignoring(self._scene, self._shot, bodies, self._scenery.objects)
         self._scene.start()
 
     def _run_up(self, starts: list[Start]) -> None:

@@ -18,6 +18,7 @@ from ...ragdoll.model.joint_space import to_joints
 from ...ragdoll.model.shot import Character, Collider, Shape, Shot
 from .limits import add_limits
 from .links import Socket, add_tie
+from .seams import add_seams
 
 SHELL = 0.002  # the radius of a concave collider's triangles
 
@@ -88,6 +89,9 @@ def build(
     for bodies, (parts, _) in zip(pinnable, cast, strict=True):
         welds.append({body: _add_weld(spec, parts[body]) for body in bodies})
     sockets = {tie.name: add_tie(spec, tie, [parts for parts, _ in cast]) for tie in ties}
+    for character, (parts, _) in zip(shot.characters, cast, strict=True):
+        if character.cloth:
+            add_seams(spec, parts, character.cloth.seams)
     scenery = [_add_collider(spec, f"s{i}", collider) for i, collider in enumerate(shot.colliders)]
     try:
         model = spec.compile()
@@ -193,6 +197,8 @@ def _never_colliding(character: Character) -> list[tuple[int, int]]:
     parents, limbs = bodies.parents.tolist(), bodies.limbs().tolist()
 
     def are_close(a: int, b: int) -> bool:
+        if (cloth := character.cloth) and (cloth.pushed[a, b] or cloth.passing[a, b]):
+            return bool(cloth.passing[a, b])
         if limbs[a] >= 0 and limbs[b] >= 0:
             return bool(limbs[a] == limbs[b] and parents[parents[b]] == a)
         return bool(parents[a] == parents[b] or (parents[b] > 0 and parents[parents[b]] == a))

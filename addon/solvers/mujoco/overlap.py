@@ -1,7 +1,7 @@
 """How much overlap to leave alone.
 
 Real clips put arms in torsos and feet in floors. Each pair may overlap as much as it does in the
-clip at that step, so only what physics adds is pushed out.
+clip at that step, so only what physics adds is pushed out. Cloth is pushed out of all of it.
 """
 
 import numpy as np
@@ -23,9 +23,12 @@ class Overlap:
         self._survey, self._steps = survey, (steps := shot.steps)
         self._spans = list(zip(surfaces.ground_slots, surfaces.self_slots, strict=True))
         self._slack, self._least, self._fade = np.zeros((3, surfaces.slot_count))
+        self._pushed: list[int] = []  # the slots of cloth, which tolerate nothing
         for character, (ground, own) in zip(shot.characters, self._spans, strict=True):
             self._slack[ground] = self._slack[own] = self._least[own] = _SLACK * character.size
             self._fade[ground] = _FADE * character.size / shot.fps
+            if character.cloth:
+                self._pushed += (own.start + np.flatnonzero(character.cloth.pushed)).tolist()
         self._glances = min(steps, int(np.ceil(_GLANCES / shot.fps)))
         self._shares = np.linspace(0, 1, steps + 1)[:, None]
         places = np.arange(steps + 1) * self._glances / steps
@@ -54,7 +57,7 @@ class Overlap:
         rows, slots, gaps = survey.overlaps(frame, courses, looks)
         # Any tolerance at all tells that the animation may come closer in this step.
         np.maximum.at(found, (rows, slots), np.maximum(self._slack[slots] - gaps, 1e-9))
-        found[:, 0] = 0
+        found[:, 0] = found[:, self._pushed] = 0
         found[:, survey.grounds] *= survey.may_sink(frame, courses, found)
         if looks == self._steps:
             return found

@@ -20,7 +20,7 @@ class Found(NamedTuple):
 
 class Touches(NamedTuple):
     sides: Array
-    gaps: Array  # between their skins; infinite at the seam between two triangles of one surface
+    gaps: Array  # between their skins; infinite if ignored, or at the seam between two triangles
     slots: Array  # where the pair's tolerated overlap is kept; 0 for none
 
 
@@ -68,12 +68,20 @@ class Surfaces:
         self.is_scenery = self.characters < 0
         self._has_company, self._has_flexes = len(cast) > 1, model.nflex > 0
         self._is_scenery_geom = self.is_scenery[: model.ngeom]
+        self._cloth = [
+            geom
+            for character, figure in zip(cast, built.figures, strict=True)
+            if character.cloth
+            for geom in figure.geoms[np.flatnonzero(character.cloth.bodies)]
+        ]
+        self._ignoring = self._ignored_pairs(shot) if any(c.ignored for c in cast) else None
 
     def look_ahead(self, distance: float) -> None:
         """Report contacts with whatever outside a character comes within `distance` of it."""
         model = self._model
         own = distance / 2 if self._has_company else 0.0
         model.geom_margin[:] = np.where(self._is_scenery_geom, distance - own, own)
+        model.geom_margin[self._cloth] = distance / 2  # its own limbs run into it
         model.flex_margin[:] = distance - own
         model.body_margin[model.geom_bodyid] = model.geom_margin
 
@@ -96,4 +104,16 @@ class Surfaces:
         pairs = self._rows.take(found.sides).dot(self._pairing)
         is_ground = self._facing[pairs] * found.normals[:, 2] > STANDABLE
         slots = np.where(is_ground, self._slots[1][pairs], self._slots[0][pairs])
-        return Touches(found.sides, found.distances - self._padding[pairs], slots)
+        gaps = found.distances - self._padding[pairs]
+        if self._ignoring is not None:
+            gaps[self._ignoring[found.sides[:, 0], found.sides[:, 1]]] = np.inf
+        return Touches(found.sides, gaps, slots)
+
+    def _ignored_pairs(self, shot: Shot) -> Array:
+        """(surfaces, surfaces). MuJoCo's own exclusions are between bodies, and miss flexes."""
+        names, table = np.array(self.names), np.zeros((len(self.names),) * 2, bool)
+        for index, character in enumerate(shot.characters):
+            for name, bodies in character.ignored.items():
+                own = (self.characters == index) & np.isin(self.bodies, bodies)
+                table[np.ix_(own, names == name)] = True
+        return np.asarray(table | table.T)

@@ -1,0 +1,22 @@
+"""Keeps a character that wears cloth simulated: its limbs may be in it on any frame."""
+
+from ..control.behaviour import Behaviour, Needs
+from ..control.intent import Intent
+from ..control.senses import Senses
+from ..model.shot import Character
+
+
+class Drape(Behaviour[None]):
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return character.cloth is not None
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return Needs(rate=1.0)
+
+    def wakes(self, senses: Senses) -> bool:
+        return True
+
+    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+        """The solvers do the pushing."""
