@@ -1,8 +1,9 @@
 """Apply, from end to end."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -10,20 +11,21 @@ import numpy as np
 
 from .. import settings
 from ..errors import SinewError
+from ..progress import finish
 from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
+from ..scene.rehearsal import hand_edits_kept
 from ..scene.timing import frame_range, key_times, metres_per_unit
 from ..settings import versions
 from ..setup import scene_of
-from .bench import bench_for
+from .bench import Work, bench_for, channels_of, restore_channels
 from .marks import Marks, marks_of
 from .original import original_animation, result_action, result_layers
+from .overriding import OUT_OF_REACH
 from .placing import put_as_action, put_as_layer
 from .props import solve_prop
-from .solving import Solution, solve
-
-_OUT_OF_REACH = 0.003  # of the skeleton's size: 5 mm on a person
+from .solving import Options, Solution, solve
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,34 @@ def apply(
     layer: bool = False,
     tolerance: float = 0.0,
     progress: Callable[[float], None] | None = None,
+    *,
+    shared_frames: bool = False,
+    override_constraints: bool = False,
 ) -> Applied:
     """Key the baked result on the controls of `armature`, or on a prop. Its own action stays.
 
     The result is a new action, or with `layer` an NLA track over the animation. With a `tolerance`,
-    in millimetres, keys are left out as long as that moves the skin no further.
+    in millimetres, keys are left out as long as that moves the skin no further; `shared_frames`
+    keeps those of all controls on the same frames. With `override_constraints`, a bone that the
+    controls cannot place is keyed itself on those frames, and its constraints are keyed off.
     """
+    options = Options(tolerance, shared_frames, override_constraints)
+    return finish(apply_steps(armature, layer, options), progress)
+
+
+def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Work[Applied]:
+    """`apply` in short steps, with the tolerance in millimetres.
+
+    The rig is in use between them, so nothing may edit the scene. Closing the generator cancels
+    it, and leaves the scene as it was.
+    """
+    tolerance = options.tolerance
     if reason := why_not(armature):
         raise SinewError(reason)
     if not 0 <= tolerance < math.inf:
         raise SinewError(f"The tolerance is {tolerance} mm. Use 0 or more")
+    if options.shared_frames and not tolerance:
+        raise SinewError("Shared Frames needs a tolerance, or every frame is keyed. Try 10 mm")
     versions.require_current(armature)
     rig, scene = cast.physics_rig(armature), scene_of(armature)
     spacing = float(key_times(scene, 1))
@@ -62,15 +82,17 @@ def apply(
         baked = frame_range(scene)
     frames = range(min(baked.start, scene.frame_start), max(baked.stop, scene.frame_end + 1))
     metres = (armature.matrix_world.median_scale if armature.pose else 1) * metres_per_unit(scene)
+    options = replace(options, tolerance=tolerance / 1000 / metres)
+    with _pose_kept(armature), original_animation(armature):
+        if armature.pose:
+            with bench_for(scene, armature, rig) as bench:
+                yield 0.0
+                marks = marks_of(bench, scene, baked[0])
+                yield 0.0
+                solution = yield from solve(bench, marks, rig, frames, baked, options)
+        else:
+            solution = solve_prop(scene, armature, rig, frames, options)
     try:
-        allowed, tell = tolerance / 1000 / metres, progress or (lambda _fraction: None)
-        with original_animation(armature):
-            if armature.pose:
-                with bench_for(scene, armature, rig) as bench:
-                    marks = marks_of(bench, scene, baked[0])
-                    solution = solve(bench, marks, rig, frames, baked, allowed, tell)
-            else:
-                solution = solve_prop(scene, armature, rig, frames, allowed)
         times = key_times(scene, frames)
         if layer or _mixes_with_tracks(armature):
             action, keys = put_as_layer(armature, solution, times, key_times(scene, baked))
@@ -81,7 +103,7 @@ def apply(
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     if not armature.pose:
         return Applied(action, keys, *_prop_findings(armature, solution.errors.max() * metres))
-    limit = max(_OUT_OF_REACH * marks.size * metres, 2 * tolerance / 1000)
+    limit = max(OUT_OF_REACH * marks.size * metres, 2 * tolerance / 1000)
     misses = _misses(armature, marks, solution, frames, metres)
     worst = misses[0]
     text = f"The skin is within {1000 * worst.value:.1f} mm of the simulation"
@@ -105,6 +127,15 @@ def why_not(armature: Any) -> str:
     if rig.pose and (added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys())):
         return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
     return ""
+
+
+@contextmanager
+def _pose_kept(armature: Any) -> Iterator[None]:
+    with ExitStack() as undo:
+        if armature.pose:
+            undo.callback(restore_channels, armature, channels_of(armature))
+        undo.enter_context(hand_edits_kept())
+        yield
 
 
 def _prop_findings(prop: Any, error: float) -> tuple[Finding, tuple[Finding, ...]]:

@@ -1,44 +1,59 @@
 """IK chains, and where their poles belong."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
 
 
 @dataclass(frozen=True)
 class Limb:
-    """The ends of the IK chain that a pole steers, and the marked pose bones that go with them."""
+    """The IK chain that a pole steers, and the marked pose bones that go with its ends."""
 
-    top: Any
-    tip: Any
+    links: tuple[int, ...]  # pose bones, from the tip up
+    pole_angle: float
     top_anchor: int
     tip_anchor: int
 
-    def carry_pole(self, pole: Matrix, moves: Array) -> Matrix:
+    def carry_pole(self, pole: Matrix, bones: dict[int, Any], moves: Array, exact: bool) -> Matrix:
         """`pole` after each bone has made its move, (bones, 4, 4), from the present pose.
 
         It keeps its side of the line from hip to ankle, which it would cross if it rode on the
-        thigh or the shin while the knee folds.
+        thigh or the shin while the knee folds. With `exact` it is where the solver would leave a
+        chain alone that is already posed: in the plane of that line and the thigh's pole axis.
         """
+        top, tip = bones[self.links[-1]], bones[self.links[0]]
         upper, lower = (Matrix(moves[row].tolist()) for row in (self.top_anchor, self.tip_anchor))
-        hip = upper @ self.top.head
-        swing = (upper @ self.tip.tail - hip).rotation_difference(lower @ self.tip.tail - hip)
+        hip = upper @ top.head
+        line = lower @ tip.tail - hip
+        swing = (upper @ tip.tail - hip).rotation_difference(line)
+        if exact:
+            axis = Vector((math.cos(self.pole_angle), 0, math.sin(self.pole_angle)))
+            sides = swing @ (upper @ pole.translation - hip), (upper @ top.matrix).to_3x3() @ axis
+            now, wanted = (side - side.project(line) for side in sides)
+            roll = math.atan2(now.cross(wanted).dot(line.normalized()), now.dot(wanted))
+            swing = Quaternion(line, roll) @ swing
         about_hip = Matrix.LocRotScale(hip, swing, None) @ Matrix.Translation(-hip)
         return about_hip @ upper @ pole
 
 
+def chain_of(tip: Any, rule: Any) -> list[Any]:
+    """The bones that an IK or Spline IK constraint on `tip` poses, from the tip up."""
+    bones = [tip, *tip.parent_recursive][not getattr(rule, "use_tail", True) :]
+    return bones[: rule.chain_count or None]
+
+
 def chains(armature: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """Each IK constraint that is on, with its bones from the tip up."""
+    """Each IK constraint that is on, with its bones. Without a target it only helps in dragging."""
     for tip in armature.pose.bones:
         for rule in tip.constraints:
-            if rule.type == "IK" and rule.influence > 0.01 and not rule.mute:
-                bones = [tip, *tip.parent_recursive][not rule.use_tail :]
-                yield rule, bones[: rule.chain_count or None]
+            if rule.type == "IK" and rule.target and rule.influence > 0.01 and not rule.mute:
+                yield rule, chain_of(tip, rule)
 
 
 def overshoots(armature: Any) -> dict[str, Vector]:
@@ -52,13 +67,13 @@ def overshoots(armature: Any) -> dict[str, Vector]:
     return found
 
 
-def limb_steered_by(pole: Any, moved: Array, pose: Array) -> Limb | None:
-    """`moved` are the marked pose bones that `pole` moves."""
+def limb_of(
+    rule: Any, bones: list[Any], numbers: dict[str, int], moved: Array, pose: Array
+) -> Limb:
+    """`moved` are the marked pose bones that the pole of `rule` moves."""
 
     def nearest(point: Vector) -> int:
         return int(moved[np.linalg.norm(pose[moved, :3, 3] - point[:], axis=1).argmin()])
 
-    for rule, bones in chains(pole.id_data):
-        if bones and rule.pole_target == pole.id_data and rule.pole_subtarget == pole.name:
-            return Limb(bones[-1], bones[0], nearest(bones[-1].head), nearest(bones[0].head))
-    return None
+    links = tuple(numbers[bone.name] for bone in bones)
+    return Limb(links, rule.pole_angle, nearest(bones[-1].head), nearest(bones[0].head))

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from mathutils import Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import curves_of
-from .bench import Bench
-from .chains import Limb, chains, limb_steered_by
+from .bench import Bench, Work
+from .chains import Limb, chains, limb_of
 from .marks import Marks
+from .nudging import Move, rotation_path, single_moves, trial_amounts, try_out
 
-TRIAL = 0.01  # a trial move, in radians, or as a share of the skeleton's size
 _NO_EFFECT = 2e-5  # of the skeleton's size
 
 
 @dataclass(frozen=True)
 class Control:
     index: int  # of the pose bone
-    bone: Any
     free: Array  # which of three shifts and three turns are unlocked and move the skin
     anchor: int  # the marked pose bone that it steers most directly
     gain: float  # how far a unit of location moves the skin, in the armature's units
@@ -29,115 +28,66 @@ class Control:
     limb: Limb | None  # if it is the pole of one
 
 
-def rotation_path(bone: Any) -> str:
-    named = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    return named.get(bone.rotation_mode, "rotation_euler")
-
-
-def rotation_of(bone: Any) -> Quaternion:
-    if bone.rotation_mode == "QUATERNION":
-        return Quaternion(bone.rotation_quaternion).normalized()
-    if bone.rotation_mode == "AXIS_ANGLE":
-        return Quaternion(bone.rotation_axis_angle[1:], bone.rotation_axis_angle[0])
-    return Quaternion(bone.rotation_euler.to_quaternion())
-
-
-def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vector, Quaternion]:
-    """Shift and turn `bone` about its own axes, as far as `free` allows. Returns what was done."""
-    shift = shift * Vector(free[:3].tolist())
-    if any(shift[:]):
-        bone.location += shift
-    if not free[3:].any() or Vector(turn[1:]).length < 1e-7:
-        return shift, Quaternion()
-    before, mode = rotation_of(bone), bone.rotation_mode
-    after = (before @ turn).normalized()
-    is_euler = rotation_path(bone) == "rotation_euler"
-    if is_euler or not free[3:].all():
-        start = bone.rotation_euler if is_euler else before.to_euler()
-        angles = after.to_euler(start.order, start)
-        angles[:] = np.where(free[3:], angles[:], start[:]).tolist()
-        after = angles.to_quaternion()
-        if is_euler:
-            bone.rotation_euler = angles
-    if mode == "QUATERNION":
-        bone.rotation_quaternion = after
-    elif mode == "AXIS_ANGLE":
-        axis, angle = after.to_axis_angle()
-        bone.rotation_axis_angle = (angle, *axis[:])
-    return shift, before.inverted() @ after
-
-
-def nudge_by(bone: Any, free: Array, amounts: Array) -> None:
-    nudge(bone, free, Vector(amounts[:3].tolist()), Quaternion(amounts[3:].tolist()))
-
-
-def trials(bench: Bench, bone: Any, free: Array, size: float) -> Iterator[tuple[int, float, Array]]:
-    """Move each free channel a little, and back: its number, the amount, and the rig's pose."""
-    path = rotation_path(bone)
-    location, rotation = bone.location[:], getattr(bone, path)[:]
-    for channel, amount in zip(np.flatnonzero(free), _amounts(bone, size)[free], strict=True):
-        nudge_by(bone, free, amount * np.eye(6)[channel])
-        bench.update()
-        pose = bench.pose()
-        bone.location = location
-        setattr(bone, path, rotation)
-        yield int(channel), amount, pose
+def parents_first(bench: Bench, controls: dict[int, Control]) -> dict[int, Control]:
+    return dict(sorted(controls.items(), key=lambda c: len(bench.bones[c[0]].parent_recursive)))
 
 
 def switches(bench: Bench) -> tuple[int, ...]:
     """Which constraints are off, partly on and on. The controls work alike while this lasts."""
-    rules = (rule for bone in bench.bones for rule in bone.constraints)
+    rules = (rule for bone in bench.bones.values() for rule in bone.constraints)
     return tuple(0 if r.mute else (r.influence > 0.01) + (r.influence > 0.99) for r in rules)
 
 
 def find_controls(
-    bench: Bench, marks: Marks, frames: Sequence[int], needed: Array, known: list[Control]
-) -> list[Control]:
-    """`known`, and the controls that move a `needed` mark on any of `frames`. Parents first."""
-    found = {control.index: control for control in known}
-    candidates = [pair for pair in _candidates(bench, marks).items() if pair[0] not in found]
+    bench: Bench,
+    marks: Marks,
+    frames: Sequence[int],
+    needed: set[int],
+    candidates: dict[int, Array],
+    is_first: bool,
+) -> Work[dict[int, Control]]:
+    """Those of the `candidates` that move a `needed` bone on any of `frames`."""
+    found: dict[int, Control] = {}
+    watched = marks.among(needed)
     for frame in frames:
         bench.go(frame)
-        pose = bench.pose()
-        movers = _movers(bench, marks, pose, needed, candidates)
-        tried = [_try(bench, marks, pose, index, free) for index, free in movers]
-        for control in _settle_masters(bench, marks, [pair for pair in tried if pair], not known):
+        pose, all_ways = bench.pose(), []
+        for index, free in candidates.items():
+            uneven = np.random.default_rng(index).uniform(0.5, 1.5, 6)  # or moves might cancel out
+            all_ways.append(
+                Move(index, free, uneven * trial_amounts(bench.bones[index], marks.size))
+            )
+        shaken = yield from try_out(bench, all_ways, pose)
+        moves = [
+            move
+            for (index, free, _), tried in zip(all_ways, shaken, strict=True)
+            if watched.errors(tried, pose).max() > _NO_EFFECT * marks.size
+            for move in single_moves(bench, index, free, marks.size)
+        ]
+        trials = zip(moves, (yield from try_out(bench, moves, pose)), strict=True)
+        bench.update()
+        judge, judged = _Judge(bench, marks, pose), []
+        for index, own in groupby(trials, lambda trial: trial[0].bone):
+            judged.append(judge.control(index, candidates[index], list(own)))
+            yield 0.0
+        for control in _settle_masters(bench, marks, [pair for pair in judged if pair], is_first):
             first = found.get(control.index, control)
             found[control.index] = replace(first, free=first.free | control.free)
-    return sorted(found.values(), key=lambda control: len(control.bone.parent_recursive))
+    # A pole turns the top of its chain, which the bones below must count on.
+    for limb in [control.limb for control in found.values() if control.limb]:
+        top = Control(limb.links[-1], np.zeros(6, bool), limb.top_anchor, 0.0, 0.0, True, None)
+        found.setdefault(top.index, top)
+    return found
 
 
-def _amounts(bone: Any, size: float) -> Array:
-    """A trial move for each of the six channels."""
-    unit = bone.matrix.median_scale / (bone.matrix_basis.median_scale or 1) or 1
-    return np.repeat([TRIAL * size / unit, TRIAL], 3)
-
-
-def _movers(
-    bench: Bench, marks: Marks, pose: Array, needed: Array, group: list[tuple[int, Array]]
-) -> list[tuple[int, Array]]:
-    """Sift `group` by halves, so that one trial can rule out all the controls of a face."""
-    start = bench.channels()
-    for index, free in group:
-        uneven = np.random.default_rng(index).uniform(0.5, 1.5, 6)  # or moves might cancel out
-        nudge_by(bench.bones[index], free, uneven * _amounts(bench.bones[index], marks.size))
-    bench.update()
-    moved = marks.errors(bench.pose(), pose)[needed] > _NO_EFFECT * marks.size
-    bench.restore(start)
-    if len(group) < 2 or not moved.any():
-        return group if moved.any() else []
-    halves = group[: len(group) // 2], group[len(group) // 2 :]
-    return [pair for half in halves for pair in _movers(bench, marks, pose, needed, half)]
-
-
-def _candidates(bench: Bench, marks: Marks) -> dict[int, Array]:
+def candidates_of(bench: Bench, marks: Marks) -> dict[int, Array]:
     """The unlocked channels of the bones that an animator would touch."""
     animation = bench.armature.animation_data
     keyed = {curve.data_path.rpartition(".")[0] for curve in curves_of(bench.armature, nla=True)}
     driven = {(d.data_path, d.array_index) for d in animation.drivers} if animation else set()
-    plain = not driven and not any(bone.constraints for bone in bench.bones)
+    plain = not driven and not any(bone.constraints for bone in bench.bones.values())
     candidates = {}
-    for index, bone in enumerate(bench.bones):
+    for index, bone in bench.bones.items():
         path = bone.path_from_id()
         if plain or bone.custom_shape or path in keyed or index in marks.bones or _is_shown(bone):
             # With no mechanism to protect, a lock is only a convenience for posing.
@@ -146,7 +96,7 @@ def _candidates(bench: Bench, marks: Marks) -> dict[int, Array]:
             free[3:] &= [(f"{path}.{rotation_path(bone)}", axis) not in driven for axis in range(3)]
             free[:3] &= not bone.bone.use_connect
             candidates[index] = free
-    return candidates
+    return {index: free for index, free in candidates.items() if free.any()}
 
 
 def _is_shown(bone: Any) -> bool:
@@ -155,55 +105,79 @@ def _is_shown(bone: Any) -> bool:
     return in_view and not getattr(bone, "hide", bone.bone.hide)
 
 
-def _try(
-    bench: Bench, marks: Marks, pose: Array, index: int, unlocked: Array
-) -> tuple[Control, Array] | None:
-    """The control at `index` and which marked bones it can carry along; None if it does nothing."""
-    bone, head = bench.bones[index], pose[index, :, 3]
-    seen = np.linalg.pinv(pose[marks.bones]) @ head  # from each marked bone
-    # A shift is judged at the control alone, since a bone that stretches follows only at its end.
-    at_control = replace(marks, corners=seen[:, None])
-    effect, misfit = np.zeros((2, 6, len(marks.bones)))
-    amounts = np.ones(6)
-    for channel, amounts[channel], tried in trials(bench, bone, unlocked, marks.size):
-        as_one_piece = tried[index] @ np.linalg.pinv(pose[index]) @ pose
-        judge = at_control if channel < 3 else marks
-        effect[channel] = marks.errors(tried, pose)
-        whole = judge.errors(as_one_piece, pose) + 1e-9 * marks.size
-        misfit[channel] = np.minimum(judge.errors(tried, as_one_piece) / whole, 1)
-    moves = effect > _NO_EFFECT * marks.size
-    free = moves.any(1)
-    if not free.any():
+class _Judge:
+    """Tells from a control's trials what it does in one pose."""
+
+    def __init__(self, bench: Bench, marks: Marks, pose: Array) -> None:
+        self._bench, self._marks, self._pose = bench, marks, pose
+        self._into_marks = np.linalg.pinv(pose[marks.bones])
+        self._chains = list(chains(bench.armature))
+
+    def control(
+        self, index: int, unlocked: Array, trials: list[tuple[Move, Array]]
+    ) -> tuple[Control, Array] | None:
+        """The control and which marked bones it can carry along; None if it does nothing."""
+        marks, pose = self._marks, self._pose
+        head, into_control = pose[index, :, 3], np.linalg.pinv(pose[index])
+        seen = self._into_marks @ head  # from each marked bone
+        # A shift is judged at the control alone: a bone that stretches follows only at its end.
+        at_control = replace(marks, corners=seen[:, None])
+        effect, misfit = np.zeros((2, 6, len(marks.bones)))
+        amounts = np.ones(6)
+        for channel, (move, tried) in zip(np.flatnonzero(unlocked), trials, strict=True):
+            as_one_piece = tried[index] @ into_control @ pose
+            gauge = at_control if channel < 3 else marks
+            amounts[channel], effect[channel] = move.amounts[channel], marks.errors(tried, pose)
+            whole = gauge.errors(as_one_piece, pose) + 1e-9 * marks.size
+            misfit[channel] = np.minimum(gauge.errors(tried, as_one_piece) / whole, 1)
+        moves = effect > _NO_EFFECT * marks.size
+        free = moves.any(1)
+        if not free.any():
+            return None
+        # A control sits on the bone that it steers, and that bone follows it as one piece.
+        inside = np.clip(seen, marks.corners.min(1), marks.corners.max(1))
+        off_skin = np.linalg.norm(np.einsum("bij,bj->bi", pose[marks.bones], inside) - head, axis=1)
+        off_joint = np.linalg.norm(pose[marks.bones, :, 3] - head, axis=1)
+        score = misfit[free].mean(0) + (5 * off_skin + off_joint) / marks.size
+        best = marks.bones[np.where(moves.any(0), score, np.inf).argmin()]
+        rates = effect.max(1) / amounts
+        control = Control(
+            index,
+            # An axis that does nothing in this pose may in the next.
+            free=unlocked & np.repeat([free[:3].any(), free[3:].any()], 3),
+            anchor=index if index in marks.bones else int(best),
+            gain=rates[:3].max(),
+            reach=rates[3:].max(),
+            in_chain=any(self._bench.bones[index] in bones for _, bones in self._chains),
+            limb=self._limb(index, marks.bones[moves.any(0)]),
+        )
+        return control, (moves[:3] & (misfit[:3] < 0.2)).all(0)
+
+    def _limb(self, index: int, moved: Array) -> Limb | None:
+        bench = self._bench
+        for rule, bones in self._chains:
+            is_pole = rule.pole_subtarget == bench.bones[index].name
+            if bones and is_pole and rule.pole_target == bench.armature:
+                return limb_of(rule, bones, bench.numbers, moved, self._pose)
         return None
-    # A control sits on the bone that it steers, and that bone follows it as one piece.
-    inside = np.clip(seen, marks.corners.min(1), marks.corners.max(1))
-    off_skin = np.linalg.norm(np.einsum("bij,bj->bi", pose[marks.bones], inside) - head, axis=1)
-    off_joint = np.linalg.norm(pose[marks.bones, :, 3] - head, axis=1)
-    score = misfit[free].mean(0) + (5 * off_skin + off_joint) / marks.size
-    best = marks.bones[np.where(moves.any(0), score, np.inf).argmin()]
-    rates = effect.max(1) / amounts
-    anchor = index if index in marks.bones else int(best)
-    # An axis that does nothing in this pose may in the next.
-    free = unlocked & np.repeat([free[:3].any(), free[3:].any()], 3)
-    in_chain = any(bone in bones for _, bones in chains(bench.armature))
-    limb = limb_steered_by(bone, marks.bones[moves.any(0)], pose)
-    control = Control(index, bone, free, anchor, rates[:3].max(), rates[3:].max(), in_chain, limb)
-    return control, (moves[:3] & (misfit[:3] < 0.2)).all(0)
 
 
 def _settle_masters(
     bench: Bench, marks: Marks, tried: list[tuple[Control, Array]], is_vacant: bool
 ) -> Iterator[Control]:
-    """A control that carries everything goes with the pelvis, unless one nearer to it can.
+    """A control that carries everything, or is a parent of the pelvis, goes with the pelvis.
 
-    That place is vacant only in the first search, which finds all that move the pelvis.
+    If one nearer to the pelvis can do that, it is left alone. That place is vacant only in the
+    first search, which finds all that move the pelvis.
     """
     hub = int(np.argmin([len(bench.bones[index].parent_recursive) for index in marks.bones]))
     pelvis = bench.bones[marks.bones[hub]].bone.head_local
-    away = {control.index: (control.bone.bone.head_local - pelvis).length for control, _ in tried}
+    above = bench.bones[marks.bones[hub]].parent_recursive
+    away = {c.index: (bench.bones[c.index].bone.head_local - pelvis).length for c, _ in tried}
     rivals = [away[control.index] for control, carried in tried if carried[hub]]
     for control, carried in tried:
-        if control.anchor == control.index or not carried.all():
+        is_master = carried.all() or (carried[hub] and bench.bones[control.index] in above)
+        if control.anchor == control.index or not is_master:
             yield control
         elif is_vacant and away[control.index] < min(rivals) + 0.15 * marks.size:
             yield replace(control, anchor=int(marks.bones[hub]))

@@ -1,5 +1,6 @@
 """Points on the skin, by which two poses are compared."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -30,6 +31,10 @@ class Marks:
     def errors(self, pose: Array, wanted: Array) -> Array:
         """For each marked bone, how far its skin is at most from where `wanted` has it."""
         return np.asarray(np.linalg.norm(self.placed(pose - wanted), axis=-1).max(1))
+
+    def among(self, bones: Collection[int]) -> "Marks":
+        kept = np.isin(self.bones, list(bones))
+        return Marks(self.bones[kept], self.corners[kept], self.size)
 
 
 def marks_of(bench: Bench, scene: Any, frame: int) -> Marks:
@@ -72,6 +77,8 @@ def _skin_by_bone(bench: Bench, scene: Any, frame: int) -> dict[str, Array]:
     return {
         bone.name: skin.points[0, weights >= _LEAST_WEIGHT * weights.max()] @ to_bone[:3, :3].T
         + to_bone[:3, 3]
-        for bone, to_bone, weights in zip(bench.bones, to_bones, skin.weights.T, strict=True)
+        for bone, to_bone, weights in zip(
+            bench.bones.values(), to_bones, skin.weights.T, strict=True
+        )
         if weights.max() > 0.01
     }

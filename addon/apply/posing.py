@@ -6,66 +6,83 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench
+from .bench import Bench, Work
 from .chains import overshoots
-from .controls import Control, nudge, nudge_by, rotation_of, trials
+from .controls import Control
 from .marks import Marks
+from .nudging import nudge, nudge_by, rotation_of, single_moves, try_out
 
 # As shares of the skeleton's size: 0.04, 1 and 3 mm on a person.
-_EXACT = 2e-5
-_CLOSE = 5e-4
-_GOOD = 2e-3
+EXACT = 2e-5
+CLOSE = 5e-4
+GOOD = 2e-3
 _CARRY_ROUNDS = 10
 _REFINE_ROUNDS = 3
 _REFINED_AT_ONCE = 12
 _DAMPING = (0.02, 0.2, 1.0)
 
 
-def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> None:
+def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> Work[None]:
     """Set `controls`, starting from the animated pose, so that the marked bones reach `wanted`."""
-    animated = bench.pose()
-    if marks.errors(animated, wanted).max() < _EXACT * marks.size:
-        return
-    start, goals = bench.channels(), _goals(bench, controls, wanted @ np.linalg.pinv(animated))
+    start, moves = bench.channels(), np.zeros_like(wanted)
+    moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(bench.pose()[marks.bones])
+    bendable = {c.index for c in controls if c.in_chain and c.free[3:].all()}
     attempts = []
-    # An IK chain's own bones are best left to the solver. But they also say which way it folds, so
-    # they have to be bent by hand where a knee is pushed backward or sideways.
-    for bend_chains in (False, True):
-        for _ in range(_CARRY_ROUNDS):
-            moved = _carry(controls, goals, bend_chains)
+    # The solver leaves a chain alone that is bent to its target by hand, even if a knee is pushed
+    # backward or sideways. Where limits or stretch interfere, it may do better from the animation.
+    for bent in (bendable, set())[: 1 + bool(bendable)]:
+        if attempts:
+            bench.restore(start)
             bench.update()
-            if min(moved, marks.errors(bench.pose(), wanted).max()) < _EXACT * marks.size:
-                break
+        yield from carry(bench, marks, controls, _goals(bench, controls, moves, bent), wanted, bent)
         for _ in range(_REFINE_ROUNDS):
-            if not _refine(bench, marks, controls, wanted):
+            if not (yield from _refine(bench, marks, controls, wanted)):
                 break
-        error = marks.errors(bench.pose(), wanted).max()
-        if error < _GOOD * marks.size or not any(c.in_chain and c.free[3:].all() for c in controls):
+        attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
+        if attempts[-1][0] < GOOD * marks.size:
             return
-        attempts.append((error, bench.channels()))
-        bench.restore(start)
+    if attempts[0][0] < attempts[-1][0]:
+        bench.restore(attempts[0][1])
         bench.update()
-    bench.restore(min(attempts, key=lambda attempt: attempt[0])[1])
-    bench.update()
 
 
-def _goals(bench: Bench, controls: list[Control], moves: Array) -> list[Matrix]:
+def carry(
+    bench: Bench,
+    marks: Marks,
+    controls: list[Control],
+    goals: list[Matrix],
+    wanted: Array,
+    bent: set[int],
+) -> Work[None]:
+    """Bring each control, parents first, to its goal. Those in `bent` do not rely on IK for it."""
+    for _ in range(_CARRY_ROUNDS):
+        moved = _carry_once(bench, controls, goals, bent)
+        bench.update()
+        yield 0.0
+        if min(moved, marks.errors(bench.pose(), wanted).max()) < EXACT * marks.size:
+            return
+
+
+def _goals(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) -> list[Matrix]:
     """Each control keeps its place on the bone that it steers, such as an IK handle on the foot.
 
     That is the whole answer for most rigs, and the one that an animator would give.
     """
     beyond, goals = overshoots(bench.armature), []
     for control in controls:
-        place = control.bone.matrix
-        if control.limb:
-            goals.append(control.limb.carry_pole(place, moves))
+        bone = bench.bones[control.index]
+        if limb := control.limb:
+            is_bent = bent.issuperset(limb.links[:-1])
+            goals.append(limb.carry_pole(bone.matrix, bench.bones, moves, is_bent))
         else:
-            within_reach = Matrix.Translation((-beyond.get(control.bone.name, Vector()))[:]) @ place
+            within_reach = Matrix.Translation((-beyond.get(bone.name, Vector()))[:]) @ bone.matrix
             goals.append(Matrix(moves[control.anchor].tolist()) @ within_reach)
     return goals
 
 
-def _carry(controls: list[Control], goals: list[Matrix], bend_chains: bool) -> float:
+def _carry_once(
+    bench: Bench, controls: list[Control], goals: list[Matrix], bent: set[int]
+) -> float:
     """Move each control to its goal, supposing that bones just follow their parents.
 
     Where constraints do otherwise, the next round sees it. Returns the largest move.
@@ -73,7 +90,7 @@ def _carry(controls: list[Control], goals: list[Matrix], bend_chains: bool) -> f
     corrections: dict[str, Matrix] = {}
     largest = 0.0
     for control, goal in zip(controls, goals, strict=True):
-        bone = control.bone
+        bone = bench.bones[control.index]
         parent = bone.parent.matrix if bone.parent else Matrix()
         new_parent = _correction(bone.parent, corrections) @ parent
         at, facing, size = _convert(bone, bone.matrix, parent, invert=True).decompose()
@@ -81,12 +98,12 @@ def _carry(controls: list[Control], goals: list[Matrix], bend_chains: bool) -> f
         turn = facing.inverted() @ to_facing
         if not control.in_chain:
             asked = turn
-        elif bend_chains and control.free[3:].all():
+        elif control.index in bent:
             asked = rotation_of(bone).inverted() @ to_facing
         else:
             asked = Quaternion((0, 1, 0), turn.to_swing_twist("Y")[1])
         shift, done = nudge(bone, control.free, to - at, asked)
-        if _may_scale(control, size, to_size):
+        if control.anchor == control.index and _may_scale(bone, size, to_size):
             bone.scale = np.multiply(bone.scale, to_size) / size
             size = to_size
         local = Matrix.LocRotScale(at + shift, facing @ (turn if control.in_chain else done), size)
@@ -96,9 +113,9 @@ def _carry(controls: list[Control], goals: list[Matrix], bend_chains: bool) -> f
     return largest
 
 
-def _may_scale(control: Control, size: Vector, wanted: Vector) -> bool:
+def _may_scale(bone: Any, size: Vector, wanted: Vector) -> bool:
     """A skin bone that turns under an unevenly scaled parent needs a new scale to keep its own."""
-    is_direct = control.anchor == control.index and not control.bone.constraints
+    is_direct = all(rule.influence == 0 for rule in bone.constraints)
     return is_direct and min(size[:]) > 1e-6 and (size - wanted).length > 1e-4
 
 
@@ -116,35 +133,35 @@ def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) ->
     )
 
 
-def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> bool:
+def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> Work[bool]:
     """One damped Gauss-Newton step on the controls of the bones that are off. True if it paid."""
     pose = bench.pose()
     errors = dict(zip(marks.bones, marks.errors(pose, wanted), strict=True))
     needs = {control.index: errors[control.anchor] for control in controls}
     for pole in controls:
         if limb := pole.limb:  # the pole rolls the whole limb, and the bones below must roll back
-            team = [pole.index, *(c.index for c in controls if c.bone in (limb.top, limb.tip))]
+            team = [pole.index, *needs.keys() & {limb.links[0], limb.links[-1]}]
             needs |= dict.fromkeys(team, max(errors[limb.top_anchor], errors[limb.tip_anchor]))
-    chosen = [control for control in controls if needs[control.index] > _CLOSE * marks.size]
+    chosen = [c for c in controls if needs[c.index] > CLOSE * marks.size and c.free.any()]
     chosen = sorted(chosen, key=lambda control: -needs[control.index])[:_REFINED_AT_ONCE]
     if not chosen:
         return False
-    start, slots, columns = bench.channels(), [], []
-    for number, control in enumerate(chosen):
-        for channel, amount, tried in trials(bench, control.bone, control.free, marks.size):
-            slots.append((number, channel, amount))
-            columns.append(marks.placed(tried - pose).ravel())
-    effects, miss = np.array(columns), marks.placed(wanted - pose).ravel()
+    start = bench.channels()
+    trials = [move for c in chosen for move in single_moves(bench, c.index, c.free, marks.size)]
+    poses = yield from try_out(bench, trials, pose)
+    effects = np.array([marks.placed(tried - pose).ravel() for tried in poses])
+    miss = marks.placed(wanted - pose).ravel()
     normal, pull = effects @ effects.T, effects @ miss
     for damping in _DAMPING:
         brake = damping**2 * np.median(normal.diagonal()) + 1e-12 * marks.size**2
-        steps = np.linalg.solve(normal + brake * np.eye(len(slots)), pull)
-        moves = np.zeros((len(chosen), 6))
-        for (number, channel, amount), step in zip(slots, steps, strict=True):
-            moves[number, channel] = step * amount
-        for control, move in zip(chosen, moves, strict=True):
-            nudge_by(control.bone, control.free, move)
+        steps = np.linalg.solve(normal + brake * np.eye(len(trials)), pull)
+        moves = {control.index: np.zeros(6) for control in chosen}
+        for trial, step in zip(trials, steps, strict=True):
+            moves[trial.bone] += step * trial.amounts
+        for control in chosen:
+            nudge_by(bench.bones[control.index], control.free, moves[control.index])
         bench.update()
+        yield 0.0
         left = np.linalg.norm(marks.placed(wanted - bench.pose())) / np.linalg.norm(miss)
         if left < 1:
             return bool(left < 0.7)

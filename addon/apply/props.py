@@ -10,9 +10,10 @@ from bpy.types import Object, Scene
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.backstage import backstage, evaluate
-from .controls import rotation_path
-from .solving import Solution
-from .tracks import Track, continuous, needed_rows
+from .nudging import rotation_path
+from .solving import Options, Solution
+from .thinning import needed_rows, shared_rows
+from .tracks import Track, continuous
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class _ObjectTrack(Track):
         return self.name
 
 
-def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, tolerance: float) -> Solution:
-    """`tolerance` and the errors are in scene units. What else would move it is keyed off."""
+def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Options) -> Solution:
+    """The tolerance and the errors are in scene units. What else would move it is keyed off."""
     names = ("location", rotation_path(prop), "scale")
     own = {name: np.array(getattr(prop, name)) for name in names}
     values: dict[str, list[Any]] = {name: [] for name in names}
@@ -54,7 +55,10 @@ def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, tolerance: f
         )
         for name, lever in zip(names, (gain, 2 * reach, reach), strict=True)
     ]
-    rows = [needed_rows(track, np.full(len(frames), tolerance / 2)) for track in tracks]
+    allowed = np.full(len(frames), options.tolerance / 2)
+    rows = [needed_rows(track, allowed) for track in tracks]
+    if options.shared_frames:
+        rows = [shared_rows(tracks, options.tolerance / 2)] * len(tracks)
     errors = sum(map(_error, tracks, rows), np.zeros(len(frames)))
     switches = {each.path_from_id("influence"): 0.0 for each in prop.constraints}
     for path, value in (

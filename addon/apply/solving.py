@@ -1,22 +1,27 @@
 """Find the controls' values on every frame, and which of them need a key."""
 
-from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .. import settings
+from ..progress import portion
 from ..ragdoll.maths.rotation import Array
 from ..scene.backstage import read_matrices
-from .bench import Bench
-from .controls import find_controls, switches
+from .bench import Bench, Work
 from .marks import Marks
-from .posing import match_pose
-from .tracks import Track, changed_tracks, needed_rows
+from .overriding import Overrides
+from .poser import Poser
+from .thinning import thin
+from .tracks import Track, changed_tracks
 
-_BEHIND = 2e-4  # of the skeleton's size: 0.3 mm on a person
-_THINNING = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # shares of the tolerance that one control may use up
+
+@dataclass(frozen=True)
+class Options:
+    tolerance: float = 0.0  # how far leaving out keys may move the skin
+    shared_frames: bool = False
+    override_constraints: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,71 +32,37 @@ class Solution:
 
 
 def solve(
-    bench: Bench,
-    marks: Marks,
-    rig: Any,
-    frames: range,
-    baked: range,
-    tolerance: float,
-    progress: Callable[[float], None],
-) -> Solution:
+    bench: Bench, marks: Marks, rig: Any, frames: range, baked: range, options: Options
+) -> Work[Solution]:
     """Follow `rig` on the `baked` frames, and the animation on the rest of `frames`."""
-    order = [rig.pose.bones.find(bone.name) for bone in bench.bones]
-    before, wanted, examples = [], [], {}
-    for frame in frames:
-        bench.go(frame)
-        before.append(bench.channels())
-        if frame in baked:
-            examples[switches(bench)] = frame
-            across = bench.armature.matrix_world.inverted_safe() @ rig.matrix_world
-            wanted.append(np.array(across) @ read_matrices(rig.pose.bones, "matrix")[order])
-        else:
-            wanted.append(bench.pose())
-
-    # Fingers and a face mostly ride along, and have most of a rig's controls. So the controls of a
-    # bone without a body are looked for only once it is left behind.
-    needed = np.array([settings.of(bench.bones[index]).is_body for index in marks.bones])
-    controls = find_controls(bench, marks, list(examples.values()), needed, [])
-    after, reached = [], []
-    for row, frame in enumerate(frames):
-        while True:
-            bench.go(frame)
-            if controls:
-                match_pose(bench, marks, controls, wanted[row])
-            behind = ~needed & (marks.errors(bench.pose(), wanted[row]) > _BEHIND * marks.size)
-            if not behind.any():
-                break
-            needed |= behind
-            bench.restore(before[row])
-            controls = find_controls(bench, marks, list(examples.values()), behind, controls)
-        after.append(bench.channels())
-        reached.append(bench.pose())
-        bench.restore(before[row])
-        progress((row + 1) / len(frames))
-    tracks = changed_tracks(controls, before, after, marks.size)
-
-    rows = [np.ones(len(frames), bool) for _ in tracks]
-    shown = list(reached)
-    # Errors add up along a limb, and a nearly straight IK limb magnifies them. So the rig itself is
-    # asked, and the frames on which it strays get more keys.
-    shares = np.zeros(len(frames), int)
-    while tolerance > 0 and tracks:
-        rows = [needed_rows(track, tolerance * np.take(_THINNING, shares)) for track in tracks]
-        thinned = [track.between(keyed) for track, keyed in zip(tracks, rows, strict=True)]
+    order = [rig.pose.bones.find(name) for name in bench.numbers]
+    before, after, wanted, reached = [], [], [], []
+    share = 0.7 if options.tolerance else 1.0  # of the progress, before thinning
+    with ExitStack() as undo:
+        poser = Poser(bench, marks, baked, undo)
+        overrides = Overrides(bench, marks) if options.override_constraints else None
         for row, frame in enumerate(frames):
+            done = share * row / len(frames)
             bench.go(frame)
-            for track, values in zip(tracks, thinned, strict=True):
-                setattr(track.bone, track.name, values[row])
-            bench.update()
-            shown[row] = bench.pose()
+            yield done
+            before.append(bench.channels())
+            if frame in baked:
+                across = bench.armature.matrix_world.inverted_safe() @ rig.matrix_world
+                wanted.append(np.array(across) @ read_matrices(rig.pose.bones, "matrix")[order])
+            else:
+                wanted.append(bench.pose())
+            yield from portion(poser.match(frame, wanted[row]), done, done)
+            if overrides:
+                yield from portion(overrides.match(wanted[row]), done, done)
+            after.append(bench.channels())
+            reached.append(bench.pose())
             bench.restore(before[row])
-        strays = _errors(marks, shown, reached).max(1) > tolerance
-        strays &= shares < len(_THINNING) - 1
-        if not strays.any():
-            break
-        shares += strays
-    return Solution(tracks, rows, _errors(marks, shown, wanted))
-
-
-def _errors(marks: Marks, poses: list[Array], others: list[Array]) -> Array:
-    return np.array([marks.errors(*pair) for pair in zip(poses, others, strict=True)])
+    controls = poser.controls | (overrides.controls if overrides else {})
+    tracks = changed_tracks(bench, controls.values(), before, after, marks.size)
+    tracks += overrides.tracks() if overrides else []
+    rows, shown = [np.ones(len(frames), bool) for _ in tracks], reached
+    if options.tolerance and tracks:
+        work = thin(bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames)
+        rows, shown = yield from portion(work, share, 1)
+    errors = np.array([marks.errors(*pair) for pair in zip(shown, wanted, strict=True)])
+    return Solution(tracks, rows, errors)

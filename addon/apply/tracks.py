@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from mathutils import Euler
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
-from .bench import Channels
-from .controls import Control, rotation_path
+from .bench import Bench, Channels
+from .controls import Control
+from .nudging import rotation_path
 
 _UNCHANGED = 2e-5  # of the skeleton's size
 _ALIGNED = 3  # Blender's number for that handle type
@@ -22,7 +22,7 @@ _KEY_CHOICES = ("interpolation", "easing", "type", "handle_left_type", "handle_r
 
 @dataclass(frozen=True)
 class Track:
-    """One property of one control."""
+    """One property of one control, or of a constraint."""
 
     bone: Any
     name: str
@@ -33,6 +33,9 @@ class Track:
     @property
     def path(self) -> str:
         return str(self.bone.path_from_id(self.name))
+
+    def show(self, values: Array) -> None:
+        setattr(self.bone, self.name, values if len(values) > 1 else values[0])
 
     @cached_property
     def slopes(self) -> Array:
@@ -46,6 +49,11 @@ class Track:
         bulge = span * t * (1 - t) * (self.slopes[starts] * (1 - t) - self.slopes[ends] * t)
         return np.asarray(level + bulge)
 
+    def misses(self, first: int, last: int) -> Array:
+        """How far the skin is off on each row between two, if they are keyed and none between."""
+        line = self.curve(np.arange(first + 1, last), first, last)
+        return np.asarray(np.linalg.norm(self.values[first + 1 : last] - line, axis=1) * self.lever)
+
     def between(self, keyed: Array) -> Array:
         """The values that Blender plays if only the rows `keyed` have keys."""
         rows, keys = np.arange(len(keyed)), np.flatnonzero(keyed)
@@ -53,11 +61,16 @@ class Track:
 
 
 def changed_tracks(
-    controls: list[Control], before: list[Channels], after: list[Channels], size: float
+    bench: Bench,
+    controls: Iterable[Control],
+    before: list[Channels],
+    after: list[Channels],
+    size: float,
 ) -> list[Track]:
     tracks = []
     for control in controls:
-        bone, turning = control.bone, rotation_path(control.bone)
+        bone = bench.bones[control.index]
+        turning = rotation_path(bone)
         per_radian = 2 if turning == "rotation_quaternion" else 1
         levers = {
             "location": control.gain,
@@ -73,25 +86,6 @@ def changed_tracks(
                 values = continuous(new.astype(float), name, bone.rotation_mode)
                 tracks.append(Track(bone, name, values, old[0], lever))
     return tracks
-
-
-def needed_rows(track: Track, tolerances: Array) -> Array:
-    """The frames to key, so that the curve through them stays within each frame's tolerance."""
-    keep = tolerances <= 0
-    keep[[0, -1]] = True
-    fixed = np.flatnonzero(keep).tolist()
-    spans = list(pairwise(fixed))
-    while spans:
-        first, last = spans.pop()
-        inner = np.arange(first + 1, last)
-        line = track.curve(inner, first, last)
-        excess = np.linalg.norm(track.values[inner] - line, axis=1) * track.lever
-        excess /= tolerances[inner]
-        if excess.max(initial=0) > 1:
-            worst = first + 1 + excess.argmax()
-            keep[worst] = True
-            spans += [(first, worst), (worst, last)]
-    return np.asarray(keep)
 
 
 def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> None:

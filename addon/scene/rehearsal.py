@@ -17,7 +17,7 @@ _starts: dict[Scene, int] = {}  # of the scenes that must be played rather than 
 def rehearsal(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterator[None]:
     """`objects` are evaluated wherever they are. With `in_order`, `go_to` skips no frame."""
     with ExitStack() as undo:
-        undo.callback(_restore, _set_by_hand())
+        undo.enter_context(hand_edits_kept())
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         layer, enabled = cast.shown_layer(scene), cast.included_objects(scene, enabled=True)
         for obj in set(objects) - enabled:
@@ -29,6 +29,16 @@ def rehearsal(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterat
             undo.callback(_starts.pop, scene)
             scene.frame_set(_starts[scene])
         yield
+
+
+@contextmanager
+def hand_edits_kept() -> Iterator[None]:
+    """The block may change the frame, and what was posed but not keyed is still there after it."""
+    values = _set_by_hand()
+    try:
+        yield
+    finally:
+        _restore(values)
 
 
 def go_to(scene: Scene, frame: int) -> None:

@@ -1,0 +1,114 @@
+"""Match frame after frame, with no more of the rig and its controls than the shot needs."""
+
+from contextlib import ExitStack
+
+import numpy as np
+
+from .. import settings
+from ..ragdoll.maths.rotation import Array
+from .bench import Bench, Work
+from .controls import Control, candidates_of, find_controls, parents_first, switches
+from .marks import Marks
+from .posing import EXACT, GOOD, match_pose
+
+# As shares of the skeleton's size.
+_BEHIND = 2e-4  # 0.3 mm on a person
+_NEARBY = 0.12  # 20 cm: all of a hand, or of a face
+
+
+class Poser:
+    """Fingers and a face mostly ride along, and have most of a rig's bones and controls.
+
+    So a bone without a body is evaluated, and its controls are looked for, only once it is left
+    behind. Until then the work is done on a copy of the rig without it.
+    """
+
+    def __init__(self, whole: Bench, marks: Marks, frames: range, undo: ExitStack) -> None:
+        self.controls: dict[int, Control] = {}
+        self._whole, self._marks, self._frames = whole, marks, frames
+        self._part, self._part_undo = whole, undo.enter_context(ExitStack())
+        self._candidates = candidates_of(whole, marks)
+        self._heads = np.array([bone.bone.head_local for bone in whole.bones.values()])
+        self._needed: set[int] = set()  # the marked bones whose controls have been looked for
+        self._held: set[int] = set()  # the bones of the part
+        self._examples: list[int] = []  # a frame for each state of the part's switches
+
+    def match(self, frame: int, wanted: Array) -> Work[None]:
+        """Take the whole rig from its animated pose on `frame` to `wanted`."""
+        whole, marks = self._whole, self._marks
+        if marks.errors(whole.pose(), wanted).max() < EXACT * marks.size:
+            return
+        animated = whole.channels()
+        bodies = {int(i) for i in marks.bones if settings.of(whole.bones[i]).is_body}
+        behind = bodies - self._needed
+        while True:
+            if behind:
+                whole.restore(animated)
+                yield from self._take_on(behind)
+                whole.go(frame)
+                yield 0.0
+            yield from self._match_part(frame, wanted)
+            errors, is_needed = marks.errors(whole.pose(), wanted), self._is_needed()
+            limit = np.clip(errors[is_needed].max(initial=0) / marks.size, _BEHIND, GOOD)
+            behind = set(marks.bones[~is_needed & (errors > limit * marks.size)].tolist())
+            if not behind:
+                return
+
+    def _is_needed(self) -> Array:
+        return np.isin(self._marks.bones, list(self._needed))
+
+    def _match_part(self, frame: int, wanted: Array) -> Work[None]:
+        whole, part, controls = self._whole, self._part, list(self.controls.values())
+        if not controls:
+            return
+        if part is whole:
+            yield from match_pose(whole, self._marks, controls, wanted)
+            return
+        channels = whole.channels()
+        part.restore({name: values[part.rows] for name, values in channels.items()})
+        part.go(frame)
+        yield from match_pose(part, self._marks.among(self._held), controls, wanted)
+        for name, values in part.channels().items():
+            channels[name][part.rows] = values
+        whole.restore(channels)
+        whole.update()
+        yield 0.0
+
+    def _take_on(self, behind: set[int]) -> Work[None]:
+        """Look for the controls of the marked bones `behind`."""
+        wiring, marked, is_first = (
+            self._whole.wiring,
+            set(self._marks.bones.tolist()),
+            not self._held,
+        )
+        untried = wiring.upstream(behind) - self.controls.keys()
+        if not behind <= self._held:
+            # Their neighbours tend to follow, and a control among them may steer one of those.
+            nearby = set() if is_first else self._near(behind - self._held)
+            untried |= nearby & self.controls.keys()
+            held = wiring.upstream(self._held | behind | (nearby & marked))
+            yield from self._hold(held | {i for i in marked if wiring.inputs(i) <= held})
+        self._needed |= behind
+        candidates = {index: free for index, free in self._candidates.items() if index in untried}
+        marks = self._marks.among(self._held)
+        found = yield from find_controls(
+            self._part, marks, self._examples, self._needed, candidates, is_first
+        )
+        self.controls = parents_first(self._whole, self.controls | found)
+
+    def _near(self, bones: set[int]) -> set[int]:
+        gaps = np.linalg.norm(self._heads[:, None] - self._heads[list(bones)], axis=-1).min(1)
+        return set(np.flatnonzero(gaps < _NEARBY * self._marks.size).tolist())
+
+    def _hold(self, bones: set[int]) -> Work[None]:
+        self._part_undo.close()
+        whole = self._part = self._whole
+        self._held = set(whole.bones)
+        if whole.is_private and bones != self._held:
+            self._part, self._held = (yield from whole.part(bones, self._part_undo)), bones
+        examples = {}
+        for frame in self._frames:
+            self._part.go(frame)
+            examples[switches(self._part)] = frame
+            yield 0.0
+        self._examples = list(examples.values())

@@ -1,0 +1,99 @@
+"""Leave out the keys that the skin can do without."""
+
+from itertools import count, pairwise
+
+import numpy as np
+
+from ..progress import portion
+from ..ragdoll.maths.rotation import Array
+from .bench import Bench, Work
+from .marks import Marks
+from .tracks import Track
+
+_SHARES = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # of the tolerance, that one control may use up
+
+
+def thin(
+    bench: Bench,
+    marks: Marks,
+    tracks: list[Track],
+    frames: range,
+    reached: list[Array],
+    tolerance: float,
+    is_shared: bool,
+) -> Work[tuple[list[Array], list[Array]]]:
+    """Which frames of each track get a key, and the rig's pose on each frame with only those.
+
+    Errors add up along a limb, and a nearly straight IK limb magnifies them. So the rig itself is
+    asked, and the frames on which it strays from what it `reached` get more keys.
+    """
+    shown, played = list(reached), [track.values for track in tracks]
+    levels = np.zeros(len(frames), int)
+    shared = shared_rows(tracks, tolerance) if is_shared else None
+    for turn in count():
+        rows, last, played = [], played, []
+        for track in tracks:
+            allowed = tolerance * np.take(_SHARES, levels)
+            rows.append(needed_rows(track, allowed) if shared is None else shared)
+            played.append(track.between(rows[-1]))
+            yield 1 - 0.5**turn
+        changed = np.flatnonzero((np.hstack(played) != np.hstack(last)).any(1)).tolist()
+        work = _play(bench, tracks, played, {row: frames[row] for row in changed}, shown)
+        yield from portion(work, 1 - 0.5**turn, 1 - 0.5 ** (turn + 1))
+        errors = np.array([marks.errors(*pair).max() for pair in zip(shown, reached, strict=True)])
+        strays = (errors > tolerance) & (levels < len(_SHARES) - 1 if shared is None else ~shared)
+        if not strays.any():
+            break
+        if shared is None:
+            levels += strays
+        else:
+            for first, end in pairwise(np.flatnonzero(shared)):
+                shared[first + (errors * strays)[first:end].argmax()] = True
+    return rows, shown
+
+
+def needed_rows(track: Track, tolerances: Array) -> Array:
+    """The frames to key, so that the curve through them stays within each frame's tolerance."""
+    keep = tolerances <= 0
+    keep[[0, -1]] = True
+    spans = list(pairwise(np.flatnonzero(keep).tolist()))
+    while spans:
+        first, last = spans.pop()
+        excess = track.misses(first, last) / tolerances[first + 1 : last]
+        if excess.max(initial=0) > 1:
+            worst = first + 1 + excess.argmax()
+            keep[worst] = True
+            spans += [(first, worst), (worst, last)]
+    return np.asarray(keep)
+
+
+def shared_rows(tracks: list[Track], tolerance: float) -> Array:
+    """The frames to key on all `tracks` alike, each as far from the one before as can be."""
+    keep = np.zeros(len(tracks[0].values), bool)
+    keep[[0, -1]], first = True, 0
+    for last in range(2, len(keep)):
+        if any(track.misses(first, last).max() > tolerance for track in tracks):
+            first = last - 1
+            keep[first] = True
+    return keep
+
+
+def _play(
+    bench: Bench,
+    tracks: list[Track],
+    played: list[Array],
+    frames: dict[int, int],
+    shown: list[Array],
+) -> Work[None]:
+    """Put in `shown` the poses that the values `played` give, on the rows that `frames` has."""
+    for done, (row, frame) in enumerate(frames.items()):
+        bench.go(frame)
+        yield done / len(frames)
+        animated = [np.array(getattr(track.bone, track.name), ndmin=1) for track in tracks]
+        for track, values in zip(tracks, played, strict=True):
+            track.show(values[row])
+        bench.update()
+        shown[row] = bench.pose()
+        for track, values in zip(tracks, animated, strict=True):
+            track.show(values)
+        yield done / len(frames)

@@ -1,0 +1,110 @@
+"""Which bones of a rig can move which, read from its parents, constraints and drivers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .chains import chain_of
+
+_BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
+_TARGETS = {
+    "target": "subtarget",
+    "pole_target": "pole_subtarget",
+    "space_object": "space_subtarget",
+}
+_OBJECT, _OUTSIDE = -1, -2  # stand among the bones: the rig's own properties, and all other data
+
+
+class Wiring:
+    """Bones are indices of pose bones. In doubt, one can move the other."""
+
+    def __init__(self, armature: Any) -> None:
+        self._armature = armature
+        self._numbers = {name: index for index, name in enumerate(armature.pose.bones.keys())}
+        self._inputs = {index: {_OBJECT} for index in self._numbers.values()}
+        # Another object may itself hang on any bone.
+        self._inputs |= {_OBJECT: set(), _OUTSIDE: set(self._numbers.values())}
+        for moved, mover in (*self._links_of_bones(), *self._links_of_drivers()):
+            self._inputs[self._numbers.get(moved, _OBJECT)].add(mover)
+        self._outputs: dict[int, set[int]] = {index: set() for index in self._inputs}
+        self._downstream: dict[int, set[int]] = {}
+        for index, movers in self._inputs.items():
+            for mover in movers:
+                self._outputs[mover].add(index)
+
+    def inputs(self, bone: int) -> set[int]:
+        """What it reads directly."""
+        return self._inputs[bone] - {_OBJECT, bone}
+
+    def upstream(self, bones: Iterable[int]) -> set[int]:
+        """`bones`, and all that can move them."""
+        return _reached(self._inputs, bones)
+
+    def downstream(self, bone: int) -> set[int]:
+        """`bone`, and all that it can move."""
+        if bone not in self._downstream:
+            self._downstream[bone] = _reached(self._outputs, [bone])
+        return self._downstream[bone]
+
+    def _links_of_bones(self) -> Iterator[tuple[str, int]]:
+        for bone in self._armature.pose.bones:
+            if bone.parent:
+                yield bone.name, self._numbers[bone.parent.name]
+            for rule in bone.constraints:
+                for holder in (rule, *getattr(rule, "targets", ())):
+                    for field, subfield in _TARGETS.items():
+                        if target := getattr(holder, field, None):
+                            name = getattr(holder, subfield, "")
+                            is_bent = rule.type == "ARMATURE" or getattr(rule, "use_bbone_shape", 0)
+                            for each in self._with_handles(name) if is_bent else [name]:
+                                yield bone.name, self._number(target, each)
+                if rule.type in ("IK", "SPLINE_IK"):
+                    yield from (
+                        (link.name, self._numbers[bone.name]) for link in chain_of(bone, rule)
+                    )
+
+    def _links_of_drivers(self) -> Iterator[tuple[str, int]]:
+        for curve in (*drivers_of(self._armature), *drivers_of(self._armature.data)):
+            driven, driver = bone_in(curve.data_path), curve.driver
+            if driver.type == "SCRIPTED" and not driver.is_simple_expression:
+                yield driven, _OUTSIDE
+            for variable in driver.variables:
+                for target in variable.targets:
+                    is_path = variable.type == "SINGLE_PROP"
+                    name = bone_in(target.data_path) if is_path else target.bone_target
+                    if target.id:
+                        yield driven, self._number(target.id, name)
+
+    def _number(self, block: bpy.types.ID, bone: str) -> int:
+        is_own = block in (self._armature, self._armature.data)
+        return self._numbers.get(bone, _OBJECT) if is_own else _OUTSIDE
+
+    def _with_handles(self, name: str) -> list[str]:
+        """A bendy bone takes its shape from its neighbours."""
+        bone = self._armature.data.bones.get(name)
+        if not bone or bone.bbone_segments == 1:
+            return [name]
+        handles = bone.bbone_custom_handle_start, bone.bbone_custom_handle_end, *bone.children
+        return [name, *(handle.name for handle in handles if handle)]
+
+
+def drivers_of(block: Object | bpy.types.Armature) -> list[bpy.types.FCurve]:
+    return list(block.animation_data.drivers) if block.animation_data else []
+
+
+def bone_in(path: str) -> str:
+    """The name of the bone that a data path leads through, or ""."""
+    match = _BONE_IN_PATH.search(path)
+    return bpy.utils.unescape_identifier(match[1]) if match else ""
+
+
+def _reached(links: dict[int, set[int]], start: Iterable[int]) -> set[int]:
+    reached: set[int] = set()
+    waiting = set(start)
+    while waiting:
+        reached |= waiting
+        waiting = set().union(*(links[index] for index in waiting)) - reached
+    return reached - {_OBJECT, _OUTSIDE}
