@@ -1,0 +1,170 @@
+"""What holds for every behaviour, on both solvers, because the frame loop gives it to them all."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+import shots
+from rehearsing import shot_of_scene
+
+import sinew
+from sinew.addon.progress import finish
+from sinew.addon.ragdoll.behaviours import BEHAVIOURS
+from sinew.addon.ragdoll.control.controller import Controller
+from sinew.addon.ragdoll.run import memory
+from sinew.addon.solvers import simulate
+from sinew.addon.solvers.bullet import world as bullet
+from sinew.addon.solvers.mujoco import world as mujoco
+
+FRAMES = 22
+
+
+def living(action="stand", frames=FRAMES):
+    armature = shots.person(frames, action)
+    armature.sinew.reflexes = True
+    shots.floor()
+    return armature
+
+
+def shoved():
+    sinew.add_hit(living(), "chest", 4)
+
+
+def floored():
+    armature = living()
+    armature.sinew.knock_down = True
+    sinew.add_hit(armature, "chest", 4, speed=8)
+
+
+def blocked():
+    living("walk")
+    shots.wall(-0.75)
+
+
+def glancing():
+    living("walk")
+    shots.box((0.55, -9, 0), (0.75, 9, 3)).rotation_euler.z = np.radians(-35)
+
+
+def tripped():
+    living("walk")
+    shots.box((-1, -0.32, 0.17), (1, -0.28, 0.21))
+
+
+def revived():
+    armature = shots.person(FRAMES)
+    armature.sinew.rejoin_in_place = True
+    shots.key(armature, "sinew.strength", {3: 1, 4: 0, 8: 0, 9: 1})
+    shots.floor()
+
+
+def pressed():
+    shots.person(FRAMES)
+    shots.key(shots.box((-1, -1, -1), (1, 1, 0)), "location", {4: (0, 0, -0.5), 30: (0, 0, -0.3)})
+    shots.box((-1, -1, 1.83), (1, 1, 2), "Ceiling")
+
+
+def directed():
+    armature = shots.person(FRAMES)
+    sinew.set_bones(armature, "hand.L", mode="PINNED", pin_target=shots.empty())
+    sinew.set_bones(armature, "head", rotation_target=shots.empty())
+    sinew.set_bones(armature, "forearm.R", looseness=0.6)
+    bpy.ops.object.effector_add(type="WIND", rotation=(0, 1.5, 0))
+
+
+# Each shot, with the behaviours that it is there for.
+SHOTS = {
+    shoved: "Flinch Balance Flail",
+    floored: "KnockDown Strength Brace",
+    blocked: "Halt EaseOver GiveWay Recoil",
+    glancing: "Veer",
+    tripped: "Trip StepFree",
+    revived: "Stiffen Settle CarryOn Rejoin",
+    pressed: "Climb Duck Plant",
+    directed: "Wind Aim HoldPins",
+}
+
+
+def run(solver, shot, **changes):
+    """The bodies' positions, and how many frames were simulated."""
+    steps, engine = [], (mujoco if solver == "MUJOCO" else bullet).World
+    with pytest.MonkeyPatch.context() as patch:
+        step = engine.step
+        patch.setattr(engine, "step", lambda *given: steps.append(step(*given)))
+        patch.setattr(engine, "save_every", shot.frame_count * 2 // 3)
+        take = finish(simulate(replace(shot, **changes), solver))
+    return np.concatenate([part.motion.position for part in take], axis=1), len(steps)
+
+
+def check_shortcuts_and_resuming(solver):
+    """Returns the motion, and the share of the frames that were simulated."""
+    shot = shot_of_scene()
+    memory.forget()
+    quick, simulated = run(solver, shot)
+    plain = run(solver, shot, shortcuts=False)[0]
+    assert np.abs(quick - plain).max() < (0.002 if solver == "MUJOCO" else 0.03)
+
+    # An edit that changes nothing: the damping of a custom motor, where none is in use.
+    first, *others = shot.characters
+    ratios = first.controls.damping_ratio.copy()
+    ratios[-3:] /= 2
+    edited = replace(first, controls=replace(first.controls, damping_ratio=ratios))
+    resumed, again = run(solver, replace(shot, characters=(edited, *others)))
+    assert 0 < again <= shot.frame_count // 3 + 1
+    assert (resumed == quick).all()
+    return quick, simulated / (shot.frame_count - 1)
+
+
+def test_every_behaviour_has_a_shot():
+    assert sorted(" ".join(SHOTS.values()).split()) == sorted(kind.__name__ for kind in BEHAVIOURS)
+
+
+@pytest.mark.parametrize("stage", SHOTS)
+def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
+    stage()
+    check_shortcuts_and_resuming(solver)
+
+
+@pytest.mark.parametrize("action", ["stand", "walk", "run"])
+def test_exact_when_untouched_though_every_frame_is_simulated(solver, action, monkeypatch):
+    living(action).sinew.knock_down = True
+    shot, awake, command = shot_of_scene(), set(), Controller.command
+
+    def watched(controller, frame):
+        awake.update(kind.__name__ for kind in controller.memory.states)
+        return command(controller, frame)
+
+    monkeypatch.setattr(Controller, "command", watched)
+    positions, simulated = run(solver, shot, shortcuts=False)
+    assert simulated == FRAMES - 1
+    error = np.abs(positions - shot.characters[0].motion.position).max()
+    assert error < (0.002 if solver == "MUJOCO" else 0.02)
+    assert awake <= {"KnockDown", "Climb"}  # they only watch
+
+
+def test_a_new_behaviour_is_one_class_and_one_line(solver):
+    page = (Path(__file__).resolve().parents[1] / "docs/architecture.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
+    source = shots.play(shots.person(36))
+    BEHAVIOURS.append(names["Nod"])
+    try:
+        simulated = check_shortcuts_and_resuming(solver)[1]
+        turns = np.linalg.norm(
+            shots.baked(bpy.data.objects["Mannequin"]).axis("head") - source.axis("head"), axis=1
+        )
+    finally:
+        BEHAVIOURS.pop()
+    assert simulated < 0.5
+    assert turns[:21].max() < 1e-5 and turns[25] == pytest.approx(0.4, abs=0.02)
+
+
+def test_contacts_tell_their_impulse(solver):
+    bpy.context.scene.frame_end = 12
+    shots.box((-0.2, -0.2, 0), (0.2, 0.2, 0.4), is_prop=True, mass=5)
+    shots.floor()
+    (take,) = finish(simulate(shot_of_scene(), solver))
+    impulse = sum(contact.impulse for contact in take.contacts if contact.frame > 5)
+    assert impulse == pytest.approx((0, 0, 5 * 9.81 * 6 / 30), abs=0.3)
