@@ -44,7 +44,7 @@ def test_a_hit_weakens_only_its_limb_and_only_for_a_while(scene):
 def test_strength_goes_at_once_and_returns_with_a_crossfade(scene):
     shots.key(shots.person(50), "sinew.strength", {2: 1, 3: 0, 5: 0, 6: 1})
     rehearsal = Rehearsal()
-    assert rehearsal.play(3).is_slack
+    assert rehearsal.play(2).adherence == 1 and rehearsal.play().adherence == 0
     adherences = [rehearsal.play().adherence for _ in range(40)]
     assert (np.diff(adherences) >= 0).all() and np.diff(adherences).max() < 0.1
     assert adherences[-1] == 1 and rehearsal.is_idle
@@ -128,7 +128,8 @@ def test_feet_are_planted_when_it_is_touched_and_pins_always(scene):
 
 
 def test_a_limp_body_that_lies_still_may_be_left_lying(scene):
-    shots.person(60).sinew.strength = 0
+    armature = shots.person(60)
+    armature.sinew.strength, armature.sinew.soft_limits = 0, False
     rehearsal, may_lie = Rehearsal(), []
     for _ in range(50):
         rehearsal.touch("hips", "Floor", UP).play()

@@ -28,6 +28,7 @@ _SQUAT, _SIT = 0.22, 0.35  # legs by which the feet come up; and stay behind the
 _OUT, _STRETCH = 0.45, 0.9  # where the hands go, for 1 ahead and 1 down; share of the arm
 _LEGS_HOLD, _RELAX = 0.4, 1.2  # seconds after it has landed in which the legs let go; then the rest
 _LOW, _SLOW = 0.3, 0.15  # sizes over the ground, and sizes a second, under which it has landed
+_STRAIGHT_DOWN = 0.02  # sizes aside, under which a fall has no clear direction
 _LONGEST = 1.5  # seconds of touching something, after which it has landed however it lies
 _HIGH = (0.9, 1.5)  # sizes over the ground from which the limbs start to work, and work fully
 _PEDAL_HERTZ, _PEDAL = 1.6, 0.4  # of that; and its radius, in limbs
@@ -95,7 +96,8 @@ class Brace(Reflex[Fall]):
             or (has_dropped and is_stopped and state.age > 3 * _ONSET)
         )
         if not has_landed:
-            way = rot.unit((senses.centre - state.origin + 2 * _ONSET * senses.velocity) * LEVEL)
+            way = (senses.centre - state.origin + 2 * _ONSET * senses.velocity) * LEVEL
+            way /= max(float(rot.length(way)), _STRAIGHT_DOWN * self.size)
         landed = state.landed + span if has_landed and height < _HIGH[0] else 0.0
         return replace(state, way=way, age=state.age + span, touched=touched, landed=landed)
 

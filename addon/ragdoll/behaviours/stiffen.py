@@ -37,6 +37,7 @@ class Stiffen(Behaviour[None]):
         free = np.clip(angles, -_FREE * self._halves, _FREE * self._halves)
         depths = (np.abs(angles - free) / ((1 - _FREE) * self._halves)).max(1)
         if depths.any():
+            intent.jolted[1:] = True
             torques = self._torques * np.minimum(depths, 1) ** 2
             stiffness = torques / np.maximum(rot.length(angles - free), 1e-3)
             intent.target.rotation[:, 1 : len(free)] = rot.from_axis_angles(free + self._middles)[

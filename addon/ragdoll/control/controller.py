@@ -80,10 +80,15 @@ class Controller:
         return command
 
     def start(self, frame: int, command: Command) -> tuple[Pose, Array]:
-        """The pose in joint space, and the velocity, with which to start simulating at `frame`."""
-        character, pose, velocity = self.character, command.target[0].copy(), command.velocity[0]
+        """The pose in joint space, and the velocity, that it had on reaching `frame`.
+
+        They are its course's: what `command` adds has yet to happen.
+        """
+        character, course = self.character, self._before.course
+        targets = course.targets(self._steps)
+        pose, velocity = targets[0], self._arrival(self._before, self._differences(targets))
         aimed = list(character.aims)
-        pose[aimed] = to_joints(character.bodies, command.course.pose)[aimed]
+        pose[aimed] = to_joints(character.bodies, course.pose)[aimed]
         if not frame and command.adherence < 1 and joint_pops(character)[0].any():
             velocity = np.zeros_like(velocity)  # a jump out of a T-pose is no momentum to fall with
         return pose, velocity
@@ -114,7 +119,7 @@ class Controller:
         return Senses(self.character, self._surroundings, frame, self.memory)
 
     def _go_on(self, frame: int, memory: Memory) -> None:
-        self.memory, course = memory, memory.course
+        self._before, self.memory, course = self.memory, memory, memory.course
         if not course.is_animation_at(frame + 1):
             self._lag[frame + 1] = frame + 1 - course.animation_row
 
@@ -137,18 +142,20 @@ class Controller:
         )
 
     def _velocity(self, intent: Intent) -> Array:
-        def differences(rows: Pose) -> Array:
-            turns = rows.rotation[:, : len(self.character.bodies)]
-            spins = rot.to_vector(rot.between(turns[:-1], turns[1:]))
-            steps = np.concatenate([rows.position[1:, :1] - rows.position[:-1, :1], spins], axis=1)
-            return np.asarray(steps * (self._steps * self._fps))
-
-        velocity, memory = differences(intent.target), self.memory
-        if memory.last_command:
-            first = memory.last_command.velocity[-1]
-        elif memory.last_course:
-            first = differences(memory.last_course.targets(self._steps)[-2:])[0]
-        else:
-            first = 2 * velocity[0] - velocity[min(1, self._steps - 1)]
-        first = np.where(intent.jolted[:, None], velocity[0], first)
+        velocity = self._differences(intent.target)
+        first = np.where(intent.jolted[:, None], velocity[0], self._arrival(self.memory, velocity))
         return np.concatenate([first[None], velocity])
+
+    def _arrival(self, memory: Memory, onward: Array) -> Array:
+        """The velocity at which its target reached this frame, to go `onward` from there."""
+        if memory.last_command:
+            return np.asarray(memory.last_command.velocity[-1])
+        if memory.last_course:
+            return np.asarray(self._differences(memory.last_course.targets(self._steps)[-2:])[0])
+        return np.asarray(2 * onward[0] - onward[min(1, self._steps - 1)])
+
+    def _differences(self, rows: Pose) -> Array:
+        turns = rows.rotation[:, : len(self.character.bodies)]
+        spins = rot.to_vector(rot.between(turns[:-1], turns[1:]))
+        steps = np.concatenate([rows.position[1:, :1] - rows.position[:-1, :1], spins], axis=1)
+        return np.asarray(steps * (self._steps * self._fps))
