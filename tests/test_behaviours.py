@@ -39,6 +39,11 @@ def floored():
     sinew.add_hit(armature, "chest", 4, speed=8)
 
 
+def blasted():
+    living()
+    sinew.add_blast((0, -1.5, 0.3), 4)
+
+
 def blocked():
     living("walk")
     shots.wall(-0.75)
@@ -86,6 +91,7 @@ def directed():
 SHOTS = {
     shoved: "Flinch Balance Flail",
     floored: "KnockDown Strength Brace",
+    blasted: "Thrown",
     blocked: "Halt EaseOver GiveWay Recoil",
     glancing: "Veer",
     tripped: "Trip StepFree",
