@@ -9,11 +9,11 @@ import shots
 from mathutils.bvhtree import BVHTree
 
 import sinew
-from sinew.addon import presets
+from sinew.addon import demos, presets
 from sinew.addon.demos import motion
 from sinew.addon.demos.mannequin import build_mannequin
 from sinew.addon.demos.meshes import ball, box
-from sinew.addon.demos.rigging import Bone, Part
+from sinew.addon.demos.rigging import Bone, Part, add_armature, add_skin
 from sinew.addon.demos.skirt import SKIRT, build_skirted
 from sinew.addon.errors import SinewError
 from sinew.addon.progress import finish
@@ -177,3 +177,27 @@ def test_a_preset_keeps_them(tmp_path):
     presets.load_preset(armature, tmp_path / "rod.json")
     own = armature.pose.bones["arm"].sinew
     assert (own.pushed, own.link, own.jiggle) == ("NEVER", 0.5, 0.25)
+
+
+def test_a_fallen_head_lies_on_the_hair_that_it_carries():
+    hero, scene = shots.person(24), bpy.context.scene
+    hero.rotation_euler.x, hero.location.z, hero.sinew.strength = -np.pi / 2, 0.25, 0
+    bones = {"bun": Bone("", (0, 0.1, 1.66), (0, 0.2, 1.66))}
+    hair = add_armature(scene, "Hair", bones)
+    add_skin(scene, hair, [Part(ball((0.12, 0.06, 0.06), (0, 0.12, 1.66)), {"bun": 1.0})])
+    hair.parent, hair.parent_type, hair.parent_bone = hero, "BONE", "head"
+    bpy.context.view_layer.update()
+    hair.matrix_world = hero.matrix_world
+    sinew.setup(hair)
+    sinew.set_bones(hair, "bun", mode="KEYFRAMED")
+    shots.floor()
+    assert shots.baked(hair, skin=True).skin[..., 2].min() == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.slow
+def test_the_demo_keeps_the_legs_in_the_skirt_of_an_untouched_runner(scene):
+    assert not demos.build("skirt", scene).warnings
+    runner, scene.frame_end = scene.objects["Runner"], 45
+    after = shots.play(runner.sinew.physics_rig, skin=True)
+    assert through(runner, after).max() < 0.015
+    assert after.apart(shots.play(runner), "foot.L", "foot.R", "head").max() < 0.001

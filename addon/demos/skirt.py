@@ -49,7 +49,8 @@ def build_skirted(scene: "Scene", name: str = "Mannequin") -> "Object":
         for chain, joints in zip(CHAINS, _around(_RINGS, turns).swapaxes(0, 1), strict=True)
         for bone, parent, ends in zip(chain, ["hips", *chain], pairwise(joints), strict=False)
     }
-    return build_mannequin(scene, name, bones, [_cloth()])
+    armature: Object = build_mannequin(scene, name, bones, [_cloth()])
+    return armature
 
 
 def _around(rings: Array, turns: Array) -> Array:
@@ -70,7 +71,8 @@ def _cloth() -> Part:
     )
     beside = np.roll(grid, -1, axis=1)
     faces = np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], -1).reshape(-1, 4)
-    joints, weights = [(z + 0.05, z - 0.05) for z in _RINGS[:-1, 0]], {}
+    joints = [(z + 0.05, z - 0.05) for z in _RINGS[:-1, 0]]
+    weights: dict[str, Array] = {}
     for number, chain in enumerate(CHAINS):
         away = (np.tile(turns, _ROWS) - number / len(CHAINS) + 0.5) % 1 - 0.5
         share = np.maximum(1 - np.abs(away) * len(CHAINS), 0)

@@ -40,7 +40,7 @@ def with_soft_parts(armature: Object, character: Character) -> Character:
 def with_ignored(scene: Scene, source: Object, character: Character) -> Character:
     whole = settings.of(source).ignore
     owns = [None] if character.prop else _body_settings(source, character)
-    chosen = [{whole, own and own.ignore} - {None} for own in owns]
+    chosen = [set(filter(None, (whole, own and own.ignore))) for own in owns]
     members = {each: _members(scene, each) - {source.name} for each in set().union(*chosen)}
     names = [set().union(*(members[each] for each in own)) for own in chosen]
     ignored = {

@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Object
 
 from ..progress import portion
+from ..ragdoll.fitting.padding import padding
 from ..ragdoll.maths.rotation import Array
-from ..ragdoll.model.shot import Character, Mode, Reflexes, Shot
+from ..ragdoll.model.shot import Character, Mode, Reflexes, Shape, Shot
 from ..ragdoll.model.take import Run
 from ..ragdoll.report.findings import CharacterResult
 from ..ragdoll.report.holding import as_played
@@ -30,6 +31,7 @@ def in_waves(
     carriers = {carrier for source in sources for carrier in reading.carriage.carriers[source]}
     outcomes: dict[Object, CharacterResult] = {}
     settled: dict[Object, Array] = {}
+    pads = _pads(reading)
     for number, wave in enumerate(waves):
         reading = carried(reading, wave, settled)
         cast = {
@@ -37,7 +39,11 @@ def in_waves(
             for source, character in zip(sources, reading.shot.characters, strict=True)
             if source in outcomes or source in wave
         }
-        work = run(replace(reading.shot, characters=tuple(cast.values())))
+        padded = (
+            replace(c, shapes=(*c.shapes, *pads[s])) if pads[s] and s not in settled else c
+            for s, c in cast.items()
+        )
+        work = run(replace(reading.shot, characters=tuple(padded)))
         take = yield from portion(work, number / len(waves), (number + 1) / len(waves))
         for (source, character), performance in zip(cast.items(), take, strict=True):
             if source not in settled:
@@ -46,6 +52,17 @@ def in_waves(
             ragdoll = reading.ragdolls[sources.index(source)]
             settled[source] = simulated_matrices(ragdoll, outcomes[source], reading.scale)
     return reading, [outcomes[source] for source in sources]
+
+
+def _pads(reading: Reading) -> dict[Object, list[Shape]]:
+    """For each source, the shapes that stand for the hair that it wears."""
+    sources = reading.sources
+    pads: dict[Object, list[Shape]] = {source: [] for source in sources}
+    for source, worn in zip(sources, reading.shot.characters, strict=True):
+        for carrier, ragdoll in zip(sources, reading.ragdolls, strict=True):
+            if carrier.pose and reading.carriage.carriers[source] == {carrier}:
+                pads[carrier] += padding(ragdoll.motion, worn)
+    return pads
 
 
 def _puppet(outcome: CharacterResult) -> Character:

@@ -74,7 +74,8 @@ class Jiggle(Behaviour[Bounce]):
         if not last:
             return ahead
         change = ahead - velocity(last.pose, last.next().pose)
-        return velocity(senses.last_pose, senses.pose) + change * intent.muscles.strength
+        before = velocity(senses.last_pose, senses.pose)
+        return np.asarray(before + change * intent.muscles.strength)
 
     def _is_held(self, senses: Senses, intent: Intent) -> Array:
         """Nothing resists a joint's move, so flesh that was lain on would bounce the body about."""
