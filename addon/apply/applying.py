@@ -84,14 +84,16 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
     metres = (armature.matrix_world.median_scale if armature.pose else 1) * metres_per_unit(scene)
     options = replace(options, tolerance=tolerance / 1000 / metres)
     with _pose_kept(armature), original_animation(armature):
+        yield 0.0
         if armature.pose:
             with bench_for(scene, armature, rig) as bench:
                 yield 0.0
-                marks = marks_of(bench, scene, baked[0])
+                marks = yield from marks_of(bench, scene, baked[0])
                 yield 0.0
                 solution = yield from solve(bench, marks, rig, frames, baked, options)
         else:
             solution = solve_prop(scene, armature, rig, frames, options)
+    yield 1.0
     try:
         times = key_times(scene, frames)
         if layer or _mixes_with_tracks(armature):

@@ -10,7 +10,7 @@ import numpy as np
 from .. import settings
 from ..ragdoll.maths.rotation import Array
 from ..scene.skin import read_skin
-from .bench import Bench
+from .bench import Bench, Work
 
 _LEAST_WEIGHT = 0.25  # as a share of the bone's greatest
 _LEAST_EXTENT = 0.005  # of the skeleton's size
@@ -37,11 +37,11 @@ class Marks:
         return Marks(self.bones[kept], self.corners[kept], self.size)
 
 
-def marks_of(bench: Bench, scene: Any, frame: int) -> Marks:
+def marks_of(bench: Bench, scene: Any, frame: int) -> Work[Marks]:
     bones = bench.armature.pose.bones
     ends = np.array([bone.bone.head_local for bone in bones])
     size = float(np.ptp(ends, axis=0).max()) or bones[0].length
-    skin = _skin_by_bone(bench, scene, frame)
+    skin = yield from _skin_by_bone(bench, scene, frame)
     shown = set(skin) or {b.name for b in bones if b.bone.use_deform} or set(bones.keys())
     shown |= {bone.name for bone in bones if settings.of(bone).is_body}
     marked = shown | {name for shown_name in shown for name in _links(bones[shown_name], shown)}
@@ -67,12 +67,14 @@ def _links(bone: Any, shown: set[str]) -> list[str]:
     return []
 
 
-def _skin_by_bone(bench: Bench, scene: Any, frame: int) -> dict[str, Array]:
+def _skin_by_bone(bench: Bench, scene: Any, frame: int) -> Work[dict[str, Array]]:
     """The points of the skin that each bone moves, in that bone's space."""
     skin = read_skin(scene, bench.armature, [frame])
     if skin is None:
         return {}
+    yield 0.0
     bench.go(frame)
+    yield 0.0
     to_bones = np.linalg.pinv(np.array(bench.armature.matrix_world) @ bench.pose())
     return {
         bone.name: skin.points[0, weights >= _LEAST_WEIGHT * weights.max()] @ to_bone[:3, :3].T

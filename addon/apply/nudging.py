@@ -86,7 +86,7 @@ def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
             rounds.append(shared := (set(), []))
         shared[0].update(reach)
         shared[1].append(number)
-    start, tried = bench.channels(), [pose.copy() for _ in moves]
+    start, tried = bench.channels(), [pose] * len(moves)
     for _, numbers in rounds:
         for index, free, amounts in (moves[number] for number in numbers):
             nudge_by(bench.bones[index], free, amounts)
@@ -95,6 +95,7 @@ def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
         bench.restore(start)
         for number in numbers:
             rows = list(reaches[moves[number].bone])
+            tried[number] = pose.copy()
             tried[number][rows] = together[rows]
         yield 0.0
     return tried

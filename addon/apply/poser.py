@@ -1,12 +1,13 @@
 """Match frame after frame, with no more of the rig and its controls than the shot needs."""
 
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import settings
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
+from .bench import Bench, Channels, Work
 from .controls import Control, candidates_of, find_controls, parents_first, switches
 from .marks import Marks
 from .posing import EXACT, GOOD, match_pose
@@ -14,6 +15,12 @@ from .posing import EXACT, GOOD, match_pose
 # As shares of the skeleton's size.
 _BEHIND = 2e-4  # 0.3 mm on a person
 _NEARBY = 0.12  # 20 cm: all of a hand, or of a face
+
+
+class _Match(NamedTuple):
+    wanted: Array
+    channels: Channels
+    errors: Array
 
 
 class Poser:
@@ -32,6 +39,7 @@ class Poser:
         self._needed: set[int] = set()  # the marked bones whose controls have been looked for
         self._held: set[int] = set()  # the bones of the part
         self._examples: list[int] = []  # a frame for each state of the part's switches
+        self._last: _Match | None = None
 
     def match(self, frame: int, wanted: Array) -> Work[None]:
         """Take the whole rig from its animated pose on `frame` to `wanted`."""
@@ -39,6 +47,10 @@ class Poser:
         if marks.errors(whole.pose(), wanted).max() < EXACT * marks.size:
             return
         animated = whole.channels()
+        last = self._last
+        is_still = last and marks.errors(last.wanted, wanted).max() < EXACT * marks.size
+        if last and is_still and self._repeat(last, animated):
+            return
         bodies = {int(i) for i in marks.bones if settings.of(whole.bones[i]).is_body}
         behind = bodies - self._needed
         while True:
@@ -52,7 +64,22 @@ class Poser:
             limit = np.clip(errors[is_needed].max(initial=0) / marks.size, _BEHIND, GOOD)
             behind = set(marks.bones[~is_needed & (errors > limit * marks.size)].tolist())
             if not behind:
+                self._last = _Match(wanted, whole.channels(), errors)
                 return
+
+    def _repeat(self, last: _Match, animated: Channels) -> bool:
+        """A body that lies still keeps its controls still, if the rig lets it."""
+        whole, marks, rows = self._whole, self._marks, list(self.controls)
+        channels = whole.channels()
+        for name, values in channels.items():
+            values[rows] = last.channels[name][rows]
+        whole.restore(channels)
+        whole.update()
+        if (marks.errors(whole.pose(), last.wanted) < last.errors + EXACT * marks.size).all():
+            return True
+        whole.restore(animated)
+        whole.update()
+        return False
 
     def _is_needed(self) -> Array:
         return np.isin(self._marks.bones, list(self._needed))

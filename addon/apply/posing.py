@@ -1,12 +1,13 @@
 """Pose the controls, on one frame, so that the skin lands where the physics put it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
+from .bench import Bench, Channels, Work
 from .chains import overshoots
 from .controls import Control
 from .marks import Marks
@@ -18,8 +19,23 @@ CLOSE = 5e-4
 GOOD = 2e-3
 _CARRY_ROUNDS = 10
 _REFINE_ROUNDS = 3
+_SPREAD_ROUNDS, _LEAST_WEIGHT = 3, 0.3
 _REFINED_AT_ONCE = 12
+_SMALL_ROLL, _MOST_GAIN = 0.5, 5  # radians, and a factor: beyond them the chain is not linear
 _DAMPING = (0.02, 0.2, 1.0)
+
+
+class _Roll:
+    """IK takes back a part of each roll of a bone in a bent chain. The last one shows how much."""
+
+    def __init__(self) -> None:
+        self._missing = self._made = 0.0
+
+    def step(self, missing: float) -> float:
+        is_telling = 0 < abs(self._made) < _SMALL_ROLL and missing != self._missing
+        gain = self._made / (self._missing - missing) if is_telling else 1
+        self._missing, self._made = missing, missing * (gain if 1 < gain < _MOST_GAIN else 1)
+        return self._made
 
 
 def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> Work[None]:
@@ -41,9 +57,22 @@ def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Arra
         attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
         if attempts[-1][0] < GOOD * marks.size:
             return
-    if attempts[0][0] < attempts[-1][0]:
-        bench.restore(attempts[0][1])
-        bench.update()
+    # What cannot be reached is spread, so that the worst bone is as little off as can be.
+    _restore_best(bench, attempts)
+    weights = np.ones(len(marks.bones))
+    for _ in range(_SPREAD_ROUNDS):
+        errors = marks.errors(bench.pose(), wanted)
+        weights *= np.sqrt((errors / errors.max()).clip(_LEAST_WEIGHT))
+        yield from _refine(bench, marks, controls, wanted, weights)
+        attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
+        if attempts[-1][0] > 0.95 * errors.max():
+            break
+    _restore_best(bench, attempts)
+
+
+def _restore_best(bench: Bench, attempts: list[tuple[float, Channels]]) -> None:
+    bench.restore(min(attempts, key=lambda attempt: attempt[0])[1])
+    bench.update()
 
 
 def carry(
@@ -55,8 +84,9 @@ def carry(
     bent: set[int],
 ) -> Work[None]:
     """Bring each control, parents first, to its goal. Those in `bent` do not rely on IK for it."""
+    rolls = {control.index: _Roll() for control in controls if control.in_chain}
     for _ in range(_CARRY_ROUNDS):
-        moved = _carry_once(bench, controls, goals, bent)
+        moved = _carry_once(bench, controls, goals, bent, rolls)
         bench.update()
         yield 0.0
         if min(moved, marks.errors(bench.pose(), wanted).max()) < EXACT * marks.size:
@@ -81,7 +111,7 @@ def _goals(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) 
 
 
 def _carry_once(
-    bench: Bench, controls: list[Control], goals: list[Matrix], bent: set[int]
+    bench: Bench, controls: list[Control], goals: list[Matrix], bent: set[int], rolls: dict[int, _Roll]
 ) -> float:
     """Move each control to its goal, supposing that bones just follow their parents.
 
@@ -101,7 +131,7 @@ def _carry_once(
         elif control.index in bent:
             asked = rotation_of(bone).inverted() @ to_facing
         else:
-            asked = Quaternion((0, 1, 0), turn.to_swing_twist("Y")[1])
+            asked = Quaternion((0, 1, 0), rolls[control.index].step(turn.to_swing_twist("Y")[1]))
         shift, done = nudge(bone, control.free, to - at, asked)
         if control.anchor == control.index and _may_scale(bone, size, to_size):
             bone.scale = np.multiply(bone.scale, to_size) / size
@@ -133,9 +163,10 @@ def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) ->
     )
 
 
-def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> Work[bool]:
+def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array, weights: Array | float = 1.0) -> Work[bool]:
     """One damped Gauss-Newton step on the controls of the bones that are off. True if it paid."""
     pose = bench.pose()
+    weighted = replace(marks, corners=marks.corners * np.reshape(weights, (-1, 1, 1)))
     errors = dict(zip(marks.bones, marks.errors(pose, wanted), strict=True))
     needs = {control.index: errors[control.anchor] for control in controls}
     for pole in controls:
@@ -149,8 +180,8 @@ def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) 
     start = bench.channels()
     trials = [move for c in chosen for move in single_moves(bench, c.index, c.free, marks.size)]
     poses = yield from try_out(bench, trials, pose)
-    effects = np.array([marks.placed(tried - pose).ravel() for tried in poses])
-    miss = marks.placed(wanted - pose).ravel()
+    effects = np.array([weighted.placed(tried - pose).ravel() for tried in poses])
+    miss = weighted.placed(wanted - pose).ravel()
     normal, pull = effects @ effects.T, effects @ miss
     for damping in _DAMPING:
         brake = damping**2 * np.median(normal.diagonal()) + 1e-12 * marks.size**2
@@ -162,7 +193,7 @@ def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) 
             nudge_by(bench.bones[control.index], control.free, moves[control.index])
         bench.update()
         yield 0.0
-        left = np.linalg.norm(marks.placed(wanted - bench.pose())) / np.linalg.norm(miss)
+        left = np.linalg.norm(weighted.placed(wanted - bench.pose())) / np.linalg.norm(miss)
         if left < 1:
             return bool(left < 0.7)
         bench.restore(start)

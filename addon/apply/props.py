@@ -52,6 +52,7 @@ def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Opt
             continuous(np.array(values[name]), name, prop.rotation_mode),
             own[name],
             lever,
+            options.shared_frames,
         )
         for name, lever in zip(names, (gain, 2 * reach, reach), strict=True)
     ]

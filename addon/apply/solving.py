@@ -1,7 +1,7 @@
 """Find the controls' values on every frame, and which of them need a key."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,7 @@ def solve(
     controls = poser.controls | (overrides.controls if overrides else {})
     tracks = changed_tracks(bench, controls.values(), before, after, marks.size)
     tracks += overrides.tracks() if overrides else []
+    tracks = [replace(track, has_free_handles=options.shared_frames) for track in tracks]
     rows, shown = [np.ones(len(frames), bool) for _ in tracks], reached
     if options.tolerance and tracks:
         work = thin(bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames)

@@ -1,5 +1,6 @@
 """Leave out the keys that the skin can do without."""
 
+from dataclasses import replace
 from itertools import count, pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from .marks import Marks
 from .tracks import Track
 
 _SHARES = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # of the tolerance, that one control may use up
+_OVERSTATED = 2  # by the levers of all controls together, which seldom pull the same way
 
 
 def thin(
@@ -29,7 +31,7 @@ def thin(
     """
     shown, played = list(reached), [track.values for track in tracks]
     levels = np.zeros(len(frames), int)
-    shared = shared_rows(tracks, tolerance) if is_shared else None
+    shared = shared_rows(tracks, _OVERSTATED * tolerance) if is_shared else None
     for turn in count():
         rows, last, played = [], played, []
         for track in tracks:
@@ -69,10 +71,11 @@ def needed_rows(track: Track, tolerances: Array) -> Array:
 
 def shared_rows(tracks: list[Track], tolerance: float) -> Array:
     """The frames to key on all `tracks` alike, each as far from the one before as can be."""
-    keep = np.zeros(len(tracks[0].values), bool)
+    joint = replace(tracks[0], values=np.hstack([t.values * t.lever for t in tracks]), lever=1.0)
+    keep = np.zeros(len(joint.values), bool)
     keep[[0, -1]], first = True, 0
     for last in range(2, len(keep)):
-        if any(track.misses(first, last).max() > tolerance for track in tracks):
+        if joint.misses(first, last).max() > tolerance:
             first = last - 1
             keep[first] = True
     return keep

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from .controls import Control
 from .nudging import rotation_path
 
 _UNCHANGED = 2e-5  # of the skeleton's size
-_ALIGNED = 3  # Blender's number for that handle type
+_FREE, _ALIGNED = 0, 3  # Blender's numbers for those handle types
+_STIFFNESS = 0.02  # frames squared: keeps a free handle along the motion where little is gained
 _KEY_VECTORS = ("co", "handle_left", "handle_right")
 _KEY_CHOICES = ("interpolation", "easing", "type", "handle_left_type", "handle_right_type")
 
@@ -29,6 +31,7 @@ class Track:
     values: Array  # (frames, components)
     original: Array  # (components,), on the first frame
     lever: float  # how far a unit of change moves the skin, in the armature's units
+    has_free_handles: bool = False  # each is fitted to its segment, so that fewer keys will do
 
     @property
     def path(self) -> str:
@@ -41,23 +44,44 @@ class Track:
     def slopes(self) -> Array:
         return np.asarray(np.gradient(self.values, axis=0))
 
-    def curve(self, rows: Array, starts: Array | int, ends: Array | int) -> Array:
-        """The values at `rows`, each on the Bezier segment between two keyed rows."""
-        span = np.maximum(np.reshape(ends - starts, (-1, 1)), 1)
-        t = np.reshape(rows - starts, (-1, 1)) / span
-        level = self.values[starts] + (self.values[ends] - self.values[starts]) * t**2 * (3 - 2 * t)
-        bulge = span * t * (1 - t) * (self.slopes[starts] * (1 - t) - self.slopes[ends] * t)
-        return np.asarray(level + bulge)
-
     def misses(self, first: int, last: int) -> Array:
         """How far the skin is off on each row between two, if they are keyed and none between."""
-        line = self.curve(np.arange(first + 1, last), first, last)
+        line = self._curve(np.arange(first + 1, last), first, last, *self._handles(first, last))
         return np.asarray(np.linalg.norm(self.values[first + 1 : last] - line, axis=1) * self.lever)
 
     def between(self, keyed: Array) -> Array:
         """The values that Blender plays if only the rows `keyed` have keys."""
         rows, keys = np.arange(len(keyed)), np.flatnonzero(keyed)
-        return self.curve(rows, keys[np.cumsum(keyed) - 1], keys[np.searchsorted(keys, rows)])
+        arriving, leaving = self.slopes_at(keys)
+        before, after = np.cumsum(keyed) - 1, np.searchsorted(keys, rows)
+        return self._curve(rows, keys[before], keys[after], leaving[before], arriving[after])
+
+    def slopes_at(self, keys: Array) -> tuple[Array, Array]:
+        """Those of the left and of the right handles, if the rows `keys` are keyed."""
+        arriving, leaving = self.slopes[keys], self.slopes[keys]
+        for number, span in enumerate(pairwise(keys) if self.has_free_handles else ()):
+            leaving[number], arriving[number + 1] = self._handles(*span)
+        return arriving, leaving
+
+    def _handles(self, first: int, last: int) -> Array:
+        """(2, components): the slopes at both ends of the segment between two keys."""
+        along = self.slopes[[first, last]]
+        if not self.has_free_handles:
+            return along
+        inner = np.arange(first + 1, last)
+        t = (inner - first) / (last - first)
+        pulls = (last - first) * t * (1 - t) * np.array([1 - t, -t])
+        left = self.values[inner] - self._curve(inner, first, last, *along)
+        return along + np.linalg.solve(pulls @ pulls.T + _STIFFNESS * np.eye(2), pulls @ left)
+
+    def _curve(
+        self, rows: Array, starts: Array | int, ends: Array | int, leaving: Array, arriving: Array
+    ) -> Array:
+        """The values at `rows`, each on the Bezier segment between two keyed rows."""
+        span = np.maximum(np.reshape(ends - starts, (-1, 1)), 1)
+        t = np.reshape(rows - starts, (-1, 1)) / span
+        level = self.values[starts] + (self.values[ends] - self.values[starts]) * t**2 * (3 - 2 * t)
+        return np.asarray(level + span * t * (1 - t) * (leaving * (1 - t) - arriving * t))
 
 
 def changed_tracks(
@@ -96,15 +120,17 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
     write_keys(armature, track.path, times, values, mode, group=track.bone.name)
     thirds = np.pad(np.diff(rows), 1, constant_values=1) / 3  # in frames, as the slopes are
     spacing = np.ptp(key_times) / max(len(key_times) - 1, 1)
-    for index, slopes in enumerate(track.slopes[rows].T):
+    kind = _FREE if track.has_free_handles else _ALIGNED
+    sides = list(zip(("left", "right"), (-thirds[:-1], thirds[1:]), track.slopes_at(rows), strict=True))
+    for index in range(values.shape[1]):
         curve = writable_channels(armature).find(track.path, index=index)
         curve.mute, keys = False, curve.keyframe_points
         for modifier in list(curve.modifiers):
             curve.modifiers.remove(modifier)
         if is_thinned and len(keys) > 1:
-            for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
-                keys.foreach_set(f"handle_{side}_type", [_ALIGNED] * len(keys))
-                handles = np.c_[times + reach * spacing, values[:, index] + slopes * reach]
+            for side, reach, slopes in sides:
+                keys.foreach_set(f"handle_{side}_type", [kind] * len(keys))
+                handles = np.c_[times + reach * spacing, values[:, index] + slopes[:, index] * reach]
                 keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 
