@@ -18,7 +18,7 @@ import bpy
 import sinew
 from sinew.addon.ragdoll.run import memory
 
-from . import scenes
+from . import applying, scenes
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float, str]]  # what, how much, and the target
@@ -88,7 +88,13 @@ def large_rigs() -> Figures:
     yield "Rigify / nla.bake", _first_bake(repeats=2) / _nla_bake(runner), "at most 1"
 
 
-WORKS = {work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs)}
+def apply() -> Figures:
+    return applying.figures(_nla_bake)
+
+
+WORKS = {
+    work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
+}
 
 
 def main() -> None:

@@ -7,11 +7,11 @@ import lookalikes
 from lookalikes import part
 
 
-def mmd():
+def mmd(hinged=True):
     """The upper and lower body meet at the waist, and can only turn there.
 
     They hang on a centre bone at the height of the knees, which has no skin. The legs are on IK
-    without poles, with knees that bend one way, and a second IK aims each foot at its toe.
+    without poles, and a second IK aims each foot at its toe. `hinged` knees bend on one axis only.
     """
     parts = {
         "master": part(None, (0, 0, 0), (0, 0, 0.1)),
@@ -37,7 +37,7 @@ def mmd():
             rule = bones[tip + side].constraints.new("IK")
             rule.target, rule.subtarget, rule.chain_count = armature, target + side, count
         knee = bones["shin" + side]
-        knee.use_ik_limit_x = knee.use_ik_limit_y = knee.use_ik_limit_z = True
+        knee.use_ik_limit_x = knee.use_ik_limit_y = knee.use_ik_limit_z = hinged
         knee.ik_min_x = knee.ik_min_y = knee.ik_max_y = knee.ik_min_z = knee.ik_max_z = 0
         swings = [(p, sign * math.sin(p), max(0, sign * math.cos(p))) for p in phases]
         steps = [(0, -pace * (p + swing), 0.1 * lift**2) for p, swing, lift in swings]

@@ -1,10 +1,14 @@
+from itertools import islice
+
 import bpy
 import lookalikes
 import numpy as np
 import pytest
+from mmd import mmd
 from playback import baked, block, floor, gap, joints, keys, skin, wall
 
 import sinew
+from sinew.addon.apply import Options, apply_steps
 from sinew.addon.errors import SinewError
 from sinew.addon.scene.curves import assign, curves_of, write_keys
 
@@ -156,14 +160,90 @@ def test_a_tolerance_thins_the_keys_and_is_kept(walker, layer):
     assert 1e-4 < gap(skin(walker), exact) <= 0.005
 
 
-def test_what_the_controls_cannot_reach_is_reported(walker):
+def test_keys_are_thinned_onto_shared_frames(walker):
+    def keyed_frames():
+        times = ([time for time, _ in curve] for curve in keys(walker).values())
+        return {tuple(each) for each in times if 1 < len(each) < 30}
+
+    sinew.apply(walker, tolerance=10)
+    scattered = set().union(*keyed_frames())
+    sinew.apply(walker, tolerance=10, shared_frames=True)
+    (shared,) = keyed_frames()
+    assert len(shared) < 0.7 * len(scattered)
+    assert gap(skin(walker), simulated(walker)) <= 0.01
+    with pytest.raises(SinewError, match="needs a tolerance"):
+        sinew.apply(walker, shared_frames=True)
+
+
+def test_what_the_controls_cannot_reach_is_reported_or_overridden(walker):
     limit = walker.pose.bones["head"].constraints.new("LIMIT_ROTATION")
     limit.use_limit_x, limit.owner_space = True, "LOCAL"
     nod = [(1, 0, 0, 0), (0.96, 0.28, 0, 0), (1, 0, 0, 0)]
     write_keys(walker.sinew.physics_rig, 'pose.bones["head"].rotation_quaternion', [1, 7, 13], nod)
-    worst = sinew.apply(walker).unreached[0]
+    applied = sinew.apply(walker)
+    worst = applied.unreached[0]
     assert (worst.bone, worst.frame) == ("head", 7) and '"head"' in worst.text
     assert worst.value >= gap(skin(walker), simulated(walker)) > 0.02
+    assert "Override Constraints" in str(applied)
+
+    assert not sinew.apply(walker, override_constraints=True).unreached
+    assert gap(skin(walker), simulated(walker)) < 0.001
+    influence = keys(walker)[limit.path_from_id("influence"), 0]
+    assert [frame for frame, value in influence if value == 0] == list(range(2, 13))
+    bpy.context.scene.frame_set(7)
+    sinew.apply(walker)
+    assert limit.influence == 1
+
+
+@pytest.mark.parametrize("through", ["bone", "driver", "empty"])
+def test_a_control_is_found_however_it_is_wired(scene, through):
+    """The part of the rig that is evaluated must hold all that moves the skin."""
+    scene.frame_end = 3
+    armature = lookalikes.chain(2)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, x in (('han"dle', 0.3), ("idle", 1)):
+        made = armature.data.edit_bones.new(name)
+        made.head, made.tail, made.use_deform = (x, 0, 1), (x + 0.3, 0, 1), False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    link, handle = armature.pose.bones["link1"], armature.pose.bones['han"dle']
+    link.lock_rotation, link.rotation_mode, handle.rotation_mode = (True,) * 3, "XYZ", "XYZ"
+    if through == "driver":
+        driver = link.driver_add("rotation_euler", 0).driver
+        driver.type, target = "SUM", driver.variables.new().targets[0]
+        target.id, target.data_path = armature, handle.path_from_id("rotation_euler") + "[0]"
+    else:
+        rule = link.constraints.new("COPY_ROTATION")
+        rule.target, rule.subtarget = armature, handle.name
+    if through == "empty":
+        empty = rule.target = bpy.data.objects.new("Empty", None)
+        scene.collection.objects.link(empty)
+        empty.parent, empty.parent_type, empty.parent_bone = armature, "BONE", handle.name
+    rig = baked(armature)
+    write_keys(rig, link.path_from_id("rotation_quaternion"), [1, 3], [(1, 0, 0, 0), (4, 1, 0, 0)])
+    sinew.apply(armature)
+    assert gap(skin(armature), skin(rig)) < 0.001 < abs(handle.rotation_euler.x)
+
+
+def test_cancelling_leaves_the_scene_as_it_was(scene):
+    def state():
+        blocks = bpy.data.objects, bpy.data.armatures, bpy.data.actions, bpy.data.scenes
+        pose = [(*bone.location, *bone.rotation_quaternion) for bone in armature.pose.bones]
+        return [block.keys() for block in blocks], pose, keys(armature), scene.frame_current
+
+    scene.frame_end = 6
+    armature = lookalikes.mixamo()
+    write_keys(armature, "sinew.strength", [1, 2], [1, 0])
+    baked(armature)
+    shares = list(apply_steps(armature, False, Options(tolerance=2)))
+    assert (shares[0], shares[-1]) == (0, 1)
+    scene.frame_set(3)
+    armature.pose.bones["mixamorig:Hips"].location.x += 5  # posed, but not keyed yet
+    before = state()
+    for count in np.linspace(1, len(shares), 5, dtype=int):
+        steps = apply_steps(armature, False, Options(tolerance=2))
+        assert len(list(islice(steps, count))) == count
+        steps.close()
+        assert state() == before
 
 
 def test_apply_before_a_bake_says_so(scene):
@@ -202,17 +282,50 @@ def test_a_switch_from_ik_to_fk_is_followed(scene):
     assert gap(skin(armature), simulated(armature)) < 0.01
 
 
-@pytest.mark.slow
-def test_the_shared_control_rig(scene, shared_rigs):
+def open_control_rig(shared_rigs, kind, clip):
     folder = shared_rigs / "m2m"
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "human" / "animation-human-backflip.blend"))
-    bpy.data.libraries[0].filepath = str(folder / "rig-human.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / kind / f"animation-{kind}-{clip}.blend"))
+    bpy.data.libraries[0].filepath = str(folder / f"rig-{kind}.blend")
     bpy.data.libraries[0].reload()
     bpy.ops.object.mode_set(mode="OBJECT")
-    armature = next(item for item in bpy.context.scene.objects if item.type == "ARMATURE")
+    return next(item for item in bpy.context.scene.objects if item.type == "ARMATURE")
+
+
+def fall(armature):
+    floor()
+    sinew.setup(armature)
+    write_keys(armature, "sinew.strength", [2, 3], [1, 0])
+    sinew.bake(bpy.context.scene)
+    assert gap(skin(armature, [bpy.context.scene.frame_end]), simulated(armature)[-1]) > 0.3
+
+
+@pytest.mark.slow
+def test_the_shared_control_rig(scene, shared_rigs):
+    armature = open_control_rig(shared_rigs, "human", "backflip")
     animated = skin(armature)
     block((-5, -5, animated[..., 2].max() - 0.25), (5, 5, 5))
     baked(armature)
     assert gap(animated, simulated(armature)) > 0.1
     sinew.apply(armature)
+    assert gap(skin(armature), simulated(armature)) < 0.001
+
+
+@pytest.mark.slow
+def test_a_dragon_with_poles_and_with_ik_that_has_no_target(scene, shared_rigs):
+    armature = open_control_rig(shared_rigs, "dragon", "walk")
+    bpy.context.scene.frame_end = 28
+    fall(armature)
+    assert sinew.apply(armature).error.value < 0.01
     assert gap(skin(armature), simulated(armature)) < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hinged", [False, True])
+def test_an_mmd_model_is_carried_by_its_centre(scene, hinged):
+    """Knees that IK holds to one axis cannot follow the little play that a simulated one has."""
+    scene.frame_end = 22
+    armature = mmd(hinged)
+    fall(armature)
+    sinew.apply(armature, override_constraints=hinged)
+    assert gap(skin(armature), simulated(armature)) < (0.005 if hinged else 0.001)
+    assert not any("master" in path for path, _ in keys(armature))

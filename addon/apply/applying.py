@@ -34,10 +34,12 @@ class Applied:
     keys: int  # counted once for each control, property and frame
     error: Finding  # the most that the rig's skin is from the physics rig's
     unreached: tuple[Finding, ...]  # each bone that the controls cannot place, the worst first
+    advice: str = ""  # on how to reach those
 
     def __str__(self) -> str:
         head = f'Applied as "{self.action.name}" with {self.keys} keys. {self.error.text}'
-        return "\n".join([head, *(f"Warning: {item.text}" for item in self.unreached)])
+        warnings = (f"Warning: {item.text}" for item in self.unreached)
+        return "\n".join([head, *warnings, self.advice]).strip()
 
 
 def apply(
@@ -110,7 +112,10 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
     worst = misses[0]
     text = f"The skin is within {1000 * worst.value:.1f} mm of the simulation"
     error = Finding(text, worst.object, worst.bone, worst.frame, worst.value)
-    return Applied(action, keys, error, tuple(miss for miss in misses if miss.value > limit))
+    unreached = tuple(miss for miss in misses if miss.value > limit)
+    advice = f'To bring "{worst.bone}" within reach, apply again with Override Constraints'
+    is_offered = unreached and not options.override_constraints
+    return Applied(action, keys, error, unreached, advice if is_offered else "")
 
 
 def why_not(armature: Any) -> str:

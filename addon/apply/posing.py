@@ -111,7 +111,11 @@ def _goals(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) 
 
 
 def _carry_once(
-    bench: Bench, controls: list[Control], goals: list[Matrix], bent: set[int], rolls: dict[int, _Roll]
+    bench: Bench,
+    controls: list[Control],
+    goals: list[Matrix],
+    bent: set[int],
+    rolls: dict[int, _Roll],
 ) -> float:
     """Move each control to its goal, supposing that bones just follow their parents.
 
@@ -163,7 +167,9 @@ def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) ->
     )
 
 
-def _refine(bench: Bench, marks: Marks, controls: list[Control], wanted: Array, weights: Array | float = 1.0) -> Work[bool]:
+def _refine(
+    bench: Bench, marks: Marks, controls: list[Control], wanted: Array, weights: Array | float = 1.0
+) -> Work[bool]:
     """One damped Gauss-Newton step on the controls of the bones that are off. True if it paid."""
     pose = bench.pose()
     weighted = replace(marks, corners=marks.corners * np.reshape(weights, (-1, 1, 1)))

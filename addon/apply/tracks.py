@@ -121,7 +121,9 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
     thirds = np.pad(np.diff(rows), 1, constant_values=1) / 3  # in frames, as the slopes are
     spacing = np.ptp(key_times) / max(len(key_times) - 1, 1)
     kind = _FREE if track.has_free_handles else _ALIGNED
-    sides = list(zip(("left", "right"), (-thirds[:-1], thirds[1:]), track.slopes_at(rows), strict=True))
+    sides = list(
+        zip(("left", "right"), (-thirds[:-1], thirds[1:]), track.slopes_at(rows), strict=True)
+    )
     for index in range(values.shape[1]):
         curve = writable_channels(armature).find(track.path, index=index)
         curve.mute, keys = False, curve.keyframe_points
@@ -130,7 +132,9 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
         if is_thinned and len(keys) > 1:
             for side, reach, slopes in sides:
                 keys.foreach_set(f"handle_{side}_type", [kind] * len(keys))
-                handles = np.c_[times + reach * spacing, values[:, index] + slopes[:, index] * reach]
+                handles = np.c_[
+                    times + reach * spacing, values[:, index] + slopes[:, index] * reach
+                ]
                 keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 

@@ -1,0 +1,62 @@
+"""Apply to Rig after a limp fall, which moves every control."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+import sinew
+from sinew.addon.apply import Options, apply_steps
+from sinew.addon.demos import stage
+from sinew.addon.demos.meshes import box
+from sinew.addon.scene.curves import assign, write_keys
+
+from . import scenes
+
+_CONTROL_RIGS = Path(__file__).resolve().parents[2] / "shared" / "rigs" / "m2m"
+
+
+def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float, str]]:
+    for frames, target in ((20, "at most 3"), (150, "at most 2")):
+        armature = scenes.rigify_runner(frames)
+        steps = _apply_a_fall(armature)
+        yield f"Apply, Rigify, {frames} frames / nla.bake", sum(steps) / nla_bake(armature), target
+    yield "    ms that 99 % of its steps stay under", 1000 * np.percentile(steps, 99), "at most 50"
+    yield "    ms of its longest step", 1000 * max(steps), "at most 50"
+    if not _CONTROL_RIGS.is_dir():
+        print(f"Skipped the control rig: {_CONTROL_RIGS} is not there")
+        return
+    armature = _backflip()
+    yield (
+        "Apply, control rig / nla.bake",
+        sum(_apply_a_fall(armature)) / nla_bake(armature),
+        "at most 3",
+    )
+
+
+def _apply_a_fall(armature: Any) -> list[float]:
+    """The CPU seconds of each step. The rig is left with its own animation."""
+    scene: Any = bpy.context.scene
+    armature.sinew.reflexes = True
+    write_keys(armature, "sinew.strength", [scene.frame_start + 1, scene.frame_start + 2], [1, 0])
+    sinew.bake()
+    animation, times = armature.animation_data.action, [time.process_time()]
+    times += [time.process_time() for _ in apply_steps(armature, False, Options())]
+    times.append(time.process_time())
+    assign(armature, animation)
+    return np.diff(times).tolist()  # type: ignore[no-any-return]
+
+
+def _backflip() -> Any:
+    bpy.ops.wm.open_mainfile(filepath=str(_CONTROL_RIGS / "human/animation-human-backflip.blend"))
+    bpy.data.libraries[0].filepath = str(_CONTROL_RIGS / "rig-human.blend")
+    bpy.data.libraries[0].reload()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    scene: Any = bpy.context.scene
+    armature = next(obj for obj in scene.objects if obj.type == "ARMATURE")
+    sinew.setup(armature)
+    stage.add_collider(scene, "Floor", box((40, 40, 0.4)), at=(0, 0, -0.2))
+    return armature
