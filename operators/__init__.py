@@ -14,6 +14,7 @@ from . import (
     production,
     review,
     stunts,
+    takes,
     world,
 )
 
@@ -29,6 +30,7 @@ MODULES = (
     review,
     production,
     native,
+    takes,
     aircraft,
 )
 

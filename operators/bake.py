@@ -1,26 +1,35 @@
 """The Bake button."""
 
+import math
+from collections.abc import Generator
 from typing import Any
 
 import bpy
 
 from ..addon import api
-from ..addon.bake import is_rendering
+from ..addon.bake import is_rendering, require_no_render
+from ..addon.progress import finish
+from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.solvers.abilities import unavailable
 from ..addon.translations import retell, say
 from ..addon.workspace import live, state
-from ..addon.workspace.background import RunningBake
+from ..addon.workspace.background import SLICE, RunningBake
 from .base import Operator
 
 # Any other input could change or free what the bake is reading.
 _LOOKING_AROUND = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "TIMER")
 
 
-class SINEW_OT_bake(Operator):
-    """Simulate the frame range and key the result. Esc cancels, and leaves the previous result"""
+class Baking(Operator):
+    """Runs its `steps` between redraws, and can be cancelled."""
 
-    bl_idname, bl_label = "sinew.bake", "Bake"
     bl_options = {"UNDO"}
+
+    def steps(self, context: Any, patience: float) -> Generator[float, None, Any]:
+        raise NotImplementedError
+
+    def conclude(self, result: Any) -> None:
+        raise NotImplementedError
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
@@ -33,7 +42,11 @@ class SINEW_OT_bake(Operator):
 
     def run(self, context: Any) -> None:
         live.cancel()
-        self._conclude(api.bake(context.scene))
+        require_no_render()
+        with out_of_edit_mode():
+            result = finish(self.steps(context, math.inf))
+        live.settle()
+        self.conclude(result)
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if bpy.app.background:
@@ -41,7 +54,7 @@ class SINEW_OT_bake(Operator):
         if context.mode.startswith("EDIT"):  # its undo steps hold only the edited object
             bpy.ops.object.mode_set(mode="OBJECT")
         live.cancel()
-        self._job = RunningBake(context.scene)
+        self._job = RunningBake(context.scene, self.steps(context, SLICE))
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -54,15 +67,16 @@ class SINEW_OT_bake(Operator):
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(_LOOKING_AROUND) else "RUNNING_MODAL"}
         try:
-            report = self._job.advance()
+            result = self._job.advance()
         except api.SinewError as error:
             self.tell("ERROR", error)
             return {"CANCELLED"}
         finally:
             if not RunningBake.running:
                 self.cancel(context)
-        if report:
-            self._conclude(report)
+        if result:
+            live.settle()
+            self.conclude(result)
             return {"FINISHED"}
         status = say("Baking: {share:.0%}. Esc cancels", share=self._job.progress)
         if is_rendering():
@@ -78,10 +92,18 @@ class SINEW_OT_bake(Operator):
             context.workspace.status_text_set(None)
         state.redraw()
 
-    def _conclude(self, report: api.Report) -> None:
-        live.settle()
-        self.report({"INFO"}, say("Baked in {seconds:.1f} s", seconds=sum(report.seconds.values())))
-        for warning in report.warnings:
+
+class SINEW_OT_bake(Baking):
+    """Simulate the frame range and key the result. Esc cancels, and leaves the previous result"""
+
+    bl_idname, bl_label = "sinew.bake", "Bake"
+
+    def steps(self, context: Any, patience: float) -> Generator[float, None, api.Report]:
+        return api.bake_steps(context.scene, patience)
+
+    def conclude(self, result: api.Report) -> None:
+        self.report({"INFO"}, say("Baked in {seconds:.1f} s", seconds=sum(result.seconds.values())))
+        for warning in result.warnings:
             self.tell("WARNING", warning.text)
 
 

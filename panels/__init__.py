@@ -15,6 +15,7 @@ from . import (
     reflexes,
     review,
     stunts,
+    takes,
     world,
 )
 
@@ -28,6 +29,7 @@ MODULES = (
     stunts,
     holds,
     bodies,
+    takes,
     aircraft,
     gizmos,
 )

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import pytest
 from shots import box, empty, floor, inventory, key, person, play
+from sidebar import activate, press, sidebar
 
 import sinew
 from sinew.addon.scene import recipe
@@ -54,7 +55,7 @@ def test_a_take_puts_back_what_made_it_and_not_what_was_set_since(scene):
     key(hero, "sinew.strength", {3: 1, 6: 0.4})
     sinew.bake()
     kept = motion(hero)
-    hit.sinew.hit.speed = 1
+    hit.sinew.hit.speed, hero.name = 1, "Hero"
     sinew.keep_take(hero, "A")
     bpy.data.objects.remove(hit)
     other = sinew.add_hit(hero, "head", 3)
@@ -62,7 +63,7 @@ def test_a_take_puts_back_what_made_it_and_not_what_was_set_since(scene):
     sinew.set_bones(hero, "head", frame=2, looseness=1.0)
     scene.sinew.quality = "DRAFT"
     for _ in range(2):
-        sinew.restore_take(hero, "A")
+        assert sinew.restore_take(hero, "A") == []
     sinew.bake()
     assert np.allclose(motion(hero), kept, atol=1e-5)
     assert other.users_scene and len(recipe.cues(scene)) == 1
@@ -93,6 +94,7 @@ def test_a_seed_repeats_its_takes_and_the_settings_stay(scene):
     hero, hit = shoved(6)
     key(hit, "sinew.hit.speed", {1: 5, 5: 6})
     key(hero, "sinew.strength", {1: 1, 5: 0.5})
+    hero.sinew.ignore = bpy.data.collections.new("Ignored")
     scene.frame_set(1)
     before = recipe.capture(scene)
     names = sinew.vary(hero, 2, seed=3) + sinew.vary(hero, 1, seed=3) + sinew.vary(hero, 1, seed=4)
@@ -132,6 +134,30 @@ def test_a_blast_circles_the_character_and_is_remembered(scene):
     assert np.allclose(motion(hero)[-1], ends[1], atol=1e-5)
 
 
+def test_a_take_remembers_a_hold_and_its_rope(scene):
+    hero = person(5)
+    hero.sinew.strength = 0
+    hold = sinew.add_hold(hero, "hand.L", empty("Hook", (0.5, 0, 3)), 1, length=2.5)
+
+    def rope():
+        scene.frame_set(5)
+        (curve,) = [obj for obj in scene.objects if obj.sinew.hold.rope_of]
+        return [point.co[:] for point in curve.data.splines[0].points]
+
+    sinew.bake()
+    kept = rope()
+    sinew.keep_take(hero, "A")
+    hold.sinew.hold.length = 3.5
+    sinew.bake()
+    assert not np.allclose(rope(), kept, atol=0.01)
+    sinew.show_take(hero, "A")
+    assert np.allclose(rope(), kept, atol=1e-5)
+    bpy.data.objects.remove(hold)
+    sinew.restore_take(hero, "A")
+    sinew.bake()
+    assert np.allclose(rope(), kept, atol=1e-5)
+
+
 @pytest.mark.parametrize("is_baked", [False, True])
 def test_cancelled_variations_leave_the_scene_as_it_was(scene, is_baked):
     hero, _ = shoved(4)
@@ -144,6 +170,30 @@ def test_cancelled_variations_leave_the_scene_as_it_was(scene, is_baked):
     steps.close()
     assert (inventory(), recipe.capture(scene), scene.sinew.report) == before
     assert not scene.sinew.takes and (not is_baked or (motion(hero) == kept).all())
+
+
+def test_the_sidebar_keeps_varies_and_exports_and_undo_brings_a_take_back(scene, tmp_path):
+    hero = activate(shoved(4)[0])
+    sinew.bake()
+    scene.sinew.variations.count = 1
+    assert press(sidebar()["Takes"], "Keep Take") == {"FINISHED"}
+    assert press(sidebar()["Variations"], "Bake Variations") == {"FINISHED"}
+    assert bpy.ops.sinew.rename_take(new_name="Best") == {"FINISHED"}
+    assert bpy.ops.sinew.ghost_take(take="Take 1") == {"FINISHED"}
+    assert sinew.list_takes(hero) == ["Take 1", "Best"] and scene.sinew.takes[0].is_ghost
+    best = motion(hero)
+    activate(hero, "head")
+    assert bpy.ops.sinew.export(filepath=str(tmp_path / "out.glb")) == {"FINISHED"}
+    assert (tmp_path / "out.glb").is_file() and bpy.context.mode == "POSE"
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.ed.undo_push()
+    assert bpy.ops.sinew.delete_take() == {"FINISHED"}
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    hero = bpy.data.objects["Mannequin"]
+    assert bpy.ops.sinew.show_take(take="Take 1") == {"FINISHED"}
+    assert bpy.ops.sinew.apply_take(take="Best") == {"FINISHED"}
+    assert np.allclose(play(hero).matrices, best, atol=2e-3)
 
 
 def test_mistakes_are_named(scene, tmp_path):
@@ -179,7 +229,6 @@ def test_a_search_lands_a_shove_on_its_mark(scene):
     hero.sinew.knock_down = True
     mark, before = empty("Mark", (0.9, 0.6, 0)), recipe.capture(scene)
     landing = sinew.land_on(hero, mark)
-    print(landing)
     assert recipe.capture(scene) == before and sinew.list_takes(hero) == [landing.take]
     played = play(hero.sinew.physics_rig)
     miss = np.linalg.norm(played.heads[-1, played.names.index("hips"), :2] - (0.9, 0.6))

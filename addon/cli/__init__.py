@@ -1,4 +1,4 @@
-"""`sinew bake` and `sinew demo`. This process plans and prints; workers run Blender."""
+"""`sinew bake`, `takes` and `demo`. This process plans and prints; workers run Blender."""
 
 import json
 import signal
@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 from ..atomic import replacing, require_writable
 from ..errors import SinewError
 from .arguments import parser
+from .batch import run_batch
 from .console import Console
 from .jobs import ClipResult, Exit
 from .planning import plan
-from .workers import run_jobs
 
 _WORST_FIRST = (Exit.NO_BLENDER, Exit.FAILED, Exit.TOO_DEEP, Exit.DONE)
 _STOPPING = {signal.SIGINT: Exit.INTERRUPTED, signal.SIGTERM: Exit.TERMINATED}
@@ -52,7 +52,7 @@ def _run(options: dict[str, Any]) -> int:
     try:
         if options["report"]:
             require_writable(Path(options["report"]))
-        results = run_jobs(jobs, options.get("jobs"), console)
+        results = run_batch(jobs, options, console)
         console.summary(results)
         if options["report"]:
             _write_report(Path(options["report"]), results)
@@ -70,6 +70,7 @@ def _write_report(path: Path, results: list[ClipResult]) -> None:
             "output": result.output,
             "status": Exit(result.status).name.lower(),
             "error": result.error,
+            **({"take": result.take} if result.take else {}),
             **result.report,
         }
         for result in results

@@ -30,6 +30,7 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
     for name, summary, add_options in (
         ("bake", "simulate the characters in files, and write the result", _add_bake_options),
+        ("takes", "list, export or picture the takes in a .blend", _add_takes_options),
         ("demo", "build a demo scene, bake it and save it", _add_demo_options),
     ):
         command = commands.add_parser(
@@ -41,7 +42,10 @@ def parser() -> ArgumentParser:
         )
         add_options(command)
         add = command.add_argument
-        add("--solver", type=str.upper, choices=["MUJOCO", "BLENDER"], help="the physics engine")
+        if name != "takes":
+            add(
+                "--solver", type=str.upper, choices=["MUJOCO", "BLENDER"], help="the physics engine"
+            )
         add("--report", metavar="FILE", help="write what was found as JSON")
         add("-q", "--quiet", action="store_true", help="print only warnings and errors")
         add("-v", "--verbose", action="store_true", help="also print all that Blender prints")
@@ -61,6 +65,36 @@ def _add_demo_options(command: Any) -> None:
     add("name", metavar="NAME", choices=demos.NAMES, help=", ".join(demos.NAMES))
     add("-o", "--output", metavar="OUT.blend", help="default: NAME.blend")
     add("--render", metavar="OUT.mp4", nargs="?", const="", help="also render a video")
+
+
+def _add_takes_options(command: Any) -> None:
+    add = command.add_argument
+    add("input", metavar="FILE.blend")
+    add("--armature", metavar="NAME", help="the character to export; default: the main one")
+    add("--take", metavar="NAME", action="append", help="default: all; may be repeated")
+    add("-o", "--output", metavar="OUT", help=f"export them ({' '.join(files.EXPORTED)})")
+    add("--run-scripts", action="store_true", help="trust the scripts and drivers in the file")
+    _add_clip_options(command)
+
+
+def _add_clip_options(group: Any) -> None:
+    add = group.add_argument
+    add("--root-motion", action="store_true", help="put travel and heading on a root bone")
+    add("--trim", action="store_true", help="end each clip where the body comes to rest")
+    add("--sheet", metavar="OUT", help="show all takes, labelled, in a .png or an .mp4")
+
+
+def _add_variation_options(group: Any) -> None:
+    add = group.add_argument
+    add("--hit", metavar="SPEED", type=_amount, help="add a hit from the front, in m/s")
+    add("--hit-bone", metavar="NAME", help="where it lands; default: the chest")
+    add("--knock-down", action="store_true", help="let a hard enough impact floor the character")
+    add("--variations", metavar="N", type=_count, help="bake N takes, each hit differently")
+    add("--seed", metavar="N", type=int, default=0, help="the same seed gives the same takes")
+    add("--amount", metavar="X", type=_share, default=0.3, help="how much they differ, 0 to 1")
+    add("--compass", action="store_true", help="hit each take from another side")
+    add("--take-name", metavar="NAME", default="Take", help="what they are called, before a number")
+    add("--mark", metavar="NAME", help="rank them by how near the character ends to this object")
 
 
 def _add_bake_options(command: Any) -> None:
@@ -94,9 +128,13 @@ def _add_bake_options(command: Any) -> None:
         help="add a blast; may be repeated",
     )
     add("--physics", metavar=("FIRST", "LAST"), nargs=2, type=int, help="show physics only there")
+    add("--reflexes", action="store_true", help="turn the character's reflexes on")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
 
-    add = command.add_argument_group("what to write").add_argument
+    _add_variation_options(command.add_argument_group("hits and variations"))
+
+    group = command.add_argument_group("what to write")
+    add = group.add_argument
     add(
         "-o",
         "--output",
@@ -115,9 +153,12 @@ def _add_bake_options(command: Any) -> None:
     )
     add("--tolerance", metavar="MM", type=_amount, default=0.0, help="thin out the applied keys")
     add("--overwrite-input", action="store_true", help="allow OUT to be the input")
+    add("--one-file", action="store_true", help="write all variations or actions to one file")
+    _add_clip_options(group)
 
     add = command.add_argument_group("batches").add_argument
-    add("-j", "--jobs", metavar="N", type=_count, help="files at once; default: one for each core")
+    add("-j", "--jobs", metavar="N", type=_count, help="bakes at once; default: one for each core")
+    add("--scheduler", metavar="ADDRESS", help="bake on the Dask cluster at this address")
     add("--max-penetration", metavar="MM", type=_amount, help="fail if the skin goes deeper")
 
 
@@ -139,6 +180,12 @@ def _amount(text: str) -> float:
 def _time_scale(text: str) -> float:
     if not SLOWEST <= _number(text) <= FASTEST:
         raise ArgumentTypeError(f"{text} is not between {SLOWEST:g} and {FASTEST:g}")
+    return float(text)
+
+
+def _share(text: str) -> float:
+    if _amount(text) > 1:
+        raise ArgumentTypeError(f"{text} is over 1")
     return float(text)
 
 

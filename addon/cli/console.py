@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..ragdoll.report.report import Report
@@ -24,6 +25,10 @@ class Console:
             self._shown[source, stage] = percent
             self._print(f"{Path(source).name}: {stage} {percent}%", passing=step == 1)
 
+    def note(self, text: str) -> None:
+        if not self._quiet:
+            self._print(text)
+
     def noise(self, text: str) -> None:
         if self._verbose and text.strip():
             self._print(text.rstrip())
@@ -35,7 +40,7 @@ class Console:
                 for warning in report.warnings:
                     self._print(f"Warning: {result.source}: {warning.text}")
             else:
-                self._print(f"{report}\nWrote {result.output}", to_stdout=True)
+                self._print("\n".join(_lines(result, report)), to_stdout=True)
         if result.status != Exit.DONE:
             self.error(result.error)
 
@@ -59,3 +64,12 @@ class Console:
                 print(f"\r{' ' * len(self._open_line)}\r", end="", file=sys.stderr, flush=True)
             self._open_line = text if passing else ""
             print(text, end="" if passing else "\n", file=stream, flush=True)
+
+
+def _lines(result: ClipResult, report: Report) -> Iterator[str]:
+    if result.take:
+        yield f"{Path(result.source).name}: {result.take}"
+    *findings, timing = str(report).splitlines()
+    yield from [*findings, timing] if report.seconds else findings
+    if result.output:
+        yield f"Wrote {result.output}"

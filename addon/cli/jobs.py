@@ -1,12 +1,15 @@
 """What the command line asks of a worker process, and what it hears back."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
 from ..errors import SinewError
+
+Progress = Callable[[str, float], None]  # the stage, and the share of it that is done
 
 # Blender and its importers print as they please, so a worker marks the lines that are its own.
 MARK = "\x1esinew "
@@ -29,6 +32,10 @@ class BakeJob:
     source: str
     output: str
     options: dict[str, Any]
+    variation: int | None = None  # which of them it bakes
+    store: str = ""  # a folder in which it leaves each take, as a .blend
+    # Instead of baking, it makes one file of these. Each has a "file", a "take" and an "action".
+    gathers: list[dict[str, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class ClipResult:
     error: str = ""
     report: dict[str, Any] = field(default_factory=dict)
     status: int = Exit.DONE
+    take: str = ""
+    stored: str = ""  # the .blend that has it, until it is gathered
 
 
 def for_action(output: str, action: str, taken: set[Path]) -> Path:

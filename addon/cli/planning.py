@@ -6,23 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SinewError
-from ..files import WRITTEN
+from ..files import EXPORTED, WRITTEN
 from .jobs import BakeJob, require_not_input, same_file
 
 _LAST_FRAME = 1_048_574  # Blender's
+_NEEDS = {"hit_bone": "hit"} | dict.fromkeys(("seed", "compass", "mark"), "variations")
 
 
 def plan(options: dict[str, Any]) -> list[BakeJob]:
-    jobs = [_demo(options)] if options["command"] == "demo" else _bakes(options)
+    jobs = {"bake": _bakes, "takes": _takes, "demo": _demo}[options["command"]](options)
+    if options.get("sheet"):
+        _check_sheet(options["sheet"], jobs)
     if options["report"]:
         named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
+        named += [options.get("sheet")]
         named += [path for job in jobs for path in (job.source, job.output)]
         if any(same_file(Path(options["report"]), Path(path)) for path in named if path):
             raise SinewError(f'The report would overwrite "{options["report"]}". Name another file')
     return jobs
 
 
-def _demo(options: dict[str, Any]) -> BakeJob:
+def _demo(options: dict[str, Any]) -> list[BakeJob]:
     output = options["output"] or f"{options['name']}.blend"
     if Path(output).suffix.lower() != ".blend":
         raise SinewError(f'A demo is saved as a .blend, and "{output}" is not one')
@@ -30,7 +34,41 @@ def _demo(options: dict[str, Any]) -> BakeJob:
         options["render"] = str(Path(output).with_suffix(".mp4"))
     if options["render"] and Path(options["render"]).suffix.lower() != ".mp4":
         raise SinewError(f'The video is an .mp4, and "{options["render"]}" is not one')
-    return BakeJob(options["name"], output, options)
+    return [BakeJob(options["name"], output, options)]
+
+
+def _takes(options: dict[str, Any]) -> list[BakeJob]:
+    source, output = options["input"], options["output"] or ""
+    if Path(source).suffix.lower() != ".blend":
+        raise SinewError(f'Takes are kept in a .blend, and "{source}" is not one')
+    if output and Path(output).suffix.lower() not in EXPORTED:
+        raise SinewError(f'Cannot write "{output}". Use one of: {", ".join(EXPORTED)}')
+    _check_clip_options(Path(output), options)
+    return [BakeJob(source, output, options)]
+
+
+def _check_sheet(sheet: str, jobs: list[BakeJob]) -> None:
+    if Path(sheet).suffix.lower() not in (".png", ".mp4"):
+        raise SinewError(f'The sheet is a .png or an .mp4, and "{sheet}" is neither')
+    if len(jobs) > 1 and "{name}" not in sheet:
+        raise SinewError(f'Each file would be pictured in "{sheet}". Put {{name}} in it')
+
+
+def _check_clip_options(output: Path, options: dict[str, Any]) -> None:
+    if (options["root_motion"] or options["trim"]) and output.suffix.lower() not in EXPORTED:
+        raise SinewError(f"--root-motion and --trim need an output of: {', '.join(EXPORTED)}")
+
+
+def _check_take_options(output: Path, options: dict[str, Any]) -> None:
+    _check_clip_options(output, options)
+    for option, needed in _NEEDS.items():
+        if options[option] and not options[needed]:
+            flags = (f"--{name.replace('_', '-')}" for name in (option, needed))
+            raise SinewError("{} does nothing by itself. Add {}".format(*flags))
+    if options["one_file"] and (output.suffix.lower() == ".bvh" or "{action}" in str(output)):
+        raise SinewError(f'"{output}" holds one clip. Name a .glb, .fbx or .blend for --one-file')
+    if options["apply"] and (options["one_file"] or options["sheet"]):
+        raise SinewError("--apply keys one result. Leave out --one-file and --sheet")
 
 
 def _bakes(options: dict[str, Any]) -> list[BakeJob]:
@@ -50,7 +88,8 @@ def _bakes(options: dict[str, Any]) -> list[BakeJob]:
         output = _output(Path(source), options)
         if options["apply"] and output.suffix.lower() != ".blend":
             raise SinewError(f'--apply needs a .blend to write to, and "{output}" is not one')
-        if not options["all_actions"]:
+        _check_take_options(output, options)
+        if options["one_file"] or not (options["all_actions"] or options["variations"]):
             require_not_input(output, protected(source, options))
         if other := jobs.get(output.resolve()):
             raise SinewError(

@@ -1,6 +1,7 @@
 """A worker's job inside Blender: open, dress, bake and write."""
 
-from collections.abc import Callable, Iterator
+import secrets
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,14 +14,19 @@ from ..atomic import require_writable
 from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
 from ..files.faults import Warn
+from ..files.footage import Clip
 from ..files.reading import blocked_drivers, missing_textures, open_file
-from ..files.writing import write_file
+from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
-from . import clips, scenery
-from .jobs import BakeJob, ClipResult, Exit, for_action, require_not_input
+from ..scene.timing import frame_range
+from . import clips, scenery, takes
+from .jobs import BakeJob, ClipResult, Exit, Progress, for_action, require_not_input
 from .planning import protected
 
-Progress = Callable[[str, float], None]
+_ON_A_CHARACTER = (
+    *("action", "preset", "apply", "reflexes", "hit", "knock_down", "variations", "one_file"),
+    *("root_motion", "trim", "sheet"),
+)
 
 
 def do(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
@@ -28,10 +34,12 @@ def do(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
     try:
         if job.options["command"] == "demo":
             yield _demo(job, progress)
+        elif job.gathers or job.options["command"] == "takes":
+            yield takes.gather(job, progress)
         elif job.options["all_actions"]:
             yield from _bake_each_action(job, progress)
         else:
-            yield _bake(job, job.options["action"], None, progress)
+            yield _bake(job, job.options["action"], set(), progress)
     except SinewError as error:
         yield _failure(job, "", error)
 
@@ -69,10 +77,8 @@ def _bake_each_action(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
         raise SinewError("it has no action that moves a bone. Leave out --all-actions")
     taken: set[Path] = set()
     for name in names:
-        output = for_action(job.output, name, taken)
-        taken.add(output)
         try:
-            yield _bake(job, name, output, partial(_naming, name, progress))
+            yield _bake(job, name, taken, partial(_naming, name, progress))
         except SinewError as error:
             yield _failure(job, name, error)
 
@@ -86,41 +92,70 @@ def _naming(action: str, progress: Progress, stage: str, fraction: float) -> Non
     progress(f"{stage} {action}", fraction)
 
 
-def _bake(job: BakeJob, action: str | None, output: Path | None, progress: Progress) -> ClipResult:
+def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress) -> ClipResult:
+    """`taken` has the files that the job has written so far."""
     options, source = job.options, Path(job.source)
     warnings: list[Finding] = []
+    if options["sheet"]:
+        require_graphics()
     scene = _open(job, warnings.append)
     armature = clips.choose_armature(scene, options["armature"])
-    if not armature and (action or options["preset"] or options["apply"]):
-        raise SinewError("it has no character. Leave out --action, --preset and --apply")
+    if not armature and (flags := [name for name in _ON_A_CHARACTER if options[name]]):
+        raise SinewError(f"it has no character. Leave out --{flags[0].replace('_', '-')}")
     if action:
+        for each in clips.actions_for(armature) if job.store else ():
+            each.use_fake_user = True  # the job that gathers the takes plays each again
         clips.play_alone(armature, clips.pick(action, clips.actions_for(armature), "action"))
     playing = armature and armature.animation_data and armature.animation_data.action
     clip = action or (playing.name if playing else source.stem)
-    if not output:
-        output = (
-            for_action(job.output, clip, set()) if "{action}" in job.output else Path(job.output)
-        )
-    require_not_input(output, protected(job.source, options))
-    require_writable(output)
+    take = takes.name_of(job, scene, clip) if job.store or job.variation is not None else ""
+    output = _output(job, take if job.variation is not None else clip, taken)
 
     own_range = armature and (action or source.suffix.lower() != ".blend")
     if frames := options["frames"] or (own_range and clips.clip_range(armature)):
-        keep_scene = not own_range and output.suffix.lower() == ".blend"
-        _choose_frames(scene, frames[0], frames[1], keep_scene)
+        _choose_frames(scene, frames[0], frames[1], keep_scene=not own_range)
     if output.suffix.lower() != ".bvh" and {source.suffix, output.suffix} != {".blend"}:
         warnings += missing_textures()
     warnings += _dress(scene, armature, options)
-    report = api.bake(scene, partial(progress, "baking"))
+    if take:
+        report = takes.bake_take(job, scene, armature, take, partial(progress, f"baking {take}"))
+    else:
+        report = api.bake(scene, partial(progress, "baking"))
     notes: tuple[Finding, ...] = ()
     if options["apply"]:
         as_layer, tell = options["apply"] == "layer", partial(progress, "applying")
         applied = api.apply(armature, as_layer, options["tolerance"], tell)
         notes, warnings = (applied.error,), [*warnings, *applied.unreached]
-    write_file(output, scene, armature, clip, warnings.append)
+    result = ClipResult(job.source, clip, take=take)
+    if job.store:
+        result = replace(result, stored=str(Path(job.store, f"{secrets.token_hex(8)}.blend")))
+        write_file(Path(result.stored), scene)
+    if not options["one_file"]:
+        _write(output, scene, armature, take or clip, warnings.append, options)
+        result = replace(result, output=str(output))
     report = replace(report, notes=report.notes + notes, warnings=(*warnings, *report.warnings))
-    result = ClipResult(job.source, clip, str(output), report=report.to_dict())
-    return _judged(result, report, options["max_penetration"])
+    return _judged(replace(result, report=report.to_dict()), report, options["max_penetration"])
+
+
+def _output(job: BakeJob, clip: str, taken: set[Path]) -> Path:
+    options, output = job.options, Path(job.output)
+    has_many = options["all_actions"] or options["variations"]
+    if "{action}" in job.output or (has_many and not options["one_file"]):
+        output = for_action(job.output, clip, taken)
+        taken.add(output)
+    require_not_input(output, protected(job.source, options))
+    require_writable(output)
+    return output
+
+
+def _write(
+    path: Path, scene: Any, armature: Any, clip: str, warn: Warn, options: dict[str, Any]
+) -> None:
+    if options["root_motion"] or options["trim"]:
+        reel = [Clip(clip, frame_range(scene))]
+        write_clips(path, scene, armature, reel, warn, options["root_motion"], options["trim"])
+    else:
+        write_file(path, scene, armature, clip, warn)
 
 
 def _choose_frames(scene: Any, first: int, last: int, keep_scene: bool) -> None:
@@ -145,7 +180,7 @@ def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
     if options["solver"]:
         settings.of(scene).solver = options["solver"]
     if armature and not settings.of(armature).is_character:
-        api.setup(armature)
+        api.setup(armature, options["reflexes"])
     if options["preset"] and (unmatched := presets.load_preset(armature, options["preset"])):
         text = f'"{armature.name}" lacks these bones of the preset: {", ".join(unmatched)}'
         warnings.append(Finding(text, armature.name))
@@ -157,10 +192,14 @@ def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
         api.add_blast(place, frame, scene=scene)
     if armature and options["physics"]:
         api.physics_between(armature, *options["physics"])
+    for switch in filter(options.get, ("reflexes", "knock_down")):  # over a preset's
+        setattr(settings.of(armature), switch, True)
     for name in options["collider"]:
         scenery.add_collider(scene, name)
     if options["floor"] is not None:
         scenery.add_floor(scene, options["floor"], armature)
+    if armature and options["hit"] is not None:
+        takes.add_hit(scene, armature, options["hit"], options["hit_bone"])
     return warnings
 
 
@@ -168,7 +207,7 @@ def _judged(result: ClipResult, report: Report, limit: float | None) -> ClipResu
     deepest = report.penetration
     if limit is None or not deepest or 1000 * deepest.value <= limit:
         return result
-    error = f'"{result.output}" is over the limit of {limit:g} mm. {deepest.text}'
+    error = f'"{result.output or result.take}" is over the limit of {limit:g} mm. {deepest.text}'
     return replace(result, error=error, status=Exit.TOO_DEEP)
 
 
@@ -176,5 +215,6 @@ def _failure(job: BakeJob, action: str, error: SinewError) -> ClipResult:
     message = str(error)
     if not message.startswith(("Cannot ", "There is no file", f'"{Path(job.source)}"')):
         clip = f'"{action}" of ' if action else ""
-        message = f'Cannot bake {clip}"{job.source}": {message}'
+        verb = "use the takes of" if job.gathers or job.options["command"] == "takes" else "bake"
+        message = f'Cannot {verb} {clip}"{job.source}": {message}'
     return ClipResult(job.source, action, error=message, status=Exit.FAILED)

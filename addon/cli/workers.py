@@ -34,11 +34,16 @@ def run_jobs(jobs: list[BakeJob], at_once: int | None, console: Console) -> list
             crew.stop()
 
 
+def run_job(job: BakeJob, folder: str) -> list[ClipResult]:
+    """For a machine of a farm. The job's paths start at `folder`."""
+    return _Crew(Console(quiet=True), folder).run(job)
+
+
 class _Crew:
     """The workers of one command. Whichever of a worker and this process lives longer tidies up."""
 
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, folder: str | None = None) -> None:
+        self._console, self._folder = console, folder
         self._started: list[subprocess.Popen[str]] = []
         self._stopped = threading.Event()
 
@@ -49,7 +54,7 @@ class _Crew:
 
     def run(self, job: BakeJob) -> list[ClipResult]:
         results, finished = [], False
-        with ExitStack() as leftovers, _start(job, leftovers) as process:
+        with ExitStack() as leftovers, _start(job, self._folder, leftovers) as process:
             assert process.stdout
             self._started.append(process)
             if self._stopped.is_set():
@@ -72,7 +77,7 @@ class _Crew:
         return results
 
 
-def _start(job: BakeJob, leftovers: ExitStack) -> subprocess.Popen[str]:
+def _start(job: BakeJob, folder: str | None, leftovers: ExitStack) -> subprocess.Popen[str]:
     """A worker, which ends when its standard input is closed."""
     scratch = leftovers.enter_context(
         tempfile.TemporaryDirectory(prefix="sinew-", ignore_cleanup_errors=True)
@@ -80,6 +85,7 @@ def _start(job: BakeJob, leftovers: ExitStack) -> subprocess.Popen[str]:
     command, environment = _launch()
     process = subprocess.Popen(
         command,
+        cwd=folder,
         env=environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

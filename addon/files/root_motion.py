@@ -33,7 +33,8 @@ def find_root(scene: Scene, armature: Object, parents: Parents) -> Root:
     hips = hips if hips in parents else top
     if not (others or top == hips or has_skin or carries):
         return Root(top, hips, parents)
-    name = next(name for length in count() if (name := "root" + "_" * length) not in parents)
+    used = {*parents, armature.name}  # engines find a node by its name
+    name = next(name for length in count() if (name := "root" + "_" * length) not in used)
     return Root(name, hips, {name: None} | {bone: up or name for bone, up in parents.items()})
 
 
@@ -64,4 +65,5 @@ def _headings(hips: Array) -> Array:
     rotations = Pose.of(hips).rotation
     w, _, _, z = rot.multiply(rotations, rot.inverse(rotations[0])).T
     rows = np.flatnonzero(np.hypot(w, z) > _UPSIDE_DOWN)
-    return np.interp(np.arange(len(hips)), rows, np.unwrap(2 * np.arctan2(z, w)[rows]))
+    headings = np.unwrap(2 * np.arctan2(z, w)[rows])
+    return np.asarray(np.interp(np.arange(len(hips)), rows, headings))

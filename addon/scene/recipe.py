@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, FCurve, Object, PropertyGroup, Scene, bpy_struct
+from bpy.types import ID, Collection, FCurve, Object, PropertyGroup, Scene
 from mathutils import Matrix
 
 from .. import settings
@@ -39,13 +39,23 @@ _BOOKKEEPING = {
     *("hidden_as", "aircraft", "live", "report", "recipe", "takes", "take_row", "variations"),
 }
 
+# By scene: the `session_uid` of each block of its last bake. A pointer would keep a deleted one.
+_noted: dict[int, dict[str, int]] = {}
+
 
 def reference(block: ID) -> str:
     return f"{block.id_type}:{block.name_full}"
 
 
 def present_blocks() -> dict[str, ID]:
-    return {reference(block): block for block in (*bpy.data.objects, *bpy.data.actions)}
+    return {reference(block): block for block in bpy.data.user_map()}
+
+
+def baked_blocks(scene: Scene) -> dict[str, ID]:
+    """`present_blocks`, and under its old name what has been renamed since the last bake."""
+    blocks, noted = present_blocks(), _noted.get(scene.session_uid, {})
+    by_uid = {block.session_uid: block for block in blocks.values()}
+    return blocks | {name: by_uid[uid] for name, uid in noted.items() if uid in by_uid}
 
 
 def cues(scene: Scene) -> list[Object]:
@@ -55,10 +65,14 @@ def cues(scene: Scene) -> list[Object]:
 
 def capture(scene: Scene) -> Recipe:
     """`blocks` lists every `reference` in it."""
-    blocks: list[str] = []
+    return _capture(scene, [])
+
+
+def _capture(scene: Scene, blocks: list[ID]) -> Recipe:
     objects, empties = {}, cues(scene)
     for obj in (*cast.characters(scene), *cast.props(scene), *empties):
         bones = [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
+        blocks.append(obj)
         objects[reference(obj)] = {
             "settings": _read(settings.of(obj), blocks),
             "bones": {bone.name: _read(settings.of(bone), blocks) for bone in bones},
@@ -70,14 +84,15 @@ def capture(scene: Scene) -> Recipe:
         "frames": [frames[0], frames[-1]],
         "scene": {"settings": _read(settings.of(scene), blocks), "keys": _read_keys(scene)},
         "objects": objects,
-        "blocks": sorted({*blocks, *objects}),
+        "blocks": sorted(set(map(reference, blocks))),
     }
 
 
 def note_bake(scene: Scene) -> None:
     """The settings may have been changed by the time that the result is kept."""
-    own = settings.of(scene)
-    own.recipe = json.dumps(capture(scene))
+    own, blocks = settings.of(scene), list[ID]()
+    own.recipe = json.dumps(_capture(scene, blocks))
+    _noted[scene.session_uid] = {reference(block): block.session_uid for block in blocks}
     for take in own.takes:
         take.is_shown = False
 
@@ -132,23 +147,23 @@ def _move(obj: Object, home: Collection, scene: Scene) -> None:
         collection.objects.unlink(obj)
 
 
-def _read(struct: bpy_struct, blocks: list[str], names: tuple[str, ...] = ()) -> Values:
-    fields = names or struct.bl_rna.properties.keys()  # type: ignore[attr-defined]
+def _read(struct: Any, blocks: list[ID], names: tuple[str, ...] = ()) -> Values:
+    fields = names or struct.bl_rna.properties.keys()
     return {n: _plain(getattr(struct, n), blocks) for n in fields if n not in _BOOKKEEPING}
 
 
-def _plain(value: Any, blocks: list[str]) -> Any:
+def _plain(value: Any, blocks: list[ID]) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, ID):
-        blocks.append(reference(value))
-        return {"block": blocks[-1]}
+        blocks.append(value)
+        return {"block": reference(value)}
     if isinstance(value, PropertyGroup):
         return _read(value, blocks)
     return [_plain(item, blocks) for item in value]
 
 
-def _write(struct: bpy_struct, values: Values, blocks: Blocks) -> None:
+def _write(struct: Any, values: Values, blocks: Blocks) -> None:
     for name, value in values.items():
         if not hasattr(struct, name):  # a newer Sinew's
             continue

@@ -13,7 +13,7 @@ from ..errors import SinewError
 from ..scene import cast
 from ..scene.backstage import backstage, evaluate
 from ..scene.blasts import blasts_in
-from ..scene.curves import curves_of
+from ..scene.curves import curves_of, value_at
 from ..scene.timing import frame_range
 
 # The most that an amount of 1 changes, either way.
@@ -98,7 +98,7 @@ def change_hit(
         graph = evaluate(stage, own.frame)
         posed, struck = hit.evaluated_get(graph), own.character.evaluated_get(graph)
         world, space = posed.matrix_world.copy(), _parent_space(posed)
-        along = world.col[2].xyz.normalized()
+        along = (world.to_3x3() @ _UP).normalized()
         pivot = world.translation.copy()  # with no bone named, its place picks the body
         if bone := struck.pose.bones.get(own.bone):
             pivot += along * along.dot(struck.matrix_world @ bone.center - pivot)
@@ -166,13 +166,13 @@ def _curve(owner: Object, path: str) -> FCurve | None:
 
 def _values(owner: Object, path: str) -> list[float]:
     curve = _curve(owner, path)
-    return [key.co.y for key in curve.keyframe_points] if curve else [owner.path_resolve(path)]
+    return [key.co.y for key in curve.keyframe_points] if curve else [value_at(owner, path)]
 
 
 def _change(owner: Object, path: str, change: Callable[[float], float]) -> None:
     """The setting, and each of its keys."""
     group, _, name = path.rpartition(".")
-    if (value := change(owner.path_resolve(path))) != owner.path_resolve(path):
+    if (value := change(value_at(owner, path))) != value_at(owner, path):
         setattr(owner.path_resolve(group), name, value)
     if curve := _curve(owner, path):
         for key in curve.keyframe_points:
@@ -180,4 +180,5 @@ def _change(owner: Object, path: str, change: Callable[[float], float]) -> None:
             for point in (key.co, key.handle_left, key.handle_right):
                 point.y += rise
         curve.update()
+        assert curve.id_data
         curve.id_data.update_tag()

@@ -27,8 +27,8 @@ def store(part: TakePart, rig: Object) -> None:
 
 def play(part: TakePart, rig: Object) -> None:
     """On copies, which the user may edit and the next bake deletes."""
+    remove_action(rig)  # first, as a copy of a rig shares it
     release_bones(rig)
-    remove_action(rig)
     action = part.action.copy()
     action.name, action.use_fake_user = rig.name, False
     assign(rig, action)
@@ -54,6 +54,7 @@ def discard(part: TakePart) -> None:
 
 def _own_copy(skeleton: Armature) -> Armature:
     copy = skeleton.copy()
+    assert copy
     if copy.animation_data and copy.animation_data.action:  # of bendy bones
         assign(copy, copy.animation_data.action.copy())
     return copy

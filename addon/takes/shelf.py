@@ -35,13 +35,10 @@ def keep_take(armature: Object, name: str = "") -> str:
         raise SinewError(f'"{armature.name}" has no baked result. Bake first')
     own = settings.of(scene)
     made = json.loads(own.recipe) if own.recipe else recipe.capture(scene)
-    blocks = recipe.present_blocks()
-    if shown := next((take for take in own.takes if take.is_shown), None):
-        blocks |= blocks_of(shown)
-    if name in own.takes:
-        _remove(scene, name)
-    take = own.takes.add()
-    take.name, take.recipe, take.report = name, json.dumps(made), own.report
+    shown = next((take for take in own.takes if take.is_shown), None)
+    blocks = recipe.present_blocks() | blocks_of(shown) if shown else recipe.baked_blocks(scene)
+    take = blank_take(scene, name)
+    take.recipe, take.report = json.dumps(made), own.report
     names = {block: reference for reference, block in blocks.items()}
     for source in sources:
         part = take.parts.add()
@@ -80,18 +77,23 @@ def ghost_take(armature: Object, name: str | None) -> None:
         take.is_ghost = take.name == name
 
 
-def restore_take(armature: Object, name: str) -> None:
-    """Put back the hits and settings that made a take, so that Bake makes it again."""
+def restore_take(armature: Object, name: str) -> list[str]:
+    """Put back the hits and settings that made a take, so that Bake makes it again.
+
+    Returns the names of whatever it used that is gone, and cannot be made again.
+    """
     scene = home_of(armature)
     take = find(scene, name)
     for source, part in cast_of(take).items():
         _require_same_bones(take, source, part)
-    link(take, recipe.put_back(scene, json.loads(take.recipe), blocks_of(take)))
-    first, last = json.loads(take.recipe)["frames"]
+    made = json.loads(take.recipe)
+    link(take, recipe.put_back(scene, made, blocks_of(take)))
     own = settings.of(scene)
     if own.frames == "SCENE":
-        scene.frame_start, scene.frame_end = first, last
+        scene.frame_start, scene.frame_end = made["frames"]
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    there = (n for n, b in blocks_of(take).items() if not isinstance(b, Object) or b.users_scene)
+    return [name.partition(":")[2] for name in sorted({*made["blocks"]} - {*there})]
 
 
 def rename_take(armature: Object, name: str, new_name: str) -> None:
@@ -145,6 +147,23 @@ def find(scene: Scene, name: str) -> Take:
         raise SinewError(f'There is no take "{name}". Use one of: {", ".join(takes.keys())}')
     take: Take = takes[name]
     return take
+
+
+def blank_take(scene: Scene, name: str) -> Take:
+    """At the end of the list, in the place of any of that name."""
+    takes = settings.of(scene).takes
+    if name in takes:
+        _remove(scene, name)
+    take: Take = takes.add()
+    take.name = name
+    return take
+
+
+def rank(scene: Scene, names: list[str]) -> None:
+    """Put these at the end of the list, in this order."""
+    takes = settings.of(scene).takes
+    for name in names:
+        takes.move(takes.find(name), len(takes) - 1)
 
 
 def frames_of(take: Take) -> range:

@@ -73,8 +73,7 @@ def vary_steps(
                 takes[names[-1]].miss = target.miss()
         if target:
             names.sort(key=lambda name: takes[name].miss)
-            for name in names:
-                takes.move(takes.find(name), len(takes) - 1)
+            shelf.rank(scene, names)
         shelf.show_take(source, names[0])
     return names
 
@@ -149,7 +148,7 @@ class Target:
             hips = posed.matrix_world @ posed.pose.bones[self._hips].head
             offset = np.array(hips - mark.matrix_world.translation, float) * self._unit
         offset[2] = max(abs(offset[2]) - self._size, 0)
-        return offset
+        return np.asarray(offset)
 
     def miss(self) -> float:
         return float(np.linalg.norm(self.offset()))

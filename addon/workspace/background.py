@@ -1,14 +1,13 @@
 """Working while the user works: in short slices, and without being taken for an edit."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 
 from ..bake import bake_steps, is_rendering
-from ..ragdoll.report.report import Report
 
 SLICE = 0.04  # seconds between two chances for the interface to respond
 # These hold on to objects that a bake replaces, or are still making their edit.
@@ -69,14 +68,15 @@ class RunningBake:
 
     running: "RunningBake | None" = None
 
-    def __init__(self, scene: Any) -> None:
+    def __init__(self, scene: Any, steps: Generator[float, None, object] | None = None) -> None:
+        """`steps` may be a series of bakes."""
         RunningBake.cancel()
         self.progress, self.scene_uid = 0.0, scene.session_uid
-        self._steps = bake_steps(scene, SLICE)
+        self._steps = steps or bake_steps(scene, SLICE)
         RunningBake.running = self
 
-    def advance(self) -> Report | None:
-        """Work for one slice. Returns the report once the result is written."""
+    def advance(self) -> object:
+        """Work for one slice. Returns None until the result is written, and then the report."""
         if is_rendering():
             return None
         RunningBake.running = None  # unless all goes well, and there is more to do
@@ -88,8 +88,7 @@ class RunningBake:
                     if time.perf_counter() > deadline:
                         break
             except StopIteration as stop:
-                report: Report = stop.value
-                return report
+                return stop.value
         RunningBake.running = self
         return None
 
