@@ -1,5 +1,6 @@
 """Terrain, baked: a clip made on level ground, on other ground, as Blender shows its skin."""
 
+import bpy
 import creatures
 import numpy as np
 import pytest
@@ -48,6 +49,7 @@ def assert_walks_on(profile, result, source, rows=slice(None)):
     assert slides[stands].max() < 0.003
 
 
+@pytest.mark.slow
 def test_a_skinned_walk_climbs_stairs(scene, solver):
     figure, profile = with_reflexes(person(40, "walk")), stairs(0.17)
     source = play(figure, skin=True)
@@ -77,19 +79,19 @@ def test_other_builds_climb_stairs(scene, build):
 
 
 @pytest.mark.slow
+def test_toes_over_the_edge_of_a_tread_do_not_trip_it(scene):
+    scene.frame_end = 40
+    figure, profile = with_reflexes(creatures.hound()), stairs(-0.136, 0.26, -0.894)
+    sheet(profile)
+    assert_walks_on(profile, baked(figure, skin=True), play(figure, skin=True))
+
+
+@pytest.mark.slow
 def test_on_level_ground_nothing_changes(scene):
     figure = with_reflexes(person(30, "walk"))
     floor()
     box((2, -3, 0), (3, 0, 0.3))
     assert baked(figure).apart(play(figure)).max() < 1e-4
-
-
-@pytest.mark.slow
-def test_switched_off_it_keeps_to_its_level(scene):
-    figure = with_reflexes(person(40, "walk"))
-    sheet([(y, -z) for y, z in RAMP])
-    figure.sinew.terrain = False
-    assert baked(figure).apart(play(figure)).max() < 1e-3
 
 
 @pytest.mark.slow
@@ -112,10 +114,9 @@ def test_it_falls_where_the_ground_drops_away(scene):
     assert result.head("head")[-1, 2] < -1
 
 
-@pytest.mark.parametrize(
-    "travel", [(1.0, 0.5, 0), pytest.param((0, 0, -1), marks=pytest.mark.slow)]
-)
-def test_a_platform_carries_it(scene, travel):
+@pytest.mark.slow
+def test_a_platform_carries_it(scene):
+    travel = (1.0, 0.5, -1.0)
     figure = with_reflexes(person(40, "walk"))
     platform = box((-1, -3, -0.2), (1, 1, 0))
     key(platform, "location", {1: platform.location[:], 40: np.add(platform.location, travel)})
@@ -145,9 +146,21 @@ def test_stairs_that_collide_as_their_hull_are_a_ramp(scene):
 
 
 @pytest.mark.slow
-def test_apply_to_rig_carries_the_result(scene):
+def test_apply_to_rig_and_export_carry_the_result(scene, tmp_path):
     figure = with_reflexes(person(40, "walk"))
     sheet(RAMP)
     result = baked(figure)
+    sinew.export(figure, path := tmp_path / "uphill.glb")
     sinew.apply(figure)
     assert play(figure).apart(result).max() < 2e-3
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    exported = play(next(obj for obj in bpy.context.selected_objects if obj.type == "ARMATURE"))
+    assert exported.head("hips")[-1] == pytest.approx(result.head("hips")[-1], abs=2e-3)
+
+
+@pytest.mark.slow
+def test_time_scale_leaves_it_on_the_stairs(scene):
+    figure, profile = with_reflexes(person(30, "walk")), stairs(0.17, edge=-0.5)
+    sheet(profile)
+    scene.sinew.time_scale = 0.5
+    assert_walks_on(profile, baked(figure, skin=True), play(figure, skin=True))

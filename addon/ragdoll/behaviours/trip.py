@@ -19,6 +19,7 @@ from ..model.take import Contact
 
 _AGAINST = 0.35  # the cosine between its travel and the obstacle from which a foot is caught
 _HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
+_LOWEST = 0.03  # and anything lower is the edge of what it stands on
 _LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
 _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
 _LURCH, _PITCH = 0.3, 0.4  # the share of its speed by which the body goes on; and the haste of that
@@ -76,7 +77,8 @@ class Trip(Reflex[dict[int, Caught]]):
                 return None
             top = other.heights(senses.surroundings.motions[other.name][senses.frame]).max()
         is_wall = is_in_the_way(senses, self.anatomy, contact.other, way, leg.length)
-        if is_wall or top > bottom + _HIGHEST * leg.length:
+        is_underfoot = max(top, contact.point[2]) < bottom + _LOWEST * leg.length
+        if is_wall or is_underfoot or top > bottom + _HIGHEST * leg.length:
             return None
         return Caught(
             contact.point * LEVEL + UP * max(top, contact.point[2]), way, Follower.at_rest(2)
