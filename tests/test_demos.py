@@ -111,7 +111,10 @@ def test_hit_moves_the_struck_limb_which_then_recovers(scene):
     for blow in hits:
         recovered = blow.frame + round((blow.recovery + 0.5) * scene.render.fps)
         assert moved[blow.frame : recovered].max() > 0.08
-        assert figure.departure()[recovered - 1] < 0.01
+    assert figure.departure()[hit.BLOWS[-1][1] - 1] < 0.01
+    # The last makes it step, and it stands there in its animated pose.
+    apart = [figure.place(name)[-1] - figure.animated[name][-1, :3, 3] for name in figure.bones]
+    assert np.ptp(apart, axis=0).max() < 0.01
 
 
 def test_stairs_carry_the_fallen_figure_down_and_stay_out_of_its_skin(scene):
@@ -182,6 +185,32 @@ def test_hike_crosses_the_hill_and_the_stairs_on_its_feet(scene):
     assert soles[np.abs(y - landing).argmin()] == pytest.approx(hike.STEPS * hike.RISE, abs=0.005)
     assert walker.departure()[-1] < 0.01
     assert walker.knees().min() > 0
+
+
+@pytest.mark.slow
+def test_trip_falls_with_its_head_off_the_floor_and_runs_on(scene):
+    runner = play("trip", scene, "Runner")
+    assert runner.departure()[:25].max() < 0.002
+    assert runner.place("hips")[:, 2].min() < 0.3
+    assert runner.place("head")[:60, 2].min() > 0.15
+    assert np.diff(runner.place("hips")[[-23, -1], 1]) == pytest.approx(-2.2, abs=0.1)
+
+
+@pytest.mark.slow
+def test_shove_gives_more_ground_the_harder_it_is(scene):
+    demos.build("shove", scene)
+    nudged, pushed, shoved = (
+        Shot(scene, name).departure("foot.L")[-1] for name in demos.shove.SPEEDS
+    )
+    assert nudged < 0.002 and 0.15 < pushed < shoved - 0.2
+
+
+@pytest.mark.slow
+def test_brawl_moves_the_victim_by_contact_alone(scene):
+    victim = play("brawl", scene, "Victim")
+    assert victim.departure()[:12].max() < 0.002
+    assert victim.departure("head")[:45].max() > 0.04
+    assert victim.departure("foot.L")[-1] > 0.05
 
 
 def test_every_demo_describes_itself_in_one_line():

@@ -62,7 +62,7 @@ def test_the_readme_lists_every_page_and_every_picture_is_used():
     assert set(PAGES[1:]) <= {path for path, _ in links_of(README)}
     linked = {path for page in PAGES for path, _ in links_of(page)}
     assert set((DOCS / "images").iterdir()) <= linked
-    assert (DOCS / "images/wall.gif").stat().st_size < 2_000_000
+    assert (DOCS / "images/trip.gif").stat().st_size < 2_000_000
 
 
 def test_the_settings_page_is_current(addon):

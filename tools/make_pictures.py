@@ -9,6 +9,9 @@ from PIL import Image
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 STRIPS = {
+    "trip": (33, 44, 120, 165),
+    "shove": (14, 23, 32, 90),
+    "brawl": (12, 21, 61, 75),
     "wall": (26, 56, 68, 88),
     "chain": (1, 35, 80, 150),
     "ceiling": (1, 32, 65, 140),
@@ -25,7 +28,7 @@ STRIPS = {
 def save_animation(scene: Any, path: Path) -> None:
     """A GIF of every second frame, all in one palette so that nothing flickers."""
     frames = range(scene.frame_start, scene.frame_end + 1, 2)
-    pictures = list(render_frames(scene, frames, (640, 360)))
+    pictures = list(render_frames(scene, frames, (512, 288)))
     palette = pictures[len(pictures) // 2].quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (
         picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
@@ -45,8 +48,8 @@ def main() -> None:
         scene.display.render_aa = "8"
         strip = contact_sheet(scene, STRIPS[name], columns=4, size=(320, 240))
         strip.save(IMAGES / f"{name}.jpg", quality=88)
-        if name == "wall":
-            save_animation(scene, IMAGES / "wall.gif")
+        if name == "trip":
+            save_animation(scene, IMAGES / "trip.gif")
 
 
 if __name__ == "__main__":

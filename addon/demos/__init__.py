@@ -12,6 +12,9 @@ from ..errors import SinewError
 from ..ragdoll.report.report import Report
 
 NAMES = (
+    "trip",
+    "shove",
+    "brawl",
     "wall",
     "chain",
     "ceiling",

@@ -8,12 +8,12 @@ from . import motion, stage
 from .blows import add_blow
 from .mannequin import build_mannequin
 
-FRAMES = 130
+FRAMES = 150
 # The bone, the frame, the direction and the speed.
 BLOWS = [
     ("upper_arm.L", 15, (0.2, 1, 0.1), 3.0),
     ("head", 51, (0.3, 1, 0.1), 1.8),
-    ("chest", 87, (0, 1, 0), 3.5),
+    ("chest", 87, (0, 1, 0), 3.0),
 ]
 
 
@@ -22,8 +22,7 @@ def build(scene: Any) -> Report:
     stage.add_floor(scene)
     figure = build_mannequin(scene)
     motion.stand(figure, FRAMES)
-    api.setup(figure)
-    api.set_bones(figure, ["spine", "chest"], looseness=0.15)  # so that each blow rocks the trunk
+    api.setup(figure, reflexes=True)
     for blow in BLOWS:
         add_blow(scene, figure, *blow)
 

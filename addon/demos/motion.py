@@ -101,7 +101,7 @@ def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
         pose.bend("chest", turn(-breath, 0.5 * breath))
         pose.orient("head", turn(2, yaw=4 * breath))
         for side, sign in SIDES.items():
-            _place_foot(pose, side, Vector((sign * 0.13, _ANKLE.y, _ANKLE.z)), splay=8)
+            place_foot(pose, side, Vector((sign * 0.13, _ANKLE.y, _ANKLE.z)), splay=8)
             _swing_arm(pose, side, forward=-1 + breath, elbow=10, out=11)
 
     animate(armature, frames, strike)
@@ -118,7 +118,7 @@ def sit(armature: Any, frames: int, holding: bool = True) -> None:
         pose.orient("head", turn())
         x, y, z = GRIP if holding else (0.14, -0.24, SEAT_HEIGHT + 0.22)
         for side, sign in SIDES.items():
-            _place_foot(pose, side, Vector((sign * 0.14, -0.52, _ANKLE.z)), splay=6)
+            place_foot(pose, side, Vector((sign * 0.14, -0.52, _ANKLE.z)), splay=6)
             pose.reach(f"hand.{side}", Vector((sign * x, y, z)), pole=Vector((sign * 0.6, 0.4, -1)))
 
     animate(armature, frames, strike)
@@ -142,7 +142,7 @@ def stride(pose: Posture, time: float, gait: Gait, in_place: bool = False) -> No
     pose.orient("head", turn(0.3 * gait.lean + dip))
     for side, sign in SIDES.items():
         y, z, pitch, toe = _foot_path(gait, (phase + (side == "R") / 2) % 1)
-        _place_foot(pose, side, Vector((sign * 0.08, travel + y, z)), pitch, toe)
+        place_foot(pose, side, Vector((sign * 0.08, travel + y, z)), pitch, toe)
         forward = gait.arm_swing * (-sign * left_leads(0.02) - 0.2)
         elbow = gait.elbow - sign * 0.4 * gait.arm_swing * left_leads(0.07)
         _swing_arm(pose, side, forward, elbow, out=14)
@@ -175,7 +175,7 @@ def _planted(gait: Gait, phase: float) -> list[float]:
     return [ankle.y + slid, ankle.z, pitch, -max(pitch, 0.0)]
 
 
-def _place_foot(
+def place_foot(
     pose: Posture,
     side: str,
     ankle: Vector,

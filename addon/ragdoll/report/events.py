@@ -32,6 +32,8 @@ _SAME_TIME = 30  # frames within which another step belongs to the same stagger
 def told(events: Sequence[Event]) -> Iterator[tuple[str, Event]]:
     """Each text with its event, in order. A stagger is one event, whose value counts the steps."""
     runs: list[list[Event]] = []
+    falls = {event.frame for event in events if event.kind == "knocked down"}
+    events = [e for e in events if e.kind != "stepped" or not falls & {e.frame, e.frame + 1}]
     for event in (event for event in events if event.kind in _TEXTS):
         last = runs[-1][-1] if runs else None
         if last and last.kind == event.kind == "stepped" and event.frame - last.frame < _SAME_TIME:
