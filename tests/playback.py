@@ -1,7 +1,8 @@
-"""Stage a shot, and read back what Blender shows. Lengths are in metres, in world space."""
+"""Read back what Blender shows of any rig, at any moment. Lengths are in metres, in world space."""
 
 import bpy
 import numpy as np
+from shots import vertices
 
 import sinew
 from sinew.addon.scene.curves import curves_of
@@ -26,10 +27,7 @@ def skin(armature, frames=None):
     hidden = [mesh for mesh in meshes if mesh.hide_viewport]
     for mesh in hidden:
         mesh.hide_viewport = False
-    rows = [
-        np.concatenate([_vertices(mesh.evaluated_get(graph)) for mesh in meshes])
-        for graph in _graphs(frames)
-    ]
+    rows = [np.concatenate([vertices(mesh) for mesh in meshes]) for _ in _graphs(frames)]
     for mesh in hidden:
         mesh.hide_viewport = True
     return np.array(rows)
@@ -57,24 +55,7 @@ def keys(armature):
     return {(c.data_path, c.array_index): [k.co[:] for k in c.keyframe_points] for c in curves}
 
 
-def block(low, high, name="Block"):
-    """A collider between two corners."""
-    bpy.ops.mesh.primitive_cube_add(size=1, location=np.add(low, high) / 2)
-    made = bpy.context.object
-    made.name, made.scale, made.sinew.is_collider = name, np.subtract(high, low), True
-    return made
-
-
-def floor():
-    return block((-20, -20, -0.5), (20, 20, 0), "Floor")
-
-
-def wall(y=-0.7, thickness=0.3):
-    """Across the way of a character that walks along -Y."""
-    return block((-5, y - thickness, -1), (5, y, 4), "Wall")
-
-
-def baked(armature):
+def physics_rig_of(armature):
     """Set up, bake, and return the physics rig."""
     sinew.setup(armature)
     sinew.bake(bpy.context.scene)
@@ -86,13 +67,6 @@ def _graphs(frames):
     for frame in frames_of(scene) if frames is None else frames:
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         yield bpy.context.evaluated_depsgraph_get()
-
-
-def _vertices(mesh):
-    local = np.empty(3 * len(mesh.data.vertices), np.float32)
-    mesh.data.vertices.foreach_get("co", local)
-    world = np.array(mesh.matrix_world)
-    return local.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]
 
 
 def turns_between_frames(armature, names=None):

@@ -52,9 +52,9 @@ def play(obj, skin=False):
 
 
 def vertices(obj):
-    matrix = np.array(obj.matrix_world)
-    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    return read_vertices(mesh) @ matrix[:3, :3].T + matrix[:3, 3]
+    shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    matrix = np.array(shown.matrix_world)
+    return read_vertices(shown.data) @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def baked(source, skin=False):

@@ -5,7 +5,8 @@ import lookalikes
 import numpy as np
 import pytest
 from mmd import mmd
-from playback import baked, block, floor, gap, joints, keys, skin, wall
+from playback import physics_rig_of, gap, joints, keys, skin
+from shots import box, floor, wall
 
 import sinew
 from sinew.addon.apply import Options, apply_steps
@@ -19,7 +20,7 @@ def walker(scene):
     scene.frame_end = 30
     armature = lookalikes.humanoid()
     wall(-0.6)
-    baked(armature)
+    physics_rig_of(armature)
     return armature
 
 
@@ -141,7 +142,7 @@ def test_rotation_modes_are_kept_and_curves_are_continuous(scene, mode):
     write_keys(armature, "rotation_euler", [1, 40], [(0.3, 0, 0), (0.3, 0, 3)])
     for bone in armature.pose.bones:
         bone.rotation_mode = mode
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     turns = np.linspace(0, 4 * np.pi, 40)  # a result that tumbles through every axis
     spin = np.c_[np.cos(turns / 2), np.outer(np.sin(turns / 2), (0.48, 0.8, 0.36))]
     write_keys(rig, 'pose.bones["link2"].rotation_quaternion', range(1, 41), spin)
@@ -218,7 +219,7 @@ def test_a_control_is_found_however_it_is_wired(scene, through):
         empty = rule.target = bpy.data.objects.new("Empty", None)
         scene.collection.objects.link(empty)
         empty.parent, empty.parent_type, empty.parent_bone = armature, "BONE", handle.name
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     write_keys(rig, link.path_from_id("rotation_quaternion"), [1, 3], [(1, 0, 0, 0), (4, 1, 0, 0)])
     sinew.apply(armature)
     assert gap(skin(armature), skin(rig)) < 0.001 < abs(handle.rotation_euler.x)
@@ -233,7 +234,7 @@ def test_cancelling_leaves_the_scene_as_it_was(scene):
     scene.frame_end = 6
     armature = lookalikes.mixamo()
     write_keys(armature, "sinew.strength", [1, 2], [1, 0])
-    baked(armature)
+    physics_rig_of(armature)
     shares = list(apply_steps(armature, False, Options(tolerance=2)))
     assert (shares[0], shares[-1]) == (0, 1)
     scene.frame_set(3)
@@ -277,7 +278,7 @@ def test_a_switch_from_ik_to_fk_is_followed(scene):
     armature = lookalikes.rigify()
     write_keys(armature, 'pose.bones["thigh_parent.L"]["IK_FK"]', [16, 24], [0, 1])
     wall(-0.5)
-    baked(armature)
+    physics_rig_of(armature)
     sinew.apply(armature)
     assert gap(skin(armature), simulated(armature)) < 0.01
 
@@ -303,8 +304,8 @@ def fall(armature):
 def test_the_shared_control_rig(scene, shared_rigs):
     armature = open_control_rig(shared_rigs, "human", "backflip")
     animated = skin(armature)
-    block((-5, -5, animated[..., 2].max() - 0.25), (5, 5, 5))
-    baked(armature)
+    box((-5, -5, animated[..., 2].max() - 0.25), (5, 5, 5))
+    physics_rig_of(armature)
     assert gap(animated, simulated(armature)) > 0.1
     sinew.apply(armature)
     assert gap(skin(armature), simulated(armature)) < 0.001

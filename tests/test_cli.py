@@ -11,7 +11,8 @@ from pathlib import Path
 import bpy
 import lookalikes
 import pytest
-from playback import joints, skin, wall
+from playback import joints, skin
+from shots import wall
 
 import sinew
 from sinew.addon import demos, presets

@@ -5,7 +5,8 @@ import lookalikes
 import numpy as np
 import pytest
 from outside import bvh_joints_in_three, require_valid_glb
-from playback import baked, gap, joints, meshes_of, skin, wall
+from playback import gap, joints, meshes_of, physics_rig_of, skin
+from shots import wall
 from test_files import cloud_gap
 
 from sinew.addon.files.gltf import document_of
@@ -63,7 +64,7 @@ def mismatch(first, second):
 def test_shape_keys_survive_modifiers(scene, tmp_path, kind, modifiers):
     armature, mesh = bulging(scene, *modifiers.split())
     mesh.modifiers.move(0, len(mesh.modifiers) - 1)  # skinned last, as in an engine
-    points, warnings = skin(baked(armature), [1, 3, 5]), []
+    points, warnings = skin(physics_rig_of(armature), [1, 3, 5]), []
     write_file(tmp_path / f"out.{kind}", scene, armature, warn=warnings.append)
     assert mismatch(points, skin_in(tmp_path / f"out.{kind}")) < 0.001
     assert bpy.data.shape_keys[0].key_blocks.keys()[1:] == ["Bulge", "Dent"] and not warnings
@@ -75,14 +76,14 @@ def test_a_shape_key_keeps_its_vertex_group_and_the_key_that_it_builds_on(scene,
     _, bulge, dent = mesh.data.shape_keys.key_blocks
     mesh.vertex_groups.new(name="Half").add([18], 0.5, "REPLACE")
     bulge.vertex_group, dent.relative_key = "Half", bulge
-    points = skin(baked(armature), [1, 3, 5])
+    points = skin(physics_rig_of(armature), [1, 3, 5])
     write_file(tmp_path / f"out.{kind}", scene, armature)
     assert mismatch(points, skin_in(tmp_path / f"out.{kind}")) < 0.001
 
 
 def test_shape_keys_share_the_triangles_of_the_mesh_at_rest(scene, tmp_path):
     armature, _ = bulging(scene, "TRIANGULATE", "SUBSURF")
-    baked(armature)
+    physics_rig_of(armature)
     write_file(tmp_path / "out.glb", scene, armature)
     document = document_of(tmp_path / "out.glb")
     assert document["meshes"][0]["extras"]["targetNames"] == ["Bulge", "Dent"]
@@ -93,7 +94,7 @@ def test_shape_keys_share_the_triangles_of_the_mesh_at_rest(scene, tmp_path):
 def test_a_shape_key_that_changes_the_vertices_is_named(scene, tmp_path, modifier, kept):
     armature, mesh = bulging(scene, modifier)
     mesh.data.shape_keys.key_blocks["Dent"].data[58].co.y = 0  # where the halves merge
-    baked(armature)
+    physics_rig_of(armature)
     warnings = []
     write_file(tmp_path / "out.glb", scene, armature, warn=warnings.append)
     (warning,) = warnings
@@ -108,7 +109,7 @@ def test_a_shape_key_that_changes_the_vertices_is_named(scene, tmp_path, modifie
 def test_an_export_is_in_metres(scene, tmp_path, kind, metres):
     armature, _ = bulging(scene)
     armature.location, scene.unit_settings.scale_length = (3, 2, 1), metres
-    points = skin(baked(armature), [1, 3, 5]) * metres
+    points = skin(physics_rig_of(armature), [1, 3, 5]) * metres
     write_file(tmp_path / f"out.{kind}", scene, armature)
     assert mismatch(points, skin_in(tmp_path / f"out.{kind}")) < 0.001 * metres
     if kind == "glb":
@@ -128,7 +129,7 @@ def test_an_fbx_names_its_textures_after_itself(scene, tmp_path):
     texture.image = image
     material.node_tree.links.new(texture.outputs[0], nodes["Principled BSDF"].inputs[0])
     mesh.data.materials.append(material)
-    baked(armature)
+    physics_rig_of(armature)
     write_file(tmp_path / "out.v2.fbx", scene, armature)
     raw = (tmp_path / "out.v2.fbx").read_bytes()
     assert bytes(tmp_path / "out.v2.fbm" / "skin.png") in raw and b".sinew-" not in raw
@@ -159,7 +160,7 @@ def test_a_bvh_plays_alike_in_blender_and_three_js(scene, tmp_path, build):
     scene.frame_end = 8
     armature = build()
     wall(-0.6)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     bones = [bone.name for bone in rig.data.bones if bone.use_deform]
     places = joints(rig, bones)
     rest = np.array([rig.matrix_world @ rig.data.bones[name].head_local for name in bones])

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from mathutils.kdtree import KDTree
 from outside import require_valid_glb
-from playback import baked, gap, joints, matrices, meshes_of, skin, turns_between_frames, wall
+from playback import gap, joints, matrices, meshes_of, physics_rig_of, skin, turns_between_frames
+from shots import wall
 
 from sinew.addon.cli import clips, main
 from sinew.addon.files.gltf import document_of
@@ -48,7 +49,7 @@ def test_an_export_matches_the_bake_and_keeps_names_and_rate(scene, tmp_path, ki
         carrier.rotation_euler.z = turn
         carrier.keyframe_insert("rotation_euler", frame=frame)
     wall(-0.6)
-    rig, bones = baked(armature), armature.pose.bones.keys()
+    rig, bones = physics_rig_of(armature), armature.pose.bones.keys()
     places, points = joints(rig, bones), skin(rig, [5, 17, 28])
     write_file(tmp_path / f"out.{kind}", scene, armature, "Walk")
     back = read_back(tmp_path / f"out.{kind}")
@@ -69,7 +70,7 @@ def test_production_rigs_come_back_within_a_millimetre(scene, tmp_path, name, ki
     scene.frame_end = 24
     armature = lookalikes.BUILDERS[name]()
     wall(-0.6)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     bones = [bone.name for bone in rig.data.bones if bone.use_deform]
     places, points, count = joints(rig, bones), skin(rig, [1, 24]), len(meshes_of(rig))
     write_file(tmp_path / f"out.{kind}", scene, armature, "Walk")
@@ -92,7 +93,7 @@ def test_production_rigs_come_back_within_a_millimetre(scene, tmp_path, name, ki
 def test_exported_keys_do_not_flip(scene, tmp_path, kind, axis, turn):
     scene.frame_end = 40
     armature = lookalikes.spinner(axis, turn)
-    baked(armature)
+    physics_rig_of(armature)
     write_file(tmp_path / f"out.{kind}", scene, armature)
     assert turns_between_frames(read_back(tmp_path / f"out.{kind}")).max() < 0.6 * turn / 39
 
@@ -101,7 +102,7 @@ def test_exported_keys_do_not_flip(scene, tmp_path, kind, axis, turn):
 def test_a_twist_bone_is_in_the_export(scene, tmp_path, kind):
     scene.frame_end = 20
     armature = lookalikes.twisting_arm()
-    baked(armature)
+    physics_rig_of(armature)
     roll = turns_between_frames(armature, ["link1"]).sum()
     write_file(tmp_path / f"out.{kind}", scene, armature)
     back = read_back(tmp_path / f"out.{kind}")
@@ -122,7 +123,7 @@ def test_a_shape_key_that_a_control_drives_is_in_the_export(scene, tmp_path, kin
     driver = bulge.driver_add("value").driver
     driver.type, target = "SUM", driver.variables.new().targets[0]
     target.id, target.data_path = armature, '["bulge"]'
-    points = skin(baked(armature), [1, 5, 10])
+    points = skin(physics_rig_of(armature), [1, 5, 10])
     assert gap(points[0], points[2]) > 0.49
     write_file(tmp_path / f"out.{kind}", scene, armature)
     scene = open_file(tmp_path / f"out.{kind}")
@@ -141,7 +142,7 @@ def test_an_exported_corrective_answers_the_simulated_pose(scene, tmp_path):
     for target, bone in zip(variable.targets, ("link0", "link1"), strict=True):
         target.id, target.bone_target = armature, bone
     bend = [(1, 0, 0, 0), (np.cos(0.25), np.sin(0.25), 0, 0)]
-    write_keys(baked(armature), 'pose.bones["link1"].rotation_quaternion', [1, 10], bend)
+    write_keys(physics_rig_of(armature), 'pose.bones["link1"].rotation_quaternion', [1, 10], bend)
     write_file(tmp_path / "out.glb", scene, armature)
     open_file(tmp_path / "out.glb").frame_set(9)
     assert bpy.data.shape_keys[0].key_blocks["Elbow"].value == pytest.approx(0.5, abs=0.001)
@@ -159,7 +160,7 @@ def test_gltf_is_read_at_its_own_rate(scene, tmp_path, rate):
 def test_a_bvh_saved_on_windows_reads_the_same(scene, tmp_path):
     scene.frame_end = 5
     armature, path = lookalikes.humanoid(), tmp_path / "walk.bvh"
-    baked(armature)
+    physics_rig_of(armature)
     write_file(path, scene, armature)
     expected = joints(read_back(path))
     path.write_text(path.read_text() + "\n\n", "utf-8-sig", newline="\r\n")
@@ -189,7 +190,7 @@ def test_the_glb_passes_the_khronos_validator(scene, tmp_path, name):
     scene.frame_end = 24
     armature = lookalikes.BUILDERS[name]()
     wall(-0.6)
-    baked(armature)
+    physics_rig_of(armature)
     write_file(tmp_path / "out.glb", scene, armature, "Walk")
     require_valid_glb(tmp_path / "out.glb")
     document = document_of(tmp_path / "out.glb")

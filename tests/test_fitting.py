@@ -9,7 +9,8 @@ import pytest
 import shots
 from lookalikes import part
 from mathutils import Quaternion
-from playback import baked, floor, frames_of, gap, joints, meshes_of, skin, wall
+from playback import frames_of, gap, joints, meshes_of, physics_rig_of, skin
+from shots import floor, wall
 
 import sinew
 from sinew.addon.scene.curves import write_keys
@@ -95,7 +96,7 @@ def test_a_root_on_the_floor_of_a_bare_skeleton_gets_no_body(scene, kind):
     armature = lookalikes._armature("Bare", stand | body)
     floor()
     armature.sinew.strength = 0
-    heights = joints(baked(armature), ["head"])[:, 0, 2]
+    heights = joints(physics_rig_of(armature), ["head"])[:, 0, 2]
     assert not any(armature.pose.bones[name].sinew.is_body for name in stand)
     assert heights.max() < heights[0] + 0.03 and heights[-1] < 0.8
 
@@ -120,7 +121,7 @@ def test_once_grown_it_has_shapes_of_its_full_size(scene):
     shots.key(armature, "scale", {1: (0.001,) * 3, 12: (1, 1, 1)})
     floor()
     wall(-1.1)
-    assert -1.11 < skin(baked(armature))[..., 1].min() < -1.075
+    assert -1.11 < skin(physics_rig_of(armature))[..., 1].min() < -1.075
 
 
 def bristly(count, is_skinned=True):
@@ -179,4 +180,4 @@ def test_skin_that_two_bones_share_stays_out_of_the_floor(scene, share):
     floor()
     sinew.setup(armature)
     sinew.set_bones(armature, "link1", strength=0)
-    assert -0.01 < skin(baked(armature), [40])[..., 2].min() < 0.025
+    assert -0.01 < skin(physics_rig_of(armature), [40])[..., 2].min() < 0.025

@@ -3,7 +3,8 @@
 import lookalikes
 import numpy as np
 import pytest
-from playback import baked, floor, gap, meshes_of, skin, wall
+from playback import gap, meshes_of, physics_rig_of, skin
+from shots import floor, wall
 
 import sinew
 from sinew.addon.scene.curves import write_keys
@@ -18,7 +19,7 @@ def armature(request, scene):
 
 
 def test_untouched_the_skin_is_the_animations(armature):
-    assert gap(skin(baked(armature)), skin(armature)) < 0.002
+    assert gap(skin(physics_rig_of(armature)), skin(armature)) < 0.002
 
 
 def test_bodies_go_to_bones_that_move_skin(armature):
@@ -33,7 +34,7 @@ def test_bodies_go_to_bones_that_move_skin(armature):
 def test_it_stops_at_a_wall_and_stays_upright(armature):
     face = skin(armature)[..., 1].min() + 0.8
     wall(face)
-    points = skin(baked(armature))
+    points = skin(physics_rig_of(armature))
     assert face - 0.01 < points[..., 1].min() < face + 0.025
     assert points[-1, :, 2].max() > skin(armature)[-1, :, 2].max() - 0.2
 
@@ -44,7 +45,7 @@ def test_limp_it_falls_in_one_piece(scene, armature):
     sinew.setup(armature)
     write_keys(armature, "sinew.strength", [5, 6], [1, 0])
     scene.frame_end = 90
-    start, end = skin(baked(armature), [1, 90])
+    start, end = skin(physics_rig_of(armature), [1, 90])
     assert -0.01 < end[:, 2].min() < 0.025 and end[:, 2].mean() < 0.35
     spans = np.linalg.norm(start[:, None] - start[None], axis=-1)
     first, second = np.nonzero(spans < 0.03)
@@ -55,7 +56,7 @@ def test_limp_it_falls_in_one_piece(scene, armature):
 @pytest.mark.parametrize("armature", RIGS[:3], indirect=True)
 def test_the_result_can_be_applied(armature):
     wall(skin(armature)[..., 1].min() + 0.8)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     sinew.apply(armature)
     assert gap(skin(armature), skin(rig)) < 0.001
 
@@ -64,9 +65,9 @@ def test_the_result_can_be_applied(armature):
 def test_full_rigify_with_face_and_fingers(scene):
     scene.frame_end = 24
     armature = lookalikes.rigify(full=True)
-    assert gap(skin(baked(armature)), skin(armature)) < 0.002
+    assert gap(skin(physics_rig_of(armature)), skin(armature)) < 0.002
     wall(-0.6)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     sinew.apply(armature)
     assert gap(skin(armature), skin(rig)) < 0.01
 

@@ -48,7 +48,7 @@ def test_a_preset_is_readable_and_restores_the_setup(tuned, tmp_path):
     path = tmp_path / "预设 'x'.json"
     presets.save_preset(tuned, path)
     stored = json.loads(path.read_text("utf-8"))
-    assert (stored["version"], stored["character"]) == (1, {"strength": 0.7})
+    assert (stored["version"], stored["character"]) == (1, {"strength": 0.7, "soft_limits": True})
     assert stored["bones"][f"{ODD}.L"]["twist_max"] == pytest.approx(math.degrees(1))
     other = lookalikes.humanoid(rename=odd_names)
     sinew.setup(other)

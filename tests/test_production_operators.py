@@ -1,7 +1,8 @@
 import bpy
 import lookalikes
 import pytest
-from playback import baked, gap, skin, wall
+from playback import gap, physics_rig_of, skin
+from shots import wall
 
 import sinew
 
@@ -11,7 +12,7 @@ def test_apply_needs_a_bake_and_works_from_the_simulated_copy(scene):
     armature = lookalikes.humanoid()
     assert not bpy.ops.sinew.apply.poll()
     wall(-0.6)
-    rig = bpy.context.view_layer.objects.active = baked(armature)
+    rig = bpy.context.view_layer.objects.active = physics_rig_of(armature)
     assert bpy.ops.sinew.apply(mode="LAYER", tolerance=1) == {"FINISHED"}
     assert armature.animation_data.nla_tracks and gap(skin(armature), skin(rig)) < 0.0015
 

@@ -1,3 +1,4 @@
+import bpy
 import numpy as np
 import pytest
 from shots import baked, floor, jerks, key, person, play, wall
@@ -100,3 +101,26 @@ def test_a_hit_on_a_missing_bone_or_frame_is_named(scene):
     hit.frame, hit.bone = 5, "skull"
     with pytest.raises(sinew.SinewError, match=r'"Hit".*"skull"'):
         sinew.bake()
+
+
+@pytest.mark.parametrize("rejoin_time", [0, pytest.param(0.2, marks=pytest.mark.slow)])
+def test_its_own_getting_up_is_no_impact(scene, rejoin_time):
+    armature = person(70)
+    floor()
+    own = armature.sinew
+    own.knock_down, own.down_time, own.rejoin_time = True, 0.3, rejoin_time
+    sinew.add_hit(armature, "chest", 3, speed=8)
+    assert len(sinew.bake().notes) == 1
+    result = play(own.physics_rig)
+    assert np.linalg.norm(np.diff(result.heads, axis=0), axis=-1).max() * 30 < 10
+    assert result.apart(play(armature))[-1] < 0.01
+
+
+@pytest.mark.parametrize("reflexes", [False, True])
+def test_a_force_field_knocks_down(scene, reflexes):
+    armature = person(50)
+    floor()
+    armature.sinew.knock_down, armature.sinew.reflexes = True, reflexes
+    bpy.ops.object.effector_add(type="FORCE", location=(0, -1, -2))
+    key(bpy.context.object, "field.strength", {1: 0, 5: 400, 8: 0}, "CONSTANT")
+    assert baked(armature).head("hips")[-1, 2] < 0.5

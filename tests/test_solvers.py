@@ -3,17 +3,22 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
+import shots
+from rehearsing import shot_of_scene
 from shots import baked, box, floor, go_limp, inventory, key, person, play, rigid, rod, sheet, wall
 
 import sinew
 from sinew.addon import demos
+from sinew.addon.progress import finish
 from sinew.addon.solvers.abilities import FEATURES, SOLVERS, why_not
 from sinew.addon.solvers.bullet.muscles import Muscles
+from sinew.addon.solvers.mujoco import stepping
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -203,3 +208,24 @@ def test_the_repositorys_zip_installs_and_bakes_without_mujoco(scene, tmp_path):
     )
     assert "Baked both" in done.stdout, done.stdout + done.stderr
     assert "MUJOCO MuJoCo is chosen, but is not installed. Switch the Solver" in done.stdout
+
+
+def test_mujoco_takes_more_memory_rather_than_drop_contacts(scene, monkeypatch):
+    armature = person(6)
+    armature.sinew.strength = 0
+    shots.sheet([(y, 0) for y in np.linspace(0.3, -0.3, 40)], half_width=0.3, columns=40)
+    expected = shots.baked(armature).matrices
+    monkeypatch.setattr(stepping, "_ROOMS", (0.004, 2))
+    assert (shots.baked(armature).matrices == expected).all()
+    monkeypatch.setattr(stepping, "_ROOMS", (0.004,))
+    with pytest.raises(sinew.SinewError, match=r'"Mannequin" and "Sheet" make too many contacts'):
+        sinew.bake()
+
+
+def test_a_shape_that_mujoco_refuses_is_named(scene):
+    shots.go_limp(person(4), 2)
+    shots.box((-1, -1, -1), (1, 1, 0), "Slab")
+    shot = shot_of_scene()
+    flat = replace(shot.colliders[0], vertices=np.zeros((1, 8, 3)) + np.arange(8)[:, None])
+    with pytest.raises(sinew.SinewError, match='"Slab"'):
+        finish(stepping.run(replace(shot, colliders=(flat,))))

@@ -5,10 +5,21 @@ import lookalikes
 import numpy as np
 import pytest
 from mathutils import Quaternion
-from playback import baked, block, floor, frames_of, gap, joints, skin, turns_between_frames, wall
+from playback import frames_of, gap, joints, physics_rig_of, skin, turns_between_frames
+from shots import box, floor, wall
 
 import sinew
+from sinew.addon.ragdoll.control.controller import Controller
+from sinew.addon.ragdoll.run import memory
 from sinew.addon.scene.curves import curves_of, write_keys
+
+
+@pytest.fixture(autouse=True)
+def _every_frame_is_simulated(monkeypatch):
+    """A frame that is skipped is the animation, and would prove nothing."""
+    monkeypatch.setattr(Controller, "is_idle", lambda *_: False)
+    yield
+    memory.forget()
 
 
 @pytest.fixture
@@ -42,9 +53,9 @@ def test_a_bake_starts_in_the_first_pose_at_the_clips_velocity(scene, human):
     raised = Quaternion((1, 0, 0), np.pi / 2)
     write_keys(human, 'pose.bones["arm.L"].rotation_quaternion', [1], [raised])
     scene.frame_start = 20
-    assert gap(skin(baked(human)), skin(human)) < 0.002
+    assert gap(skin(physics_rig_of(human)), skin(human)) < 0.002
     human.sinew.strength = 0
-    falling = skin(baked(human))
+    falling = skin(physics_rig_of(human))
     assert gap(falling[0], skin(human)[0]) < 0.002
     hips = joints(human.sinew.physics_rig, ["hips"])[:, 0, 1]
     assert (hips[0] - hips[2]) * 15 == pytest.approx(lookalikes.SPEED, rel=0.2)
@@ -54,7 +65,7 @@ def test_a_body_that_starts_in_a_collider_is_eased_out_with_a_warning(scene, hum
     for curve in curves_of(human):
         curve.mute = True
     edge = skin(human, [1])[..., 0].max() - 0.12
-    block((edge, -2, 0.5), (2, 2, 2), "Pillar")
+    box((edge, -2, 0.5), (2, 2, 2), "Pillar")
     sinew.setup(human)
     warnings = sinew.bake(scene).warnings
     assert any("Pillar" in w.text and w.bone.endswith(".L") and w.bone in w.text for w in warnings)
@@ -71,7 +82,10 @@ def test_only_a_tail_is_simulated_and_the_rest_stays_animated(scene, human):
             bone.sinew.looseness = 1
         else:
             bone.sinew.mode = "KEYFRAMED"
-    rig, rest = baked(human), [name for name in human.pose.bones.keys() if name not in loose]  # noqa: SIM118
+    rig, rest = (
+        physics_rig_of(human),
+        [name for name in human.pose.bones.keys() if name not in loose],
+    )  # noqa: SIM118
     assert gap(joints(rig, rest), joints(human, rest)) < 0.002
     assert gap(joints(rig, loose), joints(human, loose)) > 0.01
 
@@ -84,7 +98,7 @@ def test_the_same_motion_at_three_frame_rates(scene):
         scene.render.fps, scene.render.fps_base = fps, base
         armature = swinging_tail(scene)
         moments = np.linspace(0, 1.9, 39) * fps / base
-        paths.append(skin(baked(armature), moments) - skin(armature, moments))
+        paths.append(skin(physics_rig_of(armature), moments) - skin(armature, moments))
     deviation = gap(paths[2], 0)
     assert deviation > 0.03
     assert max(gap(path, paths[2]) for path in paths) < 0.05 * deviation
@@ -93,7 +107,7 @@ def test_the_same_motion_at_three_frame_rates(scene):
 def test_a_cycle_has_no_pop_at_its_seam(scene):
     armature = swinging_tail(scene, seconds=1)
     armature.sinew.loop = True
-    cycle = skin(baked(armature))
+    cycle = skin(physics_rig_of(armature))
     assert gap(cycle, skin(armature)) > 0.03
     assert gap(cycle[0], cycle[-1]) < 0.001
     steps = np.diff(cycle, axis=0)
@@ -105,9 +119,9 @@ def test_a_fast_limb_does_not_pass_through_a_thin_wall(scene):
     armature = lookalikes.chain(3)
     swing = [Quaternion((0, 0, 1), angle) for angle in np.linspace(0.8, -0.8, 5)]  # 11 m/s
     write_keys(armature, 'pose.bones["link0"].rotation_quaternion', range(5, 10), swing)
-    block((0.5, -0.02, 0), (3, 0, 2))
+    box((0.5, -0.02, 0), (3, 0, 2))
     assert skin(armature, [15])[..., 1].min() < -0.5
-    points = skin(baked(armature))
+    points = skin(physics_rig_of(armature))
     assert points[points[..., 0] > 0.52][:, 1].min() > -0.015
 
 
@@ -116,16 +130,16 @@ def test_the_shortest_chains_simulate(scene, count):
     scene.frame_end = 45
     armature = lookalikes.chain(count)
     floor()
-    assert gap(skin(baked(armature)), skin(armature)) < 0.002
+    assert gap(skin(physics_rig_of(armature)), skin(armature)) < 0.002
     armature.sinew.strength = 0
-    assert skin(baked(armature), [45])[..., 2].min() == pytest.approx(0, abs=0.01)
+    assert skin(physics_rig_of(armature), [45])[..., 2].min() == pytest.approx(0, abs=0.01)
 
 
 @pytest.mark.parametrize(("axis", "turn"), [(2, 4 * np.pi), (1, np.pi)])
 def test_keys_do_not_flip(scene, axis, turn):
     scene.frame_end = 40
     armature = lookalikes.spinner(axis, turn)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     assert gap(skin(rig), skin(armature)) < 0.002
     assert turns_between_frames(rig).max() < 0.6 * turn / 39
 
@@ -144,7 +158,7 @@ def test_a_pinned_hand_holds_still_or_gives_way(scene, away):
     bones = armature.pose.bones
     bones["hips"].sinew.mode, bones["hand.L"].sinew.is_body = "KEYFRAMED", True
     bones["hand.L"].sinew.mode, bones["hand.L"].sinew.pin_target = "PINNED", handle
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     arm = joints(rig, ["forearm.L", "hand.L"])
     assert gap(joints(rig, ["hips"]), joints(armature, ["hips"])) < 0.002
     assert speeds(rig)[45:].max() < 0.02
@@ -159,7 +173,7 @@ def test_a_pose_outside_the_limits_is_admitted(scene, human):
     write_keys(human, 'pose.bones["shin.L"].rotation_quaternion', [1, 30], [(1, 0, 0, 0), backward])
     for bone in human.pose.bones:
         bone.sinew.bend_min, bone.sinew.bend_max = -0.01, 0.01
-    wall(skin(human)[..., 1].min() - 0.05)  # too near to be skipped as out of reach
+    wall(skin(human)[..., 1].min() - 0.05)
     sinew.bake(scene)
     assert gap(skin(human.sinew.physics_rig), skin(human)) < 0.002
 
@@ -170,7 +184,7 @@ def test_a_humanoid_dropped_on_a_floor_lies_still(scene, human):
     floor()
     sinew.setup(human)
     human.sinew.strength = 0
-    last = skin(baked(human), range(135, 151))
+    last = skin(physics_rig_of(human), range(135, 151))
     assert gap(last, last[-1]) < 0.005
     assert last[..., 2].min() > -0.01 and last[..., 2].max() < 0.6
 

@@ -7,7 +7,8 @@ import bpy
 import lookalikes
 import numpy as np
 import pytest
-from playback import baked, floor, gap, joints, keys, matrices, meshes_of, skin, wall
+from playback import gap, joints, keys, matrices, meshes_of, physics_rig_of, skin
+from shots import floor, wall
 
 import sinew
 from sinew.addon.scene.curves import write_keys
@@ -36,10 +37,10 @@ def test_only_the_root_is_keyed_and_a_second_bake_gives_the_same_keys(scene, hum
     human.animation_data_clear()
     write_keys(human, 'pose.bones["hips"].location', [1, 30], [(0, 0, 0), (0, 0, 1)])
     wall(-0.6)
-    first = keys(baked(human))
+    first = keys(physics_rig_of(human))
     assert_stops_at_wall(human, -0.6)
     scene.frame_set(25)
-    assert keys(baked(human)) == first
+    assert keys(physics_rig_of(human)) == first
 
 
 def test_shapes_fit_meshes_that_are_parented_to_bones(scene, human):
@@ -47,7 +48,7 @@ def test_shapes_fit_meshes_that_are_parented_to_bones(scene, human):
     for name, part in lookalikes.anatomy().items():
         lookalikes.carry(human, name, name, part)
     wall(-0.6)
-    baked(human)
+    physics_rig_of(human)
     assert_stops_at_wall(human, -0.6)
 
 
@@ -104,7 +105,7 @@ def test_a_hidden_helper_bone_in_a_chain(scene, human):
     assert_untouched(human)
     floor()
     human.sinew.strength = 0
-    leg = joints(baked(human), ["thigh.L", "shin.L"])
+    leg = joints(physics_rig_of(human), ["thigh.L", "shin.L"])
     assert np.ptp(np.linalg.norm(leg[:, 0] - leg[:, 1], axis=1)) < 0.005
     assert leg[-1, 0, 2] < 0.5
 
@@ -129,7 +130,7 @@ def test_setup_and_bake_last_on_a_library_override(scene, human, tmp_path):
     wall(-0.6)
     sinew.setup(armature)
     armature.pose.bones["head"].sinew.looseness = 0.5
-    result = skin(baked(armature))
+    result = skin(physics_rig_of(armature))
     bpy.ops.wm.save_as_mainfile(filepath=shot)
     bpy.ops.wm.open_mainfile(filepath=shot)
     armature = next(item for item in bpy.context.scene.objects if item.sinew.is_character)
@@ -173,7 +174,7 @@ def test_a_scene_that_is_not_the_one_on_screen(scene, human):
 @pytest.mark.slow
 def test_frames_in_any_order_and_in_a_fresh_process(scene, human, tmp_path):
     wall(-0.6)
-    rig = baked(human)
+    rig = physics_rig_of(human)
     in_order = joints(rig)
     order = np.random.default_rng(0).permutation(30)
     assert gap(joints(rig, frames=order + 1), in_order[order]) == 0
@@ -217,12 +218,12 @@ def test_600_frames_and_a_preview_range(scene):
     armature = lookalikes.chain(2)
     write_keys(armature, 'pose.bones["link0"].location', [1, 600], [(0, 0, 0), (6, 0, 0)])
     wall(-5.5)
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     assert joints(armature, frames=[600])[..., 1].max() < -5.9
     assert skin(rig, [600])[..., 1].min() == pytest.approx(-5.5, abs=0.01)
     scene.use_preview_range, scene.frame_preview_end, scene.frame_preview_start = True, 330, 300
     scene.sinew.frames = "PREVIEW"
-    assert baked(armature).animation_data.action.frame_range[:] == (300, 330)
+    assert physics_rig_of(armature).animation_data.action.frame_range[:] == (300, 330)
 
 
 def test_a_heavy_unrelated_mesh_is_never_evaluated(scene, human):
@@ -233,14 +234,14 @@ def test_a_heavy_unrelated_mesh_is_never_evaluated(scene, human):
     scene.frame_set(2)
     assert evaluations
     evaluations.clear()
-    baked(human)
+    physics_rig_of(human)
     assert set(evaluations) <= {2}
 
 
 def test_a_twist_bone_driven_by_a_constraint_is_keyed(scene):
     scene.frame_end = 20
     armature = lookalikes.twisting_arm()
-    rig = baked(armature)
+    rig = physics_rig_of(armature)
     assert not any(bone.constraints for bone in rig.pose.bones)
     turned = matrices(rig, ["link1"])
     assert np.abs(turned - matrices(armature, ["link1"])).max() < 0.005

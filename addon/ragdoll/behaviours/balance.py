@@ -113,7 +113,7 @@ class Balance(Reflex[Stagger]):
         if haste > np.interp(self._clumsiness(senses.frame), (0, 1), _LOST):
             intent.lose_balance()
         for index in after.swings.keys() - now.swings.keys() if haste > _STAGGERING else ():
-            intent.tell("stepped", self._legs[index].foot)
+            intent.tell("stepped", self._legs[index].foot, value=after.age)
 
     def _clumsiness(self, frame: int) -> float:
         return float(self.character.reflexes.clumsiness[frame])

@@ -15,7 +15,7 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, Array
 from ..model.course import Course
-from ..model.shot import DOWN, Character, Mode
+from ..model.shot import DOWN, EARTH_GRAVITY, Character, Mode
 from ..model.take import Contact
 from ..planning.courses import level_course
 from ..planning.standing import standing_still
@@ -25,6 +25,7 @@ HEAD_ON = 0.7  # the cosine between its travel and a wall from which it stops, a
 _REACH, _CLEAR = 0.35, 0.7  # sizes ahead: what stops it, and what must be free for it to go on
 _INTO = 0.2  # sizes that the clip must still go on toward the wall, within the next second
 _ROOM, _NEAREST = 0.05, 0.1  # sizes from the wall at which it stands; and that it goes on for that
+_BRAKING = 0.25  # speed² / (gravity leg) from which one step stops it: a walk
 _LEAST_WAIT, _SET_OFF = 0.6, 0.5  # seconds
 _SEARCH = 0.55  # seconds of the clip, to each side, in which it looks for a step to set off with
 
@@ -87,9 +88,18 @@ class Halt(Reflex[int]):
         elif self.is_on(senses.frame) and senses.contacts and can_choose_its_way(senses, intent):
             wall, way = obstacle(senses, self.anatomy, course), rot.unit(travel(course))
             if wall and -rot.unit(wall.normal * LEVEL) @ way >= HEAD_ON:
-                self._stop(Wait(course, wall.other, way, senses.frame), wall, senses, intent)
+                if self._is_too_fast(course, senses.frame):
+                    intent.lose_balance(wall.other)
+                else:
+                    self._stop(Wait(course, wall.other, way, senses.frame), wall, senses, intent)
                 return None
         return None if state is None else self._speed_up(state + 1, intent)
+
+    def _is_too_fast(self, course: Course, frame: int) -> bool:
+        """Whether the speed that its legs cannot take off knocks it down."""
+        shed = (_BRAKING * EARTH_GRAVITY * self.anatomy.legs[0].length) ** 0.5
+        threshold = self.character.directions.knock_down_speed[frame]
+        return bool(rot.length(travel(course)) - shed > threshold)
 
     def _stop(self, wait: Wait, wall: Contact, senses: Senses, intent: Intent) -> None:
         course, away = wait.paused, rot.unit(wall.normal * LEVEL)

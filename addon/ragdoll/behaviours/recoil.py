@@ -10,7 +10,7 @@ import numpy as np
 
 from ..control.behaviour import Reflex
 from ..control.intent import Intent
-from ..control.motors import carried_inertia
+from ..control.motors import Springs, carried_inertia
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.easing import Follower, ease
@@ -23,6 +23,8 @@ _FELT, _HARD = 0.1, 1.5  # metres a second given to the struck body: where it we
 _WEAKEN, _RECOVERY = 0.7, 0.6  # as the default Hit: the share that is lost, and seconds
 _FOLLOW_THROUGH = 2.0  # times what a fist passes on before its own arm gives way
 _STEADY = 3.0  # weights: the root's pull while an arm gives way, so that the body stays
+_PUNCHING = 0.3  # sizes a second at which a hand goes into something on purpose
+_PUNCH, _GIVE, _DAMPING = 0.06, 0.4, 0.05  # weights times sizes; radians at that torque; seconds
 _RATE = 9.0  # per second, at which the limb comes back
 _FASTEST = 9.0  # radians a second, of one joint
 
@@ -41,6 +43,7 @@ class Recoil(Reflex[Reeling]):
         super().__init__(character, shot)
         self._arms = [body for arm in self.anatomy.arms for body in arm.bodies]
         self._hands = {b for arm in self.anatomy.arms for b in (arm.segments[-1], *arm.extremity)}
+        self._cast = {other.name for other in shot.characters}
         self._fighters = {other.name for other in shot.characters if not other.prop}
         self._inertias, self._struck = carried_inertia(character), self.bodies.struck_masses()
 
@@ -54,6 +57,7 @@ class Recoil(Reflex[Reeling]):
             if self.is_on(senses.frame)
             else []
         )
+        blows = [blow for blow in blows if not self._drives_on(blow, senses, intent)]
         if intent.rejoined < 1 or not (state or blows):
             return None
         count = len(self.bodies)
@@ -88,6 +92,22 @@ class Recoil(Reflex[Reeling]):
         """What it stands or sits on is none, nor is fixed scenery to any but an arm."""
         is_arm = contact.body in self._arms
         return not contact.is_ground and (is_arm or contact.other not in senses.surroundings.fixed)
+
+    def _drives_on(self, contact: Contact, senses: Senses, intent: Intent) -> bool:
+        """Stiffen an arm whose clip punches on into a character or a prop. Says whether it does."""
+        body, last = contact.body, senses.last_course
+        if body not in self._hands or contact.other not in self._cast or not last:
+            return False
+        move = intent.course.next().pose.position[body] - last.pose.position[body]
+        if intent.rejoined < 1 or move @ contact.normal / 2 > -_PUNCHING * self.size / self.fps:
+            return False
+        arm = next(arm for arm in self.anatomy.arms if body in arm.bodies)
+        limits = np.zeros(len(self.bodies))
+        limits[list(arm.bodies)] = (
+            _PUNCH * self.character.weight * self.size * intent.muscles.strength
+        )
+        intent.muscles.springs = Springs(limits / _GIVE, limits / _GIVE * _DAMPING, limits)
+        return True
 
     def _spins(self, blow: Contact, impulse: Array, senses: Senses) -> Array:
         """(bodies, 3): the joints between the root and the blow share it."""

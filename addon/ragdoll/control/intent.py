@@ -71,7 +71,7 @@ class Intent:
 
     @course.setter
     def course(self, course: Course) -> None:
-        assert "target" not in vars(self), "the clip has been sampled already"
+        assert "target" not in vars(self)
         self._course = course
 
     @cached_property

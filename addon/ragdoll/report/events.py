@@ -26,7 +26,6 @@ REFLEXES = {
     "terrain": "Terrain",
     "get_up": "Get Up",
 }
-_SAME_TIME = 30  # frames within which another step belongs to the same stagger
 
 
 def told(events: Sequence[Event]) -> Iterator[tuple[str, Event]]:
@@ -36,7 +35,8 @@ def told(events: Sequence[Event]) -> Iterator[tuple[str, Event]]:
     events = [e for e in events if e.kind != "stepped" or not falls & {e.frame, e.frame + 1}]
     for event in (event for event in events if event.kind in _TEXTS):
         last = runs[-1][-1] if runs else None
-        if last and last.kind == event.kind == "stepped" and event.frame - last.frame < _SAME_TIME:
+        # A step's value is the time since the push.
+        if last and last.kind == event.kind == "stepped" and event.value >= last.value:
             runs[-1].append(event)
         else:
             runs.append([event])

@@ -66,7 +66,7 @@ class Built:
 
 
 def build(
-    shot: Shot, pinnable: list[list[int]], ties: tuple[Tie, ...], timestep: float, room: int
+    shot: Shot, pinnable: list[list[int]], ties: tuple[Tie, ...], timestep: float, room: float
 ) -> Built:
     """`pinnable` lists, for each character, the bodies that need a weld.
 

@@ -19,7 +19,7 @@ _ROOMS = (1, 8, 64)  # times the usual arena. Only what is used of it takes memo
 
 @dataclass(frozen=True)
 class _Prepare:
-    room: int
+    room: float
 
     def __call__(
         self, shot: Shot, pinnable: list[list[int]], ties: tuple[Tie, ...]
