@@ -5,7 +5,7 @@ import lookalikes
 import numpy as np
 import pytest
 from mmd import mmd
-from playback import physics_rig_of, gap, joints, keys, skin
+from playback import gap, joints, keys, physics_rig_of, skin
 from shots import box, floor, wall
 
 import sinew

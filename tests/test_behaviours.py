@@ -87,6 +87,12 @@ def directed():
     bpy.ops.object.effector_add(type="WIND", rotation=(0, 1.5, 0))
 
 
+def clothed():
+    armature = shots.person(FRAMES, "run")
+    sinew.set_bones(armature, "hand.L", looseness=0.6, pushed="ALWAYS")
+    sinew.set_bones(armature, "head", jiggle=0.3)
+
+
 # Each shot, with the behaviours that it is there for.
 SHOTS = {
     shoved: "Flinch Balance Flail",
@@ -98,6 +104,7 @@ SHOTS = {
     revived: "Stiffen Settle CarryOn Rejoin",
     uphill: "Tread",
     pressed: "Climb Duck Plant",
+    clothed: "Drape Jiggle",
     directed: "Wind Aim HoldPins",
 }
 

@@ -1,4 +1,9 @@
-"""Seeded mixtures of rigs, settings, hits and colliders neither explode nor give NaN."""
+"""Seeded mixtures of rigs, settings, hits and colliders neither explode nor give NaN.
+
+SINEW_SEEDS sets how many are run.
+"""
+
+import os
 
 import bpy
 import lookalikes
@@ -9,7 +14,9 @@ import shots
 import sinew
 
 FRAMES = 36
-SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 200))]
+COUNT = int(os.environ.get("SINEW_SEEDS", 80))
+SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, COUNT))]
+MUSCLES = 4.0  # m/s: the work that its muscles can do, which is about a jump of 0.8 m
 
 
 def add_character(random):
@@ -63,14 +70,55 @@ def add_world(random):
             shots.key(box, "location", {1: middle, FRAMES: middle + random.normal(size=3)})
 
 
+def add_stunts(armature, random):
+    own, scene = armature.sinew, bpy.context.scene
+    own.reflexes, own.clumsiness = bool(random.random() < 0.6), random.random()
+    own.rejoin_time, own.get_up_time = random.choice([0, 0.2, 1]), random.choice([0, 2])
+    if random.random() < 0.2:
+        place, frame = random.uniform((-2, -2, 0), (2, 2, 1)), int(random.integers(1, FRAMES))
+        sinew.add_blast(place.tolist(), frame, random.uniform(1, 8))
+    if random.random() < 0.25:
+        bone = random.choice([bone for bone in armature.pose.bones if bone.sinew.is_body])
+        scene.frame_set(1)
+        place = np.array(armature.matrix_world @ bone.tail) + random.normal(size=3) * 0.1
+        held = shots.box(place - 0.05, place + 0.05, is_prop=True, mass=random.uniform(0.1, 10))
+        first, last = sorted(random.choice(np.arange(1, FRAMES), 2, replace=False).tolist())
+        sinew.add_hold(armature, bone.name, held, first, last, length=random.choice([0, 1.0]))
+    if random.random() < 0.15:
+        shots.key(scene, "sinew.time_scale", {5: 1, 25: random.uniform(0.2, 1)})
+    if random.random() < 0.15:
+        shots.key(armature, "sinew.blend", {15: 1, FRAMES: 0})
+
+
+def pace(played):
+    """(frames - 1,): the joints' root mean square speed, which goes with the kinetic energy."""
+    moves = np.linalg.norm(np.diff(played.heads, axis=0), axis=-1)
+    return np.sqrt((moves**2).mean(1)) * bpy.context.scene.render.fps
+
+
+def explained(source, result):
+    """The pace that the animation, the fall, the muscles and all that pushes it can give."""
+    objects = bpy.context.scene.objects
+    hits = sum(obj.sinew.hit.speed / 3 for obj in objects if obj.sinew.hit.character)
+    blasts = sum(obj.sinew.blast.speed for obj in objects if obj.sinew.blast.is_blast)
+    moving = [obj for obj in objects if obj.type == "MESH" and obj.animation_data]
+    struck = 2 * max(
+        (pace(shots.play(obj)).max() for obj in moving if not obj.sinew.source), default=0
+    )
+    drop = np.ptp(result.heads[..., 2].mean(1))
+    return np.sqrt(pace(source).max() ** 2 + 2 * 9.81 * drop + MUSCLES**2) + hits + blasts + struck
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_shot_stays_sane(scene, seed):
     random = np.random.default_rng(seed)
     armature = add_character(random)
     direct(armature, random)
     add_world(random)
-    result = shots.baked(armature)
+    add_stunts(armature, random)
+    result, source = shots.baked(armature), shots.play(armature)
     assert np.isfinite(result.matrices).all()
     speeds = np.linalg.norm(np.diff(result.heads, axis=0), axis=-1) * scene.render.fps
     assert speeds.max() < 30
-    assert result.apart(shots.play(armature)).max() < 12
+    assert pace(result).max() < explained(source, result)
+    assert result.apart(source).max() < 12

@@ -82,10 +82,8 @@ def test_only_a_tail_is_simulated_and_the_rest_stays_animated(scene, human):
             bone.sinew.looseness = 1
         else:
             bone.sinew.mode = "KEYFRAMED"
-    rig, rest = (
-        physics_rig_of(human),
-        [name for name in human.pose.bones.keys() if name not in loose],
-    )  # noqa: SIM118
+    rig = physics_rig_of(human)
+    rest = [bone.name for bone in human.pose.bones if bone.name not in loose]
     assert gap(joints(rig, rest), joints(human, rest)) < 0.002
     assert gap(joints(rig, loose), joints(human, loose)) > 0.01
 

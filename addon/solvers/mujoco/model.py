@@ -73,9 +73,8 @@ def build(
     `room` multiplies the memory for contacts.
     """
     spec = mujoco.MjSpec()
-    spec.memory = (
-        room * (32 + 2 * sum(len(character.shapes) for character in shot.characters)) << 20
-    )
+    megabytes = 32 + 2 * sum(len(character.shapes) for character in shot.characters)
+    spec.memory = round(room * megabytes * 2**20)
     option = spec.option
     option.timestep, option.iterations = timestep, shot.iterations
     option.cone, option.tolerance = mujoco.mjtCone.mjCONE_ELLIPTIC, 1e-6
