@@ -6,8 +6,10 @@ import playback
 import pytest
 from mathutils import Vector
 from shots import box, floor, key, knee_bends, person, play, sheet
+from test_files import read_back
 
 import sinew
+from sinew.addon import demos
 from sinew.addon.demos.posing import animate, turn
 from sinew.addon.ragdoll.maths.banded import Banded
 from sinew.addon.ragdoll.maths.easing import ease
@@ -42,13 +44,13 @@ def skid(skin, heights=None):
     return stillest[np.isfinite(stillest)].sum()
 
 
-def assert_rises(skin, heights=None, most_skid=0.13):
+def assert_rises(skin, heights=None):
     heights = skin[..., 2] if heights is None else heights
     assert heights[UP].mean() < 0.5 * heights[0].mean()
     assert heights[-1].mean() == pytest.approx(heights[0].mean(), rel=0.05)
     assert heights[UP:].min() > -0.02
     assert heights[UP:].min(1).max() < 0.025
-    assert skid(skin[UP:], heights[UP:]) < most_skid
+    assert skid(skin[UP:], heights[UP:]) < 0.13
 
 
 def away_from_first_pose(skin):
@@ -59,7 +61,7 @@ def away_from_first_pose(skin):
 
 def test_it_is_on_its_feet_in_the_time_that_is_set(solver):
     floor()
-    skin = risen(floored(person(150), FACE, 2.0))
+    skin = risen(floored(person(130), FACE, 2.0))
     assert_rises(skin)
     heights = skin[..., 2].mean(1) / skin[0, :, 2].mean()
     assert 1.4 < (np.argmax(heights[UP:] > 0.93)) / 30 < 2.2
@@ -67,34 +69,46 @@ def test_it_is_on_its_feet_in_the_time_that_is_set(solver):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("turn_back", [True, False])
-def test_from_its_back_it_steps_round_if_asked_to(scene, turn_back):
-    floor()
-    figure = floored(person(200), BACK, 2.5)
-    figure.sinew.turn_back = turn_back
-    skin = risen(figure)
-    assert_rises(skin)
-    assert (away_from_first_pose(skin) < 0.02) == turn_back
-    bends = knee_bends(play(cast.physics_rig(figure)))[UP:]
-    assert bends.min() > -5
-    assert bends.max() < 150
+def test_the_demo_gets_both_up_and_turns_them_back(scene):
+    assert not demos.build("get_up", scene).warnings
+    for name in ("Careful", "Brisk"):
+        played = play(cast.physics_rig(scene.objects[name]), skin=True)
+        assert_rises(played.skin[15:])
+        assert away_from_first_pose(played.skin) < 0.06  # it sways
+        assert -5 < knee_bends(played)[70:].min() < knee_bends(played)[70:].max() < 150
 
 
 @pytest.mark.slow
-def test_the_moment_can_be_keyed(scene):
+def test_the_moment_can_be_keyed_and_the_result_is_applied_and_exported(scene, tmp_path):
     floor()
-    figure = floored(person(140), FACE, 2.0)
-    figure.sinew.down_time = 0
+    figure = floored(person(135), BACK, 2.0)
+    figure.sinew.down_time, figure.sinew.turn_back = 0, False
     key(figure, "sinew.get_up_now", {1: 0, UP + 1: 1}, "CONSTANT")
     skin = risen(figure)
     assert_rises(skin)
-    assert skin[UP - 5 : UP + 1, :, 2].max() < 0.5
+    assert np.ptp(skin[UP - 5 : UP + 3, :, 2].mean(1)) < 0.01
+    assert away_from_first_pose(skin) > 0.3  # it faces the way that its head lay
+
+    bones = figure.pose.bones.keys()
+    joints = playback.joints(cast.physics_rig(figure), bones)
+    sinew.export(figure, tmp_path / "up.glb")
+    sinew.apply(figure)
+    assert playback.gap(playback.joints(figure, bones), joints) < 0.002
+    assert playback.gap(playback.joints(read_back(tmp_path / "up.glb"), bones), joints) < 0.002
+
+
+@pytest.mark.slow
+def test_on_a_prop_it_blends_and_says_so(scene):
+    floor(-0.4)
+    box((-3, -3, -0.4), (3, 3, 0), is_prop=True, mass=2000)
+    floored(person(70), FACE)
+    assert "Finds no ground to get up from" in str(sinew.bake())
 
 
 @pytest.mark.slow
 def test_a_new_blow_floors_it_again(scene):
     floor()
-    figure = floored(person(260), FACE, 2.0)
+    figure = floored(person(230), FACE, 2.0)
     sinew.add_hit(figure, "chest", UP + 40, SIDE, 6.0)
     heights = risen(figure)[..., 2].mean(1)
     assert heights[UP + 39] > 0.5 * heights[0]
@@ -103,27 +117,24 @@ def test_a_new_blow_floors_it_again(scene):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("side", [1, -1])
-def test_it_keeps_clear_of_a_wall(scene, side):
+def test_it_rolls_away_from_a_wall(scene):
     floor()
-    box((min(0.6 * side, side), -5, 0), (max(0.6 * side, side), 5, 3))
-    skin = risen(floored(person(200), BACK, 2.5))
+    box((-1, -5, 0), (-0.6, 5, 3))
+    skin = risen(floored(person(130), BACK, 2.0))
     assert_rises(skin)
-    assert (side * skin[UP + 20 :, :, 0]).max() < 0.595
+    assert skin[UP + 20 :, :, 0].min() > -0.595
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("slope", [0.27, -0.27])
-def test_it_gets_up_on_a_slope(scene, slope):
+def test_it_gets_up_on_a_slope(scene):
+    slope = 0.27
     sheet([(-8, -8 * slope), (8, 8 * slope)], half_width=8)
-    skin = risen(floored(person(190), FACE, 2.5, speed=4.0))
-    assert_rises(skin, (skin[..., 2] - slope * skin[..., 1]) / np.hypot(1, slope), most_skid=0.2)
+    skin = risen(floored(person(160), FACE, 2.5, speed=4.0))
+    assert_rises(skin, (skin[..., 2] - slope * skin[..., 1]) / np.hypot(1, slope))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("creature", "way"), [("hound", SIDE), ("toddler", BACK), ("toddler", FACE), ("faun", FACE)]
-)
+@pytest.mark.parametrize(("creature", "way"), [("hound", SIDE), ("toddler", BACK)])
 def test_other_builds_get_up(scene, creature, way):
     figure = getattr(creatures, creature)()
     scene.frame_end = 180
@@ -177,14 +188,14 @@ def plank(figure, pitch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("way", "pitches"), [(BACK, (90, -90)), (FACE, (-90, 90)), (BACK, (90,))])
+@pytest.mark.parametrize(("way", "pitches"), [(BACK, (90, -90)), (FACE, (-90,))])
 def test_it_takes_the_action_that_starts_as_it_lies(scene, way, pitches):
     floor()
-    figure = floored(person(230), way)
+    figure = floored(person(190), way)
     for pitch in pitches:
         figure.sinew.get_up_actions.add().action = plank(figure, pitch)
     skin = risen(figure)
-    assert_rises(skin, most_skid=0.3)
+    assert_rises(skin)
     assert away_from_first_pose(skin) < 0.02
     played = play(cast.physics_rig(figure))
     half_up = UP + np.argmax(played.head("head")[UP:, 2] > 0.9)

@@ -22,6 +22,7 @@ NAMES = (
     "hit",
     "stairs",
     "hike",
+    "get_up",
     "explosion",
     "tail",
     "skirt",

@@ -31,6 +31,7 @@ _STEP, _FIRST_STEP = 0.48, 0.7  # the first starts before 0, from far behind
 _START = 0.45  # in which the clip gathers speed from standing still
 _PEEL = 0.1  # in which a part leaves the ground, or nears it, with no move along it
 _LIFT = 0.065  # leg lengths by which a step clears the ground
+_BULGE = 0.008  # sizes by which the skin of the seat leaves its shape, when the hips bend
 _TWIST = np.radians(25)  # the turn that it makes on its way up, without a step more
 _TURN, _SIDESTEP = np.radians(55), 0.55  # the most for each further step; and in leg lengths
 _HASTE = (0.75, 1.2)  # the steps after the first take at least and at most this share of their time
@@ -126,6 +127,7 @@ class _Script:
     def sketch(self, times: Array) -> Sketch:
         way, figure = self._way, self._figure
         clearance = np.zeros((len(times), len(figure.bodies)))
+        clearance[:, 0] = _BULGE * figure.size * ease(times, way.times[0], way.times[1])
         for swing in (*way.swings, *self._steps):
             clearance[:, self._limbs[swing.limb].extremity] += self._lifts(swing, times)[:, None]
         fidelity = ease(times, self._stood - _STEP / 2, self._stood + _STEP / 2)

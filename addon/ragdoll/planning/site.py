@@ -13,6 +13,7 @@ from ..model.shot import STANDABLE, Collider
 _REACH = 1.3  # sizes to each side
 _CELLS, _RAYS = 64, 48
 _STEP = 0.17  # sizes from the slope of the ground: anything higher is a wall, or lower a ledge
+_BORNE = 0.08  # sizes from the middle of a part to the ground on which it lies
 _LEVELS = np.array([0.2, 0.45, 0.8])  # sizes above the ground at which walls are looked for
 _ANGLES = 2 * np.pi * np.arange(_RAYS) / _RAYS
 _WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES], 1)
@@ -65,7 +66,7 @@ def survey(
     `under` gives the height of the ground below points, or -inf.
     """
     levels = under(lying)
-    is_borne = lying[:, 2] - levels < 2 * _STEP * size
+    is_borne = lying[:, 2] - levels < _BORNE * size
     if not is_borne.any():
         return None
     middle = lying.mean(0) * LEVEL + UP * np.median(levels[is_borne])
