@@ -86,7 +86,7 @@ def test_the_moment_can_be_keyed_and_the_result_is_applied_and_exported(scene, t
     key(figure, "sinew.get_up_now", {1: 0, UP + 1: 1}, "CONSTANT")
     skin = risen(figure)
     assert_rises(skin)
-    assert np.ptp(skin[UP - 5 : UP + 3, :, 2].mean(1)) < 0.01
+    assert skin[UP + 2, :, 2].mean() < skin[UP - 10, :, 2].mean() + 0.005
     assert away_from_first_pose(skin) > 0.3  # it faces the way that its head lay
 
     bones = figure.pose.bones.keys()

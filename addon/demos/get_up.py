@@ -8,7 +8,7 @@ from . import motion, stage
 from .blows import add_blow
 from .mannequin import build_mannequin
 
-FRAMES = 240
+FRAMES = 255
 HIT_FRAME = 16
 # The name, the place, the direction of the blow, and the seconds for getting up.
 FIGURES = [
@@ -30,5 +30,5 @@ def build(scene: Scene) -> Report:
         own.get_up_time = seconds
         add_blow(scene, figure, "chest", HIT_FRAME, direction, 6.0)
 
-    stage.add_camera(scene, (5.2, -5.6, 2.6), (0, 0, 0.6))
+    stage.add_camera(scene, (4.4, -4.7, 2.2), (0, 0, 0.7))
     return api.bake(scene)
