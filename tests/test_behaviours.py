@@ -66,6 +66,12 @@ def revived():
     shots.floor()
 
 
+def risen():
+    armature = living(frames=36)
+    bpy.context.scene.gravity.z *= 5  # for a short fall
+    shots.key(armature, "sinew.strength", {1: 0, 20: 0, 21: 1})
+
+
 def uphill():
     armature = shots.person(FRAMES, "walk")
     armature.sinew.reflexes = True
@@ -102,6 +108,7 @@ SHOTS = {
     glancing: "Veer",
     tripped: "Trip StepFree",
     revived: "Stiffen Settle CarryOn Rejoin",
+    risen: "Rise",
     uphill: "Tread",
     pressed: "Climb Duck Plant",
     clothed: "Drape Jiggle",

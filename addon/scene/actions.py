@@ -51,7 +51,7 @@ def sample_action(
 
     The object stands as it does on the scene's first frame. `scale` is metres a scene unit.
     """
-    first, last = map(round, action.frame_range)
+    first, last = map(round, action.frame_range[:])
     if last - first > _LONGEST:
         raise SinewError(
             f'The action "{action.name}" of "{armature.name}" is longer than {_LONGEST:,} frames.'

@@ -109,7 +109,7 @@ class _Reader:
                 value = cast.source_of(value)  # each bake replaces the copies
                 self.objects.append(value)
             elif isinstance(value, bpy.types.Action) and path.startswith("sinew."):
-                self.values.append(tuple(value.frame_range))
+                self.values.append(value.frame_range[:])
                 self._read_curves(curve for curves in channels(value) for curve in curves)
             elif isinstance(value, bpy.types.Collection) and path.endswith("sinew.ignore"):
                 members = (obj for obj in value.all_objects if not cast.is_copy(obj))

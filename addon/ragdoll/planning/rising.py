@@ -30,11 +30,12 @@ LEAD_IN = 0.17  # seconds for which it lies still first, while its strength retu
 _STEP, _FIRST_STEP = 0.48, 0.7  # the first starts before 0, from far behind
 _START = 0.45  # in which the clip gathers speed from standing still
 _PEEL = 0.1  # in which a part leaves the ground, or nears it, with no move along it
-_LIFT = 0.065  # leg lengths by which a step clears the ground
+_LIFT, _STEP_HEIGHT = 0.065, 0.085  # leg lengths by which a step clears the ground, and at most
 _BULGE = 0.008  # sizes by which the skin of the seat leaves its shape, when the hips bend
 _TWIST = np.radians(25)  # the turn that it makes on its way up, without a step more
 _TURN, _SIDESTEP = np.radians(55), 0.55  # the most for each further step; and in leg lengths
 _HASTE = (0.75, 1.2)  # the steps after the first take at least and at most this share of their time
+_MOST_ROWS = 400  # of a sketch: bounds what a very long action costs
 _LOOK_BACK = 1.2  # seconds of the clip in which to find the right foot on the ground
 
 
@@ -57,7 +58,7 @@ def plan_rise(
 ) -> Rising:
     script = _Script(figure, anatomy, way, clip, wish)
     first, last = way.times[0], script.end
-    count = round((last - first) * RATE)
+    count = min(round((last - first) * RATE), _MOST_ROWS)
     change = grounded(figure, site, script.sketch(np.linspace(first, last, count + 1)))
     times = script.times
     joints = changed(
@@ -98,29 +99,24 @@ class _Script:
         self.floor = float(figure.outline(joined)[..., 2].min())
 
     def rows(self, times: Array) -> Array:
-        return self._join + self._run_up * np.clip(1 + (times - self.end) / _START, 0, 1) ** 2
+        """Of the clip, which waits at the join and then gathers speed."""
+        shares = np.clip(1 + (times - self.end) / _START, 0, 1)
+        return np.asarray(self._join + self._run_up * shares**2)
 
     def joints(self, times: Array) -> Pose:
-        way, count = self._way, len(self._figure.bodies)
-        roots = way.keys[:, 0]
+        way = self._way
         own = Pose(
             through_keys(way.times, way.keys.position, times),
             rot.unit(through_keys(way.times, rot.without_flips(way.keys.rotation), times)),
         )
         own = with_angles(own, through_keys(way.times, angles_of(way.keys), times))
-        targets, rows = self._clip.targets[:, :count], self.rows(times)
-        clip = Pose(at_times(targets.position, rows), rot.unit(at_times(targets.rotation, rows)))
-        floor = self._figure.outline(to_world(self._figure.bodies, way.keys[-1:]))[..., 2].min()
-        origin = clip.position[0, 0] * LEVEL + self.floor * UP
-        place = roots.position[-1] * LEVEL + floor * UP - rot.rotate(self.heading, origin)
-        clip[:, 0] = Pose(place, self.heading) @ clip[:, 0]
-        joints = own.mix(clip, self._into_clip(times)[:, None])
+        joints = own.mix(self._clip_at(times), self._into_clip(times)[:, None])
         turns = yaw(self._angle * self._turned(times))
-        pivot = roots.position[-1]
+        pivot = way.keys.position[-1, 0]
         joints[:, 0] = Pose(pivot - rot.rotate(turns, pivot), turns) @ joints[:, 0]
-        for step in self._steps[len(self._anatomy.legs) // 2 * (not way.is_action) :]:
+        for step in (step for step in self._steps if step.start >= 0):  # the keys have the others
             leg, bump = self._limbs[step.limb], np.clip((times - step.start) / _STEP, 0, 1)
-            lifts = 1.3 * _LIFT * leg.length * np.sin(np.pi * bump) ** 2
+            lifts = _STEP_HEIGHT * leg.length * np.sin(np.pi * bump) ** 2
             reach(leg, joints, leg.end_of(joints).position + lifts[:, None] * UP)
         return joints
 
@@ -137,15 +133,25 @@ class _Script:
         touches = [self._touch(contact, times) for contact in self._contacts()]
         return Sketch(self.joints(times), fidelity, clearance, touches, poise * (1 - fidelity))
 
+    def _clip_at(self, times: Array) -> Pose:
+        """In joint space, standing where the last key does, and facing its way."""
+        bodies, last = self._figure.bodies, self._way.keys[-1:]
+        targets, rows = self._clip.targets[:, : len(bodies)], self.rows(times)
+        clip = Pose(at_times(targets.position, rows), rot.unit(at_times(targets.rotation, rows)))
+        floor = self._figure.outline(to_world(bodies, last))[..., 2].min()
+        origin = clip.position[0, 0] * LEVEL + self.floor * UP
+        place = last.position[0, 0] * LEVEL + floor * UP - rot.rotate(self.heading, origin)
+        clip[:, 0] = Pose(place, self.heading) @ clip[:, 0]
+        return clip
+
     def _timing(self, seconds: float) -> Array:
         """(frames,): the beat of each. The `seconds` are up to the end of the first step."""
         first, up = self._way.times[0], self._steps[0].end if self._steps else 0.0
         natural = beat(self._figure)
         pace = max(seconds - LEAD_IN, LEAD_IN) / (up - first) if seconds else natural
         beats = np.linspace(first, self.end, 200)
-        paces = pace + (natural * np.clip(pace / natural, *_HASTE) - pace) * ease(
-            beats, 0.0, up + _STEP
-        )
+        later = natural * np.clip(pace / natural, *_HASTE)
+        paces = pace + (later - pace) * ease(beats, 0.0, up + _STEP)
         clock = LEAD_IN + np.append(0, np.cumsum(paces[1:] * np.diff(beats)))
         frames = max(round(clock[-1] * self._clip.fps), 4)
         return np.asarray(np.interp(np.linspace(0, clock[-1], frames + 1), clock, beats))
@@ -159,10 +165,9 @@ class _Script:
         return np.asarray((shares + ease(shares)) / 2)
 
     def _into_clip(self, times: Array) -> Array:
-        first = self._stood - 2 * _STEP
-        return np.asarray(
-            ease(times, max(first, 0.0 if self._way.is_action else -0.3), self._stood)
-        )
+        """Over the last two steps. An action is played to its end first."""
+        first = max(self._stood - 2 * _STEP, 0.0 if self._way.is_action else -_STEP / 2)
+        return np.asarray(ease(times, first, self._stood))
 
     def _stepping(self, stand: Pose) -> list[Contact]:
         """The near foot first, and then by turns. Four legs step in diagonal pairs."""
@@ -209,7 +214,7 @@ class _Script:
         last = self.end if self._stands.all() else self._stood + _PEEL
         for place, stands in enumerate(self._stands):
             for part in ("toes", "heel") if len(self._stands) == 2 else ("toes",):
-                start = lasting.get((part, place), -0.1 if self._way.is_action else np.inf)
+                start = lasting.get((part, place), -_PEEL if self._way.is_action else np.inf)
                 for step in (step for step in self._steps if step.limb == place):
                     contacts.append(Contact(part, place, start, step.start))
                     start = step.end
