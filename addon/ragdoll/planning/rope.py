@@ -10,6 +10,7 @@ from ..model.shot import Shot
 _POINTS = 17
 _RATE, _ROUNDS = 120, 4  # steps a second, and rounds of mending the links' lengths in each
 _DRAG = 1.5  # per second
+_TAUT = 0.998  # the share of its length from which it is drawn straight
 _SETTLING = 1.0  # seconds in which it finds its first shape
 
 
@@ -50,22 +51,28 @@ class _Rope:
         floor = self._ground.under(self.points + rot.UP * link / 2, frame).height
         for share in np.arange(1, self._steps + 1) / self._steps:
             points = self.points + (self.points - self.before) * (1 - _DRAG * step) + fall
-            ends = [(tied, self._along)] + ([] if hand is None else [(hand, self._along[::-1])])
+            start = tied[0] + (tied[1] - tied[0]) * share
+            end = None if hand is None else hand[0] + (hand[1] - hand[0]) * share
             for _ in range(_ROUNDS):
                 for first in (0, 1):
                     near, far = points[first:-1:2], points[first + 1 :: 2]
                     excess = _beyond(far - near, link) / 2
                     near += excess
                     far -= excess
-                # No point can be further from an end than the rope between them is long.
-                for (was, comes), reach in ends:
-                    points -= _beyond(points - (was + (comes - was) * share), reach[:, None])
+                self._confine(points, start, end)
             is_down = points[:, 2] < floor
             points[is_down, 2] = floor[is_down]
             self.before, self.points = np.where(is_down[:, None], points, self.points), points
-        self.points[0] = tied[1]
-        if hand is not None:
-            self.points[-1] = hand[1]
+
+    def _confine(self, points: Array, start: Array, end: Array | None) -> None:
+        """To where a rope of its length can be. Link by link, a taut one would never straighten."""
+        along, length = self._along[:, None], self._length
+        points -= _beyond(points - start, along)
+        if end is not None:
+            points -= _beyond(points - end, length - along)
+            slack = max(1 - (float(rot.length(end - start)) / (_TAUT * length)) ** 2, 0)
+            chord = start + (end - start) * along / length
+            points -= _beyond(points - chord, np.sqrt(along * (length - along) * slack))
 
 
 def _beyond(ways: Array, reach: Array | float) -> Array:
