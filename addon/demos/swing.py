@@ -35,7 +35,7 @@ def build(scene: Any) -> Report:
         hook = stage.add_object(scene, f"Hook.{side}", at=(sign * GRIP.x, *HOOK[1:]))
         api.add_hold(figure, f"hand.{side}", hook, 1, RELEASE, length=length)
 
-    stage.add_camera(scene, (12.5, -6.5, 3.0), (0, -2.5, 2.9), lens=42)
+    stage.add_camera(scene, (12.5, -6.5, 3.0), (0, -2.5, 2.7), lens=38)
     report = api.bake(scene)
     for rope in (obj.data for obj in scene.objects if obj.sinew.hold.rope_of):
         rope.bevel_depth = 0.02
