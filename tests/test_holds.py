@@ -308,3 +308,16 @@ def test_a_prop_is_applied_and_bakes_the_same_again(scene, layer):
     assert np.abs(play(ball).matrices - result.matrices).max() < 1e-4
     assert np.abs(baked(ball).matrices - result.matrices).max() < 1e-4
     assert np.abs(play(ball).matrices - result.matrices).max() < 1e-4
+
+
+def test_a_control_bone_stands_for_the_body_at_it(scene):
+    armature = person(4)
+    wrist, prop = play(armature).head("hand.L")[0], in_hand(armature, 1.0)
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    control = armature.data.edit_bones.new("hand_ik.L")
+    control.head, control.tail, control.use_deform = wrist, np.add(wrist, 0.1), False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    sinew.add_hold(armature, "hand_ik.L", prop, 1)
+    assert not sinew.bake().warnings
+    assert np.ptp(path(prop), axis=0).max() < 0.002
