@@ -37,7 +37,9 @@ def build(scene: Any) -> Report:
     shot.sinew.is_prop, shot.sinew.mass = True, 0.8
     for level in range(6):
         at = (*STACK, SIDE * (level + 0.5))
-        crate = stage.add_mesh(scene, "Box", box([SIDE] * 3), (stage.AMBER, stage.IVORY)[level % 2], at)
+        crate = stage.add_mesh(
+            scene, "Box", box([SIDE] * 3), (stage.AMBER, stage.IVORY)[level % 2], at
+        )
         crate.sinew.is_prop, crate.sinew.mass = True, 0.15
     figure = build_mannequin(scene)
     animate(figure, FRAMES, _throw)
@@ -54,5 +56,5 @@ def _throw(pose: Posture, time: float) -> None:
     *wrist, twist, bow = spline(list(KEYS), values, slopes, frame)[0]
     pose.bend("spine", turn(bow / 2, yaw=twist / 2))
     pose.bend("chest", turn(bow / 2, yaw=twist / 2))
-    pose.bend("upper_arm.L", turn(twist / 2, 32))
+    pose.bend("upper_arm.L", turn(twist / 2, 26))
     pose.reach("hand.R", Vector(wrist), Vector((-1, 0.3, -0.6)))

@@ -98,7 +98,7 @@ def with_holds(
             continue
         pace = fps / recording.track(scene, "sinew.time_scale")[first]
         holder, lead = cast_list[own.character], min(round(_LEAD * pace), first)
-        body = _body_of(fits[own.character][0], own.bone)
+        body = _body_of(fits[own.character][0], own.bone, first)
         hold = Hold(first - lead, lead, last - first + lead, empty.name, body, other.name, False)
         hold = replace(hold, length=own.length * scale, breaks_at=own.breaks_at, drops=own.drops)
         mark = pose_of(empty, recording, scale).position[first]
@@ -140,13 +140,19 @@ def _leaders(obj: Object) -> Iterator[Object]:
     return iter(seen - {obj})
 
 
-def _body_of(ragdoll: Ragdoll, bone: str) -> int:
-    return max(int(ragdoll.tree.owners[ragdoll.skeleton.bones.index(bone)]), 0)
+def _body_of(ragdoll: Ragdoll, bone: str, row: int) -> int:
+    """The one that moves the bone's skin. A control, such as an IK hand, means the nearest."""
+    skeleton, pose = ragdoll.skeleton, ragdoll.motion[row]
+    index = skeleton.bones.index(bone)
+    if ragdoll.tree.owners[index] >= 0 and (skeleton.shares[index] or bone in ragdoll.bodies.names):
+        return int(ragdoll.tree.owners[index])
+    places = np.stack([pose.position, pose.apply(ragdoll.bodies.centres)])
+    return int(rot.length(places - skeleton.matrices[row, index, :3, 3]).min(0).argmin())
 
 
 def _on_body(hold: Hold, other: Ragdoll, bone: str, mark: Array | None, palm: Array) -> Hold:
     """Without a `mark`, a grip is left to find its place, and a rope is tied to a body's middle."""
-    body = _body_of(other, bone) if bone else None
+    body = _body_of(other, bone, hold.frame + hold.lead) if bone else None
     if mark is None and not hold.length:
         return replace(hold, other_body=body)
     pose, centres = other.motion[hold.frame + hold.lead], other.bodies.centres

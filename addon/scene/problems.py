@@ -247,7 +247,9 @@ def _of_character(
         yield Problem(text, armature, "", say("Treat as 1.8 m Tall"), fix, value=size)
     can_fall = own.strength < 1 or own.knock_down or _is_keyed(armature, "sinew.strength")
     has_gravity = scene.use_gravity or _is_keyed(scene, "use_gravity")
-    if can_fall and has_gravity and not cast.colliders(scene):
+    holds = (settings.of(empty).hold for empty in cast.holds(scene))
+    hangs = any(hold.character == armature and hold.length and not hold.lets_go for hold in holds)
+    if can_fall and has_gravity and not (hangs or cast.colliders(scene)):
         text = f'"{name}" can fall, but has nothing to land on'
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
     for bone in (bone for bone in armature.pose.bones if bone.sinew.is_body):

@@ -21,7 +21,7 @@ from ..model.shot import DOWN, Character, Shot
 _TOUCHING, _NEAR = 0.005, 0.06  # sizes from the hand: held as it is, and drawn in
 _HANDFUL = 0.07  # sizes: a body of at most this half extent is taken palm to palm
 _LEANING = 0.1  # sizes beyond the arm's length that are worth a try
-_REACH_TIME, _PATIENCE = 0.3, 0.6  # seconds: for the way there, and until it gives up
+_REACH_TIME, _PATIENCE = 0.35, 0.7  # seconds: for the way there, and until it gives up
 _DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # for closing the hand, and for the arm's way back
 _FIRMEST = 100.0  # weights: more would burst the joints where nothing else can give way
 _WRENCH = 0.1  # sizes: the arm on which that force gives the most torque
@@ -41,7 +41,8 @@ class Grasp:
     ended: int | None = None
     grip: Pose | None = None  # where on the hand it was taken
     pull: Array | float = 0.0  # by how much that place is drawn in
-    stretch: Array | float = 0.0  # by how much the hand last left its clip for it
+    stretch: Array | float = 0.0  # the way from the clip's hand to it, when last it reached
+    extended: float = 0.0  # the share of that way which the hand had come
 
 
 class Holding(Behaviour[dict[str, Grasp]]):
@@ -121,6 +122,12 @@ class Holding(Behaviour[dict[str, Grasp]]):
     def _advanced(self, grasp: Grasp, is_due: bool, senses: Senses, intent: Intent) -> Grasp:
         hold, age = grasp.hold, (senses.frame - grasp.start) / self.fps
         if grasp.grip is None:
+            touches = (c for c in senses.contacts if (c.body, c.other) == (hold.body, hold.other))
+            if hold.triangles is not None and (touch := next(touches, None)):
+                # A collider stops the fingers before the palm is there.
+                own = self._anchors[hold.other][senses.frame].inverse().apply(touch.point)
+                grasp = replace(grasp, point=on_triangles(hold.triangles, own))
+                return self._taken(grasp, senses, intent, is_drawn=True)
             gap = self._gap(grasp, senses) - hold.length
             is_late = age >= _PATIENCE or not is_due or intent.is_down
             if gap <= self.size * (_NEAR if age >= _REACH_TIME else _TOUCHING) and is_due:
@@ -187,14 +194,19 @@ class Holding(Behaviour[dict[str, Grasp]]):
             return grasp
         if back is None:
             way = self._way(grasp, senses, intent)
-            if grasp.taken != grasp.start:
-                way *= ease(times - grasp.start / self.fps, 0, _REACH_TIME)
-            grasp = replace(grasp, stretch=way[-1])
+            share = ease(times - grasp.start / self.fps, 0, _REACH_TIME)
+            share = share if grasp.taken is None else np.ones_like(share)
+            grasp = replace(grasp, stretch=way[-1], extended=float(share[-1, 0]))
         else:
-            way = grasp.stretch * ease(times - back / self.fps, _RETURN_TIME, 0)
-        if way.any() and intent.muscles.strength > DOWN:
-            ends = arm.end_of(intent.target)
-            intent.reach(Goal(arm, ends.position + way, ends.rotation, priority=_PRIORITY))
+            way, share = (
+                grasp.stretch,
+                grasp.extended * ease(times - back / self.fps, _RETURN_TIME, 0),
+            )
+        if share.any() and np.any(way) and intent.muscles.strength > DOWN:
+            ends, front = arm.end_of(intent.target).position, self.anatomy.facing(intent.wanted)
+            shoulders = arm.base_of(intent.target).apply(intent.target.position[:, arm.hip])
+            path = _around(ends - shoulders, ends + way - shoulders, front, share)
+            intent.reach(Goal(arm, shoulders + path, priority=_PRIORITY))
         return grasp
 
     def _way(self, grasp: Grasp, senses: Senses, intent: Intent) -> Array:
@@ -211,7 +223,10 @@ class Holding(Behaviour[dict[str, Grasp]]):
         astray = senses.pose[arm.trunk[-1]] @ arm.base_of(intent.target[0]).inverse()
         ends = arm.end_of(intent.target)
         own = self._grips(grasp, senses.frame, intent.shares) - arm.tip * (arm.end is None)
-        way = astray.inverse().apply(places) - ends.apply(own)
+        # The hand has turned with the arm, which moves the palm about the wrist.
+        turned = rot.between(astray.rotation, senses.pose.rotation[hold.body])
+        turns = rot.multiply(rot.multiply(turned, rot.inverse(ends.rotation[0])), ends.rotation)
+        way = astray.inverse().apply(places) - Pose(ends.position, turns).apply(own)
         return np.asarray(rot.unit(way) * np.maximum(rot.length(way) - hold.length, 0)[:, None])
 
     def _grips(self, grasp: Grasp, frame: int, shares: Array) -> Array:
@@ -235,6 +250,15 @@ class Holding(Behaviour[dict[str, Grasp]]):
         body = grasp.hold.body
         own = senses.pose[body].inverse().apply(self._place(grasp, senses).position)
         return float(rot.length(between_hulls(_hull(self.character, body), own[None])))
+
+
+def _around(start: Array, end: Array, front: Array, share: Array) -> Array:
+    """From `start` to `end` on an arc about the origin. Where they are opposed, by the `front`."""
+    near, far = rot.length(start)[:, None], rot.length(end)[:, None]
+    first, last = rot.unit(start), rot.unit(end)
+    bulge = np.maximum(-rot.dot(first, last), 0)[:, None] * 4 * share * (1 - share)
+    along = rot.unit(first + (last - first) * share + front * bulge)
+    return np.asarray(along * (near + (far - near) * share))
 
 
 def _hull(character: Character, body: int) -> Array:
