@@ -82,7 +82,7 @@ def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> s
     on_arms = (bodies.limbs() >= 0) & ~np.isin(bodies.limbs(), [leg.hip for leg in ragdoll.legs])
     is_hand = on_arms & bodies.hinges[bodies.parents]
     distances = np.linalg.norm(ragdoll.motion.position[0] - middle, axis=1)
-    return bodies.names[np.lexsort((distances, ~on_arms, ~is_hand))[0]]
+    return bodies.names[int(np.lexsort((distances, ~on_arms, ~is_hand))[0])]
 
 
 def _place(scene: Scene, empty: Object) -> None:
@@ -104,6 +104,6 @@ def _place(scene: Scene, empty: Object) -> None:
     elif len(triangles := surface_of(scene, other, own.first)):
         triangles = triangles @ np.array(matrix)[:3, :3].T + np.array(place)
         place = Vector(on_triangles(triangles, np.array(hand)).tolist())
-    empty.matrix_parent_inverse = matrix.inverted_safe() @ Matrix.Translation(place)
+    empty.matrix_parent_inverse = matrix.inverted_safe() @ Matrix.Translation(place[:])
     empty.empty_display_type = "SPHERE"
     empty.empty_display_size = _MARKER * max(np.ptp(np.array([*mine.values()]), axis=0).max(), 0.1)

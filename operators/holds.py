@@ -12,7 +12,9 @@ from .base import Operator
 
 def _chosen(context: Any) -> tuple[Any, Any]:
     """The holder, which is the active character or else a selected one, and what it is to hold."""
-    selected = [cast.source_of(obj) for obj in context.selected_objects if not cast.is_hold(obj)]
+    selected: list[Any] = [
+        cast.source_of(obj) for obj in context.selected_objects if not cast.is_hold(obj)
+    ]
     selected = [(obj.find_armature() or obj) if not obj.sinew.is_prop else obj for obj in selected]
     characters = (obj for obj in selected if obj.pose and obj.sinew.version)
     holder = selection.character(context) or next(characters, None)

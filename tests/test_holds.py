@@ -7,6 +7,7 @@ from shots import baked, box, empty, floor, go_limp, inventory, key, person, pla
 from sidebar import sidebar
 
 import sinew
+from sinew.addon.demos import swing, throw
 from sinew.addon.workspace import fingerprints
 
 G = 9.81
@@ -321,3 +322,19 @@ def test_a_control_bone_stands_for_the_body_at_it(scene):
     sinew.add_hold(armature, "hand_ik.L", prop, 1)
     assert not sinew.bake().warnings
     assert np.ptp(path(prop), axis=0).max() < 0.002
+
+
+@pytest.mark.slow
+def test_the_throw_demo_topples_the_stack_and_leaves_the_thrower_alone(scene):
+    report = throw.build(scene)
+    assert not report.warnings and report.departure.value < 0.005
+    heights = path(scene.objects["Box.005"])[:, 2]
+    assert heights[throw.RELEASE] > 5 * throw.SIDE and heights[-1] < 3 * throw.SIDE
+
+
+@pytest.mark.slow
+def test_the_swing_demo_passes_under_the_beam_and_lands_beyond_it(scene):
+    assert not swing.build(scene).warnings
+    hips = play(scene.objects["Mannequin"].sinew.physics_rig).head("hips")
+    assert hips[: swing.RELEASE, 2].min() > 0.8
+    assert hips[-1, 1] < swing.HOOK[1] - 1.5 and hips[-1, 2] < 0.4

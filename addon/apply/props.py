@@ -43,7 +43,7 @@ def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Opt
             prop.matrix_basis = now.matrix_basis @ now.matrix_world.inverted_safe() @ wanted
             for name in names:
                 values[name].append(getattr(prop, name)[:])
-    reach = float(np.linalg.norm(rig.dimensions))
+    reach = rig.dimensions.length
     gain = prop.parent.matrix_world.median_scale if prop.parent else 1.0
     tracks: list[Track] = [
         _ObjectTrack(

@@ -50,20 +50,20 @@ def _carrier(obj: Any) -> tuple[Any, str]:
 
 def fault_of(scene: Scene, empty: Object) -> str:
     """Why this hold cannot be baked; empty if it can."""
-    own, name = settings.of(empty).hold, f'The hold "{empty.name}"'
+    own, name = settings.of(empty).hold, empty.name
     holder, target = own.character, own.target.object
     if not (holder and holder.pose and scene in holder.users_scene):
-        return f"{name} belongs to a character that is gone. Delete the hold"
+        return f'The hold "{name}" belongs to a character that is gone. Delete it'
     if not (target and scene in cast.source_of(target).users_scene):
-        return f"{name} holds something that is gone. Choose another object, or delete the hold"
+        return f'"{name}" holds something that is gone. Choose another object, or delete the hold'
     other, other_bone = held_by(empty)
     for rig, bone in ((holder, own.bone), *([(other, other_bone)] if other_bone else [])):
         if not (rig.pose and bone in rig.pose.bones):
-            return f'{name} names the bone "{bone}", which "{rig.name}" lacks. Choose another'
+            return f'The hold "{name}" names a bone "{bone}" that "{rig.name}" lacks. Pick another'
     if other == holder:
-        return f'{name} holds "{target.name}", which is part of its own character. Make that a prop'
+        return f'"{name}" holds "{target.name}", a part of its own character. Make that a prop'
     if own.lets_go and own.last <= own.first:
-        return f"{name} lets go at frame {own.last}, before it takes hold. Make it end later"
+        return f'"{name}" lets go at frame {own.last}, before it takes hold. Make it end later'
     return ""
 
 
@@ -125,14 +125,15 @@ def _is_marked(empty: Object, other: Object) -> bool:
     """Whether the empty shows the place to take: it was moved, or there is no nearer one."""
     own = settings.of(empty).hold
     target = cast.source_of(own.target.object)
-    if any(empty.location):
+    if any(empty.location[:]):
         return True
     return not (target.pose or target.find_armature()) and bool(own.length or target != other)
 
 
 def _leaders(obj: Object) -> Iterator[Object]:
     """All that it hangs on, by parents and constraints."""
-    seen, waiting = set(), [obj]
+    seen: set[Object] = set()
+    waiting: list[Object | None] = [obj]
     while waiting:
         if (each := waiting.pop()) and each not in seen:
             seen.add(each)

@@ -53,7 +53,8 @@ def write_ropes(scene: Scene, ropes: Ropes, frames: range) -> None:
     for name, (shapes, radius) in ropes.items():
         obj = curves.get(name) or _new_rope(scene, scene.objects[name], radius)
         obj.matrix_basis.identity()
-        curve, places = obj.data, np.pad(shapes, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        curve: Any = obj.data
+        places = np.pad(shapes, ((0, 0), (0, 0), (0, 1)), constant_values=1)
         curve.splines.clear()
         spline = curve.splines.new("NURBS")
         spline.points.add(shapes.shape[1] - 1)

@@ -192,16 +192,14 @@ class Holding(Behaviour[dict[str, Grasp]]):
         back = grasp.ended if stays or grasp.taken is None else grasp.taken
         if arm is None or (back is not None and not np.any(grasp.stretch)):
             return grasp
+        way = grasp.stretch
         if back is None:
             way = self._way(grasp, senses, intent)
             share = ease(times - grasp.start / self.fps, 0, _REACH_TIME)
             share = share if grasp.taken is None else np.ones_like(share)
             grasp = replace(grasp, stretch=way[-1], extended=float(share[-1, 0]))
         else:
-            way, share = (
-                grasp.stretch,
-                grasp.extended * ease(times - back / self.fps, _RETURN_TIME, 0),
-            )
+            share = grasp.extended * ease(times - back / self.fps, _RETURN_TIME, 0)
         if share.any() and np.any(way) and intent.muscles.strength > DOWN:
             ends, front = arm.end_of(intent.target).position, self.anatomy.facing(intent.wanted)
             shoulders = arm.base_of(intent.target).apply(intent.target.position[:, arm.hip])

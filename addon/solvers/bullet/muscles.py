@@ -90,9 +90,8 @@ class Muscles:
         self._inertia = (gains.inertia * wide).ravel()
         self._braking = self._limit / self._inertia
         # The root, or a limb that hangs on a pin, strains but is free: it would keep swaying.
-        is_hanging = self._carried[1:, [each.body for each in (*command.pins, *command.links)]].any(
-            1
-        )
+        held = [pin.body for pin in command.pins] + [link.body for link in command.links]
+        is_hanging = self._carried[1:, held].any(1)
         self._may_be_blocked = np.append([False, False], ~is_hanging).repeat(3)
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(command.velocity[:, 1:]).max())
 
