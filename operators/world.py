@@ -22,6 +22,7 @@ DEMOS = [
     ("vehicle", "Vehicle", "A stiff and a loose rider hold on over a bumpy road"),
     ("hit", "Hits", "Blows weaken a limb, which then recovers"),
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
+    ("hike", "Hike", "A walk made on level ground crosses a hill and stairs"),
     ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
     ("tail", "Tail", "A creature's tail and ears follow through"),
     ("skirt", "Skirt", "A runner's knees push a skirt that nobody animated"),
