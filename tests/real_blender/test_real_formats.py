@@ -50,3 +50,11 @@ def test_shape_keys_are_exported_with_the_fbx_addon_off(installation):
         assert b"Smile" in (installation.folder / name).read_bytes()
     installation.script('import bpy; assert "io_scene_fbx" not in bpy.context.preferences.addons')
     assert "sinew 1." in installation.run("--command", "sinew", "--version")
+
+
+def test_variations_are_gathered_into_one_file_and_a_video(installation):
+    installation.script(SAVE)
+    options = "--frames 1 3 --hit 5 --variations 2 --one-file -o pack.glb --sheet pack.mp4"
+    installation.run("--command", "sinew", "bake", "formats.blend", *options.split())
+    assert b"Take 2" in (installation.folder / "pack.glb").read_bytes()
+    assert b"avc1" in (installation.folder / "pack.mp4").read_bytes()

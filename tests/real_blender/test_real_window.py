@@ -276,3 +276,23 @@ def test_chinese_reaches_labels_tooltips_and_messages_but_not_names(desk):
     assert told == '首次接触：“Wall”的“Mass”碰到"{0} Size"，第 7 帧'  # noqa: RUF001
     desk("show_only()")
     desk.open_sidebar()
+
+
+def test_variations_run_from_the_sidebar_and_an_export_leaves_the_window_as_it_was(desk):
+    desk("""
+        scene().frame_end = 6
+        scene().sinew.variations.count = 2
+        show_only("Takes", "Variations")
+    """)
+    prepare(desk)
+    desk("with in_view(): part('addon.api').add_hit(runner(), 'chest', 2)")
+    desk.rest()
+    desk.press("sinew.vary")
+    desk.until("len(scene().sinew.takes) == 2 and not is_baking()")
+    before = desk("with in_view(): pose('head')\n[census(), scene().name, result()]")
+    for kind in ("glb", "fbx"):
+        desk(f"with in_view(): bpy.ops.sinew.export(filepath='takes.{kind}', root_motion=True)")
+        assert desk(f"open('takes.{kind}', 'rb').read().count(b'Take 2')")
+    desk.rest()
+    assert desk("[census(), scene().name, result()]") == before
+    assert desk("runner().mode") == "POSE"
