@@ -23,6 +23,8 @@ DEMOS = [
     ("hit", "Hits", "Blows weaken a limb, which then recovers"),
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
     ("hike", "Hike", "A walk made on level ground crosses a hill and stairs"),
+    ("throw", "Throw", "A figure picks up a ball and throws it"),
+    ("swing", "Swing", "A figure swings on ropes and lets go"),
     ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
     ("tail", "Tail", "A creature's tail and ears follow through"),
     ("skirt", "Skirt", "A runner's knees push a skirt that nobody animated"),

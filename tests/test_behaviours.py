@@ -99,6 +99,15 @@ def clothed():
     sinew.set_bones(armature, "head", jiggle=0.3)
 
 
+def laden():
+    armature = shots.person(FRAMES)
+    x, y, z = shots.play(armature).head("hand.L")[0]
+    crate = shots.box((x - 0.05, y - 0.3, z), (x + 0.05, y - 0.2, z + 0.1), is_prop=True, mass=2)
+    shots.box((x - 0.04, y - 0.29, 0), (x + 0.04, y - 0.21, z))
+    sinew.add_hold(armature, "hand.L", crate, 1, FRAMES - 4)
+    sinew.add_hold(armature, "hand.R", shots.empty(at=(0, 0, 3)), 1, length=2.15)
+
+
 # Each shot, with the behaviours that it is there for.
 SHOTS = {
     shoved: "Flinch Balance Flail",
@@ -112,6 +121,7 @@ SHOTS = {
     uphill: "Tread",
     pressed: "Climb Duck Plant",
     clothed: "Drape Jiggle",
+    laden: "Holding LetThrough",
     directed: "Wind Aim HoldPins",
 }
 

@@ -23,6 +23,8 @@ NAMES = (
     "stairs",
     "hike",
     "get_up",
+    "throw",
+    "swing",
     "explosion",
     "tail",
     "skirt",
