@@ -47,7 +47,7 @@ def _apply_a_fall(armature: Any) -> list[float]:
     times += [time.process_time() for _ in apply_steps(armature, False, Options())]
     times.append(time.process_time())
     assign(armature, animation)
-    return np.diff(times).tolist()  # type: ignore[no-any-return]
+    return np.diff(times).tolist()
 
 
 def _backflip() -> Any:

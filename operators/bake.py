@@ -31,6 +31,12 @@ class Baking(Operator):
     def conclude(self, result: Any) -> None:
         raise NotImplementedError
 
+    def status(self, share: float | None) -> str:
+        """With so much done, or once it is cancelled."""
+        if share is None:
+            return say("Bake cancelled")
+        return say("Baking: {share:.0%}. Esc cancels", share=share)
+
     @classmethod
     def obstacle(cls, context: Any) -> str:
         if not live.has_cast(context.scene):
@@ -62,7 +68,7 @@ class Baking(Operator):
     def modal(self, context: Any, event: Any) -> set[Any]:
         if event.type == "ESC" or self._job is not RunningBake.running:
             self.cancel(context)
-            self.report({"INFO"}, say("Bake cancelled"))
+            self.report({"INFO"}, self.status(None))
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(_LOOKING_AROUND) else "RUNNING_MODAL"}
@@ -78,7 +84,7 @@ class Baking(Operator):
             live.settle()
             self.conclude(result)
             return {"FINISHED"}
-        status = say("Baking: {share:.0%}. Esc cancels", share=self._job.progress)
+        status = self.status(self._job.progress)
         if is_rendering():
             status = say("Waiting for the render to finish. Esc cancels the bake")
         context.workspace.status_text_set(status)

@@ -1,5 +1,6 @@
 """Applying a result, and carrying a set-up to a file, another rig or the other side."""
 
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,13 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..addon import presets
-from ..addon.apply import apply, why_not
+from ..addon.apply import Applied, Options, apply_steps, why_not
 from ..addon.errors import SinewError
 from ..addon.scene.cast import source_of
-from ..addon.settings.fields import choice, number
+from ..addon.settings.fields import choice, number, switch
 from ..addon.translations import say
 from ..addon.workspace import selection
+from .bake import Baking
 from .base import Operator
 
 _JSON_ONLY = StringProperty(default="*.json", options={"HIDDEN"})
@@ -39,11 +41,12 @@ class _OnArmature(Operator):
             self.tell("WARNING", f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
 
 
-class SINEW_OT_apply(Operator):
+class SINEW_OT_apply(Baking):
     """Key the simulation on the rig's own controls, to polish it. Your action stays as it is"""
 
     bl_idname = "sinew.apply"
     bl_label = "Apply to Rig"
+    bl_options = Operator.bl_options
 
     mode: choice(
         "As",
@@ -60,25 +63,45 @@ class SINEW_OT_apply(Operator):
         min=0.0,
         soft_max=20.0,
     )
+    shared_frames: switch(
+        "Shared Frames",
+        "Keep the keys of all controls on the same frames, as poses to retime. Needs a tolerance",
+    )
+    override_constraints: switch(
+        "Override Constraints",
+        "Where the controls cannot reach, key the bone itself, and key its constraints off",
+    )
+    _is_from_dialog = False
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
         return why_not(selection.prop(context) or selection.armature(context))
 
     def invoke(self, context: Any, event: Any) -> Any:
+        self._is_from_dialog = True
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def execute(self, context: Any) -> set[Any]:
+        """A script, or Adjust Last Operation, needs the result at once."""
+        is_from_dialog, self._is_from_dialog = self._is_from_dialog, False
+        return super().invoke(context, None) if is_from_dialog else super().execute(context)
+
+    def steps(self, context: Any, patience: float) -> Generator[float, None, Applied]:
         source = selection.prop(context) or selection.armature(context)
-        manager = context.window_manager
-        manager.progress_begin(0, 1)
-        try:
-            applied = apply(source, self.mode == "LAYER", self.tolerance, manager.progress_update)
-        finally:
-            manager.progress_end()
-        self.tell("INFO", str(applied).splitlines()[0])
-        for miss in reversed(applied.unreached):  # the status bar shows the last
+        options = Options(self.tolerance, self.shared_frames, self.override_constraints)
+        return apply_steps(source, self.mode == "LAYER", options)
+
+    def status(self, share: float | None) -> str:
+        if share is None:
+            return say("Apply cancelled")
+        return say("Applying: {share:.0%}. Esc cancels", share=share)
+
+    def conclude(self, result: Applied) -> None:
+        self.tell("INFO", str(result).splitlines()[0])
+        for miss in reversed(result.unreached):  # the status bar shows the last
             self.tell("WARNING", miss.text)
+        if result.advice:
+            self.tell("WARNING", result.advice)
 
 
 class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]

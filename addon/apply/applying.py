@@ -77,6 +77,7 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
         raise SinewError("Shared Frames needs a tolerance, or every frame is keyed. Try 10 mm")
     versions.require_current(armature)
     rig, scene = cast.physics_rig(armature), scene_of(armature)
+    assert rig
     spacing = float(key_times(scene, 1))
     keyed = [end / spacing for curve in curves_of(rig) for end in curve.range()[:]]
     baked = range(round(min(keyed)), round(max(keyed)) + 1)

@@ -54,7 +54,7 @@ class Overrides:
                 goals = [Matrix(wanted[index].tolist()) for index in taken]
                 yield from carry(bench, marks, list(taken.values()), goals, wanted, set())
         finally:
-            for number in np.flatnonzero(keyed != animated):
+            for number in np.flatnonzero(keyed != animated).tolist():
                 self._rules[number].influence = animated[number]
         self.controls |= taken
 

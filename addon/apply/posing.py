@@ -43,7 +43,7 @@ def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Arra
     start, moves = bench.channels(), np.zeros_like(wanted)
     moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(bench.pose()[marks.bones])
     bendable = {c.index for c in controls if c.in_chain and c.free[3:].all()}
-    attempts = []
+    attempts: list[tuple[float, Channels]] = []
     # The solver leaves a chain alone that is bent to its target by hand, even if a knee is pushed
     # backward or sideways. Where limits or stretch interfere, it may do better from the animation.
     for bent in (bendable, set())[: 1 + bool(bendable)]:

@@ -63,7 +63,7 @@ def needed_rows(track: Track, tolerances: Array) -> Array:
         first, last = spans.pop()
         excess = track.misses(first, last) / tolerances[first + 1 : last]
         if excess.max(initial=0) > 1:
-            worst = first + 1 + excess.argmax()
+            worst = first + 1 + int(excess.argmax())
             keep[worst] = True
             spans += [(first, worst), (worst, last)]
     return np.asarray(keep)

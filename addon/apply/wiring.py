@@ -91,7 +91,7 @@ class Wiring:
         return [name, *(handle.name for handle in handles if handle)]
 
 
-def drivers_of(block: Object | bpy.types.Armature) -> list[bpy.types.FCurve]:
+def drivers_of(block: Object | bpy.types.Armature) -> list[Any]:
     return list(block.animation_data.drivers) if block.animation_data else []
 
 

@@ -152,6 +152,12 @@ def _add_bake_options(command: Any) -> None:
         help="in a .blend, also put the result on the rig's own controls",
     )
     add("--tolerance", metavar="MM", type=_amount, default=0.0, help="thin out the applied keys")
+    add("--shared-frames", action="store_true", help="keep the thinned keys on the same frames")
+    add(
+        "--override-constraints",
+        action="store_true",
+        help="key constraints off where the controls cannot reach",
+    )
     add("--overwrite-input", action="store_true", help="allow OUT to be the input")
     add("--one-file", action="store_true", help="write all variations or actions to one file")
     _add_clip_options(group)

@@ -77,6 +77,10 @@ def _bakes(options: dict[str, Any]) -> list[BakeJob]:
         raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
     if options["tolerance"] and not options["apply"]:
         raise SinewError("--tolerance thins out applied keys. Add --apply")
+    if options["shared_frames"] and not options["tolerance"]:
+        raise SinewError("--shared-frames places thinned keys. Add --tolerance")
+    if options["override_constraints"] and not options["apply"]:
+        raise SinewError("--override-constraints changes applied keys. Add --apply")
     # Windows' shells leave wildcards to the program.
     found = (
         [text] if os.path.exists(text) else sorted(glob.glob(text)) or [text]

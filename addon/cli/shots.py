@@ -124,7 +124,8 @@ def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress
     notes: tuple[Finding, ...] = ()
     if options["apply"]:
         as_layer, tell = options["apply"] == "layer", partial(progress, "applying")
-        applied = api.apply(armature, as_layer, options["tolerance"], tell)
+        more = {name: options[name] for name in ("shared_frames", "override_constraints")}
+        applied = api.apply(armature, as_layer, options["tolerance"], tell, **more)
         notes, warnings = (applied.error,), [*warnings, *applied.unreached]
     result = ClipResult(job.source, clip, take=take)
     if job.store:

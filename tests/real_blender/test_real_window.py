@@ -108,6 +108,24 @@ def test_esc_leaves_the_previous_result(desk):
     assert desk("result()") == baked and desk("census()") == before
 
 
+def test_apply_runs_between_redraws_and_esc_leaves_the_scene(desk):
+    prepare(desk, "shin.L")
+    scene = "census(), runner().animation_data.action.name, runner().mode"
+    before = desk(scene)
+    for key in ("Escape", None):
+        desk.press("sinew.apply")
+        desk.settle()
+        desk.do("key", "Return")
+        desk.until("is_baking()")
+        if key:
+            desk.do("key", key)
+        desk.until("not is_baking() and not window().modal_operators")
+        assert (desk(scene) == before) == bool(key)
+    assert desk("runner().animation_data.action.sinew.is_result")
+    undo(desk)
+    assert desk(scene) == before
+
+
 def test_dragging_a_limit_sets_it_on_both_sides_and_esc_or_undo_put_it_back(desk):
     prepare(desk, "shin.L")
     limits = "[runner().pose.bones[name].sinew.bend_max for name in ('shin.L', 'shin.R')]"
