@@ -11,7 +11,8 @@ from .bench import Bench, Work
 from .chains import chain_of
 from .controls import Control, parents_first
 from .marks import Marks
-from .posing import CLOSE, carry
+from .posing import carry
+from .refining import CLOSE
 from .tracks import Track
 from .wiring import drivers_of
 

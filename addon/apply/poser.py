@@ -11,6 +11,7 @@ from .bench import Bench, Channels, Work
 from .controls import Control, candidates_of, find_controls, parents_first, switches
 from .marks import Marks
 from .posing import EXACT, GOOD, match_pose
+from .refining import Refiner
 
 # As shares of the skeleton's size.
 _BEHIND = 2e-4  # 0.3 mm on a person
@@ -39,6 +40,7 @@ class Poser:
         self._needed: set[int] = set()  # the marked bones whose controls have been looked for
         self._held: set[int] = set()  # the bones of the part
         self._examples: list[int] = []  # a frame for each state of the part's switches
+        self._refiner = Refiner(whole, marks, [])
         self._last: _Match | None = None
 
     def match(self, frame: int, wanted: Array) -> Work[None]:
@@ -89,12 +91,12 @@ class Poser:
         if not controls:
             return
         if part is whole:
-            yield from match_pose(whole, self._marks, controls, wanted)
+            yield from match_pose(whole, self._marks, controls, self._refiner, wanted)
             return
         channels = whole.channels()
         part.restore({name: values[part.rows] for name, values in channels.items()})
         part.go(frame)
-        yield from match_pose(part, self._marks.among(self._held), controls, wanted)
+        yield from match_pose(part, self._marks.among(self._held), controls, self._refiner, wanted)
         for name, values in part.channels().items():
             channels[name][part.rows] = values
         whole.restore(channels)
@@ -122,6 +124,7 @@ class Poser:
             self._part, marks, self._examples, self._needed, candidates, is_first
         )
         self.controls = parents_first(self._whole, self.controls | found)
+        self._refiner = Refiner(self._part, marks, list(self.controls.values()))
 
     def _near(self, bones: set[int]) -> set[int]:
         gaps = np.linalg.norm(self._heads[:, None] - self._heads[list(bones)], axis=-1).min(1)

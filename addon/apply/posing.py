@@ -1,6 +1,5 @@
 """Pose the controls, on one frame, so that the skin lands where the physics put it."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,16 @@ from .bench import Bench, Channels, Work
 from .chains import overshoots
 from .controls import Control
 from .marks import Marks
-from .nudging import nudge, nudge_by, rotation_of, single_moves, try_out
+from .nudging import nudge, rotation_of
+from .refining import Refiner
 
-# As shares of the skeleton's size: 0.04, 1 and 3 mm on a person.
+# As shares of the skeleton's size: 0.04 and 3 mm on a person.
 EXACT = 2e-5
-CLOSE = 5e-4
 GOOD = 2e-3
 _CARRY_ROUNDS = 10
-_REFINE_ROUNDS = 3
+_REFINE_ROUNDS = 4
 _SPREAD_ROUNDS, _LEAST_WEIGHT = 3, 0.3
-_REFINED_AT_ONCE = 12
 _SMALL_ROLL, _MOST_GAIN = 0.5, 5  # radians, and a factor: beyond them the chain is not linear
-_DAMPING = (0.02, 0.2, 1.0)
 
 
 class _Roll:
@@ -38,8 +35,11 @@ class _Roll:
         return self._made
 
 
-def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Array) -> Work[None]:
+def match_pose(
+    bench: Bench, marks: Marks, controls: list[Control], refiner: Refiner, wanted: Array
+) -> Work[None]:
     """Set `controls`, starting from the animated pose, so that the marked bones reach `wanted`."""
+    refiner.next_frame()
     start, moves = bench.channels(), np.zeros_like(wanted)
     moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(bench.pose()[marks.bones])
     bendable = {c.index for c in controls if c.in_chain and c.free[3:].all()}
@@ -52,7 +52,7 @@ def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Arra
             bench.update()
         yield from carry(bench, marks, controls, _goals(bench, controls, moves, bent), wanted, bent)
         for _ in range(_REFINE_ROUNDS):
-            if not (yield from _refine(bench, marks, controls, wanted)):
+            if not (yield from refiner.step(wanted)):
                 break
         attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
         if attempts[-1][0] < GOOD * marks.size:
@@ -63,7 +63,7 @@ def match_pose(bench: Bench, marks: Marks, controls: list[Control], wanted: Arra
     for _ in range(_SPREAD_ROUNDS):
         errors = marks.errors(bench.pose(), wanted)
         weights *= np.sqrt((errors / errors.max()).clip(_LEAST_WEIGHT))
-        yield from _refine(bench, marks, controls, wanted, weights)
+        yield from refiner.step(wanted, weights)
         attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
         if attempts[-1][0] > 0.95 * errors.max():
             break
@@ -165,43 +165,3 @@ def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) ->
     return rest.convert_local_to_pose(
         matrix, rest.matrix_local, parent_matrix=parent, parent_matrix_local=above, invert=invert
     )
-
-
-def _refine(
-    bench: Bench, marks: Marks, controls: list[Control], wanted: Array, weights: Array | float = 1.0
-) -> Work[bool]:
-    """One damped Gauss-Newton step on the controls of the bones that are off. True if it paid."""
-    pose = bench.pose()
-    weighted = replace(marks, corners=marks.corners * np.reshape(weights, (-1, 1, 1)))
-    errors = dict(zip(marks.bones, marks.errors(pose, wanted), strict=True))
-    needs = {control.index: errors[control.anchor] for control in controls}
-    for pole in controls:
-        if limb := pole.limb:  # the pole rolls the whole limb, and the bones below must roll back
-            team = [pole.index, *needs.keys() & {limb.links[0], limb.links[-1]}]
-            needs |= dict.fromkeys(team, max(errors[limb.top_anchor], errors[limb.tip_anchor]))
-    chosen = [c for c in controls if needs[c.index] > CLOSE * marks.size and c.free.any()]
-    chosen = sorted(chosen, key=lambda control: -needs[control.index])[:_REFINED_AT_ONCE]
-    if not chosen:
-        return False
-    start = bench.channels()
-    trials = [move for c in chosen for move in single_moves(bench, c.index, c.free, marks.size)]
-    poses = yield from try_out(bench, trials, pose)
-    effects = np.array([weighted.placed(tried - pose).ravel() for tried in poses])
-    miss = weighted.placed(wanted - pose).ravel()
-    normal, pull = effects @ effects.T, effects @ miss
-    for damping in _DAMPING:
-        brake = damping**2 * np.median(normal.diagonal()) + 1e-12 * marks.size**2
-        steps = np.linalg.solve(normal + brake * np.eye(len(trials)), pull)
-        moves = {control.index: np.zeros(6) for control in chosen}
-        for trial, step in zip(trials, steps, strict=True):
-            moves[trial.bone] += step * trial.amounts
-        for control in chosen:
-            nudge_by(bench.bones[control.index], control.free, moves[control.index])
-        bench.update()
-        yield 0.0
-        left = np.linalg.norm(weighted.placed(wanted - bench.pose())) / np.linalg.norm(miss)
-        if left < 1:
-            return bool(left < 0.7)
-        bench.restore(start)
-    bench.update()
-    return False
