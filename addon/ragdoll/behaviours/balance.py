@@ -48,6 +48,7 @@ class Balance(Reflex[Stagger]):
         self._stepper = Stepper(float(self._lengths.mean()), len(legs), self.fps)
         self._legwork = Legwork(self.anatomy, self._stepper, self.fps)
         self._stepping = [0, *(body for leg in legs for body in (*leg.segments, leg.foot))]
+        self._free = [*self._stepping, *self.anatomy.trunk, *self.anatomy.neck]
 
     @classmethod
     def suits(cls, character: Character) -> bool:
@@ -90,7 +91,7 @@ class Balance(Reflex[Stagger]):
         return self._onward(Stagger(after, posture, is_homing), senses, intent)
 
     def _is_able(self, senses: Senses, intent: Intent) -> bool:
-        muscles, modes = intent.muscles, self.character.controls.mode[senses.frame, self._stepping]
+        muscles, modes = intent.muscles, self.character.controls.mode[senses.frame, self._free]
         is_strong = muscles.strength * muscles.body_strength[self._stepping].min() > _ABLE
         is_up = intent.rejoined == 1 and not intent.is_getting_up
         return bool(is_strong and is_up and (modes == Mode.MOTOR).all())

@@ -14,7 +14,7 @@ from ..fitting.stances import outline
 from ..maths import rotation as rot
 from ..maths.easing import Follower, ease
 from ..maths.rotation import LEVEL, UP, Array
-from ..model.shot import EARTH_GRAVITY
+from ..model.shot import EARTH_GRAVITY, Mode
 from ..model.take import Contact
 
 _AGAINST = 0.35  # the cosine between its travel and the obstacle from which a foot is caught
@@ -25,6 +25,7 @@ _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, a
 _LURCH, _PITCH = 0.3, 0.4  # the share of its speed by which the body goes on; and the haste of that
 _SPIN = 0.6  # the share of a falling runner's speed that its legs lose to its chest
 _OVER = 0.08  # legs by which the foot clears the top
+_BEHIND = 0.3  # legs by which it stays behind, at most: any more, and it would whip forward
 _LIFT_RATE, _CATCH_UP = 28.0, 24.0  # per second
 _LONGEST = 0.8  # seconds for which it keeps a foot up
 
@@ -49,6 +50,9 @@ class Trip(Reflex[dict[int, Caught]]):
             intent.add_forces(self._pitching(senses))
         is_busy = intent.rejoined < 1 or intent.is_handed_over or intent.is_getting_up
         if is_busy or not (state or senses.contacts):
+            return None
+        modes = self.character.controls.mode[senses.frame, list(self.anatomy.trunk)]
+        if (modes != Mode.MOTOR).any():
             return None
         caught = dict(state or {})
         for contact in senses.contacts if self.is_on(senses.frame) else ():
@@ -105,7 +109,9 @@ class Trip(Reflex[dict[int, Caught]]):
         needed = caught.point[2] + _OVER * leg.length - sole[:, 2].min()
         is_over = caught.shift.value[1] > needed - _OVER * leg.length
         is_clear = past.min() - caught.shift.value[0] > _OVER * leg.length or caught.age > _LONGEST
-        goal = np.maximum([0 if is_over else past.max(), needed], 0) * (not is_clear)
+        goal = np.maximum([0 if is_over else min(past.max(), _BEHIND * leg.length), needed], 0) * (
+            not is_clear
+        )
         rate = _CATCH_UP if is_over or is_clear else _LIFT_RATE
         rows, shift = caught.shift.toward(goal, rate, intent.shares / self.fps)
         intent.foot_shifts[leg.hip] = rows @ np.array([-caught.way, UP])

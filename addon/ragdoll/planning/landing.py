@@ -6,7 +6,7 @@ from ..control.behaviour import anatomy_of
 from ..control.ground_probe import Ground
 from ..fitting.stances import outline, runs
 from ..maths import rotation as rot
-from ..maths.easing import ease, unstepped
+from ..maths.easing import ease, slewed, unstepped
 from ..maths.limb_ik import reach
 from ..maths.pose import Pose
 from ..maths.rotation import Array
@@ -17,6 +17,7 @@ from .smoothing import covering
 _LANDING_TIME = 1.0  # seconds in which it gets back to its animation, if nobody says
 _DEEPEST = 0.2  # sizes: a surface further above a point is over it, and not its ground
 _LIFT_TIME = 0.12  # seconds over which a lift is smoothed
+_LIFT_SPEED = 1.5  # sizes a second, at most: the edge of a box would make it jump
 _ENDS = 0.1  # of Blend, next to 0 and to 1, over which all that is added to the mix fades
 
 
@@ -47,6 +48,8 @@ def landed(character: Character, shown: Pose, blend: Array, ground: Ground, fps:
         at_0, at_1, between = (depths(character, each, ground, rows) for each in (*ends, way))
         need = np.maximum((between - at_0 - (at_1 - at_0) * share[:, None]).max(1), 0)
         lift = need + fade * (covering(need, _LIFT_TIME * fps) - need)
+        rise = _LIFT_SPEED * character.size / fps
+        lift = slewed(slewed(np.pad(lift, 1), rise)[::-1], rise)[::-1][1:-1]
         motion[rows] = Pose(way.position + lift[:, None, None] * rot.UP, way.rotation)
     return motion
 

@@ -1,0 +1,48 @@
+"""The largest push on the chest that the mannequin survives: `python -m benchmarks.pushes`."""
+
+import bpy
+import numpy as np
+
+import sinew
+from sinew.addon.demos import motion, stage
+from sinew.addon.demos.mannequin import build_mannequin
+
+FRAMES = 40
+WAYS = {"from behind": (0, -1, 0), "from the front": (0, 1, 0), "from the side": (1, 0, 0)}
+CHEST = 1 / 5  # of the whole mass: what a hit on the chest moves
+
+
+def largest_push(action: str, way: tuple[int, int, int], clumsiness: float) -> float:
+    """As a change of the whole body's speed, to 0.1 m/s. Only a loss of balance floors it."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene = bpy.context.scene
+    assert scene
+    stage.begin(scene, FRAMES)
+    stage.add_floor(scene)
+    figure = build_mannequin(scene)
+    getattr(motion, action)(figure, FRAMES)
+    sinew.setup(figure, reflexes=True)
+    own = figure.sinew
+    own.knock_down, own.knock_down_speed, own.clumsiness = True, 100, clumsiness
+    hit, survived, floored = sinew.add_hit(figure, "chest", 5, way).sinew.hit, 0.0, 3.2
+    while floored - survived > 0.11:
+        speed = (survived + floored) / 2
+        hit.speed = speed / CHEST
+        if any("Knocked down" in note.text for note in sinew.bake(scene).notes):
+            floored = speed
+        else:
+            survived = speed
+    return survived
+
+
+def main() -> None:
+    import addon_utils  # on the path only once bpy is imported
+
+    addon_utils.enable("sinew", default_set=True)
+    for action, clumsiness in (("stand", 0.3), ("walk", 0.3), ("stand", 0.0), ("stand", 1.0)):
+        pushes = np.round([largest_push(action, way, clumsiness) for way in WAYS.values()], 1)
+        print(f"{action}, Clumsiness {clumsiness}:", dict(zip(WAYS, pushes.tolist(), strict=True)))
+
+
+if __name__ == "__main__":
+    main()
