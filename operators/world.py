@@ -16,6 +16,9 @@ from ..addon.workspace import selection
 from .base import Operator
 
 DEMOS = [
+    ("trip", "Trip", "A runner trips, breaks its fall, gets up and runs on"),
+    ("shove", "Shove", "Three shoves make a figure rock, step and stagger"),
+    ("brawl", "Brawl", "Animated punches land on a figure that only stands"),
     ("wall", "Wall", "A runner clips a post and hits a wall"),
     ("chain", "Chain", "Links strive to match a handle, until a limit or an obstacle stops them"),
     ("ceiling", "Ceiling", "A ceiling presses a figure into a crouch"),
@@ -23,6 +26,7 @@ DEMOS = [
     ("hit", "Hits", "Blows weaken a limb, which then recovers"),
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
     ("hike", "Hike", "A walk made on level ground crosses a hill and stairs"),
+    ("get_up", "Get Up", "Two figures are floored, and get up"),
     ("throw", "Throw", "A figure picks up a ball and throws it"),
     ("swing", "Swing", "A figure swings on ropes and lets go"),
     ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
@@ -66,7 +70,7 @@ class SINEW_OT_open_demo(Operator):
     bl_idname, bl_label = "sinew.open_demo", "Open Demo"
     bl_options = {"UNDO"}
 
-    demo: choice("Demo", "Which demo to open", DEMOS)
+    demo: choice("Demo", "Which demo to open", DEMOS, default="wall")
 
     @classmethod
     def obstacle(cls, context: Any) -> str:

@@ -68,7 +68,7 @@ def test_a_knock_down_goes_by_the_whole_bodys_change_of_speed(scene, speed, fall
     rehearsal = Rehearsal()
     for _ in range(2):
         rehearsal.touch("chest", "Ram", BACK, 70 * speed / 2).play()
-    assert ("knocked down" in rehearsal.events) == falls
+    assert ("knocked_down" in rehearsal.events) == falls
 
 
 def test_aim_makes_up_for_where_the_parent_is(scene):
@@ -198,7 +198,7 @@ def test_a_blocked_walker_waits_with_its_clip_paused(scene):
     rehearsal.touch("hand.L", "Wall", BACK, at=(0, -0.9, 1)).play(44)
     assert rehearsal.is_idle
     rehearsal.play(50)
-    assert [kind for kind in rehearsal.events if kind != "stepped"] == ["halted", "went on"]
+    assert [kind for kind in rehearsal.events if kind != "stepped"] == ["halted", "went_on"]
     lag = rehearsal.controller.performance().lag
     assert lag[58] == pytest.approx(44) and lag[100] == lag[108] == round(lag[108])
     assert np.abs(np.diff(rehearsal.motion.position, 2, axis=0))[20:].max() < 0.06
@@ -222,7 +222,7 @@ def test_a_caught_foot_is_lifted_and_floors_a_runner(scene, action, falls):
     at = rehearsal.pose.position[rehearsal.body("foot.L")] * (1, 1, 0) + (0, -0.15, 0.3)
     rehearsal.touch("shin.L", "Bar", BACK, at=at).play(4)
     assert "tripped" in rehearsal.events
-    assert ("knocked down" in rehearsal.events) == falls
+    assert ("knocked_down" in rehearsal.events) == falls
     assert falls or rehearsal.departure("foot.L")[2] > 0.1
 
 

@@ -95,6 +95,7 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
                 yield 0.0
                 solution = yield from solve(bench, marks, rig, frames, baked, options)
         else:
+            assert rig
             solution = solve_prop(scene, armature, rig, frames, options)
     yield 1.0
     try:

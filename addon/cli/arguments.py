@@ -127,6 +127,14 @@ def _add_bake_options(command: Any) -> None:
         default=[],
         help="add a blast; may be repeated",
     )
+    add(
+        "--hold",
+        metavar=("BONE OBJECT FIRST", "LAST ROPE"),
+        nargs="+",
+        action="append",
+        default=[],
+        help="have a bone hold an object; may be repeated",
+    )
     add("--physics", metavar=("FIRST", "LAST"), nargs=2, type=int, help="show physics only there")
     add("--reflexes", action="store_true", help="turn the character's reflexes on")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import settings
+from .. import api, settings
 from ..errors import SinewError
 from ..files import SCENERY
 from ..files.reading import add_scenery
@@ -24,6 +24,22 @@ def add_collider(scene: Any, name: str) -> None:
         raise SinewError(f'it has no object or collection "{name}". Its meshes: {meshes or "none"}')
     for item in found or add_scenery(Path(name)):
         settings.of(item).is_collider = True
+
+
+def add_hold(scene: Any, armature: Any, words: list[str]) -> None:
+    """`words` are those after --hold."""
+    try:
+        bone, name, first, *more = words
+        last, length = int(more[0]) if more else None, float(" ".join(more[1:]) or 0)
+        start = int(first)
+    except ValueError:
+        usage = "Write --hold BONE OBJECT FIRST [LAST [ROPE]]"
+        raise SinewError(f'"{" ".join(words)}" is no hold. {usage}') from None
+    if name not in scene.objects:
+        raise SinewError(f'it has no object "{name}" to hold')
+    if not armature:
+        raise SinewError(f'it has no one character to hold "{name}". Name one with --armature')
+    api.add_hold(armature, bone, scene.objects[name], start, last, length=length)
 
 
 def add_floor(scene: Any, height: float, armature: Any) -> None:

@@ -197,6 +197,8 @@ def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
         setattr(settings.of(armature), switch, True)
     for name in options["collider"]:
         scenery.add_collider(scene, name)
+    for words in options["hold"]:  # after the colliders, which may bring what is held
+        scenery.add_hold(scene, armature, words)
     if options["floor"] is not None:
         scenery.add_floor(scene, options["floor"], armature)
     if armature and options["hit"] is not None:

@@ -141,7 +141,7 @@ class Halt(Reflex[int]):
         shift = feet[best, stands[best]].mean(0) if stands[best].any() else root[best]
         course = replace(paused, playhead=int(rows[best]))
         intent.course, intent.is_handed_over = course.moved(Pose(shift * LEVEL, rot.IDENTITY)), True
-        intent.tell("went on")
+        intent.tell("went_on")
 
     def _speed_up(self, age: int, intent: Intent) -> int | None:
         """Over an odd number of frames, so that the playhead ends on a row."""

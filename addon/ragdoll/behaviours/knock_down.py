@@ -59,7 +59,7 @@ class KnockDown(Behaviour[Watch]):
             state, impact = self._drifted(state, senses, intent, threshold)
         if impact > threshold or (upset and self._is_up(senses)):
             intent.is_down = True
-            intent.tell("knocked down", other=upset.other if upset else "")
+            intent.tell("knocked_down", other=upset.other if upset else "")
             return Watch(frame + (directions.down_time[frame] * self.fps or np.inf))
         speeds = [*state.changes, np.zeros(3) if state.drift is None else state.drift]
         return state if min(state.grace) > 0 or np.abs(speeds).max() > _CALM else None

@@ -54,7 +54,7 @@ class Rise(Reflex[Rising]):
             if not is_limp:
                 apart = rot.length(intent.course.pose.position - senses.pose.position).max()
                 intent.is_handed_over = bool(apart > _SAME_POSE * self.size)
-                intent.tell("got up")
+                intent.tell("got_up")
             return None
         if is_limp or not (
             state or (intent.rising[0] and self.is_on(frame) and self._fell(senses))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from ..model.take import Event
 
 _TEXTS = {
-    "knocked down": "Knocked down: {who} at frame {frame}",
+    "knocked_down": "Knocked down: {who} at frame {frame}",
     "stepped": "Staggers: {who} at frame {frame}, steps: {count}",
     "tripped": "Trips: {who} on {other} at frame {frame}",
     "halted": "Stops: {who} in front of {other} at frame {frame}",
-    "went on": "Goes on: {who} at frame {frame}",
+    "went_on": "Goes on: {who} at frame {frame}",
     "veered": "Turns aside: {who} along {other} at frame {frame}",
-    "got up": "Up again: {who} at frame {frame}",
+    "got_up": "Up again: {who} at frame {frame}",
     "unsuited": "Finds no ground to get up from, and blends: {who} at frame {frame}",
     "landed": "Blends back to its animation, which goes on after the bake: {who} at frame {frame}",
 }
@@ -31,7 +31,7 @@ REFLEXES = {
 def told(events: Sequence[Event]) -> Iterator[tuple[str, Event]]:
     """Each text with its event, in order. A stagger is one event, whose value counts the steps."""
     runs: list[list[Event]] = []
-    falls = {event.frame for event in events if event.kind == "knocked down"}
+    falls = {event.frame for event in events if event.kind == "knocked_down"}
     events = [e for e in events if e.kind != "stepped" or not falls & {e.frame, e.frame + 1}]
     for event in (event for event in events if event.kind in _TEXTS):
         last = runs[-1][-1] if runs else None
