@@ -197,12 +197,16 @@ def test_preset_frames_floor_and_apply_over_the_input(folder):
     options = ["--preset", "limp.json", "--frames", 2, 50, "--floor", -0.5, "--apply"]
     assert run("shot.blend", "--overwrite-input", *options)[0].output == "shot.blend"
     armature = opened("shot.blend")
-    assert armature.sinew.physics_rig.animation_data.action.frame_range[:] == (2, 50)
+    own = bpy.context.scene.sinew
+    assert (own.frames, own.frame_start, own.frame_end) == ("CUSTOM", 2, 50)
+    # The frame before the range has the animation's keys.
+    assert armature.sinew.physics_rig.animation_data.action.frame_range[:] == (1, 50)
     assert skin(armature, [50])[..., 2].min() == pytest.approx(-0.5, abs=0.015)
 
 
 def test_a_collider_from_a_file(folder):
     path = str(folder / "set.obj")
+    bpy.data.objects["Wall"].select_set(True)
     bpy.ops.wm.obj_export(filepath=path, export_selected_objects=True, export_materials=False)
     run("shot.blend", "--collider", "set.obj", "-o", "out.blend")
     assert skin(opened("out.blend").sinew.physics_rig)[..., 1].min() > -0.61

@@ -102,7 +102,9 @@ def change_hit(
         pivot = world.translation.copy()  # with no bone named, its place picks the body
         if bone := struck.pose.bones.get(own.bone):
             pivot += along * along.dot(struck.matrix_world @ bone.center - pivot)
-    across = along.cross(_UP).normalized() if along.xy.length > 1e-3 else Vector((1, 0, 0))
+    across = (
+        Vector((along.y, -along.x, 0)).normalized() if along.xy.length > 1e-3 else Vector((1, 0, 0))
+    )
     rotation = Quaternion(_UP, turn) @ Quaternion(across, tilt)
     shift = across * aside * hit.empty_display_size
     place = pivot + rotation @ (world.translation + shift - pivot)
