@@ -50,7 +50,7 @@ def obstacle(senses: Senses, anatomy: Anatomy, course: Course) -> Contact | None
         goes_into = (
             ((ahead[0] - ahead) @ wall.normal).max() > _INTO * size * -(wall.normal @ way) > 0
         )
-        reach = _REACH * size / max(-wall.normal @ way, _REACH)
+        reach = _REACH * size / max(-float(wall.normal @ way), _REACH)
         if goes_into and is_in_the_way(senses, anatomy, wall.other, way, reach):
             return wall
     return None

@@ -117,7 +117,7 @@ class Holding(Behaviour[dict[str, Grasp]]):
             span = rot.length(place - senses.pose.position[arm.hip]) - hold.length
             if span < arm.length + (_NEAR + _LEANING) * self.size:
                 return grasp
-        return self._ended(grasp, senses, intent, "out of reach", gap)
+        return self._ended(grasp, senses, intent, "out_of_reach", gap)
 
     def _advanced(self, grasp: Grasp, is_due: bool, senses: Senses, intent: Intent) -> Grasp:
         hold, age = grasp.hold, (senses.frame - grasp.start) / self.fps
@@ -132,9 +132,9 @@ class Holding(Behaviour[dict[str, Grasp]]):
             is_late = age >= _PATIENCE or not is_due or intent.is_down
             if gap <= self.size * (_NEAR if age >= _REACH_TIME else _TOUCHING) and is_due:
                 return self._taken(grasp, senses, intent, is_drawn=True)
-            return self._ended(grasp, senses, intent, "out of reach", gap) if is_late else grasp
+            return self._ended(grasp, senses, intent, "out_of_reach", gap) if is_late else grasp
         if not is_due:
-            return self._ended(grasp, senses, intent, "let go")
+            return self._ended(grasp, senses, intent, "let_go")
         if hold.drops and intent.muscles.strength <= DOWN:
             return self._ended(grasp, senses, intent, "dropped")
         grip = senses.pose[hold.body].apply(self._grips(grasp, senses.frame, np.zeros(1))[0])
@@ -155,7 +155,7 @@ class Holding(Behaviour[dict[str, Grasp]]):
         else:
             thickness = self.character.shapes[hold.body].size.min()
             pull = -rot.unit(way) * max(rot.length(way) - thickness, 0) * is_drawn
-        intent.tell("took hold", hold.body, hold.name)
+        intent.tell("took_hold", hold.body, hold.name)
         return replace(grasp, taken=senses.frame, grip=grip, pull=pull)
 
     def _ended(

@@ -73,7 +73,7 @@ class KnockDown(Behaviour[Watch]):
         self, state: Watch, senses: Senses, intent: Intent, threshold: float
     ) -> tuple[Watch, float]:
         """Without balance it strives only for its clip, so any other change of speed is a push."""
-        if not self._is_up(senses) or senses.state_of(Rejoin):
+        if not self._is_up(senses) or senses.state_of(Rejoin) is not None:
             return Watch(grace=_CATCHING_UP), 0.0
         blow = (
             rot.length(sum((hit.impulse for hit in intent.hits), np.zeros(3))) / self.character.mass

@@ -79,6 +79,6 @@ class HoldPins(Behaviour[Places]):
         if away < min(astray, offset):
             place, astray = Pose(handle.position, actual.rotation), away
         if astray > _REACH * self.size:
-            intent.tell("pin out of reach", body, value=astray)
+            intent.tell("pin_out_of_reach", body, value=astray)
             return None
         return handle.inverse() @ place

@@ -106,7 +106,8 @@ class Intent:
     def push(self) -> Array:
         """The change of the whole body's speed from outside, the ground apart."""
         senses = self._senses
-        impulse = sum((each.impulse for each in (*self.hits, *senses.blows)), np.zeros(3))
+        impulses = [hit.impulse for hit in self.hits] + [blow.impulse for blow in senses.blows]
+        impulse = sum(impulses, np.zeros(3))
         if self.forces is not None:
             impulse = impulse + self.forces.sum(0) / senses.surroundings.shot.fps
         return np.asarray(impulse / senses.character.mass)
