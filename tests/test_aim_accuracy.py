@@ -87,6 +87,7 @@ class TestLessons:
         assert run.lead[STEADY].mean() == pytest.approx(one_step, rel=0.05)
 
 
+@pytest.mark.slow
 def test_only_the_limiter_stops_stall_shake():
     def shake(tuning, limiter):
         run = trial("break", replace(AGILE, limiter=limiter), tuning, 200)

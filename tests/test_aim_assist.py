@@ -42,6 +42,7 @@ spans = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(spans, min_size=1, max_size=10), st.sampled_from([0.0, 10.0]))
 def test_one_rotation_a_step_and_no_early_shot(spans, aside):

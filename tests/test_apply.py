@@ -176,6 +176,7 @@ def test_keys_are_thinned_onto_shared_frames(walker):
         sinew.apply(walker, shared_frames=True)
 
 
+@pytest.mark.slow
 def test_what_the_controls_cannot_reach_is_reported_or_overridden(walker):
     limit = walker.pose.bones["head"].constraints.new("LIMIT_ROTATION")
     limit.use_limit_x, limit.owner_space = True, "LOCAL"
@@ -225,6 +226,7 @@ def test_a_control_is_found_however_it_is_wired(scene, through):
     assert gap(skin(armature), skin(rig)) < 0.001 < abs(handle.rotation_euler.x)
 
 
+@pytest.mark.slow
 def test_cancelling_leaves_the_scene_as_it_was(scene):
     def state():
         blocks = bpy.data.objects, bpy.data.armatures, bpy.data.actions, bpy.data.scenes

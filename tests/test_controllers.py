@@ -154,6 +154,7 @@ def test_limbs(scene):
     assert sinew.limb(armature, "head") == ["neck", "head"]
 
 
+@pytest.mark.slow
 def test_profiles_range_from_exact_to_fallen(solver):
     armature = person(45, "walk")
     floor()
@@ -179,6 +180,7 @@ def test_unknown_names_list_the_valid_ones(scene):
     assert armature.pose.bones["hips"].sinew.strength == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", ["KEYFRAMED", "MOTOR"])
 def test_the_fox_tail_takes_one_path_at_any_frame_rate(solver, scene, shared_rigs, body):
     bpy.ops.import_scene.gltf(filepath=str(shared_rigs / "Fox.glb"))

@@ -67,6 +67,7 @@ def test_wall_floors_the_runner_and_the_post_only_turns_its_arm(scene):
     assert red_skin[-1, :, 1].max() < wall.WALL_Y - 1
 
 
+@pytest.mark.slow
 def test_chain_matches_the_handle_until_a_limit_or_the_obstacle_stops_it(scene):
     links = play("chain", scene, "Chain")
     along = np.array([links.bones[name][:, :3, 1] for name in chain.LINKS])
@@ -80,6 +81,7 @@ def test_chain_matches_the_handle_until_a_limit_or_the_obstacle_stops_it(scene):
     assert clearance == pytest.approx(chain.OBSTACLE_RADIUS, abs=0.01)
 
 
+@pytest.mark.slow
 def test_ceiling_presses_a_crouch_over_planted_feet_and_lets_go(scene):
     figure = play("ceiling", scene)
     underside = []
@@ -94,6 +96,7 @@ def test_ceiling_presses_a_crouch_over_planted_feet_and_lets_go(scene):
     assert figure.departure()[-1] < 0.01
 
 
+@pytest.mark.slow
 def test_vehicle_riders_hold_on_while_the_loose_one_sways_more(scene):
     demos.build("vehicle", scene)
     stiff, loose = (Shot(scene, name) for name in vehicle.SEATS)
@@ -143,6 +146,7 @@ def test_tail_and_ears_follow_through_on_an_untouched_body(scene):
     assert creature.departure()[-1] < 0.01
 
 
+@pytest.mark.slow
 def test_the_saved_wall_demo_plays_without_the_add_on(scene, tmp_path):
     demos.build("wall", scene)
     rig = scene.objects["Runner"].sinew.physics_rig
@@ -162,6 +166,7 @@ numpy.save("skin.npy", [skin.matrix_world @ vertex.co for vertex in mesh.vertice
     assert np.abs(np.load(tmp_path / "skin.npy") - expected).max() < 1e-4
 
 
+@pytest.mark.slow
 def test_a_demo_in_a_new_scene_leaves_the_users_scene_alone(scene):
     mine = stage.add_object(scene, "Mannequin")
     mine.select_set(True)

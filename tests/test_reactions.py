@@ -51,7 +51,7 @@ def test_it_gets_up_smoothly(solver, in_place):
     armature = person(150, "walk")
     floor()
     source = play(armature)
-    key(armature, "sinew.strength", {10: 1, 11: 0, 75: 0, 76: 1})
+    key(armature, "sinew.strength", {4: 1, 5: 0, 75: 0, 76: 1})
     armature.sinew.rejoin_in_place = in_place
     result = baked(armature, skin=True)
     behind = (result.head("hips") - source.head("hips")) * (1, 1, 0)
