@@ -1,6 +1,7 @@
 """Sinew runs from where a user installs it, and `tools/run` says what it lacks."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -72,7 +73,7 @@ def test_run_sets_up_once_and_names_the_package_of_a_missing_library(checkout, t
     project = checkout / "pyproject.toml"
     heavy = ('    "bpy', '    "mujoco')
     lines = [line for line in project.read_text().splitlines() if not line.startswith(heavy)]
-    project.write_text("\n".join("dev = []" if x.startswith("dev = ") else x for x in lines))
+    project.write_text(re.sub(r"(?s)\ndev = \[.*?\n\]", "\ndev = []", "\n".join(lines)))
     failure = "libXi.so.6: cannot open shared object file: No such file or directory"
     (tmp_path / "bpy.py").write_text(f"raise ImportError({failure!r})")
 
