@@ -13,7 +13,7 @@ from ..ragdoll.maths.pose import Pose
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Collider
 from ..ragdoll.model.take import Contact, Performance
-from ..ragdoll.planning.landing import depths
+from ..ragdoll.planning.landing import depth
 
 _MOVED = 1e-4  # sizes or radians from where it was simulated, from which a body is measured anew
 _PROBES = 6  # of a body's points, those furthest toward a surface
@@ -24,15 +24,15 @@ def as_shown(character: Character, done: Performance, motion: Pose, ground: Grou
     turns = rot.length(rot.to_vector(rot.between(motion.rotation, done.motion.rotation)))
     moves = rot.length(motion.position - done.motion.position) / character.size
     is_moved = np.maximum(moves, turns) > _MOVED
-    if not len(rows := np.flatnonzero(is_moved.any(1))):
+    if not is_moved.any():
         return done
     contacts = [c for c in done.contacts if c.frame < 0 or not is_moved[c.frame, c.body]]
-    # As in the simulation, the overlap with the ground that the animator left does not count.
-    left = np.minimum(depths(character, character.motion[rows], ground, rows), character.sink)
     solids = {collider.name: _Solid(collider) for collider in ground.colliders}
     for body in np.flatnonzero(is_moved.any(0)).tolist():
-        chosen = is_moved[rows, body]
-        frames, allowed = rows[chosen], left[chosen, body]
+        frames = np.flatnonzero(is_moved[:, body])
+        # As in the simulation, the overlap with the ground that the animator left does not count.
+        left = depth(character, character.motion[frames], body, ground, frames)
+        allowed = np.minimum(left, character.sink)
         outlines = outline(character, motion[frames], [body], frames)
         for name, solid in solids.items():
             if character.ignores(name, body):
@@ -75,8 +75,8 @@ class _Solid:
             ray = middle.tolist(), way.tolist(), float(rot.length(way))
             if is_inside or self._tree(row).ray_cast(*ray)[0] is not None:
                 normal = rot.rotate(pose.rotation, rot.unit(near - point))
-                depth = float(rot.length(near - point))
-                yield Contact(frame, body, collider.name, pose.apply(near), normal, depth)
+                inside = float(rot.length(near - point))
+                yield Contact(frame, body, collider.name, pose.apply(near), normal, inside)
 
     def _nearest(self, row: int, point: Array) -> tuple[Array, bool]:
         """On the surface; and whether `point` is inside, which only a convex solid can tell."""

@@ -93,7 +93,8 @@ class Intent:
     @property
     def astray(self) -> float:
         """How far the root is from where it is `wanted`, in sizes."""
-        apart = self._senses.pose.position[0] - self.wanted.position[0] - self.offset
+        wanted = self._course.pose.position[0] + rot.UP * self.raised
+        apart = self._senses.pose.position[0] - wanted - self.offset
         return float(rot.length(apart)) / self._senses.character.size
 
     def track(self, body: int) -> Pose:

@@ -75,7 +75,7 @@ class Course:
         is_in_time = self.playhead == frame and self.pace == 1
         return self.clip.is_animation and is_in_time and self.placement is None
 
-    @property
+    @cached_property
     def row(self) -> int:
         """The row of the clip that is nearest to the playhead."""
         return min(round(self.playhead), len(self.clip) - 1)

@@ -56,12 +56,15 @@ def landed(character: Character, shown: Pose, blend: Array, ground: Ground, fps:
 
 def depths(character: Character, motion: Pose, ground: Ground, frames: Array) -> Array:
     """(frames, bodies): how far each is in the ground, with `motion` on those `frames`."""
-    found = []
-    for body in range(len(character.bodies)):
-        points = outline(character, motion, [body], frames)
-        spots = ground.under(points + _DEEPEST * character.size * rot.UP, frames[:, None])
-        found.append(np.maximum((spots.height - points[..., 2]).max(1), 0))
-    return np.stack(found, 1)
+    bodies = range(len(character.bodies))
+    return np.stack([depth(character, motion, body, ground, frames) for body in bodies], 1)
+
+
+def depth(character: Character, motion: Pose, body: int, ground: Ground, frames: Array) -> Array:
+    """(frames,): the same for one body."""
+    points = outline(character, motion, [body], frames)
+    spots = ground.under(points + _DEEPEST * character.size * rot.UP, frames[:, None])
+    return np.asarray(np.maximum((spots.height - points[..., 2]).max(1), 0))
 
 
 def _mixed(character: Character, animated: Pose, shown: Pose, share: Array) -> Pose:
