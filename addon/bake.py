@@ -46,6 +46,7 @@ from .settings.renames import follow_renamed_bones
 from .settings.versions import require_current, stamp
 from .solvers import choice, keep_choice, simulate
 from .solvers.abilities import standing_in
+from .solvers.crew import sparing_blender
 
 _Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
@@ -90,7 +91,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
     @contextmanager
     def stage(name: str) -> Iterator[None]:
         start = time.perf_counter()
-        with one_thread(), ExitStack() as stack:
+        with one_thread(), sparing_blender(patience < math.inf), ExitStack() as stack:
             for source in sources if name == "sample" else ():
                 stack.enter_context(original_animation(source))
             yield

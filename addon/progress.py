@@ -1,6 +1,6 @@
 """Long work is a generator that yields how much is done, from 0 to 1, and returns its result."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import TypeVar
 
@@ -19,6 +19,17 @@ def portion(
                 result: Result = stop.value
                 return result
             yield start + (end - start) * share
+
+
+def in_turn(
+    works: Sequence[Generator[float, None, Result]],
+) -> Generator[float, None, list[Result]]:
+    """One after the other, each with an equal share of the progress."""
+    results = []
+    for done, work in enumerate(works):
+        result = yield from portion(work, done / len(works), (done + 1) / len(works))
+        results.append(result)
+    return results
 
 
 def finish(

@@ -10,6 +10,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+os.environ["SINEW_CORES"] = "1"  # the tests themselves run on every core
+
 SHARED_RIGS = Path(__file__).resolve().parents[2] / "shared" / "rigs"
 
 

@@ -1,12 +1,10 @@
 """Machines on which MuJoCo does not load in Blender. `tools/try_windows.py` has a real one."""
 
-import gc
 import os
 import re
 import shutil
 import subprocess
 import sys
-import time
 import tomllib
 from multiprocessing import active_children
 from pathlib import Path
@@ -22,18 +20,10 @@ from sinew.addon import solvers
 from sinew.addon.progress import finish
 from sinew.addon.ragdoll.run import memory
 from sinew.addon.scene.reading import read_shot
-from sinew.addon.solvers import loading
-from sinew.addon.solvers.child import in_child
+from sinew.addon.solvers import crew, loading
+from sinew.addon.solvers.child import Errand
 
 ROOT = Path(__file__).resolve().parents[1]
-TEST_PATIENCE = 60  # seconds; only a failing test waits this long
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + TEST_PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.fixture
@@ -62,12 +52,15 @@ def fall(scene):
 
 @pytest.fixture
 def child(monkeypatch):
-    """Bakes go to a child process, which must end once the bake's memory is forgotten."""
+    """Bakes go to a child process."""
     monkeypatch.setattr(solvers, "examine", lambda: loading.Verdict(needs_child=True))
     yield
-    memory.forget()
-    gc.collect()  # an error's traceback holds the pool
-    wait_for(lambda: not active_children())
+    crew.dismiss()
+    assert not active_children()
+
+
+def in_child(work, *inputs):
+    return (yield from crew.share_out([Errand(work, inputs)], in_blender=False))[0]
 
 
 def test_the_version_that_is_asked_for_is_the_bundled_one():
@@ -95,18 +88,55 @@ def test_where_it_cannot_run_a_new_scene_uses_blenders_solver(scene, install, so
 
 
 def test_the_child_gives_the_same_take_and_remembers_it(fall, child):
-    here = finish(solvers._performed(fall, "MUJOCO"))
+    here = finish(solvers._alone(fall, "MUJOCO"))
     assert memory.same(finish(solvers.simulate(fall, "MUJOCO")), here)
     assert finish(in_child(errands.frames_simulated, fall)) == 0
+    memory.forget()
+    assert finish(in_child(errands.frames_simulated, fall)) > 20
+
+
+@pytest.mark.slow
+def test_characters_that_never_meet_share_the_cores_and_resume_where_they_were(scene, monkeypatch):
+    def take():
+        return finish(solvers.simulate(finish(read_shot(scene, np.inf)).shot, "MUJOCO"))
+
+    cast = [person(40, name=f"At {x}", at=(x, 0, 0)) for x in (0, 6, 12, 18)]
+    for armature in cast:
+        armature.sinew.reflexes = True
+        sinew.add_hit(armature, "chest", 3, speed=6)
+    floor()
+    crew.dismiss()
+    on_one = take()
+    assert not active_children()
+    monkeypatch.setenv("SINEW_CORES", "2")
+    with crew.sparing_blender(True):
+        assert finish(crew.is_spared())
+    memory.forget()
+    assert memory.same(take(), on_one)
+    assert len(set(crew._homes.values())) == 2
+    for armature in cast:
+        sinew.add_hit(armature, "head", 35)
+    resumed = take()
+    crew.dismiss()
+    memory.forget()
+    monkeypatch.setenv("SINEW_CORES", "1")
+    assert memory.same(resumed, take()) and not memory.same(resumed, on_one)
+
+
+@pytest.mark.slow
+def test_the_sidebar_bakes_in_blender_if_no_child_starts(scene, monkeypatch):
+    person(3)
+    crew.dismiss()
+    monkeypatch.setattr("multiprocessing.spawn._python_exe", os.fsencode(ROOT / "no python"))
+    assert finish(sinew.bake_steps(scene, patience=0)).seconds and not active_children()
 
 
 @pytest.mark.slow
 def test_a_run_in_the_child_tells_its_progress_and_is_cancelled(child):
     endless = in_child(errands.endless)
     assert next(share for share in endless if share) == 0.5
-    assert finish(in_child(errands.runs_under_way)) == 1
     endless.close()
-    assert finish(in_child(errands.runs_under_way)) == 0
+    assert finish(in_child(errands.runs_under_way)) == 0 and len(active_children()) == 1
 
 
 @pytest.mark.slow
@@ -118,7 +148,7 @@ def test_errors_come_back_from_the_child(scene, child):
         sinew.bake()
     with pytest.raises(sinew.SinewError, match=r"^Too much$"):
         finish(in_child(errands.fail, sinew.SinewError("Too much")))
-    with pytest.raises(RuntimeError, match=r"FatalError.*No room"):
+    with pytest.raises(RuntimeError, match=r"FatalError: No room"):
         finish(in_child(errands.fail_in_mujoco, "No room"))
 
 

@@ -42,7 +42,7 @@ def in_blender() -> None:
 def in_child() -> None:
     first = bake_demo()
     assert bpy.context.scene.sinew.solver == "MUJOCO" and "mujoco" not in sys.modules
-    print("In Blender, MuJoCo", part("solvers.loading")._fault_here())
+    print("In Blender, MuJoCo", part("solvers.loading").fault_here())
     bpy.context.scene.sinew.quality = "HIGH"
     cancelled = part("bake").bake_steps(bpy.context.scene)
     assert next(share for share in cancelled if share > 0.31) < 0.95

@@ -13,6 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..atomic import discard
+from ..ragdoll.run.threads import CORES, cores
 from .console import Console
 from .jobs import MARK, BakeJob, ClipResult, Exit
 
@@ -21,9 +22,10 @@ _KILLED = (-signal.SIGTERM, -9)  # a process's code after SIGTERM and SIGKILL
 
 
 def run_jobs(jobs: list[BakeJob], at_once: int | None, console: Console) -> list[ClipResult]:
-    crew = _Crew(console)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(at_once or cores) as pool:
+    """With fewer jobs than processes `at_once`, each may simulate in its share of them."""
+    at_once = at_once or cores()
+    crew = _Crew(console, share=max(at_once // max(len(jobs), 1), 1))
+    with ThreadPoolExecutor(at_once) as pool:
         try:
             futures = [pool.submit(crew.run, job) for job in jobs]
             while wait(futures, _PATIENCE).not_done:
@@ -42,8 +44,8 @@ def run_job(job: BakeJob, folder: str) -> list[ClipResult]:
 class _Crew:
     """The workers of one command. Whichever of a worker and this process lives longer tidies up."""
 
-    def __init__(self, console: Console, folder: str | None = None) -> None:
-        self._console, self._folder = console, folder
+    def __init__(self, console: Console, folder: str | None = None, share: int = 1) -> None:
+        self._console, self._folder, self._share = console, folder, share
         self._started: list[subprocess.Popen[str]] = []
         self._stopped = threading.Event()
 
@@ -54,7 +56,7 @@ class _Crew:
 
     def run(self, job: BakeJob) -> list[ClipResult]:
         results, finished = [], False
-        with ExitStack() as leftovers, _start(job, self._folder, leftovers) as process:
+        with ExitStack() as leftovers, _start(job, self._folder, self._share, leftovers) as process:
             assert process.stdout
             self._started.append(process)
             if self._stopped.is_set():
@@ -77,12 +79,15 @@ class _Crew:
         return results
 
 
-def _start(job: BakeJob, folder: str | None, leftovers: ExitStack) -> subprocess.Popen[str]:
-    """A worker, which ends when its standard input is closed."""
+def _start(
+    job: BakeJob, folder: str | None, share: int, leftovers: ExitStack
+) -> subprocess.Popen[str]:
+    """A worker for a `share` of the cores, which ends when its standard input is closed."""
     scratch = leftovers.enter_context(
         tempfile.TemporaryDirectory(prefix="sinew-", ignore_cleanup_errors=True)
     )
     command, environment = _launch()
+    environment[CORES] = str(share)
     process = subprocess.Popen(
         command,
         cwd=folder,

@@ -1,13 +1,17 @@
 """The physics engines. Each takes a Shot and returns a Take, a frame at a time."""
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from ..errors import SinewError
+from ..progress import in_turn
 from ..ragdoll.model.shot import Shot
 from ..ragdoll.model.take import Run
-from ..ragdoll.run.schedule import perform
+from ..ragdoll.run.schedule import Takes, alone, perform
 from .abilities import FEATURES, SOLVERS, default_solver, unavailable, why_not
+from .child import Errand
+from .crew import is_spared, share_out
 from .loading import examine
 
 _MODULES = {"MUJOCO": ".mujoco.stepping", "BLENDER": ".bullet.stepping"}
@@ -15,7 +19,7 @@ _MODULES = {"MUJOCO": ".mujoco.stepping", "BLENDER": ".bullet.stepping"}
 
 def simulate(shot: Shot, solver: str) -> Run:
     """Raises `SinewError` if `solver` cannot run here, or cannot do what `shot` needs."""
-    needs_child = solver == "MUJOCO" and examine().needs_child
+    is_apart = solver == "MUJOCO" and ((yield from is_spared()) or examine().needs_child)
     if reason := unavailable(solver):
         raise SinewError(f"{reason}. Switch the Solver to Blender")
     for name, feature in FEATURES.items():
@@ -25,11 +29,8 @@ def simulate(shot: Shot, solver: str) -> Run:
                 f'"{users[0]}" needs what the {SOLVERS[solver]} solver lacks:'
                 f" {feature.label}. {reason}. Do without, or switch the Solver to {able}"
             )
-    if needs_child:
-        from .child import in_child  # most machines never need multiprocessing
-
-        return in_child(_performed, shot, solver)
-    return _performed(shot, solver)
+    each_alone = partial(_on_every_core, is_apart) if solver == "MUJOCO" else _in_turn
+    return (yield from perform(shot, each_alone))
 
 
 def choice(scene: Any) -> str:
@@ -45,5 +46,18 @@ def keep_choice(scene: Any) -> None:
     scene.sinew.solver = choice(scene)
 
 
-def _performed(shot: Shot, solver: str) -> Run:
-    return perform(shot, import_module(_MODULES[solver], __name__).run)
+def _on_every_core(is_apart: bool, shots: list[Shot]) -> Takes:
+    errands = [
+        Errand(_alone, (shot, "MUJOCO"), tuple(character.name for character in shot.characters))
+        for shot in shots
+    ]
+    return share_out(errands, in_blender=not is_apart)
+
+
+def _in_turn(shots: list[Shot]) -> Takes:
+    """Blender's own solver exists only in Blender."""
+    return in_turn([_alone(shot, "BLENDER") for shot in shots])
+
+
+def _alone(shot: Shot, solver: str) -> Run:
+    return alone(shot, import_module(_MODULES[solver], __name__).run)

@@ -1,115 +1,175 @@
-"""Simulates in a child of Blender's own Python, which has none of Blender's libraries loaded.
+"""A child of Blender's own Python, which has none of Blender's libraries loaded, and its errands.
 
-The run lives in the child and is advanced a slice at a time, so it pauses and cancels as one in
-Blender does. The child is kept in the bake's `memory`, and ends when that is forgotten.
+Each errand gets one answer, after any number of shares of progress. A new errand cancels the one
+before. Blender needs no thread for this, and never waits for a child that is busy.
 """
 
+import pickle
 import runpy
 import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
-from itertools import count
+import traceback
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing import get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from ..errors import SinewError
-from ..ragdoll.model.take import Diverged, Run, Take
+from ..ragdoll.model.take import Diverged
 from ..ragdoll.run import memory
 from ..ragdoll.run.threads import one_thread
+from .loading import fault_here
 
-_SLICE = 0.2  # seconds of work between two reports of progress, and so after a cancel
-_WAIT = 0.02  # seconds for which Blender waits before it may attend to the user
-
-_tickets = count()
-_runs: dict[int, Run] = {}  # in the child, by ticket
+_SLICE = 0.05  # seconds of work between two reports of progress, and so after a cancel
 
 
-def in_child(work: Callable[..., Run], *inputs: object) -> Run:
-    """`work(*inputs)`. Both must pickle."""
-    ticket, share = next(_tickets), 0.0
-    try:
-        pool, answer = _submit_first(ticket, work, inputs)
-        try:
-            while True:
-                while not wait([answer], _WAIT).done:
-                    yield share
-                if not isinstance(result := answer.result(), float):
-                    return result
-                answer, share = pool.submit(_advance, ticket), result
-        finally:
-            with suppress(RuntimeError):  # the child is gone, or Blender is quitting
-                pool.submit(_close, ticket)
-    except (BrokenProcessPool, OSError) as error:
-        raise SinewError(
+@dataclass(frozen=True, eq=False)
+class Errand:
+    """`work(*inputs)`, which may be long work that yields its progress. All of it must pickle."""
+
+    work: Callable[..., Any]
+    inputs: tuple[object, ...] = ()
+    name: object = None  # an errand goes to where one of its name was done, whose memory serves it
+
+    def steps(self) -> Generator[float, None, Any]:
+        result = self.work(*self.inputs)
+        return (yield from result) if isinstance(result, Generator) else result
+
+
+class Stopped(SinewError):
+    def __init__(self) -> None:
+        super().__init__(
             "MuJoCo's process stopped. It may have run out of memory, or been blocked by a virus"
             " scanner. Bake again, or switch the Solver to Blender"
-        ) from error
+        )
 
 
-def _submit_first(
-    ticket: int, work: Callable[..., Run], inputs: tuple[object, ...]
-) -> tuple[ProcessPoolExecutor, Future[float | Take]]:
-    with suppress(BrokenProcessPool):  # the child of an earlier bake has died
-        pool = memory.recall(_started)
-        return pool, pool.submit(_begin, ticket, memory.tidyings, work, inputs)
-    memory.forget()
-    pool = memory.recall(_started)
-    return pool, pool.submit(_begin, ticket, memory.tidyings, work, inputs)
+@dataclass(frozen=True)
+class _Answer:
+    result: Any = None
+    error: Exception | None = None
 
 
-def _started() -> ProcessPoolExecutor:
-    """A pool of one, which shuts down when the last reference to it goes."""
-    start = str(Path(__file__).with_name("child_start.py"))
-    names = {"PACKAGE": __name__.removesuffix(".addon.solvers.child")}
-    pool = ProcessPoolExecutor(1, get_context("spawn"), runpy.run_path, (start, names, "__main__"))
-    # The child would run the user's script again, if it knew of one.
-    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        pool.submit(int)  # the first task starts the process
-    finally:
-        sys.modules["__main__"] = script
-    return pool
+class Child:
+    """Its first errand is to load MuJoCo. It ends if it cannot."""
+
+    def __init__(self) -> None:
+        self.is_taken = self.has_started = False
+        self._owed = 1  # answers
+        context = get_context("spawn")
+        self.pipe, its_end = context.Pipe()
+        names = {"PACKAGE": __name__.removesuffix(".addon.solvers.child"), "PIPE": its_end}
+        start = str(Path(__file__).with_name("child_start.py"))
+        self._process = context.Process(
+            target=runpy.run_path, args=(start, names, "__main__"), daemon=True
+        )
+        # The child would run the user's script again, if it knew of one.
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            self._process.start()
+        except (OSError, AssertionError) as error:  # a daemon, such as a pool's worker, may not
+            raise Stopped from error
+        finally:
+            sys.modules["__main__"] = script
+            its_end.close()
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it had started, and was done with what was cancelled, at the last `catch_up`."""
+        return not self._owed
+
+    def catch_up(self) -> None:
+        while self._owed and self._receive() is not None:
+            pass
+        if not self._process.is_alive():
+            raise Stopped
+
+    def do(self, errand: Errand) -> Generator[float, None, Any]:
+        """Never waits. The child must be ready, and is this errand's until it is closed."""
+        share, self.is_taken = 0.0, True
+        try:
+            self._send(errand)
+            while not isinstance(message := self._receive(), _Answer):
+                if message is None:
+                    yield share
+                else:
+                    share = message
+        finally:
+            self.is_taken = False
+            if not self.is_ready:
+                self.tell(int)
+        if message.error:
+            raise message.error
+        return message.result
+
+    def tell(self, work: Callable[[], object]) -> None:
+        """Have it drop what it is doing for `work`, whose result nobody waits for."""
+        with suppress(Stopped):
+            self._send(Errand(work))
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+    def _send(self, errand: Errand) -> None:
+        message = pickle.dumps((errand, memory.tidyings), pickle.HIGHEST_PROTOCOL)
+        with self._talking():
+            self.pipe.send_bytes(message)
+            self._owed += 1
+
+    def _receive(self) -> float | _Answer | None:
+        with self._talking():
+            message: float | _Answer | None = self.pipe.recv() if self.pipe.poll() else None
+            if isinstance(message, _Answer):
+                self._owed, self.has_started = self._owed - 1, True
+        return message
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # Ctrl+C, too, may leave half a message in the pipe
+            self.end()
+            if isinstance(error, OSError | EOFError):
+                raise Stopped from error
+            raise
 
 
-# What follows runs in the child.
+def serve(pipe: Connection) -> None:
+    """All that the child does."""
+    if fault_here():
+        return
+    from .mujoco import stepping  # noqa: F401  now, so that no bake waits for it
+
+    answer = _Answer()
+    with one_thread():
+        while True:
+            pipe.send_bytes(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
+            errand, tidyings = pipe.recv()
+            while memory.tidyings < tidyings:
+                memory.tidy()
+            answer = _answer(errand, pipe)
 
 
-def _begin(
-    ticket: int, tidyings: int, work: Callable[..., Run], inputs: tuple[object, ...]
-) -> float:
-    while memory.tidyings < tidyings:
-        memory.tidy()
-    _runs[ticket] = _with_plain_errors(work, inputs)
-    return 0.0
-
-
-def _advance(ticket: int) -> float | Take:
-    """The share that is done, or the result."""
+def _answer(errand: Errand, pipe: Connection) -> _Answer:
     deadline = time.perf_counter() + _SLICE
     try:
-        with one_thread():
+        with closing(errand.steps()) as steps:
             while True:
-                share = next(_runs[ticket])
+                share = next(steps)
                 if time.perf_counter() > deadline:
-                    return float(share)
+                    if pipe.poll():
+                        return _Answer()
+                    pipe.send(float(share))
+                    deadline = time.perf_counter() + _SLICE
     except StopIteration as stop:
-        take: Take = stop.value
-        return take
-
-
-def _close(ticket: int) -> None:
-    _runs.pop(ticket).close()
-
-
-def _with_plain_errors(work: Callable[..., Run], inputs: tuple[object, ...]) -> Run:
-    """To unpickle one of MuJoCo's own errors, Blender would have to import it."""
-    try:
-        return (yield from work(*inputs))
-    except (SinewError, Diverged, MemoryError):
-        raise
-    except Exception as error:
-        raise RuntimeError(repr(error)) from error
+        return _Answer(stop.value)
+    except (SinewError, Diverged, MemoryError) as error:
+        return _Answer(error=error)
+    except Exception:  # to unpickle one of MuJoCo's own errors, Blender would have to import it
+        return _Answer(error=RuntimeError(traceback.format_exc()))

@@ -3,13 +3,17 @@
 import os
 import signal
 import sys
+from contextlib import suppress
+from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from multiprocessing import parent_process
+from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Thread
 from types import ModuleType
 
-PACKAGE: str  # given by the parent
+PACKAGE: str  # both given by the parent
+PIPE: Connection
 
 
 def import_as(package: str) -> None:
@@ -24,7 +28,7 @@ def import_as(package: str) -> None:
 
 
 def end_with_parent() -> None:
-    """A Blender that crashes or is killed tells its pool nothing."""
+    """A Blender that crashes or is killed tells a child that is at work nothing."""
     parent = parent_process()
     assert parent
     parent.join()
@@ -34,4 +38,7 @@ def end_with_parent() -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl+C the parent cancels the run
     Thread(target=end_with_parent, daemon=True).start()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy starts one for each core
     import_as(PACKAGE)  # noqa: F821
+    with suppress(EOFError, ConnectionError):  # Blender is gone
+        import_module(f"{PACKAGE}.addon.solvers.child").serve(PIPE)  # noqa: F821

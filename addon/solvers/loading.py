@@ -38,7 +38,7 @@ def examine() -> Verdict:
 
 @cache
 def _tried() -> Verdict:
-    if "mujoco" in sys.modules and not _fault_here():
+    if "mujoco" in sys.modules and not fault_here():
         return Verdict()
     try:
         fault_apart = _fault_apart()  # first, since a crash here would take the user's work with it
@@ -46,10 +46,10 @@ def _tried() -> Verdict:
         return Verdict("hangs as it loads")
     except subprocess.CalledProcessError as crash:
         return Verdict(f"crashes as it loads (code {crash.returncode})")
-    return Verdict(fault_apart, needs_child=not fault_apart) if _fault_here() else Verdict()
+    return Verdict(fault_apart, needs_child=not fault_apart) if fault_here() else Verdict()
 
 
-def _fault_here() -> str:
+def fault_here() -> str:
     try:
         return _version_fault(import_module("mujoco").__version__)
     except Exception as error:  # a library that is half loaded can raise anything

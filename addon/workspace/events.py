@@ -6,6 +6,7 @@ import bpy
 from bpy.app import handlers
 
 from ..ragdoll.run import memory
+from ..solvers import crew
 from . import background, figures, fingerprints, live, survey
 from .background import RunningBake
 
@@ -69,3 +70,4 @@ def unregister() -> None:
         event.remove(handler)
     _let_go()
     _forget()
+    crew.dismiss()

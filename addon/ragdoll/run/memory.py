@@ -23,6 +23,7 @@ class _Entry:
 
 _entries: list[_Entry] = []
 tidyings = 0  # for a child process to keep step with
+watchers: list[Callable[[], None]] = []  # told when all is forgotten
 
 
 def recall(work: Callable[..., Result], *inputs: Any) -> Result:
@@ -54,6 +55,8 @@ def tidy() -> None:
 
 def forget() -> None:
     _entries.clear()
+    for watcher in watchers:
+        watcher()
 
 
 def same(a: Any, b: Any) -> bool:

@@ -4,11 +4,11 @@ Characters that never meet are simulated apart, and each group only with the sce
 are guessed from the animation and checked against the result; a wrong guess is simulated again.
 """
 
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 import numpy as np
 
-from ...progress import portion
 from ..behaviours import needs_of
 from ..fitting.convexity import is_near_an_edge
 from ..maths import rotation as rot
@@ -20,10 +20,13 @@ from .cuts import in_parts
 
 _SLOW = 2.5  # sizes a second: about a walker's foot
 
+Takes = Generator[float, None, list[Take]]
 
-def perform(shot: Shot, solver: Solver) -> Run:
+
+def perform(shot: Shot, each_alone: Callable[[list[Shot]], Takes]) -> Run:
+    """`each_alone` runs `alone` on each of several Shots, in any order and in any process."""
     if not shot.shortcuts:
-        return (yield from in_parts(shot, solver))
+        return (yield from each_alone([shot]))[0]
     cast = shot.characters
     motions = [character.motion for character in cast]
     props = [index for index, character in enumerate(cast) if character.prop]
@@ -35,15 +38,20 @@ def perform(shot: Shot, solver: Solver) -> Run:
         waiting = [group for group in members if group not in done]
         if not waiting:
             break
-        for place, group in enumerate(waiting):
-            run = _in_reach(replace(shot, characters=tuple(cast[i] for i in group)), solver)
-            done[group] = yield from portion(run, place / len(waiting), (place + 1) / len(waiting))
+        parts = [replace(shot, characters=tuple(cast[i] for i in group)) for group in waiting]
+        done.update(zip(waiting, (yield from each_alone(parts)), strict=True))
+        for group in waiting:
             for index, performance in zip(group, done[group], strict=True):
                 motions[index] = performance.motion
     takes: dict[int, Performance] = {}
     for group in members:
         takes.update(zip(group, done[group], strict=True))
     return tuple(takes[index] for index in range(len(cast)))
+
+
+def alone(shot: Shot, solver: Solver) -> Run:
+    """Simulate one group."""
+    return _in_reach(shot, solver) if shot.shortcuts else in_parts(shot, solver)
 
 
 def needed_rate(shot: Shot) -> int:
