@@ -5,6 +5,7 @@ python -m benchmarks [WORK ...]
 
 import argparse
 import ctypes
+import os
 import statistics
 import subprocess
 import sys
@@ -17,8 +18,9 @@ import bpy
 
 import sinew
 from sinew.addon.ragdoll.run import memory
+from sinew.addon.ragdoll.run.threads import CORES
 
-from . import applying, scenes
+from . import applying, scenes, waiting
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float, str]]  # what, how much, and the target
@@ -95,6 +97,7 @@ def apply() -> Figures:
 WORKS = {
     work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
 }
+WORKS |= {"cores": waiting.cores, "still": waiting.still}
 
 
 def main() -> None:
@@ -104,6 +107,7 @@ def main() -> None:
     parser.add_argument("works", nargs="*", help=f"default: all of {', '.join(WORKS)}")
     parser.add_argument("--size", nargs=2, type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    os.environ[CORES] = "1"  # or the CPU time of this process would not be all
     addon_utils.enable("sinew", default_set=True)
     if arguments.size:
         print(*_time_and_memory(*arguments.size))
