@@ -1,6 +1,7 @@
 """Sinew: physics-driven character animation for Blender.
 
-The names in `addon/api.py` are available here, as `sinew.setup`, `sinew.bake` and so on.
+The names in `addon/api.py` are available here, as `sinew.setup`, `sinew.bake` and so on, and so
+is `sinew.demos`.
 Nothing is imported until it is asked for, so the numpy-only parts load without Blender.
 """
 
@@ -21,6 +22,8 @@ def unregister() -> None:
 
 def __getattr__(name: str) -> Any:
     is_own = name.startswith("_") or name in ("addon", "operators", "panels", "registration")
+    if name == "demos":
+        return import_module(".addon.demos", __name__)
     # In a checkout named like "sinew-main", pytest loads this file as no package, and probes it.
     if __package__ and not is_own:
         api = import_module(".addon.api", __name__)

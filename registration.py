@@ -5,10 +5,11 @@ from .addon import settings, translations
 from .addon.cli import command
 from .addon.scene import view
 from .addon.settings import action, overrides, renames, versions
+from .operators import click
 
 PARTS = (
     *(translations, settings, action, overrides, versions, renames),
-    *(view, operators, panels, command),
+    *(view, operators, click, panels, command),
 )
 
 

@@ -20,12 +20,13 @@ from .progress import Result, finish, portion
 from .ragdoll.maths.rotation import Array
 from .ragdoll.model.shot import Shot
 from .ragdoll.model.take import Diverged, Run
-from .ragdoll.report.findings import CharacterResult, summarise
+from .ragdoll.report.findings import summarise
+from .ragdoll.report.outcome import CharacterResult
 from .ragdoll.report.report import Finding, Report
 from .ragdoll.run import memory
 from .ragdoll.run.threads import one_thread
 from .ragdoll.run.time_scale import slowed
-from .scene import cast, recipe
+from .scene import cast, fingerprints, recipe
 from .scene.edit_mode import out_of_edit_mode
 from .scene.interrupts import undone_on_failure, uninterrupted
 from .scene.joint_limits import used_limits
@@ -86,6 +87,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         require_current(armature)
     follow_renamed_bones()
     memory.tidy()
+    baked_from = fingerprints.of_shot(scene)
     seconds: dict[str, float] = {}
 
     @contextmanager
@@ -137,6 +139,8 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         stamp(scene)
         keep_choice(scene)
         recipe.note_bake(scene)
+        # A flight is keyed on the aircraft itself.
+        settings.of(scene).baked_from = fingerprints.of_shot(scene) if flights else baked_from
     return report
 
 

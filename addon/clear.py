@@ -5,6 +5,7 @@ from bpy.types import Object
 
 from . import settings
 from .aircraft import clear_aircraft
+from .directing import remove_cue
 from .errors import SinewError
 from .holding import remove_hold
 from .native import remove_rigid_bodies
@@ -32,11 +33,7 @@ def clear(armature: Object) -> None:
     remove_result(source)
     memory.forget()
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hit.character == source]:
-        if empty.type == "EMPTY" and not empty.children:
-            remove_action(empty)
-            bpy.data.objects.remove(empty)
-        else:
-            settings.of(empty).property_unset("hit")
+        remove_cue(empty, "hit")
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hold.character == source]:
         remove_hold(empty)
     _remove_keys(source)

@@ -14,6 +14,7 @@ from .errors import SinewError
 from .ragdoll.fitting.skeleton import nearest_above
 from .scene.bodies import pose_bones, preview_skeleton, read_ragdoll
 from .scene.bone_keys import insert_key
+from .scene.curves import remove_action
 from .settings.bone import BoneSettings
 from .setup import scene_of, setup
 
@@ -122,6 +123,15 @@ def add_hit(
     hit.character, hit.bone, hit.frame, hit.speed = armature, bone, frame, speed
     scene.collection.objects.link(empty)
     return empty
+
+
+def remove_cue(empty: Object, kind: str) -> None:
+    """A hit, a hold or a blast. An object that has another use only loses those settings."""
+    if empty.type == "EMPTY" and not empty.children:
+        remove_action(empty)
+        bpy.data.objects.remove(empty)
+    else:
+        settings.of(empty).property_unset(kind)
 
 
 def _bodies(armature: Object) -> list[PoseBone]:

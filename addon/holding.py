@@ -8,13 +8,12 @@ from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from . import settings
-from .directing import named_bones
+from .directing import named_bones, remove_cue
 from .errors import SinewError
 from .progress import finish
 from .ragdoll.maths.nearest import on_triangles
 from .scene import cast
 from .scene.bodies import preview_skeleton, read_ragdoll
-from .scene.curves import remove_action
 from .scene.holds import fault_of, surface_of
 from .scene.recording import Recording
 from .scene.ropes import remove_ropes
@@ -63,13 +62,9 @@ def add_hold(
 
 
 def remove_hold(empty: Object) -> None:
-    """With its rope. An object that has another use only loses the settings."""
+    """With its rope."""
     remove_ropes([empty])
-    if empty.type == "EMPTY" and not empty.children:
-        remove_action(empty)
-        bpy.data.objects.remove(empty)
-    else:
-        settings.of(empty).property_unset("hold")
+    remove_cue(empty, "hold")
 
 
 def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> str:

@@ -7,8 +7,10 @@ from . import (
     bake,
     bones,
     character,
+    click,
     drag,
     get_up,
+    hits,
     holds,
     native,
     production,
@@ -20,7 +22,9 @@ from . import (
 
 MODULES = (
     character,
+    click,
     get_up,
+    hits,
     holds,
     bake,
     bones,

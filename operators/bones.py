@@ -1,15 +1,16 @@
 """Working on the selected bones."""
 
-from typing import Any
+from bpy.types import Object, PoseBone
 
-from ..addon import api
+from ..addon import api, settings
 from ..addon.scene.bone_keys import insert_key, key_at, remove_key
-from ..addon.scene.joint_limits import fit_limits
+from ..addon.scene.joint_limits import fit_limits, reset_joint
 from ..addon.settings.bone import BoneSettings
-from ..addon.settings.fields import factor, text
+from ..addon.settings.fields import factor, switch, text
 from ..addon.setup import scene_of
 from ..addon.translations import say
 from ..addon.workspace import editing, selection
+from ..addon.workspace.typed import Context
 from .base import OnBones, names_of
 
 
@@ -18,7 +19,7 @@ class SINEW_OT_add_body(OnBones):
 
     bl_idname, bl_label = "sinew.add_body", "Add Body"
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         api.set_bones(armature, names_of(bones), is_body=True)
         api.setup(armature)
 
@@ -28,7 +29,7 @@ class SINEW_OT_remove_body(OnBones):
 
     bl_idname, bl_label = "sinew.remove_body", "Remove Body"
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         api.set_bones(armature, names_of(bones), is_body=False)
         api.setup(armature)
 
@@ -38,12 +39,12 @@ class SINEW_OT_select_limb(OnBones):
 
     bl_idname, bl_label = "sinew.select_limb", "Select Whole Limb"
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         names: list[str] = []
         for bone in bones:
             if bone.name not in names:
                 names += api.limb(armature, bone.name)
-        active = armature.data.bones.active
+        active = selection.active_bone(armature)
         selection.select_bones(
             armature, sorted(names, key=lambda n: not active or n != active.name)
         )
@@ -56,7 +57,7 @@ class SINEW_OT_only_these(OnBones):
 
     looseness: factor("Looseness", "Add lag, overshoot and follow-through, without sagging", 0.6)
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         api.only_these(armature, names_of(bones), self.looseness)
 
 
@@ -68,15 +69,13 @@ class SINEW_OT_key_bones(OnBones):
 
     setting: text("Setting", "Which of the bones' settings is keyed")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         field = BoneSettings.bl_rna.properties.get(self.setting)
         if not (field and field.is_animatable):
             raise api.SinewError(say('The setting "{name}" cannot be keyed', name=self.setting))
-        bones = [
-            selection.active_bone(context),
-            *editing.chosen_bones(selection.character(context)),
-        ]
-        bodies = [bone for bone in dict.fromkeys(bones) if bone and bone.sinew.is_body]
+        armature = selection.the_character(context)
+        bones = [selection.active_bone(armature), *editing.chosen_bones(armature)]
+        bodies = [bone for bone in dict.fromkeys(bones) if bone and settings.of(bone).is_body]
         frame = context.scene.frame_current_final
         is_keyed = all(key_at(bone, self.setting, frame) for bone in bodies)
         for bone in bodies:
@@ -90,18 +89,30 @@ class SINEW_OT_flip_hinge(OnBones):
 
     bl_idname, bl_label = "sinew.flip_hinge", "Flip Hinge"
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         for bone in bones:
             editing.flip_hinge(bone)
 
 
 class SINEW_OT_fit_limits(OnBones):
-    """Set the limits of the selected joints to what the animation uses, and a little more"""
+    """Make room in the limits of the selected joints for what the animation uses"""
 
     bl_idname, bl_label = "sinew.fit_limits", "Fit Limits to Clip"
 
-    def run_on(self, armature: Any, bones: list[Any]) -> None:
-        fit_limits(scene_of(armature), armature, names_of(bones))
+    only_widen: switch("Only Widen", "Keep the room that a joint has beyond its animation")
+
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
+        fit_limits(scene_of(armature), armature, names_of(bones), self.only_widen)
+
+
+class SINEW_OT_reset_joint(OnBones):
+    """Give the selected joints the kind, the axes and the limits that Set Up chose"""
+
+    bl_idname, bl_label = "sinew.reset_joint", "Reset Joint"
+
+    def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
+        for bone in bones:
+            reset_joint(bone)
 
 
 CLASSES = (
@@ -112,4 +123,5 @@ CLASSES = (
     SINEW_OT_key_bones,
     SINEW_OT_flip_hinge,
     SINEW_OT_fit_limits,
+    SINEW_OT_reset_joint,
 )

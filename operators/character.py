@@ -1,16 +1,11 @@
 """Setting a character up, directing it as a whole, and clearing it."""
 
-from typing import Any
-
-import bpy
-from mathutils import Vector
-
-from ..addon import api
-from ..addon.scene.curves import remove_action
+from ..addon import api, settings
 from ..addon.settings.fields import choice, switch
 from ..addon.translations import say
-from ..addon.workspace import selection
-from .base import OnBones, OnCharacter, Operator
+from ..addon.workspace import focus, selection
+from ..addon.workspace.typed import Context, bones_of
+from .base import OnCharacter, Operator
 
 
 class SINEW_OT_setup(Operator):
@@ -21,11 +16,15 @@ class SINEW_OT_setup(Operator):
     reflexes: switch("Reflexes", "Turn its Reflexes on")
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         return "" if selection.armature(context) else say("Select the character's armature")
 
-    def run(self, context: Any) -> None:
-        api.setup(selection.armature(context), self.reflexes)
+    def run(self, context: Context) -> None:
+        armature = selection.armature(context)
+        assert armature
+        api.setup(armature, self.reflexes)
+        count = sum(settings.of(bone).is_body for bone in bones_of(armature))
+        self.tell("INFO", f'Set up "{armature.name}" with {count} bodies')
 
 
 class SINEW_OT_clear(Operator):
@@ -34,14 +33,17 @@ class SINEW_OT_clear(Operator):
     bl_idname, bl_label = "sinew.clear", "Clear"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         return "" if context.object else say("Select the character's armature")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         source = selection.armature(context) or selection.subject(context)
+        assert source
+        is_other = source != context.object  # a baked copy, or a hit: those go
         api.clear(source)
-        if not context.view_layer.objects.active:  # it was the baked copy
+        if is_other:
             selection.activate(context, source)
+        self.tell("INFO", f'Cleared "{source.name}". Its own animation is as it was')
 
 
 class SINEW_OT_use_profile(OnCharacter):
@@ -61,48 +63,17 @@ class SINEW_OT_use_profile(OnCharacter):
         ],
     )
 
-    def run(self, context: Any) -> None:
-        api.use_profile(selection.character(context), self.profile)
+    def run(self, context: Context) -> None:
+        api.use_profile(selection.the_character(context), self.profile)
 
 
-class SINEW_OT_add_hit(OnBones):
-    """Strike the active bone on this frame, the way you are looking. Turn the arrow to aim it"""
+class SINEW_OT_select_source(OnCharacter):
+    """Show and select your own rig, to pose it or to see its keys"""
 
-    bl_idname, bl_label = "sinew.add_hit", "Add Hit"
+    bl_idname, bl_label = "sinew.select_source", "Select My Rig"
 
-    def run(self, context: Any) -> None:
-        armature, view = selection.character(context), context.region_data
-        bone = selection.active_bone(context) or selection.selected_bones(armature)[0]
-        direction = view.view_rotation @ Vector((0, 0, -1)) if view else Vector((0, 1, 0))
-        api.add_hit(armature, bone.name, context.scene.frame_current, direction[:])
+    def run(self, context: Context) -> None:
+        focus.select_source(context, selection.the_character(context))
 
 
-class SINEW_OT_remove_hit(Operator):
-    """Remove this hit"""
-
-    bl_idname, bl_label = "sinew.remove_hit", "Remove Hit"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        is_hit = context.object and context.object.sinew.hit.character
-        return "" if is_hit else say("Select the hit's arrow")
-
-    def run(self, context: Any) -> None:
-        arrow, struck = context.object, context.object.sinew.hit.character
-        if arrow.type == "EMPTY" and not arrow.children:
-            remove_action(arrow)
-            bpy.data.objects.remove(arrow)
-        else:
-            arrow.sinew.property_unset("hit")
-        if not context.view_layer.objects.active:
-            selection.activate(context, struck)
-
-
-CLASSES = (
-    SINEW_OT_setup,
-    SINEW_OT_clear,
-    SINEW_OT_use_profile,
-    SINEW_OT_add_hit,
-    SINEW_OT_remove_hit,
-)
+CLASSES = (SINEW_OT_setup, SINEW_OT_clear, SINEW_OT_use_profile, SINEW_OT_select_source)

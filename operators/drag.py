@@ -1,20 +1,25 @@
 """Dragging a handle in the viewport."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Event, OperatorProperties, Property
 from bpy_extras.view3d_utils import region_2d_to_location_3d
+from mathutils import Vector
 
+from ..addon import settings
 from ..addon.ragdoll.maths.rotation import Array
+from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import integer
 from ..addon.translations import CONTEXT, say
-from ..addon.workspace import editing, handles, selection
+from ..addon.workspace import editing, handles, selection, typed
+from ..addon.workspace.typed import Context, Outcome
 
 
-def on_screen(context: Any, points: Array) -> Array:
+def on_screen(context: Context, points: Array) -> Array:
     """Pixels in the region, of points in the world."""
+    assert context.region_data
     matrix, region = np.array(context.region_data.perspective_matrix), context.region
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     shares = (1 + clip[..., :2] / np.maximum(clip[..., 3:], 1e-9)) / 2
@@ -31,17 +36,20 @@ class SINEW_OT_drag(bpy.types.Operator):
     handle: integer("Handle", "Which of the active bone's handles is dragged", 0, min=0)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
-        for handle in handles.of_active_bone(context)[properties.handle :][:1]:
-            field = selection.active_bone(context).sinew.bl_rna.properties[handle.setting]
-            return say(field.description)
+    def description(cls, _context: bpy.types.Context, properties: OperatorProperties) -> str:
+        for handle in handles.of_active_bone(typed.context())[properties.get("handle", 0) :][:1]:
+            return say(BoneSettings.bl_rna.properties[handle.setting].description)
         return ""
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        shown = handles.of_active_bone(context)
-        if not context.region_data or self.handle >= len(shown):
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        context = typed.context()
+        shown, bone = (
+            handles.of_active_bone(context),
+            selection.active_bone(selection.character(context)),
+        )
+        if not (context.region_data and bone and self.handle < len(shown)):
             return {"CANCELLED"}
-        self._held, self._bone = shown[self.handle], selection.active_bone(context)
+        self._held, self._bone = shown[self.handle], bone
         self._amount = self._held.amount
         # Depending on the keymap, a drag starts at the press or some pixels after it.
         pressed = np.array([event.mouse_x, event.mouse_y])
@@ -49,12 +57,13 @@ class SINEW_OT_drag(bpy.types.Operator):
             pressed = np.array([event.mouse_prev_press_x, event.mouse_prev_press_y])
         corner = np.array([context.region.x, context.region.y])
         self._grip = on_screen(context, self._held.position) - (pressed - corner)
-        self._before = np.array(getattr(self._bone.sinew, self._held.setting)).tolist()
+        self._before = np.array(getattr(settings.of(self._bone), self._held.setting)).tolist()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        own, setting = self._bone.sinew, self._held.setting
+    def modal(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        context = typed.context()
+        own, setting = settings.of(self._bone), self._held.setting
         context.area.tag_redraw()
         if event.type in ("ESC", "RIGHTMOUSE"):
             setattr(own, setting, self._before)
@@ -71,15 +80,19 @@ class SINEW_OT_drag(bpy.types.Operator):
         context.area.header_text_set(self._reading(own.bl_rna.properties[setting]))
         return {"RUNNING_MODAL"}
 
-    def _follow(self, context: Any, pointer: Array) -> Any:
+    def _follow(self, context: Context, pointer: Array) -> Vector | float:
         held = self._held
         if not held.rail:
+            assert context.region_data
             view = context.region, context.region_data
-            return region_2d_to_location_3d(*view, pointer.tolist(), held.position.tolist())
+            place: Vector = region_2d_to_location_3d(
+                *view, pointer.tolist(), held.position.tolist()
+            )
+            return place
         self._amount = held.slide(self._amount, lambda points: on_screen(context, points), pointer)
-        return self._amount
+        return float(self._amount)
 
-    def _reading(self, field: Any) -> str:
+    def _reading(self, field: Property) -> str:
         if not self._held.rail:
             return say(field.name)
         is_angle = field.unit == "ROTATION"

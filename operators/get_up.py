@@ -1,12 +1,10 @@
 """The list of a character's own get-up actions."""
 
-import bpy
-from bpy.types import Context
-
 from ..addon import settings
 from ..addon.errors import SinewError
 from ..addon.settings.fields import integer
 from ..addon.workspace import selection
+from ..addon.workspace.typed import Context
 from .base import OnCharacter
 
 
@@ -18,7 +16,7 @@ class SINEW_OT_add_get_up_action(OnCharacter):
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Context) -> None:
-        settings.of(selection.character(context)).get_up_actions.add()
+        settings.of(selection.the_character(context)).get_up_actions.add()
 
 
 class SINEW_OT_remove_get_up_action(OnCharacter):
@@ -31,7 +29,7 @@ class SINEW_OT_remove_get_up_action(OnCharacter):
     number: integer("Number", "Which action to remove, counting from 1", 1, min=1)
 
     def run(self, context: Context) -> None:
-        armature: bpy.types.Object = selection.character(context)
+        armature = selection.the_character(context)
         entries = settings.of(armature).get_up_actions
         if self.number > len(entries):
             raise SinewError(f'"{armature.name}" has no get-up action {self.number}')

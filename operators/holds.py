@@ -1,29 +1,29 @@
 """Adding and removing holds."""
 
-from typing import Any
+from bpy.types import Object
 
-from ..addon import api
+from ..addon import api, settings
 from ..addon.holding import remove_hold
 from ..addon.scene import cast
 from ..addon.translations import say
-from ..addon.workspace import selection
+from ..addon.workspace import cues, selection
+from ..addon.workspace.typed import Context
 from .base import Operator
 
 
-def _chosen(context: Any) -> tuple[Any, Any]:
+def _chosen(context: Context) -> tuple[Object, Object] | None:
     """The holder, which is the active character or else a selected one, and what it is to hold."""
-    selected: list[Any] = [
-        cast.source_of(obj) for obj in context.selected_objects if not cast.is_hold(obj)
-    ]
-    selected = [(obj.find_armature() or obj) if not obj.sinew.is_prop else obj for obj in selected]
-    characters = (obj for obj in selected if obj.pose and obj.sinew.version)
+    selected = [cast.source_of(obj) for obj in context.selected_objects if not cast.is_hold(obj)]
+    selected = [obj if settings.of(obj).is_prop else obj.find_armature() or obj for obj in selected]
+    characters = (obj for obj in selected if obj.pose and settings.of(obj).version)
     holder = selection.character(context) or next(characters, None)
-    return holder, next((obj for obj in selected if obj != holder), None)
+    other = next((obj for obj in selected if obj != holder), None)
+    return (holder, other) if holder and other else None
 
 
-def _selected_bone(armature: Any) -> str:
-    active = armature.pose and armature.data.bones.active
-    return active.name if active and selection.is_selected(armature.pose.bones[active.name]) else ""
+def _posed_bone(obj: Object) -> str:
+    bone = selection.active_bone(obj) if selection.handled(obj).mode == "POSE" else None
+    return bone.name if bone and selection.is_selected(bone) else ""
 
 
 class SINEW_OT_add_hold(Operator):
@@ -32,16 +32,17 @@ class SINEW_OT_add_hold(Operator):
     bl_idname, bl_label = "sinew.add_hold", "Add Hold"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         if context.mode.startswith("EDIT"):
             return say("Leave Edit Mode first")
-        return "" if all(_chosen(context)) else say("Select what is held, and the character")
+        return "" if _chosen(context) else say("Select what is held, and the character")
 
-    def run(self, context: Any) -> None:
-        (holder, other), frame = _chosen(context), context.scene.frame_current
-        bone = _selected_bone(holder) if holder.mode == "POSE" else ""
-        other_bone = _selected_bone(other) if other.mode == "POSE" else ""
-        api.add_hold(holder, bone, other, frame, other_bone=other_bone)
+    def run(self, context: Context) -> None:
+        chosen = _chosen(context)
+        assert chosen
+        (holder, other), frame = chosen, context.scene.frame_current
+        bone, other_bone = map(_posed_bone, chosen)
+        cues.remember(api.add_hold(holder, bone, other, frame, other_bone=other_bone))
 
 
 class SINEW_OT_remove_hold(Operator):
@@ -51,11 +52,12 @@ class SINEW_OT_remove_hold(Operator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         return "" if context.object and cast.is_hold(context.object) else say("Select the hold")
 
-    def run(self, context: Any) -> None:
-        holder = context.object.sinew.hold.character
+    def run(self, context: Context) -> None:
+        assert context.object
+        holder = settings.of(context.object).hold.character
         remove_hold(context.object)
         if holder and not context.view_layer.objects.active:
             selection.activate(context, holder)

@@ -1,13 +1,15 @@
 """Blender's own rigid bodies for a baked character."""
 
-from typing import Any
+import bpy
+from bpy.types import Event
 
 from ..addon import api
 from ..addon.native import has_rigid_bodies
 from ..addon.scene import cast
 from ..addon.settings.fields import integer, switch
 from ..addon.translations import say
-from ..addon.workspace import selection
+from ..addon.workspace import selection, typed
+from ..addon.workspace.typed import Context, Outcome
 from .base import OnCharacter
 
 
@@ -20,18 +22,19 @@ class SINEW_OT_create_rigid_bodies(OnCharacter):
     frame: integer("From Frame", "The last frame on which the character follows the bake", 1)
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         if reason := super().obstacle(context):
             return reason
-        return "" if cast.physics_rig(selection.character(context)) else say("Bake first")
+        return "" if cast.physics_rig(selection.the_character(context)) else say("Bake first")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        context = typed.context()
         self.frame = context.scene.frame_current
-        return set(context.window_manager.invoke_props_dialog(self))
+        return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         ragdoll_from = self.frame if self.use_ragdoll else None
-        api.create_rigid_bodies(selection.character(context), ragdoll_from)
+        api.create_rigid_bodies(selection.the_character(context), ragdoll_from)
 
 
 class SINEW_OT_remove_rigid_bodies(OnCharacter):
@@ -40,13 +43,13 @@ class SINEW_OT_remove_rigid_bodies(OnCharacter):
     bl_idname, bl_label = "sinew.remove_rigid_bodies", "Remove Rigid Bodies"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         if reason := super().obstacle(context):
             return reason
-        return "" if has_rigid_bodies(selection.character(context)) else say("It has none")
+        return "" if has_rigid_bodies(selection.the_character(context)) else say("It has none")
 
-    def run(self, context: Any) -> None:
-        api.remove_rigid_bodies(selection.character(context))
+    def run(self, context: Context) -> None:
+        api.remove_rigid_bodies(selection.the_character(context))
 
 
 CLASSES = (SINEW_OT_create_rigid_bodies, SINEW_OT_remove_rigid_bodies)

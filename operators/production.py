@@ -88,6 +88,7 @@ class SINEW_OT_apply(Baking):
 
     def steps(self, context: Any, patience: float) -> Generator[float, None, Applied]:
         source = selection.prop(context) or selection.armature(context)
+        assert source
         options = Options(self.tolerance, self.shared_frames, self.override_constraints)
         return apply_steps(source, self.mode == "LAYER", options)
 

@@ -1,19 +1,20 @@
 """Acting on the problems found before a bake, and on the report after it."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object
 
+from ..addon.aircraft import predictor_of
 from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.scene.curves import curves_of
 from ..addon.scene.physics_rig import DEPARTURE, EFFORT, PENETRATION
 from ..addon.settings.fields import integer, text
 from ..addon.translations import say
-from ..addon.workspace import problems, selection, survey
+from ..addon.workspace import problems, selection, story, survey
+from ..addon.workspace.typed import Context
 from .base import Operator
 
-_MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT)}
+_MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT, "Error")}
 
 
 class SINEW_OT_fix(Operator):
@@ -25,7 +26,7 @@ class SINEW_OT_fix(Operator):
     problem: text("Problem", "The problem, as the list words it")
     owner: integer("Object", "The object that it is about", 0)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         survey.notice()
         for found in problems.find(context.scene):
             owner = found.object.session_uid if found.object else 0
@@ -45,7 +46,7 @@ class SINEW_OT_jump(Operator):
     bone: text("Bone", "The bone that it is about")
     frame: integer("Frame", "The frame that it is about", 0)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         scene = context.scene
         scene.frame_set(self.frame)
         if obj := next((obj for obj in scene.objects if obj.session_uid == self.owner), None):
@@ -54,26 +55,44 @@ class SINEW_OT_jump(Operator):
                 selection.select_bones(obj, [self.bone])
 
 
+class SINEW_OT_mark_story(Operator):
+    """Put what happens on the timeline as markers, in the place of those from an earlier bake"""
+
+    bl_idname, bl_label = "sinew.mark_story", "Add Markers"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if story.report_of(context.scene) else say("Bake first")
+
+    def run(self, context: Context) -> None:
+        self.tell("INFO", f"Markers added: {story.mark(context.scene)}")
+
+
 class SINEW_OT_show_curves(Operator):
-    """Show departure, penetration and effort over time, in a Graph Editor"""
+    """Show departure, penetration and effort over time in a Graph Editor; or an aircraft's aim"""
 
     bl_idname, bl_label = "sinew.show_curves", "Show Curves"
     bl_options = {"UNDO"}
 
     @staticmethod
-    def rig(context: Any) -> Any:
-        source = selection.armature(context) or selection.subject(context)
-        return source and cast.physics_rig(source)
+    def rig(context: Context) -> Object | None:
+        """What holds the curves."""
+        if aircraft := selection.aircraft(context):
+            predictor: Object | None = predictor_of(aircraft)
+            return predictor
+        source = selection.performer(context)
+        return cast.physics_rig(source) if source else None
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         if not cls.rig(context):
             return say("Select a character that is baked")
         has_room = _area(context, "FCURVES") or _area(context, "VIEW_3D")
         return "" if has_room else say("Open a Graph Editor first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         rig, area = self.rig(context), _area(context, "FCURVES") or _open_graph_editor(context)
+        assert rig
         for curve in curves_of(rig):
             curve.select = curve.data_path in _MEASURES
             curve.hide = not curve.select
@@ -82,21 +101,22 @@ class SINEW_OT_show_curves(Operator):
         if context.mode == "POSE":
             bpy.ops.object.mode_set(mode="OBJECT")
         selection.activate(context, rig)
-        sheet = area.spaces.active.dopesheet
+        space = area.spaces.active
+        assert isinstance(space, bpy.types.SpaceGraphEditor) and space.dopesheet
+        sheet = space.dopesheet
         sheet.show_only_selected, sheet.show_hidden = rig.select_get(), not rig.select_get()
         region = next(region for region in area.regions if region.type == "WINDOW")
         with context.temp_override(area=area, region=region):
-            view_all: Any = bpy.ops.graph.view_all
-            if view_all.poll():
-                view_all()
+            if bpy.ops.graph.view_all.poll():  # type: ignore[call-arg]
+                bpy.ops.graph.view_all()
 
 
-def _area(context: Any, kind: str) -> Any:
+def _area(context: Context, kind: str) -> bpy.types.Area | None:
     areas = context.screen.areas if context.screen else ()
     return next((area for area in areas if area.ui_type == kind), None)
 
 
-def _open_graph_editor(context: Any) -> Any:
+def _open_graph_editor(context: Context) -> bpy.types.Area:
     """Below the viewport. The Timeline is too low to show a curve in."""
     before = set(context.screen.areas)
     with context.temp_override(area=_area(context, "VIEW_3D")):
@@ -105,8 +125,8 @@ def _open_graph_editor(context: Any) -> Any:
     if area is None:
         raise SinewError(say("Open a Graph Editor first"))
     area.ui_type = "FCURVES"
-    area.spaces.active.show_region_ui = False
+    area.spaces.active.show_region_ui = False  # type: ignore[union-attr]
     return area
 
 
-CLASSES = (SINEW_OT_fix, SINEW_OT_jump, SINEW_OT_show_curves)
+CLASSES = (SINEW_OT_fix, SINEW_OT_jump, SINEW_OT_mark_story, SINEW_OT_show_curves)

@@ -2,10 +2,10 @@
 
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
+import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Event, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ..addon import api, settings
@@ -14,13 +14,13 @@ from ..addon.settings.fields import choice, switch, text
 from ..addon.settings.scene import SceneSettings
 from ..addon.takes import search, shelf, varying
 from ..addon.translations import say
-from ..addon.workspace import live, selection
+from ..addon.workspace import live, selection, typed
+from ..addon.workspace.typed import Context, Outcome
 from .bake import Baking
 from .base import OnCharacter
 
 
 def _own(context: Context) -> SceneSettings:
-    assert context.scene
     return settings.of(context.scene)
 
 
@@ -28,7 +28,7 @@ class _OnResult(OnCharacter):
     @classmethod
     def obstacle(cls, context: Context) -> str:
         return super().obstacle(context) or (
-            "" if shelf.is_baked(selection.character(context)) else say("Bake first")
+            "" if shelf.is_baked(selection.the_character(context)) else say("Bake first")
         )
 
 
@@ -45,7 +45,7 @@ class _OnTake(OnCharacter):
         return str(self.take or _own(context).takes[_own(context).take_row].name)
 
     def run(self, context: Context) -> None:
-        self.run_on(context, selection.character(context), self.chosen(context))
+        self.run_on(context, selection.the_character(context), self.chosen(context))
 
     def run_on(self, context: Context, armature: Object, name: str) -> None:
         raise NotImplementedError
@@ -57,7 +57,7 @@ class SINEW_OT_keep_take(_OnResult):
     bl_idname, bl_label = "sinew.keep_take", "Keep Take"
 
     def run(self, context: Context) -> None:
-        api.keep_take(selection.character(context))
+        api.keep_take(selection.the_character(context))
 
 
 class SINEW_OT_show_take(_OnTake):
@@ -88,8 +88,8 @@ class SINEW_OT_rename_take(_OnTake):
 
     new_name: text("Name", "The take's new name")
 
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        assert context.window_manager
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        context = typed.context()
         self.new_name = self.chosen(context)
         return context.window_manager.invoke_props_dialog(self)
 
@@ -148,7 +148,7 @@ class SINEW_OT_vary(_Varying):
     def steps(self, context: Context, patience: float) -> Generator[float, None, list[str]]:
         own = _own(context).variations
         options = own.count, own.seed, own.amount, own.compass, own.mark
-        return varying.vary_steps(selection.character(context), *options, patience)
+        return varying.vary_steps(selection.the_character(context), *options, patience)
 
     def conclude(self, result: list[str]) -> None:
         self.report({"INFO"}, say("Takes kept: {count}", count=len(result)))
@@ -167,7 +167,7 @@ class SINEW_OT_land_on(_Varying):
     def steps(self, context: Context, patience: float) -> Generator[float, None, search.Landing]:
         own = _own(context).variations
         return search.land_steps(
-            selection.character(context), own.mark, own.seed, patience=patience
+            selection.the_character(context), own.mark, own.seed, patience=patience
         )
 
     def conclude(self, result: search.Landing) -> None:
@@ -204,7 +204,7 @@ class SINEW_OT_export(ExportHelper, _OnResult):  # type: ignore[misc]
     def run(self, context: Context) -> None:
         own = _own(context)
         chosen = own.takes.keys()[own.take_row :][:1] if self.only_selected else ()
-        armature = selection.character(context)
+        armature = selection.the_character(context)
         warnings = api.export(armature, self.filepath, chosen, self.root_motion, self.trim)
         self.tell("INFO", f'Saved "{Path(self.filepath).name}"')
         for warning in warnings:

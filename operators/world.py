@@ -1,10 +1,9 @@
 """Colliders, and the demo scenes."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object
 
-from ..addon import demos
+from ..addon import demos, settings
 from ..addon.aircraft import aircraft_in
 from ..addon.errors import SinewError
 from ..addon.scene import cast
@@ -13,6 +12,7 @@ from ..addon.settings.fields import choice
 from ..addon.solvers import keep_choice
 from ..addon.translations import say
 from ..addon.workspace import selection
+from ..addon.workspace.typed import Context
 from .base import Operator
 
 DEMOS = [
@@ -42,17 +42,25 @@ class SINEW_OT_mark_colliders(Operator):
     bl_idname, bl_label = "sinew.mark_colliders", "Make Colliders"
 
     @staticmethod
-    def meshes(context: Any) -> list[Any]:
-        local = (obj for obj in context.selected_objects if not (obj.library or cast.is_copy(obj)))
-        return [obj for obj in local if cast.has_surface(obj)]
+    def meshes(context: Context) -> list[Object]:
+        return [
+            obj for obj in context.selected_objects if cast.has_surface(obj) and not obj.library
+        ]
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         return "" if cls.meshes(context) else say("Select the meshes that are in the way")
 
-    def run(self, context: Any) -> None:
-        for obj in self.meshes(context):
-            obj.sinew.is_collider = True
+    def run(self, context: Context) -> None:
+        scene, meshes = context.scene, self.meshes(context)
+        worn = {obj for each in cast.characters(scene) for obj in cast.followers(scene, each)}
+        made = [obj for obj in meshes if not (cast.is_copy(obj) or obj in worn)]
+        for obj in made:
+            settings.of(obj).is_collider = True
+        told = f"Colliders made: {len(made)}"
+        if skipped := [obj for obj in meshes if obj not in made]:
+            told += f'. Left out, as a character\'s skin or a baked copy: "{skipped[0].name}"'
+        self.tell("INFO" if made else "WARNING", told)
 
 
 class SINEW_OT_add_floor(Operator):
@@ -60,7 +68,7 @@ class SINEW_OT_add_floor(Operator):
 
     bl_idname, bl_label = "sinew.add_floor", "Add Floor"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_floor(context.scene)
 
 
@@ -73,28 +81,29 @@ class SINEW_OT_open_demo(Operator):
     demo: choice("Demo", "Which demo to open", DEMOS, default="wall")
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         return say("Leave Edit Mode first") if context.mode.startswith("EDIT") else ""
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         window, before, known = context.window, context.scene, _all_data()
-        scene: Any = bpy.data.scenes.new(f"Sinew {self.demo.title()}")
+        scene = bpy.data.scenes.new(f"Sinew {self.demo.title()}")
         keep_choice(scene)
         window.scene = scene
         try:
             with context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):
                 demos.build(self.demo, scene)
                 for hero in [*cast.characters(scene), *aircraft_in(scene)][:1]:
-                    selection.activate(bpy.context, hero)
+                    selection.activate(context, hero)
         except SinewError:
             window.scene = before
             bpy.data.batch_remove(_all_data() - known)
             raise
-        if scene.camera and context.area and context.area.type == "VIEW_3D":
-            context.space_data.region_3d.view_perspective = "CAMERA"
+        space = context.space_data
+        if scene.camera and isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
+            space.region_3d.view_perspective = "CAMERA"
 
 
-def _all_data() -> set[Any]:
+def _all_data() -> set[bpy.types.ID]:
     return set(bpy.data.user_map())
 
 

@@ -7,29 +7,28 @@ from . import (
     aircraft,
     bodies,
     character,
-    get_up,
     gizmos,
-    holds,
     main,
+    options,
     overlay,
     reflexes,
+    result,
     review,
-    stunts,
-    takes,
+    shot,
     world,
 )
 
+# In the sidebar's order.
 MODULES = (
     main,
-    review,
-    world,
-    character,
     reflexes,
-    get_up,
-    stunts,
-    holds,
+    shot,
+    world,
+    review,
+    result,
+    character,
     bodies,
-    takes,
+    options,
     aircraft,
     gizmos,
 )
@@ -45,9 +44,11 @@ def register() -> None:
     for part in _PARTS:
         part.register()
     _register_classes()
+    bpy.types.VIEW3D_HT_tool_header.append(main.draw_in_header)  # type: ignore[arg-type]
 
 
 def unregister() -> None:
+    bpy.types.VIEW3D_HT_tool_header.remove(main.draw_in_header)  # type: ignore[arg-type]
     _unregister_classes()
     for part in reversed(_PARTS):
         part.unregister()

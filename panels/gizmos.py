@@ -1,12 +1,12 @@
 """The handles on the active bone. Dragging one runs `sinew.drag`."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
-from ..addon.workspace import handles, selection
+from ..addon.workspace import handles, selection, typed
 from .overlay import paint_dot
 
 _RADIUS, _REACH = 5.5, 12  # pixels
@@ -15,11 +15,15 @@ _RADIUS, _REACH = 5.5, 12  # pixels
 class SINEW_GT_handle(bpy.types.Gizmo):
     bl_idname = "SINEW_GT_handle"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, _context: bpy.types.Context | None) -> None:
         radius = _RADIUS + 2 * self.is_highlight
-        paint_dot(context, self.matrix_basis.translation[:], (*self.color[:], 1.0), radius)
+        paint_dot(typed.context(), self.matrix_basis.translation, (*self.color[:], 1.0), radius)
 
-    def test_select(self, context: Any, location: Any) -> int:
+    def test_select(
+        self, _context: bpy.types.Context | None, location: Sequence[int] | None
+    ) -> int:
+        context = typed.context()
+        assert context.region_data and location
         at = location_3d_to_region_2d(
             context.region, context.region_data, self.matrix_basis.translation
         )
@@ -35,17 +39,18 @@ class SINEW_GGT_handles(bpy.types.GizmoGroup):
     bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.mode == "POSE" and bool(selection.active_bone(context))
+    def poll(cls, _context: bpy.types.Context | None) -> bool:
+        context = typed.context()
+        return context.mode == "POSE" and bool(selection.active_bone(selection.character(context)))
 
-    def setup(self, context: Any) -> None:
+    def setup(self, _context: bpy.types.Context | None) -> None:
         for index in range(handles.MOST):
-            gizmo: Any = self.gizmos.new(SINEW_GT_handle.bl_idname)
+            gizmo = self.gizmos.new(SINEW_GT_handle.bl_idname)
             gizmo.use_draw_modal = True
             gizmo.target_set_operator("sinew.drag").handle = index
 
-    def draw_prepare(self, context: Any) -> None:
-        shown = handles.of_active_bone(context)
+    def draw_prepare(self, _context: bpy.types.Context | None) -> None:
+        shown = handles.of_active_bone(typed.context())
         for index, gizmo in enumerate(self.gizmos):
             gizmo.hide = index >= len(shown)
             if not gizmo.hide:

@@ -1,84 +1,90 @@
 """The problems found before a bake, and the report after it."""
 
-import json
 import math
-from functools import lru_cache
-from typing import Any
 
-from ..addon.ragdoll.report.report import Report
+from bpy.types import UILayout
+
+from ..addon.ragdoll.report.report import Finding
 from ..addon.translations import retell, say
-from ..addon.workspace import live, survey
-from .base import Sidebar, paragraph
+from ..addon.workspace import live, story, survey
+from ..addon.workspace.typed import Context
+from .base import Sidebar, button, hint, paragraph
 
-_MOST = 12  # entries in a list
+_MOST = 12  # problems in the list
+_MOMENTS = 40  # of a story
+_FRAME_WIDTH = 2.0  # of the button that leads to a moment, in Blender's units of 20 pixels
 
 
 class SINEW_PT_problems(Sidebar):
     bl_label = "Problems"
-    bl_order = 48  # below the fields, which would jump as problems come and go
     bl_ui_units_x = 14  # as a popover
     bl_options = set()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return live.has_cast(context.scene) and bool(survey.request(context.scene))
+    def shows(cls, context: Context) -> bool:
+        return live.has_cast(context.scene) and bool(survey.request(context.scene).problems)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        problems = survey.request(context.scene)
+    def fill(self, layout: UILayout, context: Context) -> None:
+        problems = survey.request(context.scene).problems
         width = 300 if self.is_popover else math.inf
         for problem in problems[:_MOST]:
             box = layout.box()
             paragraph(box, context, retell(problem.text), "ERROR", width)
-            row = box.row(align=True)
+            row, owner = box.row(align=True), problem.object or 0
             if problem.remedy:
-                fix = row.operator("sinew.fix", text=problem.remedy, translate=False)
-                fix.problem, fix.owner = problem.text, problem.object or 0
-            if problem.object:
+                button(row, "sinew.fix", text=problem.remedy, problem=problem.text, owner=owner)
+            if owner:
                 label = "" if problem.remedy else say("Select")
-                jump = row.operator("sinew.jump", text=label, icon="RESTRICT_SELECT_OFF")
-                jump.owner, jump.bone = problem.object, problem.bone
-                jump.frame = context.scene.frame_current
+                place = {"owner": owner, "bone": problem.bone, "frame": context.scene.frame_current}
+                button(row, "sinew.jump", "RESTRICT_SELECT_OFF", label, False, **place)
         if len(problems) > _MOST:
             paragraph(layout, context, say("And {count} more", count=len(problems) - _MOST))
 
 
-@lru_cache(maxsize=1)
-def _parsed(stored: str) -> Report | None:
-    try:
-        return Report.from_dict(json.loads(stored))
-    except (ValueError, KeyError, TypeError):  # none yet, or a newer Sinew's
-        return None
-
-
 class SINEW_PT_report(Sidebar):
     bl_label = "Report"
-    bl_order = 50
+    bl_options = set()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _parsed(context.scene.sinew.report) is not None
+    def shows(cls, context: Context) -> bool:
+        return story.report_of(context.scene) is not None
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        scene, report = context.scene, _parsed(context.scene.sinew.report) or Report()
-        for finding in report.findings:
-            box = layout.box()
-            icon = "ERROR" if finding in report.warnings else "NONE"
-            paragraph(box, context, retell(finding.text), icon)
-            # A report is plain data, which knows objects only by the names that they had.
-            obj, has_frame = scene.objects.get(finding.object), finding.frame is not None
-            if obj or has_frame:
-                label = (
-                    say("Go to Frame {frame}", frame=finding.frame) if has_frame else say("Select")
-                )
-                jump = box.operator("sinew.jump", text=label, translate=False)
-                jump.owner, jump.bone = obj.session_uid if obj else 0, finding.bone
-                jump.frame = finding.frame if has_frame else scene.frame_current
-        layout.operator("sinew.show_curves", icon="GRAPH")
-        paragraph(
-            layout, context, say("Baked in {seconds:.1f} s", seconds=sum(report.seconds.values()))
-        )
+    def fill(self, layout: UILayout, context: Context) -> None:
+        report = story.report_of(context.scene)
+        assert report
+        if not report.findings:
+            paragraph(layout, context, say("Nothing touches it: it is as animated"))
+        column = layout.column()
+        for moment in report.story[:_MOMENTS]:
+            _line(column, context, moment, story.caption(report, moment))
+        if (more := len(report.story) - _MOMENTS) > 0:
+            paragraph(layout, context, say("And {count} more", count=more))
+        for finding in report.remarks:
+            _line(column, context, finding, retell(finding.text))
+        for finding in report.warnings:
+            warning = column.column()
+            warning.alert = True
+            _line(warning, context, finding, retell(finding.text))
+        row = layout.row(align=True)
+        row.operator("sinew.mark_story")
+        row.operator("sinew.show_curves")
+        hint(layout, say("Baked in {seconds:.1f} s", seconds=sum(report.seconds.values())))
+
+
+def _line(layout: UILayout, context: Context, finding: Finding, text: str) -> None:
+    """With a button that goes to its frame, its object and its bone."""
+    # A report is plain data, which knows objects only by the names that they had.
+    obj, frame = context.scene.objects.get(finding.object), finding.frame
+    row = layout.row()
+    cell = row.column()
+    cell.ui_units_x, cell.scale_y = _FRAME_WIDTH, 0.8
+    place = {"owner": obj.session_uid if obj else 0, "bone": finding.bone}
+    if frame is not None:
+        button(cell, "sinew.jump", "NONE", str(frame), False, frame=frame, **place)
+    elif obj:
+        now = context.scene.frame_current
+        button(cell, "sinew.jump", "RESTRICT_SELECT_OFF", "", False, frame=now, **place)
+    paragraph(row, context, text, indent=20 * _FRAME_WIDTH)
 
 
 CLASSES = (SINEW_PT_problems, SINEW_PT_report)

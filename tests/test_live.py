@@ -60,6 +60,7 @@ EDITS = {
     "bone": lambda hero: edit(hero.pose.bones["head"].sinew, looseness=0.5),
     "key": move_key,
     "collider": lambda hero: edit(bpy.data.objects["Wall"], location=(0, -1.2, 1.5)),
+    "delta": lambda hero: edit(bpy.data.objects["Wall"], delta_location=(0, -0.1, 0)),
     "vertex": move_vertex,
     "removal": lambda hero: bpy.data.objects.remove(bpy.data.objects["Wall"]),
     "hit": lambda hero: sinew.add_hit(hero, "head", 2),
@@ -113,7 +114,7 @@ def test_a_refusal_is_shown_and_leaves_the_result(scene, hero):
     edit(bpy.data.objects["Wall"], scale=(0, 0, 0))
     assert not bakes(hero) and says(sidebar()["Sinew"], '"Wall" is scaled to zero')
     edit(bpy.data.objects["Wall"], scale=(1, 1, 1))
-    assert bakes(hero) and not live.error
+    assert not bakes(hero) and not live.error  # the result is of just this shot
 
 
 def test_what_moves_things_from_the_scene_starts_a_bake(scene, hero):

@@ -35,7 +35,7 @@ FAULTS = {
     "Treat as 1.8 m Tall": lambda hero: setattr(hero, "scale", (100, 100, 100)),
     "Pin It": lambda hero: setattr(shin(hero), "pin_target", floor()),
     "Swap Them": lambda hero: sinew.set_bones(hero, "shin.L", bend_min=2.5, bend_max=-0.2),
-    "Fit Limits to Clip": lambda hero: setattr(shin(hero), "bend_max", 0.1),
+    "Widen Limits": lambda hero: setattr(shin(hero), "bend_max", 0.1),
     "Leave It Out": lambda hero: mesh("Point", [(0, 0, 0)], []),
     "Hit the Nearest Body": lost_bone,
     "Use MuJoCo": waves_in_bullet,
@@ -63,7 +63,7 @@ def test_the_button_fixes_it(scene, hero, remedy):
 
 @pytest.mark.parametrize("remedy", sorted(set(FAULTS) - REFUSED))
 def test_the_report_has_it_too(scene, hero, remedy):
-    scene.frame_end = 12 if remedy == "Fit Limits to Clip" else 3
+    scene.frame_end = 12 if remedy == "Widen Limits" else 3
     FAULTS[remedy](hero)
     (problem,) = problems.find(scene)
     report = sinew.bake()
@@ -96,7 +96,7 @@ def test_one_about_a_bone_leads_to_it(hero):
     FAULTS["Swap Them"](hero)
     activate(box((5, 5, 5), (6, 6, 6)))
     press(sidebar()["Problems"], "")
-    assert selection.active_bone(bpy.context).name == "shin.L"
+    assert selection.active_bone(hero).name == "shin.L"
 
 
 def test_fixing_one_that_is_gone_is_refused(hero):

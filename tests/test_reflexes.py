@@ -27,7 +27,7 @@ def skid(skin, since=0):
 
 
 def told(report):
-    return [note.text.split(":")[0] for note in report.notes]
+    return [note.text.split()[0] for note in report.notes]
 
 
 @pytest.mark.parametrize("fps", [24, pytest.param(60, marks=pytest.mark.slow)])

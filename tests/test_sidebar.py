@@ -1,7 +1,9 @@
 """What the panels show, and what their buttons do."""
 
 import json
+import re
 import sys
+from pathlib import Path
 
 import blf
 import bpy
@@ -26,23 +28,29 @@ def test_it_leads_from_set_up_to_bake_and_apply(scene):
     assert "Bodies" not in sidebar()
 
     assert press(sidebar()["Sinew"], "Set Up") == {"FINISHED"}
-    assert {"Bodies", "Character", "Hits"} <= set(sidebar())
-    assert list(buttons(sidebar()["Sinew"])) == ["Bake"]
+    assert {"Bodies", "Reflexes", "Hits, Holds and Blasts"} <= set(sidebar())
+    assert list(filter(None, buttons(sidebar()["Sinew"]))) == ["Bake"]
 
     assert press(sidebar()["Sinew"], "Bake") == {"FINISHED"}
     assert armature.sinew.physics_rig
-    assert "Apply to Rig" in buttons(sidebar()["Sinew"]) and "Report" in sidebar()
+    assert "Apply to Rig" in buttons(sidebar()["Apply and Export"]) and "Report" in sidebar()
 
-    assert press(sidebar()["Sinew"], "Create Rigid Bodies") == {"FINISHED"}
-    assert press(sidebar()["Sinew"], "Remove Rigid Bodies") == {"FINISHED"}
-    assert "Remove Rigid Bodies" not in buttons(sidebar()["Sinew"])
+    assert press(sidebar()["Set-Up"], "Create Rigid Bodies") == {"FINISHED"}
+    assert press(sidebar()["Set-Up"], "Remove Rigid Bodies") == {"FINISHED"}
+    assert not bpy.ops.sinew.remove_rigid_bodies.poll()
 
 
 def every_state(scene):
     """The sidebar, with everything unfolded that a setting can unfold."""
     hero = person(3)
     sinew.bake()
-    sinew.add_hit(hero, "head", 999)
+    for cue in (
+        sinew.add_hit(hero, "head", 999),
+        sinew.add_blast((0, 0, 0), 2),
+        sinew.add_hold(hero, "hand.L", person(3, name="Other"), 1, 2),
+    ):
+        activate(cue)
+        yield sidebar()
     scene.sinew.frames = scene.sinew.quality = "CUSTOM"
     scene.sinew.solver = "BLENDER"
     own = hero.pose.bones["upper_arm.L"].sinew
@@ -71,6 +79,9 @@ def test_every_panel_draws_and_no_label_is_too_wide(scene, capfd):
     labels = {label for _, layout in shown for label in split_labels(layout)}
     assert len(labels) > 50
     assert [label for label in labels if blf.dimensions(0, label)[0] > WIDEST_LABEL] == []
+    page = (Path(__file__).parents[1] / "docs/settings.md").read_text(encoding="utf-8")
+    listed = {*re.findall(r"^\| (.+?)(?: ◆)? \|", page, re.MULTILINE)}
+    assert {label for label in labels if not re.fullmatch(r"\d+|.*\b[XYZ]", label)} <= listed
 
 
 @pytest.mark.parametrize(
@@ -103,7 +114,7 @@ def test_the_tree_is_in_step_with_the_selection(scene):
     assert state.current().body_row == hero.pose.bones.find("shin.L")
     state.current().body_row = hero.pose.bones.find("head")
     assert [bone.name for bone in selection.selected_bones(hero)] == ["head"]
-    assert selection.active_bone(bpy.context).name == "head"
+    assert selection.active_bone(hero).name == "head"
 
 
 def test_what_the_solver_lacks_is_shown_with_the_reason(scene):
@@ -131,7 +142,7 @@ def test_a_finding_jumps_to_its_frame_and_bone(scene):
     hero = person(20, "run")
     activate(wall(-1.0))
     contact = sinew.bake().first_contact
-    press(sidebar()["Report"], f"Go to Frame {contact.frame}")
+    press(sidebar()["Report"], str(contact.frame))
     assert scene.frame_current == contact.frame > 1 and bpy.context.object == hero
     assert [bone.name for bone in selection.selected_bones(hero)] == [contact.bone]
 

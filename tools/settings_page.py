@@ -28,6 +28,7 @@ SECTIONS = {
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",
     "Variations": "scene.sinew.variations",
+    "The overlay and the sidebar": "window_manager.sinew",
     "Applied actions": "action.sinew",
     "Aircraft": "object.sinew.aircraft",
     "Aircraft targets": "object.sinew.aircraft.targets[0]",
@@ -36,7 +37,7 @@ SECTIONS = {
 BOOKKEEPING = {
     *("rna_type", "name", "version", "fitted", "known_as", "hidden_as", "report"),
     *("original_slot", "unkeyed", "fingerprint", "own_action", "own_state", "role", "owner"),
-    *("recipe", "take_row"),
+    *("recipe", "take_row", "baked_from", "body_moved", "body_row", "cue_row"),
 }
 UNITS = {"LENGTH": " m", "MASS": " kg", "VELOCITY": " m/s", "ACCELERATION": " m/s²"}
 UNITS |= {"TIME_ABSOLUTE": " s", "ROTATION": "°"}

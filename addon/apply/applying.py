@@ -105,6 +105,8 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
         else:
             action, keys = put_as_action(armature, solution, times)
         settings.of(armature).view = "ANIMATED"
+        for home in armature.users_scene:  # its animation has changed, but not what a bake reads
+            settings.of(home).baked_from = ""
     finally:
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     if not armature.pose:

@@ -11,7 +11,7 @@ from ..ragdoll.maths.easing import ease
 from ..ragdoll.model.shot import Character
 from ..ragdoll.model.take import Event, Performance
 from ..ragdoll.planning.landing import landed, landing_frames, without_jumps
-from ..ragdoll.report.findings import CharacterResult
+from ..ragdoll.report.outcome import CharacterResult
 from .depths import as_shown
 from .reading import Reading
 

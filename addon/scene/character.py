@@ -148,6 +148,12 @@ def pose_of(obj: Object, recording: Recording, scale: float) -> Pose:
     return Pose(pose.position * scale, pose.rotation)
 
 
+def body_move(arrow: Object, scale: float = 1.0) -> Pose:
+    """From the animated body that a hit strikes, to the one at which its arrow points."""
+    stored = np.array(settings.of(arrow).hit.body_moved)
+    return Pose(stored[:3] * scale, rot.unit(stored[3:]))
+
+
 def _controls(armature: Object, bones: list[Any], recording: Recording, fps: float) -> Controls:
     def tracks(name: str) -> Array:
         return np.stack([recording.track(armature, f"sinew.{name}", bone) for bone in bones], 1)
@@ -173,7 +179,10 @@ def _controls(armature: Object, bones: list[Any], recording: Recording, fps: flo
 def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: float) -> Hit:
     own, skeleton, bodies = settings.of(empty).hit, ragdoll.skeleton, ragdoll.bodies
     row = recording.frames.index(own.frame)
-    arrow, pose = pose_of(empty, recording, scale)[row], ragdoll.motion[row]
+    arrow, pose = (
+        pose_of(empty, recording, scale)[row],
+        body_move(empty, scale) @ ragdoll.motion[row],
+    )
     direction, centres = rot.rotate(arrow.rotation, rot.UP), pose.apply(bodies.centres)
     if own.bone and own.bone not in skeleton.bones:
         raise SinewError(

@@ -1,16 +1,17 @@
 """The limits of joints, as bones store them and as the clip uses them."""
 
+import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, PoseBone, Scene
 
+from .. import settings
 from ..errors import SinewError
 from ..progress import finish
 from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
 from ..ragdoll.maths.rotation import Array
-from .bodies import read_ragdoll
+from .bodies import pose_bones, read_ragdoll
 from .recording import Recording
 from .skeleton import read_skeleton
 from .timing import frame_range
@@ -27,7 +28,7 @@ def used_limits(ragdoll: Ragdoll) -> dict[str, Array]:
     return {name: as_on_bone(used[body], matrices[body]) for body, name in joints}
 
 
-def fit_limits(scene: Scene, armature: Any, bones: Sequence[str]) -> None:
+def fit_limits(scene: Scene, armature: Object, bones: Sequence[str], only_widen: bool) -> None:
     """Set the limits of the named bodies to what the clip uses, and a little more."""
     recording = Recording(frame_range(scene), [armature])
     finish(recording.record(scene))
@@ -36,12 +37,27 @@ def fit_limits(scene: Scene, armature: Any, bones: Sequence[str]) -> None:
     if not joints:
         raise SinewError("None of these bones has a joint. Select a body other than the root")
     for bone in joints:
-        limits = used[bone] + np.array([-_PLAY, _PLAY])
-        for name, limit in zip(np.ravel(LIMITS).tolist(), limits.ravel().tolist(), strict=True):
-            setattr(armature.pose.bones[bone].sinew, name, limit)
+        own = settings.of(pose_bones(armature)[bone])
+        for (least, most), (low, high) in zip(LIMITS, used[bone].tolist(), strict=True):
+            low, high = low - _PLAY, high + _PLAY
+            if only_widen:
+                low, high = min(low, getattr(own, least)), max(high, getattr(own, most))
+            setattr(own, least, low)
+            setattr(own, most, high)
 
 
-def as_on_bone(limits: Any, matrix: Any) -> Any:
+def reset_joint(bone: PoseBone) -> None:
+    """Give it the joint that Set Up chose."""
+    own = settings.of(bone)
+    fitted = json.loads(own.fitted or "{}")
+    for name in ("joint", "joint_offset", "joint_rotation", *np.ravel(LIMITS).tolist()):
+        if name in fitted:
+            setattr(own, name, fitted[name])
+        else:
+            own.property_unset(name)
+
+
+def as_on_bone(limits: Array, matrix: Array) -> Array:
     """A body's limits in the terms of its bone, whose world `matrix` may be mirrored."""
     is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
     return np.concatenate([limits[:1], -limits[1:, ::-1]]) if is_mirrored else limits

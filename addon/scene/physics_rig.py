@@ -10,18 +10,24 @@ from .. import settings
 from ..ragdoll.fitting.bones import bone_matrices
 from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.maths.rotation import Array
-from ..ragdoll.report.findings import CharacterResult
+from ..ragdoll.report.outcome import CharacterResult
+from ..ragdoll.report.steps import own_steps
 from . import cast, view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .curves import remove_action, write_keys
+from .handover import hand_over
 from .keys import key_bones, key_object
 from .outside import among_animation
 from .recording import Recording
-from .timing import key_times
+from .timing import frame_rate, key_times
 
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
 DEPARTURE, PENETRATION, EFFORT = "Departure (mm)", "Penetration (mm)", "Effort (%)"
-CONTACTS = "_sinew_contacts"  # frame, x, y, z of each, in scene units
+LIMP = "_sinew_limp"  # keyed, to 1 or 0
+MARKS = CONTACTS, STEPS = (
+    "_sinew_contacts",
+    "_sinew_steps",
+)  # frame, x, y, z of each, in scene units
 
 
 def simulated_matrices(ragdoll: Ragdoll, outcome: CharacterResult, scale: float) -> Array:
@@ -57,6 +63,8 @@ def build_result(
         size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
         key_bones(rig, ragdoll.skeleton, times, np.linalg.inv(placement)[:, None] @ matrices, size)
         copy_bendy_settings(source, rig, played, times)
+        if len(steps := own_steps(outcome, ragdoll.motion, frame_rate(scene))):
+            rig[STEPS] = (steps / [1, scale, scale, scale]).ravel().tolist()
     else:
         rig = _copy_of(source)
         rig.parent = None
@@ -139,7 +147,9 @@ def _delete(rig: Object, successors: dict[Object, Object]) -> None:
         if successor is None:
             if original:
                 view.set_hidden(original, False)
+                hand_over(part, original)
             continue
+        hand_over(part, successor)
         successor.color = part.color
         if users[part] - {*parts}:
             for collection in part.users_collection:
@@ -189,6 +199,7 @@ def _write_measures(rig: Object, outcome: CharacterResult, times: Array, scale: 
         DEPARTURE: 1000 * outcome.departures.max(1),
         PENETRATION: 1000 * outcome.penetrations(),
         EFFORT: 100 * performance.effort.max(1),
+        LIMP: 1.0 * (performance.follow == 0),
     }
     for name, track in tracks.items():
         rig[name] = 0.0

@@ -287,6 +287,6 @@ def _of_joint(scene: Scene, bone: Any, angles: Array) -> Iterator[Problem]:
                 f'"{bone.name}" is animated {np.degrees(beyond):.0f}° past its limit,'
                 " so the limit gives way"
             )
-            refit = partial(fit_limits, scene, armature, [bone.name])
-            yield Problem(text, armature, bone.name, say("Fit Limits to Clip"), refit)
+            refit = partial(fit_limits, scene, armature, [bone.name], only_widen=True)
+            yield Problem(text, armature, bone.name, say("Widen Limits"), refit)
             return

@@ -75,7 +75,7 @@ def read_shot(
     skeletons = [read_skeleton(scene, source, animated) for source in sources]
     aboard = [obj for obj in scenery if flown and obj not in sources]
     recording = _moved(animated, animated, {o: carriage.move_of(o, animated, {}) for o in aboard})
-    scale = _scale(scene, armatures, skeletons)
+    scale = scale_of(scene, armatures, skeletons)
     ragdolls: list[Ragdoll] = []
     characters: list[Character] = []
     for source in sources:
@@ -159,7 +159,7 @@ def _read_source(
     return ragdoll, with_soft_parts(source, character)
 
 
-def _scale(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> float:
+def scale_of(scene: Scene, armatures: list[Object], skeletons: list[Skeleton]) -> float:
     """Metres a scene unit. The first character that has a real height sets it for all."""
     for armature, skeleton in zip(armatures, skeletons, strict=False):
         if height := settings.of(armature).real_height:

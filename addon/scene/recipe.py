@@ -37,6 +37,7 @@ _KEY = (
 _BOOKKEEPING = {
     *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "source", "view"),
     *("hidden_as", "aircraft", "live", "report", "recipe", "takes", "take_row", "variations"),
+    "baked_from",
 }
 
 # By scene: the `session_uid` of each block of its last bake. A pointer would keep a deleted one.

@@ -11,8 +11,8 @@ from .. import settings
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Shot
 from ..ragdoll.planning.rope import rope_shapes
-from ..ragdoll.report.findings import CharacterResult
 from ..ragdoll.report.holding import as_played
+from ..ragdoll.report.outcome import CharacterResult
 from .curves import remove_action, write_keys
 from .timing import key_times
 

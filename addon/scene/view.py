@@ -26,7 +26,8 @@ def show(source: Object) -> None:
     for copy in (rig, *cast.copies(rig)):
         set_hidden(copy, view == "ANIMATED")
         original = settings.of(copy).source
-        if original and (original != source or source.type != "ARMATURE"):  # controls stay
+        is_own_rig = original == source and source.type == "ARMATURE"
+        if original and not (is_own_rig and view == "SIMULATED"):  # `workspace.focus` hides that
             set_hidden(original, view == "SIMULATED")
 
 

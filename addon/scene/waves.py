@@ -14,8 +14,8 @@ from ..ragdoll.fitting.padding import padding
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Mode, Reflexes, Shape, Shot
 from ..ragdoll.model.take import Run
-from ..ragdoll.report.findings import CharacterResult
 from ..ragdoll.report.holding import as_played
+from ..ragdoll.report.outcome import CharacterResult
 from .blending import blended
 from .physics_rig import simulated_matrices
 from .reading import Reading, carried

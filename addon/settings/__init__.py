@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, overload
 import bpy
 
 from . import aircraft, hold, takes
+from .action import ActionSettings
 from .blast import BlastSettings
 from .bone import BoneSettings
 from .fields import pointer
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     def of(owner: bpy.types.Collection) -> CollectionSettings: ...
     @overload
     def of(owner: bpy.types.Scene) -> SceneSettings: ...
+    @overload
+    def of(owner: bpy.types.Action) -> ActionSettings: ...
 
 
 def of(owner: object) -> object:

@@ -18,7 +18,7 @@ _AXES = [
 
 
 def _rate(name: str, tip: str, degrees: float) -> Any:
-    return angle(f"{name} per Second", tip, degrees, min=math.radians(0.1), max=20 * math.pi)
+    return angle(f"{name}/s", tip, degrees, min=math.radians(0.1), max=20 * math.pi)
 
 
 def _small_angle(name: str, tip: str, degrees: float) -> Any:
@@ -185,7 +185,7 @@ class AircraftSettings(bpy.types.PropertyGroup):
     muzzle_speed: number(
         "Muzzle Speed", "How fast bullets leave the gun", 800.0, min=0.0, unit="VELOCITY"
     )
-    fire_rate: number("Shots per Second", "The rate of fire", 15.0, min=0.1, max=60.0)
+    fire_rate: number("Shots/s", "The rate of fire", 15.0, min=0.1, max=60.0)
     bullet_life: number(
         "Bullet Life", "How long a bullet flies", 2.0, min=0.05, max=20.0, unit="TIME_ABSOLUTE"
     )

@@ -78,7 +78,7 @@ class BoneSettings(bpy.types.PropertyGroup):
         "Custom Spring", "Set this joint's spring by hand instead of by Looseness", keyable=True
     )
     frequency: number(
-        "Frequency",
+        "Swings/s",
         "How many times a second the joint swings about its pose",
         8.0,
         min=0.05,
@@ -111,10 +111,10 @@ class BoneSettings(bpy.types.PropertyGroup):
         keyable=True,
     )
     twist_strength: factor(
-        "Twist Strength", "How hard the joint holds its roll about the limb", 1.0, keyable=True
+        "Twist", "How hard the joint holds its roll about the limb", 1.0, keyable=True
     )
     swing_strength: factor(
-        "Swing Strength", "How hard the joint holds the direction of the limb", 1.0, keyable=True
+        "Swing", "How hard the joint holds the direction of the limb", 1.0, keyable=True
     )
 
     # The joint's frame: Y runs along the limb, and a hinge bends by a positive turn about X.

@@ -7,7 +7,7 @@ import bpy
 
 from .aircraft import AircraftSettings
 from .blast import BlastSettings
-from .fields import choice, factor, integer, number, pointer, seconds, switch, text
+from .fields import choice, factor, integer, number, pointer, seconds, switch, text, vector
 from .hold import HoldSettings
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
@@ -53,6 +53,11 @@ class HitSettings(bpy.types.PropertyGroup):
     )
     weaken: factor("Weaken", "How much strength the limb loses when hit", 0.7, keyable=True)
     recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
+    body_moved: vector(  # a position and a quaternion
+        "Body Moved",
+        "From where the animation has the body to where it was shown when the arrow was put on it",
+        (0, 0, 0, 1, 0, 0, 0),
+    )
 
 
 class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
@@ -75,7 +80,7 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         "Mass", "How heavy it is in all. At 0 it follows from its size", 0.0, min=0.0, unit="MASS"
     )
     real_height: number(
-        "Real Height",
+        "Real Height (m)",
         "How tall the character is meant to be, in meters, so that it falls at the right speed."
         " At 0 the scene's size counts",
         0.0,
@@ -111,7 +116,10 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         "Stay Down", "How long the character stays limp. At 0 it stays down", 0.0, keyable=True
     )
     rejoin_time: seconds(
-        "Get Up", "How long the character takes to rejoin the animation", 1.0, keyable=True
+        "Rejoin",
+        "How long the character takes to blend back to its animation, without the Get Up reflex",
+        1.0,
+        keyable=True,
     )
     rejoin_in_place: switch(
         "From Where It Fell",

@@ -30,7 +30,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         ],
         default="NORMAL",
     )
-    rate: integer("Steps per Second", "How finely time is cut", 240, min=30, max=4000)
+    rate: integer("Steps/s", "How finely time is cut", 240, min=30, max=4000)
     iterations: integer("Iterations", "How hard each step works on contacts", 30, min=1, max=500)
     frames: choice(
         "Frames",
@@ -57,6 +57,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     live: switch("Live", "Bake again by itself whenever a setting, a key or a collider changes")
     report: text("Report", "What the last bake found")
     recipe: text("Recipe", "The hits and settings that made the result")
+    baked_from: text("Baked From", "Tells whether the shot has changed since it was baked")
     takes: bpy.props.CollectionProperty(type=Take, options={"HIDDEN"})
     take_row: integer("Take", "The selected take", 0)
     variations: pointer(VariationSettings, "Variations", "How takes are varied")

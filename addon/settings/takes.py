@@ -10,7 +10,7 @@ class TakePart(bpy.types.PropertyGroup):
 
     action: pointer(bpy.types.Action, "Action", "The keys of its physics rig")
     skeleton: pointer(bpy.types.Armature, "Skeleton", "The bones that those keys were made for")
-    contacts: text("Contacts", "Where it was touched")
+    marks: text("Marks", "Where it was touched, and where it stepped")
 
 
 class TakeLink(bpy.types.PropertyGroup):
@@ -24,6 +24,7 @@ class Take(bpy.types.PropertyGroup):
     links: bpy.props.CollectionProperty(type=TakeLink, options={"HIDDEN"})
     recipe: text("Recipe", "The hits and settings that made the result")
     report: text("Report", "What the last bake found")
+    baked_from: text("Baked From", "Tells whether the shot has changed since it was baked")
     ropes: text("Ropes", "The shapes of its ropes")
     miss: number("Miss", "How far from the mark the character ends", -1.0, unit="LENGTH")
     is_ghost: switch("Ghost", "Show this take as a wireframe, beside the one that plays")

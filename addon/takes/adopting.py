@@ -16,11 +16,11 @@ def adopt_take(scene: Scene, path: Path, name: str) -> None:
         wanted.scenes = [scene.name]
     theirs = shelf.find(wanted.scenes[0], name)
     take, kept = shelf.blank_take(scene, name), set()
-    for field in ("recipe", "report", "ropes", "miss"):
+    for field in ("recipe", "report", "baked_from", "ropes", "miss"):
         setattr(take, field, getattr(theirs, field))
     for their in theirs.parts:
         part = take.parts.add()
-        for field in ("name", "action", "skeleton", "contacts"):
+        for field in ("name", "action", "skeleton", "marks"):
             setattr(part, field, getattr(their, field))
         part.action.use_fake_user = True
         bending = part.skeleton and part.skeleton.animation_data

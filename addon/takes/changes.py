@@ -13,6 +13,7 @@ from ..errors import SinewError
 from ..scene import cast
 from ..scene.backstage import backstage, evaluate
 from ..scene.blasts import blasts_in
+from ..scene.character import body_move
 from ..scene.curves import curves_of, value_at
 from ..scene.timing import frame_range
 
@@ -101,7 +102,8 @@ def change_hit(
         along = (world.to_3x3() @ _UP).normalized()
         pivot = world.translation.copy()  # with no bone named, its place picks the body
         if bone := struck.pose.bones.get(own.bone):
-            pivot += along * along.dot(struck.matrix_world @ bone.center - pivot)
+            shown = Matrix(body_move(hit).matrix().tolist()) @ struck.matrix_world
+            pivot += along * along.dot(shown @ bone.center - pivot)
     across = (
         Vector((along.y, -along.x, 0)).normalized() if along.xy.length > 1e-3 else Vector((1, 0, 0))
     )

@@ -8,7 +8,7 @@ from bpy.types import Armature, Object
 
 from ..native.steering import release_bones
 from ..scene.curves import assign, remove_action, writable_channels, write_keys
-from ..scene.physics_rig import CONTACTS
+from ..scene.physics_rig import MARKS
 from ..settings.takes import TakePart
 
 _AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
@@ -19,7 +19,7 @@ def store(part: TakePart, rig: Object) -> None:
     played = rig.animation_data.action
     part.action = played.copy()
     part.action.use_fake_user = True  # so that it stays in a file that is saved without Sinew
-    part.contacts = json.dumps(list(rig.get(CONTACTS, ())))
+    part.marks = json.dumps({name: list(rig[name]) for name in MARKS if rig.get(name)})
     if isinstance(rig.data, Armature):
         part.skeleton = _own_copy(rig.data)
         _key_every_bone(part, rig)
@@ -36,9 +36,10 @@ def play(part: TakePart, rig: Object) -> None:
         old, rig.data = rig.data, _own_copy(part.skeleton)
         _remove_skeleton(old)
         rig.data.name = rig.name
-    rig.pop(CONTACTS, None)
-    if contacts := json.loads(part.contacts):
-        rig[CONTACTS] = contacts
+    for name in MARKS:
+        rig.pop(name, None)
+    for name, rows in json.loads(part.marks).items():
+        rig[name] = rows
 
 
 def discard(part: TakePart) -> None:

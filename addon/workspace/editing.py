@@ -1,16 +1,18 @@
 """Edits to one bone that carry over to the rest of the selection, and to the other side."""
 
 from collections.abc import Callable
-from typing import Any
 
-import bpy
+from bpy.types import Context, Object, PoseBone
 
+from .. import settings
 from ..presets import mirror_bone, symmetry_of
+from ..presets.symmetry import Symmetry
 from ..presets.values import read, write
 from ..scene.bone_keys import curve_of, insert_key
 from ..scene.joint_limits import LIMITS
 from ..settings.bone import BoneSettings
-from . import selection, state
+from . import selection, state, typed
+from .typed import bones_of, owner_of
 
 # The sidebar gives its buttons this context member, which tells a user's edit from a script's.
 EDITED_BONE = "sinew_edited_bone"
@@ -20,20 +22,20 @@ _PER_BONE = ("joint_offset", "joint_rotation")  # in axes that differ from bone 
 _is_spreading = False
 
 
-def chosen_bones(armature: Any) -> list[Any]:
+def chosen_bones(armature: Object) -> list[PoseBone]:
     """The selected bones, or else the active one; with Mirror, also their twins."""
-    active = armature.data.bones.active
+    active = selection.active_bone(armature)
     names = [bone.name for bone in selection.selected_bones(armature)]
     names = names or ([active.name] if active else [])
     if state.current().use_mirror:
         twins = symmetry_of(armature).twins
         names += [twins[name] for name in names if name in twins]
-    return [armature.pose.bones[name] for name in dict.fromkeys(names)]
+    return [bones_of(armature)[name] for name in dict.fromkeys(names)]
 
 
-def spread(bone: Any, name: str) -> None:
+def spread(bone: PoseBone, name: str) -> None:
     """Give the selected bones, and with Mirror their twins, the setting `name` of `bone`."""
-    armature = bone.id_data
+    armature = owner_of(bone)
     symmetry = symmetry_of(armature) if state.current().use_mirror else None
     twins = symmetry.twins if symmetry else {}
     done = set()
@@ -42,40 +44,41 @@ def spread(bone: Any, name: str) -> None:
             continue
         done |= {other.name, twins.get(other.name)}
         if other != bone:
-            setattr(other.sinew, name, getattr(bone.sinew, name))
+            setattr(settings.of(other), name, getattr(settings.of(bone), name))
         _auto_key(other, name)
-        if other.name in twins:
-            _mirror_setting(other, armature.pose.bones[twins[other.name]], name, symmetry)
+        if symmetry and other.name in twins:
+            _mirror_setting(other, bones_of(armature)[twins[other.name]], name, symmetry)
 
 
-def flip_hinge(bone: Any) -> None:
+def flip_hinge(bone: PoseBone) -> None:
     """Make the joint bend as far the other way."""
-    own = bone.sinew
+    own = settings.of(bone)
     own.bend_min, own.bend_max = -own.bend_max, -own.bend_min
 
 
-def _mirror_setting(bone: Any, twin: Any, name: str, symmetry: Any) -> None:
-    before, name = read(twin.sinew), _OPPOSITES.get(name, name)
+def _mirror_setting(bone: PoseBone, twin: PoseBone, name: str, symmetry: Symmetry) -> None:
+    before, name = read(settings.of(twin)), _OPPOSITES.get(name, name)
     if name not in before:  # an object to hold on to is seldom the same for both sides
         return
     mirror_bone(bone, symmetry)
-    write(twin.sinew, {key: value for key, value in before.items() if key != name})
+    write(settings.of(twin), {key: value for key, value in before.items() if key != name})
     _auto_key(twin, name)
 
 
-def _auto_key(bone: Any, name: str) -> None:
+def _auto_key(bone: PoseBone, name: str) -> None:
     """As Blender does for its own: with Auto Keying on, key a setting that has keys."""
-    scene: Any = bpy.context.scene
+    scene = typed.context().scene
+    assert scene.tool_settings
     curve = scene.tool_settings.use_keyframe_insert_auto and curve_of(bone, name)
     if curve and not curve.id_data.library:
         insert_key(bone, name, scene.frame_current_final)
 
 
-def _on_edit(name: str) -> Callable[[Any, Any], None]:
-    def update(settings: Any, context: Any) -> None:
+def _on_edit(name: str) -> Callable[[BoneSettings, Context], None]:
+    def update(edited: BoneSettings, context: Context) -> None:
         global _is_spreading
         bone = getattr(context, EDITED_BONE, None)
-        if bone and bone.sinew == settings and not _is_spreading:
+        if bone and settings.of(bone) == edited and not _is_spreading:
             _is_spreading = True
             try:
                 spread(bone, name)

@@ -1,27 +1,25 @@
 """Blender's notices of edits, undo and loading, passed on to what depends on them."""
 
-from typing import Any
+from collections.abc import Callable
 
-import bpy
 from bpy.app import handlers
+from bpy.types import Depsgraph, Scene
 
 from ..ragdoll.run import memory
+from ..scene import fingerprints
 from ..solvers import crew
-from . import background, figures, fingerprints, live, survey
+from . import background, figures, focus, live, survey
 from .background import RunningBake
 
-_GEOMETRY = (bpy.types.Mesh, bpy.types.Curve, bpy.types.MetaBall, bpy.types.Lattice, bpy.types.Key)
 
-
-def _edited(scene: Any, graph: Any) -> None:
+def _edited(scene: Scene, _graph: Depsgraph) -> None:
     window = background.window()
-    if background.is_quiet or not window or scene.original != window.scene:
-        return  # Sinew's own work, or its private scene
-    for update in graph.updates:
-        if update.is_updated_geometry and isinstance(data := update.id.original, _GEOMETRY):
-            fingerprints.revisions[data.session_uid] += 1
-    survey.notice()
-    live.notice(window.scene)
+    if not window or scene.original != window.scene:
+        return  # Sinew's private scene
+    focus.notice()
+    if not background.is_quiet:
+        survey.notice()
+        live.notice(window.scene)
 
 
 def _let_go(*_ignored: object) -> None:
@@ -30,32 +28,44 @@ def _let_go(*_ignored: object) -> None:
     RunningBake.cancel()
 
 
-def _undone(*_ignored: object) -> None:
-    """Baking now would add an undo step, and so take away the user's redo."""
+def _stepped(way: str) -> None:
+    focus.forget()
+    focus.notice()
     survey.notice()
-    with background.quietly():
-        live.settle()
+    live.stepped(way)
+
+
+def _undone(*_ignored: object) -> None:
+    _stepped("undo")
+
+
+def _redone(*_ignored: object) -> None:
+    _stepped("redo")
 
 
 def _loaded(*_ignored: object) -> None:
+    """Opening a file never bakes it."""
     _forget()
-    _undone()
+    focus.notice()
+    with background.quietly():
+        live.settle()
 
 
 def _forget() -> None:
     figures.forget()
     fingerprints.forget()
+    focus.forget()
     memory.forget()
     survey.forget()
 
 
-_HANDLERS: tuple[tuple[Any, Any], ...] = (
+_HANDLERS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
     (handlers.depsgraph_update_post, _edited),
     (handlers.undo_pre, _let_go),
     (handlers.redo_pre, _let_go),
     (handlers.load_pre, _let_go),
     (handlers.undo_post, _undone),
-    (handlers.redo_post, _undone),
+    (handlers.redo_post, _redone),
     (handlers.load_post, _loaded),
 )
 
@@ -68,6 +78,7 @@ def register() -> None:
 def unregister() -> None:
     for event, handler in _HANDLERS:
         event.remove(handler)
+    background.stop(live.finish_step)
     _let_go()
     _forget()
     crew.dismiss()

@@ -1,17 +1,24 @@
 """A character's bodies without a bake, kept in a form that is quick to draw."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import bmesh
 import numpy as np
+from bpy.types import Object, Scene
 
+from .. import settings
+from ..progress import finish
 from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
-from ..ragdoll.fitting.skeleton import Skeleton
+from ..ragdoll.fitting.shapes import weigh
 from ..ragdoll.maths.rotation import Array
+from ..scene import cast, fingerprints
 from ..scene.bodies import preview_skeleton, read_ragdoll
+from ..scene.character import read_prop
 from ..scene.joint_limits import as_on_bone
-from . import fingerprints
+from ..scene.reading import scale_of
+from ..scene.recording import Recording
+from ..scene.skeleton import read_skeleton
+from .typed import bones_of
 
 
 @dataclass(frozen=True)
@@ -35,38 +42,58 @@ class Figure:
 
 @dataclass(frozen=True)
 class _Entry:
-    motion_print: int
-    bodies_print: int
-    skeleton: Skeleton
+    motion_print: str
+    bodies_print: str
+    ragdoll: Ragdoll
     figure: Figure
 
 
 _known: dict[int, _Entry] = {}  # by the armature's `session_uid`
 
 
-def peek(armature: Any) -> Figure | None:
+def peek(armature: Object) -> Figure | None:
     """The figure as it was last fitted. Safe while drawing."""
     entry = _known.get(armature.session_uid)
     return entry.figure if entry else None
 
 
-def fitted(scene: Any, armature: Any) -> Figure:
+def fitted(scene: Scene, armature: Object) -> Figure:
     """The figure, fitted again if the character has changed."""
     prints = fingerprints.of_motion(scene, armature), fingerprints.of_bodies(armature)
     entry = _known.pop(armature.session_uid, None)
     if not entry or (entry.motion_print, entry.bodies_print) != prints:
         is_same = entry and entry.motion_print == prints[0]
-        skeleton = entry.skeleton if entry and is_same else preview_skeleton(scene, armature)
-        entry = _Entry(*prints, skeleton, _figure(armature, read_ragdoll(armature, skeleton)))
+        known = entry.ragdoll.skeleton if entry and is_same else None
+        ragdoll = read_ragdoll(armature, known or preview_skeleton(scene, armature))
+        entry = _Entry(*prints, ragdoll, _figure(armature, ragdoll))
     _known[armature.session_uid] = entry
     return entry.figure
+
+
+def masses(scene: Scene, source: Object) -> dict[str, float]:
+    """Kilograms by bone, as a bake has them: of a prop, or of a character as last fitted."""
+    armatures = [each for each in cast.characters(scene) if each.session_uid in _known]
+    skeletons = [_known[each.session_uid].ragdoll.skeleton for each in armatures]
+    scale = scale_of(scene, armatures, skeletons)
+    if settings.of(source).is_prop:
+        recording = Recording([scene.frame_start], [source])
+        finish(recording.record(scene))
+        skeleton = read_skeleton(scene, source, recording).scaled(scale)
+        return {"": float(read_prop(source, skeleton, recording)[0].bodies.masses[0])}
+    if source not in armatures:
+        return {}
+    ragdoll, volume = _known[source.session_uid].ragdoll, scale**3
+    names, total = ragdoll.bodies.names, settings.of(source).mass
+    given = np.array([settings.of(bones_of(source)[name]).mass for name in names])
+    found = weigh(ragdoll.shapes, ragdoll.bodies.parents, given / volume, total / volume)[0]
+    return dict(zip(names, (found * volume).tolist(), strict=True))
 
 
 def forget() -> None:
     _known.clear()
 
 
-def _figure(armature: Any, ragdoll: Ragdoll) -> Figure:
+def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
     names, parents = ragdoll.bodies.names, ragdoll.bodies.parents
     # The frames are far apart, so each is taken alone: between them there is nothing to go by.
     ranges = [
@@ -77,7 +104,9 @@ def _figure(armature: Any, ragdoll: Ragdoll) -> Figure:
     for row, (name, shape) in enumerate(zip(names, ragdoll.shapes, strict=False)):
         matrix = ragdoll.skeleton.matrices[0, ragdoll.tree.bones[row]]
         to_bone = np.linalg.inv(matrix) @ (ragdoll.motion[0, row] @ shape.pose).matrix()
-        points = shape.points @ to_bone[:3, :3].T / armature.pose.bones[name].sinew.shape_scale
+        points = (
+            shape.points @ to_bone[:3, :3].T / settings.of(bones_of(armature)[name]).shape_scale
+        )
         parent = names[parents[row]] if row else ""
         depth = bodies[parent].depth + 1 if row else 0
         surface = _hull(points)
@@ -88,10 +117,10 @@ def _figure(armature: Any, ragdoll: Ragdoll) -> Figure:
 
 
 def _hull(points: Array) -> tuple[Array, Array]:
-    mesh: Any = bmesh.new()
+    mesh = bmesh.new()
     try:
         corners = [mesh.verts.new(point) for point in points.tolist()]
-        bmesh.ops.convex_hull(mesh, input=corners)
+        bmesh.ops.convex_hull(mesh, input=[*corners])
         mesh.normal_update()
         triangles = [[corner.co[:] for corner in face.verts] for face in mesh.faces]
         normals = [face.normal[:] for face in mesh.faces]

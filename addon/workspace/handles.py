@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
+from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene.joint_limits import LIMITS
+from ..settings.bone import BoneSettings
 from . import figures, joints, selection, state
 from .joints import PosedJoint
+from .typed import Context, owner_of
 
 AXIS_COLORS = ((1.0, 0.25, 0.3), (0.55, 0.9, 0.1), (0.2, 0.55, 1.0))
 _WHITE = (1.0, 1.0, 1.0)
@@ -30,7 +32,7 @@ class Handle:
     span: tuple[float, float] = (0.0, 0.0)
     amount: float = 0.0
     # The setting's value at an amount on the rail, or at a point in the world.
-    value: Callable[[Any], Any] = float
+    value: Callable[..., object] = float
 
     def slide(self, start: float, project: Callable[[Array], Array], pointer: Array) -> float:
         """The amount nearest to `pointer` on the screen that the rail leads to from `start`.
@@ -47,11 +49,11 @@ class Handle:
         return float(amounts[at])
 
 
-def of_active_bone(context: Any) -> list[Handle]:
-    bone, own = selection.active_bone(context), state.current()
+def of_active_bone(context: Context) -> list[Handle]:
+    bone, own = selection.active_bone(selection.character(context)), state.current()
     if not (bone and own.show_overlay and context.mode == "POSE" and selection.is_selected(bone)):
         return []
-    armature = bone.id_data
+    armature = owner_of(bone)
     figure, rig = figures.peek(armature), joints.shown_rig(armature)
     body = figure and figure.bodies.get(bone.name)
     if not (figure and body) or not all(
@@ -60,29 +62,31 @@ def of_active_bone(context: Any) -> list[Handle]:
         return []
     matrix = joints.world_matrix(rig, bone.name)
     if own.handles == "SHAPE":
-        return [_size(bone.sinew, body, matrix)]
+        return [_size(settings.of(bone), body, matrix)]
     if own.handles == "NONE" or not body.parent:
         return []
     joint = joints.posed(armature, rig, figure, body)
     return (
-        _limits(bone.sinew, joint) if own.handles == "LIMITS" else _frame(bone.sinew, joint, matrix)
+        _limits(settings.of(bone), joint)
+        if own.handles == "LIMITS"
+        else _frame(settings.of(bone), joint, matrix)
     )
 
 
 def _sliding(
     setting: str,
-    color: Any,
-    rail: Any,
+    color: tuple[float, float, float],
+    rail: Callable[[Array], Array],
     span: tuple[float, float],
     amount: float,
-    value: Any = float,
+    value: Callable[[float], object] = float,
 ) -> Handle:
     return Handle(setting, color, rail(np.array([amount]))[0], rail, span, amount, value)
 
 
-def _limits(own: Any, joint: PosedJoint) -> list[Handle]:
+def _limits(own: BoneSettings, joint: PosedJoint) -> list[Handle]:
     middle = joint.middle()
-    rails = (
+    rails: tuple[Callable[[Array], Array], ...] = (
         lambda bend: joint.swung(bend, middle[2]),
         joint.twisted,
         lambda side: joint.swung(middle[0], side),
@@ -96,7 +100,7 @@ def _limits(own: Any, joint: PosedJoint) -> list[Handle]:
     return handles
 
 
-def _frame(own: Any, joint: PosedJoint, matrix: Matrix) -> list[Handle]:
+def _frame(own: BoneSettings, joint: PosedJoint, matrix: Matrix) -> list[Handle]:
     to_bone, frame = matrix.inverted_safe(), Euler(own.joint_rotation).to_matrix()
 
     def turning(axis: int) -> Handle:
@@ -117,7 +121,7 @@ def _frame(own: Any, joint: PosedJoint, matrix: Matrix) -> list[Handle]:
     return [pivot, *map(turning, range(3))]
 
 
-def _size(own: Any, body: figures.Body, matrix: Matrix) -> Handle:
+def _size(own: BoneSettings, body: figures.Body, matrix: Matrix) -> Handle:
     corners = body.triangles.reshape(-1, 3)
     farthest = corners[rot.length(corners).argmax()] if len(corners) else np.ones(3)
 

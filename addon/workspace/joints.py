@@ -4,18 +4,20 @@ Limits bound `rotation.axis_angles`: bend about X, twist about Y, side about Z.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
+from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.bodies import read_joint
 from .figures import Body, Figure
+from .typed import bones_of
 
 _NEAR = math.radians(1.5)  # to a limit, to count as being at it
 _ALONG, _ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
@@ -44,13 +46,13 @@ class PosedJoint:
             (angles < self.bounds[:, 0] + _NEAR) | (angles > self.bounds[:, 1] - _NEAR)
         )
 
-    def swung(self, bend: Any, side: Any) -> Array:
+    def swung(self, bend: Array | float, side: Array | float) -> Array:
         """Where the limb points at these angles."""
         bend, side = np.broadcast_arrays(bend, side)
         angles = np.stack([bend, np.zeros_like(bend), side], -1)
         return self._placed(self.rest, _turned(angles, _ALONG))
 
-    def twisted(self, twist: Any) -> Array:
+    def twisted(self, twist: Array | float) -> Array:
         """Where the twist needle points at this angle, on a fan about the limb."""
         angles = np.multiply.outer(np.asarray(twist) - self.angles[1], _ALONG)
         return self._placed(self.axes, TWIST_RADIUS * rot.rotate(rot.from_vector(angles), _ACROSS))
@@ -63,26 +65,26 @@ class PosedJoint:
         return np.asarray(self.pivot + self.radius * directions @ axes.T)
 
 
-def shown_rig(armature: Any) -> Any:
+def shown_rig(armature: Object) -> Object:
     """The rig that stands for the character in the viewport."""
     rig = cast.physics_rig(armature)
-    return rig if rig and rig.pose and armature.sinew.view != "ANIMATED" else armature
+    return rig if rig and rig.pose and settings.of(armature).view != "ANIMATED" else armature
 
 
-def has_bones(rig: Any, names: Sequence[str]) -> bool:
+def has_bones(rig: Object, names: Iterable[str]) -> bool:
     """A figure or a bake may be older than the last edit of the armature."""
-    return all(name in rig.pose.bones for name in names if name)
+    return all(name in bones_of(rig) for name in names if name)
 
 
-def world_matrix(rig: Any, bone: str) -> Matrix:
-    matrix: Matrix = rig.matrix_world @ rig.pose.bones[bone].matrix
+def world_matrix(rig: Object, bone: str) -> Matrix:
+    matrix: Matrix = rig.matrix_world @ bones_of(rig)[bone].matrix
     return matrix
 
 
-def posed(armature: Any, rig: Any, figure: Figure, body: Body) -> PosedJoint:
+def posed(armature: Object, rig: Object, figure: Figure, body: Body) -> PosedJoint:
     """The joint that `armature` sets up for `body`, as `rig` is posed."""
-    bone, parent = (armature.pose.bones[name] for name in (body.bone, body.parent or body.bone))
-    own, matrix = bone.sinew, world_matrix(rig, body.bone)
+    bone, parent = (bones_of(armature)[name] for name in (body.bone, body.parent or body.bone))
+    own, matrix = settings.of(bone), world_matrix(rig, body.bone)
     frame = Euler(own.joint_rotation).to_matrix()
     at_rest = (parent.bone.matrix_local.inverted() @ bone.bone.matrix_local).to_3x3()
     return PosedJoint(

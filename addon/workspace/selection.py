@@ -1,64 +1,101 @@
-"""Which character and bones the user means."""
+"""Which character and bones the user means.
+
+Settings are on the user's own rig, but its physics rig can be what is shown and selected. Bones are
+always returned as those of the user's rig.
+"""
 
 from collections.abc import Sequence
-from typing import Any
 
-from ..scene import cast
+from bpy.types import Object, PoseBone
+
+from .. import settings
+from ..aircraft.rig import lineage
+from ..scene import cast, handover
+from . import typed
+from .typed import Context, bones_of, owner_of
 
 
-def subject(context: Any) -> Any:
+def subject(context: Context) -> Object | None:
     """The active object, or the original of a baked copy."""
     return cast.source_of(context.object) if context.object else None
 
 
-def armature(context: Any) -> Any:
+def armature(context: Context) -> Object | None:
     """The active armature, or the one that moves the active mesh or is struck by the active hit."""
     obj = subject(context)
     if obj is None or obj.type == "ARMATURE":
         return obj
-    if obj.sinew.is_collider or obj.sinew.is_prop:
+    own = settings.of(obj)
+    if own.is_collider or own.is_prop:
         return None
     holder = obj.parent if obj.parent_type == "BONE" else None
-    found = obj.sinew.hit.character or obj.sinew.hold.character or obj.find_armature() or holder
-    return found and cast.source_of(found)
+    found = own.hit.character or own.hold.character or obj.find_armature() or holder
+    return cast.source_of(found) if found else None
 
 
-def prop(context: Any) -> Any:
+def prop(context: Context) -> Object | None:
     obj = subject(context)
-    return obj if obj and obj.sinew.is_prop else None
+    return obj if obj and settings.of(obj).is_prop else None
 
 
-def character(context: Any) -> Any:
-    """`armature`, if it is set up."""
-    found = armature(context)
-    return found if found and found.pose and found.sinew.version else None
+def character(context: Context) -> Object | None:
+    """`armature`, if it is set up. While the set is selected, the scene's only character."""
+    if found := armature(context):
+        return found if found.pose and settings.of(found).version else None
+    everyone = cast.characters(context.scene)
+    return everyone[0] if len(everyone) == 1 else None
 
 
-def active_bone(context: Any) -> Any:
-    owner = character(context)
-    active = owner and owner.data.bones.active
-    return owner.pose.bones.get(active.name) if active else None
+def the_character(context: Context) -> Object:
+    """For a button or a panel that has made sure of one."""
+    found = character(context)
+    assert found
+    return found
 
 
-def is_selected(bone: Any) -> bool:
-    return bool(_selectable(bone).select)
+def performer(context: Context) -> Object | None:
+    """The prop or the character whose result is meant."""
+    return prop(context) or character(context)
 
 
-def selected_bones(owner: Any) -> list[Any]:
-    return [bone for bone in owner.pose.bones if is_selected(bone)]
+def aircraft(context: Context) -> Object | None:
+    """The aircraft that the active object is, is a part of, or was made for."""
+    if not (obj := context.object):
+        return None
+    whole = lineage(settings.of(obj).aircraft.owner or obj)
+    return next((each for each in whole if settings.of(each).aircraft.is_aircraft), None)
 
 
-def select_bones(owner: Any, names: Sequence[str]) -> None:
+def handled(owner: Object) -> Object:
+    """The one of a character's two rigs on which its bones are selected."""
+    rig, active = cast.physics_rig(owner), typed.context().view_layer.objects.active
+    is_in_use = rig == active or (settings.of(owner).hidden_as and owner != active)
+    return rig if rig and rig.pose and is_in_use else owner
+
+
+def active_bone(owner: Object | None) -> PoseBone | None:
+    return bones_of(owner).get(handover.active_name(handled(owner))) if owner else None
+
+
+def is_selected(bone: PoseBone) -> bool:
+    twin = bones_of(handled(owner_of(bone))).get(bone.name)
+    return bool(twin and handover.is_selected(twin))
+
+
+def selected_bones(owner: Object) -> list[PoseBone]:
+    names = set(handover.selected_names(handled(owner)))
+    return [bone for bone in bones_of(owner) if bone.name in names]
+
+
+def select_bones(owner: Object, names: Sequence[str]) -> None:
     """Select just these, and make the first active."""
-    for bone in owner.pose.bones:
-        _selectable(bone).select = bone.name in names
-    owner.data.bones.active = owner.data.bones[names[0]]
+    handover.select_bones(handled(owner), names, names[0])
 
 
-def activate(context: Any, obj: Any) -> None:
+def activate(context: Context, obj: Object) -> None:
     """Make `obj` the one selected object, or its baked copy if that is shown in its place."""
     layer = context.view_layer
-    if obj.sinew.hidden_as:
+    if settings.of(obj).hidden_as:
         obj = cast.physics_rig(obj) or obj
     if obj not in layer.objects.values() or context.mode not in ("OBJECT", "POSE"):
         return
@@ -66,8 +103,3 @@ def activate(context: Any, obj: Any) -> None:
         other.select_set(False)
     obj.select_set(True)
     layer.objects.active = obj
-
-
-def _selectable(bone: Any) -> Any:
-    """Blender 5 moved the selection from the bone to the pose bone."""
-    return bone if hasattr(bone, "select") else bone.bone

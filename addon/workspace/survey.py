@@ -1,25 +1,42 @@
-"""Keeps the figures and the list of problems up to date, for as long as something draws them."""
+"""Keeps what the sidebar says of a scene up to date, for as long as something draws it."""
 
 import time
-from dataclasses import replace
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
+from bpy.types import Scene
+
+from .. import settings
+from ..errors import SinewError
+from ..scene import cast, fingerprints
 from ..scene.problems import Problem
-from . import background, problems
+from . import background, figures, problems
 from .state import redraw
 
 _PAUSE = 0.2  # seconds without an edit
 
-_problems: list[Problem] = []  # as plain data: undo makes references to Blender's data unsafe
+
+@dataclass(frozen=True)
+class Survey:
+    """Objects are given by `session_uid`: undo makes references to Blender's data unsafe."""
+
+    problems: list[Problem] = field(default_factory=list)
+    is_stale: bool = False  # whether the shot has changed since it was baked
+    masses: dict[int, dict[str, float]] = field(default_factory=dict)  # kilograms, by bone
+    colliders: frozenset[int] = frozenset()
+    props: frozenset[int] = frozenset()
+
+
+_last = Survey()
 _surveyed: int | None = None  # the scene's `session_uid`, until it is edited
 _edited_at = 0.0
 
 
-def request(scene: Any) -> list[Problem]:
-    """The problems last found, and a new survey soon if they are old. Safe while drawing."""
+def request(scene: Scene) -> Survey:
+    """The last one, and a new one soon if that is old. Safe while drawing."""
     if scene.session_uid != _surveyed:
         background.start(tick)
-    return _problems
+    return _last
 
 
 def notice() -> None:
@@ -27,22 +44,47 @@ def notice() -> None:
     _surveyed, _edited_at = None, time.monotonic()
 
 
+def baked() -> None:
+    """A bake's own changes raise no notice."""
+    global _last
+    _last = replace(_last, is_stale=False)
+    notice()
+
+
 def forget() -> None:
-    _problems.clear()
+    global _last
+    _last = Survey()
     notice()
     background.stop(tick)
 
 
 def tick() -> float | None:
-    global _surveyed
+    global _last, _surveyed
     if background.is_user_busy() or time.monotonic() < _edited_at + _PAUSE:
         return _PAUSE / 2
-    scene = background.window().scene
+    window = background.window()
+    scene, active = window.scene, window.view_layer.objects.active
     with background.quietly():
         _surveyed = scene.session_uid  # first, so that a fault here does not repeat for ever
-        _problems[:] = [
+        found = [
             replace(problem, object=problem.object and problem.object.session_uid, fix=None)
             for problem in problems.find(scene)
         ]
+        props, masses = cast.props(scene), {}
+        for source in (*cast.characters(scene), *{active and cast.source_of(active)} & {*props}):
+            with suppress(SinewError):  # it is among the problems, or the bake will tell
+                masses[source.session_uid] = figures.masses(scene, source)
+        uids = (frozenset(o.session_uid for o in each) for each in (cast.colliders(scene), props))
+        _last = Survey(found, _is_stale(scene), masses, *uids)
     redraw()
     return None
+
+
+def _is_stale(scene: Scene) -> bool:
+    """A result that does not say what it was made from is taken as up to date, from now on."""
+    own = settings.of(scene)
+    if not own.report or scene.library:
+        return False
+    now = fingerprints.of_shot(scene)
+    own.baked_from = own.baked_from or now
+    return bool(own.baked_from != now)

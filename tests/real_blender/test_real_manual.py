@@ -36,5 +36,5 @@ def test_the_tutorial_floors_the_demos_runner(installation):
         print(sinew.bake())
         print(sinew.apply(runner))
     """)
-    assert 'Knocked down: "hips" of "Runner"' in output
+    assert 'Knocked down: "Runner"' in output
     assert "Applied as" in output

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.behaviour import Needs, Reflex, anatomy_of
+from ..control.behaviour import NEARLY, Needs, Reflex, anatomy_of
 from ..control.gait import standing, travel
 from ..control.intent import Intent
 from ..control.legwork import Legwork, Posture
@@ -111,8 +111,10 @@ class Balance(Reflex[Stagger]):
     def _totter(self, now: Pendulum, after: Pendulum, senses: Senses, intent: Intent) -> None:
         haste = self._stepper.haste(after.speed)
         intent.haste += rot.unit(after.speed) * haste
-        if haste > np.interp(self._clumsiness(senses.frame), (0, 1), _LOST):
+        if (share := haste / np.interp(self._clumsiness(senses.frame), (0, 1), _LOST)) > 1:
             intent.lose_balance()
+        elif share > NEARLY:
+            intent.tell("rocked", value=float(share))
         for index in after.swings.keys() - now.swings.keys() if haste > _STAGGERING else ():
             intent.tell("stepped", self._legs[index].foot, value=after.age)
 

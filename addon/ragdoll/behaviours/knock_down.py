@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.behaviour import FALLING, Behaviour, Needs
+from ..control.behaviour import FALLING, NEARLY, Behaviour, Needs
 from ..control.intent import Intent
 from ..control.senses import Senses
 from ..maths import rotation as rot
@@ -50,6 +50,8 @@ class KnockDown(Behaviour[Watch]):
             intent.is_down = True
             return state
         if np.isinf(threshold) and not (upset and upset.is_certain):
+            if upset and self._is_up(senses):
+                intent.tell("spared")
             return None
         if self.character.reflexes.balance[frame]:
             state, impact = (
@@ -61,6 +63,8 @@ class KnockDown(Behaviour[Watch]):
             intent.is_down = True
             intent.tell("knocked_down", other=upset.other if upset else "")
             return Watch(frame + (directions.down_time[frame] * self.fps or np.inf))
+        if impact > NEARLY * threshold:
+            intent.tell("rocked", value=impact / threshold)
         speeds = [*state.changes, np.zeros(3) if state.drift is None else state.drift]
         return state if min(state.grace) > 0 or np.abs(speeds).max() > _CALM else None
 

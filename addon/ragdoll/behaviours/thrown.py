@@ -46,6 +46,7 @@ class Thrown(Behaviour[None]):
             velocities += rot.cross(tumble, senses.centres - senses.centre)
             velocities += self._fling(senses, whole)
             intent.hits += self._hits(senses, velocities, tumble)
+            intent.tell("thrown", other=blast.name, value=speed)
             if blast.knocks_down and speed > _OFF_ITS_FEET and not self.character.prop:
                 intent.lose_balance(blast.name, is_certain=True)
 

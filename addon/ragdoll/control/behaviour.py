@@ -32,6 +32,7 @@ class Needs:
 
 
 FALLING = Needs(rate=1.0, room=(2.0, 4.0, 1.0))
+NEARLY = 0.6  # share of what floors a character, from which the report says how near it was
 
 
 def anatomy_of(character: Character) -> Anatomy:

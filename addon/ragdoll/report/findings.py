@@ -1,65 +1,29 @@
 """Reads a Take for what the animator should know."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..behaviours import unfit_reflexes
-from ..maths import rotation as rot
-from ..maths.pose import Pose
-from ..maths.rotation import Array
 from ..model.pops import joint_pops, leaps
-from ..model.shot import Character, Mode
-from ..model.take import Contact, Performance
-from .events import REFLEXES, UNFIT, told
-from .holding import NOTES, WARNINGS
+from ..model.shot import Mode
+from .holding import WARNINGS
+from .outcome import CharacterResult
 from .report import Finding, Report
+from .story import NOTED, story_of
 
 _INSIDE = 0.006  # of the character's size
 _FLUNG = 0.05  # sizes by which a jump of the animation leaves a body behind
-
-
-@dataclass(frozen=True)
-class CharacterResult:
-    """One character's result, with the scene's frame numbers."""
-
-    character: Character
-    performance: Performance
-    motion: Pose  # as shown
-    frames: range
-
-    @cached_property
-    def departures(self) -> Array:
-        """(frames, bodies): metres from the animation, at the joint or the middle of the body."""
-        animated, centres = self.character.motion, self.character.bodies.centres
-        at_joint = rot.length(self.motion.position - animated.position)
-        at_centre = rot.length(self.motion.apply(centres) - animated.apply(centres))
-        return np.asarray(np.maximum(at_joint, at_centre))
-
-    def contacts(self) -> list[Contact]:
-        """Those on the baked frames."""
-        return [contact for contact in self.performance.contacts if contact.frame >= 0]
-
-    def penetrations(self) -> Array:
-        """(frames,): metres into anything outside the character."""
-        depths = np.zeros(len(self.frames))
-        for contact in self.contacts():
-            depths[contact.frame] = max(depths[contact.frame], contact.depth)
-        return depths
-
-    def finding(self, text: str, row: int, body: int, value: float = 0.0, **more: str) -> Finding:
-        """`text` may hold {who}, {frame}, {mm} and the keys of `more`."""
-        name, bone, frame = self.character.name, self.character.bodies.names[body], self.frames[row]
-        who = f'"{bone}" of "{name}"' if bone else f'"{name}"'
-        text = text.format(who=who, frame=frame, mm=f"{1000 * value:.1f} mm", **more)
-        return Finding(text, name, bone, frame, float(value))
-
-    def about(self, contact: Contact, text: str) -> Finding:
-        depth = max(contact.depth, 0.0)
-        row = max(contact.frame, 0)
-        return self.finding(text, row, contact.body, depth, other=f'"{contact.other}"')
+_UNFIT = "The reflex {reflex} does not suit the body of {who}, and stays off"
+_REFLEXES = {
+    "balance": "Balance",
+    "flinch": "Flinch",
+    "trip": "Trip",
+    "halt": "Halt",
+    "brace": "Brace",
+    "terrain": "Terrain",
+    "get_up": "Get Up",
+}
 
 
 def summarise(outcomes: list[CharacterResult]) -> Report:
@@ -79,32 +43,28 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         )
         outcome, contact = min(contacts, key=lambda pair: pair[1].frame)
         first = outcome.about(contact, "First contact: {who} with {other} at frame {frame}")
+    moments = (moment for outcome in rigs for moment in story_of(outcome))
+    story = tuple(sorted(moments, key=lambda moment: moment.frame or 0))
+    noted = (moment.finding() for moment in story if moment.kind in NOTED)
     return Report(
         max(departures, key=lambda finding: finding.value, default=None),
         deepest,
         first,
         tuple(warning for outcome in outcomes for warning in _warnings(outcome)),
-        tuple(note for outcome in outcomes for note in _story(outcome)),
+        (*noted, *(note for outcome in outcomes for note in _unfit(outcome))),
+        story=story,
     )
 
 
-def _story(outcome: CharacterResult) -> Iterator[Finding]:
-    yield from _of_holds(outcome, NOTES)
-    for text, event in told(outcome.performance.events):
-        other, count = f'"{event.other}"', f"{event.value:.0f}"
-        yield outcome.finding(text, event.frame, 0, other=other, count=count)
+def _unfit(outcome: CharacterResult) -> Iterator[Finding]:
     for switch in unfit_reflexes(outcome.character):
-        yield outcome.finding(UNFIT, 0, 0, reflex=REFLEXES[switch])
+        yield outcome.finding(_UNFIT, 0, 0, reflex=_REFLEXES[switch])
 
 
 def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
     yield from (*_intrusions(outcome), *_pops(outcome), *_flings(outcome))
-    yield from _of_holds(outcome, WARNINGS)
-
-
-def _of_holds(outcome: CharacterResult, texts: dict[str, str]) -> Iterator[Finding]:
     for event in outcome.performance.events:
-        if text := texts.get(event.kind):
+        if text := WARNINGS.get(event.kind):
             other = f'"{event.other}"'
             yield outcome.finding(text, event.frame, event.body, event.value, other=other)
 

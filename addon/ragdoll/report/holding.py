@@ -5,10 +5,6 @@ from dataclasses import replace
 from ..model.holds import Hold
 from ..model.take import Performance
 
-NOTES = {
-    "broke": "The hold {other} breaks at frame {frame}",
-    "dropped": "The hold {other} is dropped at frame {frame}",
-}
 WARNINGS = {
     "out_of_reach": "The hold {other} is {mm} out of the reach of {who} at frame {frame}, so it"
     " takes nothing. Bring them closer, or choose another frame",
@@ -23,7 +19,7 @@ def as_played(hold: Hold, performance: Performance) -> Hold:
     """On from when it took hold until it ended, in whatever way. It is never on if it missed."""
     events = [e for e in performance.events if e.other == hold.name and e.frame >= hold.frame]
     lead = next((e.frame - hold.frame for e in events if e.kind == "took_hold"), hold.lead)
-    ends = (e for e in events if e.kind in {"let_go", *NOTES, *WARNINGS})
+    ends = (e for e in events if e.kind in {"let_go", "broke", "dropped", *WARNINGS})
     frames = next(
         (0 if e.kind == "out_of_reach" else e.frame - hold.frame for e in ends), hold.frames
     )

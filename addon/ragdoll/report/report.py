@@ -3,6 +3,10 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+_SLIGHT = 0.0005  # metres that are no finding
+# What takes a character away from its animation on purpose.
+_LEAVING = {"limp", "knocked_down", "stepped", "tripped", "halted", "veered", "thrown"}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -16,6 +20,17 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Moment(Finding):
+    """A step of the story. Its `caption` is its text without the who and the when."""
+
+    kind: str = ""
+    caption: str = ""
+
+    def finding(self) -> Finding:
+        return Finding(self.text, self.object, self.bone, self.frame, self.value)
+
+
+@dataclass(frozen=True)
 class Report:
     departure: Finding | None = None  # the largest, from the animation
     penetration: Finding | None = None  # the deepest, into a collider or another character
@@ -23,11 +38,32 @@ class Report:
     warnings: tuple[Finding, ...] = ()
     notes: tuple[Finding, ...] = ()  # results that are no cause for worry
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
+    story: tuple[Moment, ...] = ()  # in order of time
+
+    @property
+    def remarks(self) -> list[Finding]:
+        """What is worth telling besides the story and the warnings."""
+        told = {moment.text for moment in self.story}
+        measured = (None if self._is_departure_meant() else self.departure, self.penetration)
+        return [
+            *(note for note in self.notes if note.text not in told),
+            *(finding for finding in measured if finding and finding.value > _SLIGHT),
+        ]
 
     @property
     def findings(self) -> list[Finding]:
-        measured = (self.departure, self.penetration, self.first_contact)
-        return [*filter(None, measured), *self.notes, *self.warnings]
+        first = self.first_contact
+        place = first and ("touched", first.object, first.bone, first.frame)
+        others = (m for m in self.story if (m.kind, m.object, m.bone, m.frame) != place)
+        timed = sorted(filter(None, (*others, first)), key=lambda finding: finding.frame or 0)
+        return [*timed, *self.remarks, *self.warnings]
+
+    def _is_departure_meant(self) -> bool:
+        far = self.departure
+        return far is not None and any(
+            m.kind in _LEAVING and m.object == far.object and (m.frame or 0) <= (far.frame or 0)
+            for m in self.story
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -44,6 +80,7 @@ class Report:
             tuple(Finding(**item) for item in stored["warnings"]),
             tuple(Finding(**item) for item in stored["notes"]),
             stored["seconds"],
+            tuple(Moment(**item) for item in stored.get("story", ())),
         )
 
     def __str__(self) -> str:

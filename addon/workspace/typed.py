@@ -1,0 +1,41 @@
+"""Blender's types without the `None` that its stubs allow everywhere."""
+
+from typing import TYPE_CHECKING, Literal, cast
+
+import bpy
+from bpy.types import Object, Pose, PoseBone
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems, OperatorReturnItems, WmReportItems
+
+    class Context(bpy.types.Context):
+        """As it is in a window. Only a viewport has `region_data`."""
+
+        area: bpy.types.Area
+        preferences: bpy.types.Preferences
+        region: bpy.types.Region
+        scene: bpy.types.Scene
+        screen: bpy.types.Screen
+        view_layer: bpy.types.ViewLayer
+        window: bpy.types.Window
+        window_manager: bpy.types.WindowManager
+        workspace: bpy.types.WorkSpace
+
+    Icon = Literal[IconItems]
+    Level = Literal[WmReportItems]
+    Outcome = set[Literal[OperatorReturnItems]]
+else:
+    Context, Icon, Level, Outcome = bpy.types.Context, str, str, set
+
+
+def context() -> Context:
+    return cast(Context, bpy.context)
+
+
+def bones_of(armature: Object) -> "bpy.types.bpy_prop_collection[PoseBone]":
+    assert armature.pose
+    return armature.pose.bones
+
+
+def owner_of(part: Pose | PoseBone) -> Object:
+    return cast(Object, part.id_data)

@@ -1,0 +1,105 @@
+"""What happens in the shot: its hits, holds and blasts in order of time, and its timing."""
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene, UILayout
+
+from ..addon import settings
+from ..addon.workspace import cues, live, selection, state
+from ..addon.workspace.typed import Context, Icon
+from .base import Sidebar, button, fields, switches
+
+_ICONS: dict[str, Icon] = {"HIT": "EMPTY_SINGLE_ARROW", "HOLD": "LINKED", "BLAST": "SPHERE"}
+
+
+class SINEW_UL_cues(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        _context: Context,
+        layout: UILayout,
+        _scene: Scene,
+        cue: Object,
+        _icon: int,
+        _state: object,
+        _name: str,
+    ) -> None:
+        kind, own = cues.kind_of(cue), settings.of(cue)
+        bone = {"HIT": own.hit.bone, "HOLD": own.hold.bone}.get(kind, "").rpartition(":")[2]
+        split = layout.split(factor=0.18)
+        split.label(text=str(cues.frame_of(cue)), translate=False)
+        row = split.row(align=True)
+        text = f"{cue.name}: {bone}" if bone else cue.name
+        row.label(text=text, icon=_ICONS[kind], translate=False)
+        row.context_pointer_set("object", cue)
+        button(row, f"sinew.remove_{kind.lower()}", "X", "", is_flat=True)
+
+    def filter_items(  # type: ignore[override]
+        self, _context: Context, scene: Scene, _name: str
+    ) -> tuple[list[int], list[int]]:
+        places = {cue: place for place, cue in enumerate(cues.in_order(scene))}
+        wanted, objects = self.filter_name.lower(), list(scene.objects)
+        shown = (obj in places and wanted in obj.name.lower() for obj in objects)
+        ranks = [places.get(obj, len(places)) for obj in objects]
+        order = np.argsort(ranks, kind="stable").argsort().tolist()
+        return [self.bitflag_filter_item * is_shown for is_shown in shown], order
+
+
+class SINEW_PT_shot(Sidebar):
+    bl_label = "Hits, Holds and Blasts"
+    bl_options = set()
+
+    @classmethod
+    def shows(cls, context: Context) -> bool:
+        return live.has_cast(context.scene)
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for name in ("drag_hit", "add_hit", "add_hold", "add_blast"):
+            grid.operator(f"sinew.{name}")
+        if count := len(cues.in_order(context.scene)):
+            scene, own = context.scene, state.current()
+            layout.template_list(
+                "SINEW_UL_cues", "", scene, "objects", own, "cue_row", rows=min(count, 5)
+            )
+        if cue := cues.current(context):
+            draw = {"HIT": _draw_hit, "HOLD": _draw_hold, "BLAST": _draw_blast}
+            draw[cues.kind_of(cue)](layout.column(), cue)
+
+
+def _draw_hit(layout: UILayout, arrow: Object) -> None:
+    hit = settings.of(arrow).hit
+    layout.prop_search(hit, "bone", hit.character.pose, "bones")
+    fields(layout, hit, "frame", "speed", "weaken", "recovery")
+
+
+def _draw_hold(layout: UILayout, empty: Object) -> None:
+    hold = settings.of(empty).hold
+    if hold.character:
+        layout.prop_search(hold, "bone", hold.character.pose, "bones")
+    layout.prop(hold.target, "object")
+    if hold.target.object and hold.target.object.pose:
+        layout.prop_search(hold.target, "bone", hold.target.object.pose, "bones")
+    fields(layout, hold, "first", "lets_go", *(["last"] if hold.lets_go else []))
+    fields(layout, hold, "length", "breaks_at")
+    switches(layout, hold, "drops")
+
+
+def _draw_blast(layout: UILayout, empty: Object) -> None:
+    blast = settings.of(empty).blast
+    fields(layout, blast, "frame", "speed", "radius", "lift", "spin")
+    switches(layout, blast, "knocks_down")
+
+
+class SINEW_PT_timing(Sidebar):
+    bl_label = "Timing"
+    bl_parent_id = "SINEW_PT_shot"
+    has_keys = True
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        layout.prop(settings.of(context.scene), "time_scale")
+        if source := selection.performer(context):
+            layout.prop(settings.of(source), "blend")
+        layout.operator("sinew.physics_between", icon="PREVIEW_RANGE")
+
+
+CLASSES = (SINEW_UL_cues, SINEW_PT_shot, SINEW_PT_timing)
