@@ -10,7 +10,7 @@ from sinew.addon import demos
 from sinew.addon.cli import main
 from sinew.addon.demos import explosion
 from sinew.addon.ragdoll.run import memory
-from sinew.addon.workspace import fingerprints
+from sinew.addon.scene import fingerprints
 
 
 def crate(at, name="Crate"):

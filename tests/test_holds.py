@@ -8,7 +8,7 @@ from sidebar import sidebar
 
 import sinew
 from sinew.addon.demos import swing, throw
-from sinew.addon.workspace import fingerprints
+from sinew.addon.scene import fingerprints
 
 G = 9.81
 

@@ -6,7 +6,7 @@ import pytest
 import shots
 
 import sinew
-from sinew.addon.workspace import fingerprints
+from sinew.addon.scene import fingerprints
 
 pytestmark = pytest.mark.usefixtures("scene")
 

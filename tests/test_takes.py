@@ -10,10 +10,9 @@ from shots import box, empty, floor, inventory, key, person, play
 from sidebar import activate, press, sidebar
 
 import sinew
-from sinew.addon.scene import recipe
+from sinew.addon.scene import fingerprints, recipe
 from sinew.addon.scene.curves import assign
 from sinew.addon.takes import varying
-from sinew.addon.workspace import fingerprints
 
 
 def shoved(frames=8, speed=5.0):
@@ -177,7 +176,7 @@ def test_the_sidebar_keeps_varies_and_exports_and_undo_brings_a_take_back(scene,
     sinew.bake()
     scene.sinew.variations.count = 1
     assert press(sidebar()["Takes"], "Keep Take") == {"FINISHED"}
-    assert press(sidebar()["Variations"], "Bake Variations") == {"FINISHED"}
+    assert press(sidebar()["Takes"], "Bake Variations") == {"FINISHED"}
     assert bpy.ops.sinew.rename_take(new_name="Best") == {"FINISHED"}
     assert bpy.ops.sinew.ghost_take(take="Take 1") == {"FINISHED"}
     assert sinew.list_takes(hero) == ["Take 1", "Best"] and scene.sinew.takes[0].is_ghost
