@@ -159,6 +159,8 @@ def test_a_turntable_turns_it_and_a_parented_clip_is_left_alone(shots):
     carried = (turns @ turns[0].inverse())[:, None] @ flat
     assert np.abs(fitted(shots["stand"], table).motion.position - carried.position).max() < 0.01
     assert fitted(shots["stand"], table, motion=carried).level is None
+    hovering = Pose(carried.position + 0.08 * rot.UP, carried.rotation)
+    assert fitted(shots["stand"], table, motion=hovering).level is None
 
 
 def test_feet_go_with_ground_that_deforms(shots):

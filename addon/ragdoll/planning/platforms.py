@@ -57,7 +57,8 @@ def rides_already(walk: Walk) -> bool:
         starts = walk.ankles[rows, leg] + walk.character.sink * UP
         spots = walk.ground.under(starts, walk.frames[rows])
         for row, collider, height in zip(rows, spots.collider, spots.height, strict=True):
-            is_on = walk.lows[row, leg] < height + walk.character.sink
+            # As far down as `ride` reaches, or it would be carried twice.
+            is_on = walk.lows[row, leg] < height + max(walk.character.sink, STEP_DOWN * walk.length)
             if is_on and len(walk.ground.colliders[collider].pose) > 1:
                 move = walk.ground.carrying(collider, walk.frames[row], walk.frames[[row + 1]])
                 moved = np.stack([move.apply(foot[row]), foot[row]])
