@@ -9,7 +9,7 @@ import numpy as np
 import sinew
 from sinew.addon.demos import motion, stage
 from sinew.addon.demos.mannequin import build_mannequin
-from sinew.addon.demos.meshes import box
+from sinew.addon.demos.meshes import box, prism
 from sinew.addon.scene.curves import write_keys
 
 FPS = 30
@@ -38,6 +38,39 @@ def in_a_set(triangles: int) -> Any:
     points = np.stack([x, y, 0.005 * np.sin(3 * x) * np.sin(3 * y)], 1)
     mesh.from_pydata(points.tolist(), [], quads.tolist())
     stage.add_object(bpy.context.scene, "Ground", mesh).sinew.is_collider = True
+    return armature
+
+
+def fall_on(shape: str, triangles: int, frames: int = 60) -> Any:
+    """The mannequin falls limp on a "ball", or on a "rock" with hollows. Both are 2 m across."""
+    scene = _empty_scene(frames)
+    armature = _faller(scene, "Mannequin", (0.1, 0.1, 2.2), frame=2)
+    _add_floor_and_wall(scene, -50)
+    _add_ball(scene, triangles, (1, 1, 1), 0.08 * (shape == "rock")).location.z = 1
+    return armature
+
+
+def rider(triangles: int, speed: float, frames: int = 30) -> Any:
+    """The mannequin falls limp on a vehicle with hollows, which keeps its `speed` in m/s."""
+    scene = _empty_scene(frames)
+    armature = _faller(scene, "Mannequin", (0, 0, 0.55), frame=2)
+    armature.parent = vehicle = _add_ball(scene, triangles, (2, 3, 0.5), 0.08)
+    _carry(vehicle, frames, (0, 0, 0), (0, -speed * (frames - 1) / FPS, 0))
+    return armature
+
+
+def pile(count: int = 20, frames: int = 120) -> Any:
+    """Mannequins in rows of four are pushed down a staircase, one row onto the next."""
+    scene, steps, rise, tread = _empty_scene(frames), 15, 0.19, 0.24
+    outline = [(-2.0, 0.0), (-2.0, steps * rise)]
+    outline += [(i * tread, (steps - i - down) * rise) for i in range(steps) for down in (0, 1)]
+    stage.add_collider(scene, "Stairs", prism(outline, 5.0)).sinew.friction = 0.25
+    _add_floor_and_wall(scene, -50)
+    for index in range(count):
+        row, place = divmod(index, 4)
+        at = 0.8 * (place - 1.5) + 0.1 * row, (2 * row - 0.5) * tread, (steps - 2 * row) * rise
+        armature = _faller(scene, f"Mannequin {index}", at, frame=5)
+        sinew.add_hit(armature, "chest", 5, (0.1 * (1.5 - place), 1, 0)).sinew.hit.speed = 6.0
     return armature
 
 
@@ -74,7 +107,7 @@ def rigify_runner(frames: int = 150) -> Any:
         write_keys(rig, f'pose.bones["hand_ik.{side}"].location', rows, step[:, [1, 0, 0]] / 2)
     write_keys(rig, 'pose.bones["torso"].location', [1], [(0, 0, -0.06)])
     _carry(rig, frames, (0, 0, 0), (0, -2.5, 0))
-    sinew.setup(rig)
+    sinew.setup(rig, reflexes=True)
     _add_floor_and_wall(scene, -1.9)
     return rig
 
@@ -85,9 +118,32 @@ def _mannequins(gait: Any, frames: int, count: int, travel: float, wall: float) 
         armature = build_mannequin(scene, f"Mannequin {lane}")
         gait(armature, frames, in_place=True)
         _carry(armature, frames, (lane * _LANE, 0, 0), (lane * _LANE, -travel, 0))
-        sinew.setup(armature)
+        sinew.setup(armature, reflexes=True)
     _add_floor_and_wall(scene, -wall)
     return armature
+
+
+def _faller(scene: Any, name: str, at: tuple[float, ...], frame: int) -> Any:
+    """A mannequin that stands, and has lost all its strength by `frame`."""
+    armature = build_mannequin(scene, name)
+    armature.location = at
+    motion.stand(armature, scene.frame_end)
+    sinew.setup(armature, reflexes=True)
+    write_keys(armature, "sinew.strength", [frame - 1, frame], [1, 0])
+    return armature
+
+
+def _add_ball(scene: Any, triangles: int, radii: tuple[float, ...], dents: float) -> Any:
+    """A UV sphere as a collider, with waves of `dents` times its radius."""
+    rings, edited, mesh = round((triangles / 4) ** 0.5), bmesh.new(), bpy.data.meshes.new("Ball")
+    bmesh.ops.create_uvsphere(edited, u_segments=2 * rings, v_segments=rings + 1, radius=1)
+    for vertex in edited.verts:
+        point = np.array(vertex.co)
+        vertex.co = point * radii * (1 + dents * np.prod(np.sin(5 * point + 1)))
+    edited.to_mesh(mesh)
+    ball = stage.add_object(scene, "Ball", mesh)
+    ball.sinew.is_collider = True
+    return ball
 
 
 def _empty_scene(frames: int) -> Any:

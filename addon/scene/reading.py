@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 
 from .. import settings
 from ..progress import portion
+from ..ragdoll.fitting.coarsening import finest
 from ..ragdoll.fitting.convexity import hollowed
 from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton
@@ -31,6 +32,7 @@ from .recording import Recording
 from .scenery import may_deform, read_colliders, read_field
 from .skeleton import read_skeleton
 from .timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
+from .wrapping import wrapped
 
 _QUALITIES = {"DRAFT": (120, 10), "NORMAL": (240, 30), "HIGH": (720, 60)}  # rate, iterations
 
@@ -92,12 +94,14 @@ def read_shot(
     middles = np.concatenate(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
     )
+    size = finest(characters)
+    solids = (wrapped(c, size) for c in read_colliders(scene, colliders, recording, scale))
     shot = Shot(
         fps,
         len(frames),
         gravity(scene, recording),
         tuple(characters),
-        tuple(hollowed(c, middles) for c in read_colliders(scene, colliders, recording, scale)),
+        tuple(hollowed(c, middles) for c in solids),
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )

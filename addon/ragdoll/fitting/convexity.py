@@ -12,36 +12,63 @@ _MOST_TESTS = 4_000_000  # of a vertex against a face
 
 def as_solid(collider: Collider, is_wrapped: bool = False) -> Collider:
     """`collider`, marked as convex if it is, or if the user has it `is_wrapped` in its hull."""
-    vertices, triangles = collider.vertices[0].astype(float), collider.triangles
-    if len(collider.vertices) > 1 or (
-        len(vertices) * len(triangles) > _MOST_TESTS and not is_wrapped
-    ):
+    if len(collider.vertices) > 1 or (is_too_large_to_test(collider) and not is_wrapped):
         return collider
+    vertices, triangles = collider.vertices[0].astype(float), collider.triangles
     centred = vertices - vertices.mean(0)
     extents = np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1], axis=0)
     if extents.min() < 1e-5 * extents.max():
         return collider  # flat, with no inside
     if is_wrapped:
         return replace(collider, is_convex=True)
-    a, b, c = centred[triangles.T]
-    normals = rot.cross(b - a, c - a)
-    heights = rot.unit(normals) @ centred.T - rot.dot(rot.unit(normals), a)[:, None]
+    corners = centred[triangles]
+    normals = rot.unit(face_normals(corners))
+    heights = normals @ centred.T - rot.dot(normals, corners[:, 0])[:, None]
     tolerance = 1e-3 * extents.min() + 1e-6 * extents.max()
     is_outer = (np.minimum(heights.max(1), -heights.min(1)) < tolerance).all()
-    # A room or a bowl has only outer faces too, but they point inward or leave it open.
-    is_closed = rot.length(normals.sum(0)) < 1e-4 * rot.length(normals).sum() and _has_no_rim(
-        collider
+    return replace(collider, is_convex=bool(is_outer and is_closed(collider)))
+
+
+def is_too_large_to_test(collider: Collider) -> bool:
+    return len(collider.vertices[0]) * len(collider.triangles) > _MOST_TESTS
+
+
+def is_closed(collider: Collider) -> bool:
+    """A bowl has only outer faces too, but they leave it open."""
+    vertices, triangles = collider.vertices[0], collider.triangles
+    normals = face_normals(vertices.astype(float)[triangles])
+    if not rot.length(normals.sum(0)) < 1e-4 * rot.length(normals).sum():
+        return False
+    return bool(
+        (np.unique(edge_keys(welded(vertices)[triangles]), return_counts=True)[1] > 1).all()
     )
-    return replace(collider, is_convex=bool(is_outer and is_closed))
 
 
-def edge_keys(collider: Collider) -> rot.Array:
+def volume(vertices: rot.Array, triangles: rot.Array) -> float:
+    """Of a closed mesh, whichever way its faces point."""
+    corners = (vertices - vertices.mean(0, dtype=float))[triangles]
+    return abs(float(rot.dot(face_normals(corners), corners[:, 0]).sum())) / 6
+
+
+def face_normals(corners: rot.Array) -> rot.Array:
+    """(triangles, 3) from (triangles, 3, 3). Each is twice the area long."""
+    return rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def welded(vertices: rot.Array) -> rot.Array:
+    """For each vertex, the first in its place. Imported meshes are often split along edges."""
+    places = vertices.round(5)
+    order = np.lexsort(places.T)
+    is_new = np.append(True, (places[order[1:]] != places[order[:-1]]).any(1))
+    firsts = np.empty(len(order), np.int64)
+    firsts[order] = order[is_new][is_new.cumsum() - 1]
+    return firsts
+
+
+def edge_keys(triangles: rot.Array) -> rot.Array:
     """(triangles * 3,): a number for the edge from each corner, the same where triangles meet."""
-    # Imported meshes are often split along their edges, so corners are matched by position.
-    _, same = np.unique(collider.vertices[0].round(5), axis=0, return_inverse=True)
-    corners = same.reshape(-1)[collider.triangles].astype(np.int64)
-    start, end = corners.ravel(), corners[:, [1, 2, 0]].ravel()
-    return np.asarray(np.minimum(start, end) * len(same) + np.maximum(start, end))
+    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    return np.asarray(np.minimum(start, end) * (start.max(initial=0) + 1) + np.maximum(start, end))
 
 
 def hollowed(collider: Collider, points: rot.Array) -> Collider:
@@ -68,7 +95,3 @@ def _heights(solid: Collider, points: rot.Array) -> tuple[rot.Array, rot.Array]:
     normals = rot.unit(rot.cross(b - a, c - a))
     outward = normals * np.sign(rot.dot(normals, a - vertices.mean(0)))[:, None]
     return solid.pose[0].inverse().apply(points) @ outward.T - rot.dot(outward, a), outward
-
-
-def _has_no_rim(collider: Collider) -> bool:
-    return bool((np.unique(edge_keys(collider), return_counts=True)[1] > 1).all())

@@ -8,6 +8,7 @@ from ...progress import portion
 from ..behaviours import BEHAVIOURS, needs_of
 from ..control.controller import Controller
 from ..control.senses import Memory, Surroundings
+from ..fitting.coarsening import coarsened, finest
 from ..model.excerpts import undirected
 from ..model.holds import ties_of
 from ..model.shot import Shot
@@ -36,6 +37,8 @@ class _EarlierRun:
 
 def play(shot: Shot, prepare: Prepare) -> Run:
     """Simulate `shot` on the solver that `prepare` starts."""
+    size = finest(shot.characters)
+    shot = replace(shot, colliders=tuple(coarsened(c, size) for c in shot.colliders))
     plain = replace(shot, characters=tuple(map(undirected, shot.characters)))
     pinnable = [sorted(needs_of(character).pins) for character in shot.characters]
     ties = ties_of({character.name: character.holds for character in shot.characters})

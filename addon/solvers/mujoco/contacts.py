@@ -176,10 +176,14 @@ class Contacts:
         rows = rows[np.lexsort((forces[rows], np.maximum(depths[rows], 0)))]
         depths = depths - (surfaces.skins + surfaces.shells)[sides].sum(1)
         # The deepest row of each pair of surfaces stands for it, with the impulse of them all.
-        deepest = dict(zip(map(tuple, sides[rows].tolist()), rows, strict=True))
-        is_of_pair = (sides[list(deepest.values()), None] == sides[rows]).all(2)
-        impulses = is_of_pair @ (forces[rows, None] * normals[rows]) / self._rate
-        for (pair, row), impulse in zip(deepest.items(), impulses, strict=True):
+        keys = sides[rows] @ [len(surfaces.skins), 1]
+        _, firsts, pairs = np.unique(keys, return_index=True, return_inverse=True)
+        deepest, impulses = np.zeros(len(firsts), int), np.zeros((len(firsts), 3))
+        deepest[pairs] = rows
+        np.add.at(impulses, pairs, forces[rows, None] * normals[rows] / self._rate)
+        for index in firsts.argsort().tolist():
+            row, impulse = deepest[index], impulses[index]
+            pair = sides[row].tolist()
             for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
                 if (owner := surfaces.characters[own]) >= 0:
                     key = int(surfaces.bodies[own]), surfaces.names[other]

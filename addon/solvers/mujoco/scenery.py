@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll.fitting.convexity import edge_keys
+from ...ragdoll.fitting.convexity import edge_keys, face_normals, welded
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
@@ -21,6 +21,7 @@ class Scenery:
         self._model, self._steps = built.model, steps
         self._pairs = list(zip(colliders, built.fixtures, strict=True))
         self._turns = [rot.without_flips(collider.pose.rotation) for collider in colliders]
+        self._radii = [np.abs(collider.vertices[0]).max() for collider in colliders]
         self._rigid: list[tuple[slice, slice, Array, Array]] = []
         self._soft: list[tuple[slice, Array]] = []
         concave = [collider for collider in colliders if not collider.is_convex]
@@ -30,32 +31,38 @@ class Scenery:
         self._elements = self._model.flex_elem.reshape(-1, 3)
         self._vertex_speeds = np.zeros((self._model.nflexvert, 3))
         self.deforms = any(len(collider.vertices) > 1 for collider in colliders)
-        self.speed = 0.0  # the greatest, of any surface, in this frame
+        # In this frame: each one's mean velocity, and the most that its surface departs from that.
+        self.drifts, self.stirs = np.zeros((len(colliders), 3)), np.zeros(len(colliders))
 
     def begin(self, frame: int) -> None:
         """Prepare the steps from `frame` to the next."""
         model, steps = self._model, self._steps
-        self._rigid, self._soft, self.speed, step = [], [], 0.0, model.opt.timestep
-        for (collider, fixture), turns in zip(self._pairs, self._turns, strict=True):
+        self._rigid, self._soft, self.stirs[:], step = [], [], 0, model.opt.timestep
+        for index, (collider, fixture) in enumerate(self._pairs):
             frictions = model.geom_friction if collider.is_convex else model.flex_friction
             frictions[max(fixture.geom, fixture.flex), 0] = collider.friction[frame]
             if fixture.joint >= 0:
-                way = steps_after(Pose(collider.pose.position, turns), frame, steps)
+                way = steps_after(Pose(collider.pose.position, self._turns[index]), frame, steps)
                 places, turned = way.position, way.rotation
                 spins = rot.to_vector(rot.between(turned[:-1], turned[1:])) / step
                 moves = np.diff(places, axis=0) / step
                 qpos, dof = model.jnt_qposadr[fixture.joint], model.jnt_dofadr[fixture.joint]
                 poses, speeds = np.hstack([places, turned]), np.hstack([moves, spins])
                 self._rigid.append((slice(qpos, qpos + 7), slice(dof, dof + 6), poses, speeds))
-                radius = np.abs(collider.vertices[0]).max()
-                self.speed = max(self.speed, (rot.length(moves) + radius * rot.length(spins)).max())
+                self.drifts[index] = drift = moves.mean(0)
+                turning = self._radii[index] * rot.length(spins)
+                self.stirs[index] = (rot.length(moves - drift) + turning).max()
             if len(collider.vertices) > 1:
                 start, end = collider.vertices[frame : frame + 2].astype(float)
                 first = model.flex_vertadr[fixture.flex]
                 span = slice(first, first + len(start))
                 self._vertex_speeds[span] = (end - start) / (steps * step)
                 self._soft.append((span, start))
-                self.speed = max(self.speed, rot.length(self._vertex_speeds[span]).max())
+                self.stirs[index] += rot.length(self._vertex_speeds[span]).max()
+
+    def speeds(self) -> Array:
+        """(colliders,): the greatest on each one's surface, in this frame."""
+        return np.asarray(rot.length(self.drifts) + self.stirs)
 
     def freeze(self) -> None:
         """Hold everything where it is at the start of the frame."""
@@ -99,8 +106,8 @@ class Scenery:
 def _seams(collider: Collider) -> Array:
     """(triangles, 3): whether the surface carries on level past the edge from each corner."""
     corners = collider.vertices[0][collider.triangles].astype(float)
-    normals = rot.unit(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-    keys = edge_keys(collider)
+    normals = rot.unit(face_normals(corners))
+    keys = edge_keys(welded(collider.vertices[0])[collider.triangles])
     order = keys.argsort(kind="stable")
     shared = keys[order[1:]] == keys[order[:-1]]
     first, second = order[:-1][shared], order[1:][shared]

@@ -6,7 +6,6 @@ The animation is looked at once, for every run. Any other course is looked at wh
 import mujoco
 import numpy as np
 
-from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.course import Course
@@ -16,8 +15,7 @@ from .model import BODIES, Built
 from .puppet import Puppet
 from .scenery import Scenery
 from .touches import Found, Surfaces, Touches
-
-_HALFWAY = 0.6  # of a frame's move: how far a surface gets from where it is on the nearer frame
+from .travel import HALFWAY, Travel, Travels, ahead
 
 
 def _are_animated(frame: int, courses: list[Course]) -> bool:
@@ -37,13 +35,9 @@ class Survey:
         self._puppets = [Puppet(built.model, self._data, figure) for figure in built.figures]
         self._tracks = [joint_targets(character) for character in shot.characters]
         self._has_flexes = built.model.nflex > 0
-        self._radii = [
-            [rot.length(s.pose.position).max() + s.size.max() for s in character.shapes]
-            for character in shot.characters
-        ]
-        self._travel = self._find_travel([character.motion for character in shot.characters])
+        self._travels = Travels(shot, built.figures, self._surfaces)
+        self._travel = self._travels.of([character.motion for character in shot.characters])
         self._size = max(character.size for character in shot.characters)
-        self._speeds = self._travel.max(1) * shot.fps
         self._sink = np.zeros(self._surfaces.slot_count)
         for character, ground in zip(shot.characters, self._surfaces.ground_slots, strict=True):
             self._sink[ground] = character.sink
@@ -58,21 +52,21 @@ class Survey:
         """Whether nothing is in their way until the next frame."""
         if _are_animated(frame, courses):
             return bool(self._is_clear[frame])
-        reach, tracks = self._travel_on(courses), [course.targets(1) for course in courses]
         self._scenery.begin(frame)
-        own = reach[self._surfaces.is_scenery] = _HALFWAY * self._scenery.speed / self._shot.fps
-        self._surfaces.look_ahead(reach.max() * min(len(courses), 2) + own)
+        reach = self._look_a_frame_ahead(self.travel(frame, courses))
+        tracks = [course.targets(1) for course in courses]
         self._show_walls(True)
         _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
         sinks = self._sink[touches.slots]
         is_near = (touches.slots == 0) & (touches.gaps < reach[touches.sides].sum(1))
         return not (is_near | ((sinks > 0) & (-touches.gaps > sinks))).any()
 
-    def speed(self, frame: int, courses: list[Course]) -> float:
-        """Of the fastest shape."""
+    def travel(self, frame: int, courses: list[Course]) -> Travel:
+        """Of their courses, about `frame`."""
         if _are_animated(frame, courses):
-            return float(self._speeds[frame])
-        return float(self._travel_on(courses).max() * self._shot.fps)
+            return self._travel.at(frame)
+        motions = [Pose.join([c.pose[None], c.next().pose[None]]) for c in courses]
+        return self._travels.of(motions, frame).at(0)
 
     def may_sink(self, frame: int, courses: list[Course], depths: Array) -> Array:
         """(grounds,): whether the `depths` (rows, slots) of each shape in the ground are meant."""
@@ -88,11 +82,11 @@ class Survey:
         poses = [course.targets(looks) for course in courses]
         self._show_walls(not is_animated)
         self._scenery.begin(frame)
-        self._look_ahead(self.speed(frame, courses))
+        self._look_a_step_ahead(self.travel(frame, courses))
         first = (is_animated and self._ends.get(frame)) or self._look(poses, 0, 0)
         found = [self._look(poses, row, row * self._steps // looks) for row in range(1, looks)]
         if is_animated:
-            self._look_ahead(self._speeds[frame + 1])
+            self._look_a_step_ahead(self._travel.at(frame + 1))
         last = self._look(poses, looks, -1)
         rows, touches = self._sorted([first, *found, last])
         if is_animated:
@@ -100,9 +94,19 @@ class Survey:
             self._overlaps[frame, looks] = rows, touches.slots, touches.gaps
         return rows, touches.slots, touches.gaps
 
-    def _look_ahead(self, speed: float) -> None:
-        step = self._model.opt.timestep
-        self._surfaces.look_ahead((1.3 * speed + self._size) * step + self._size / 250)
+    def _look_a_step_ahead(self, travel: Travel) -> None:
+        fps, step = self._shot.fps, self._model.opt.timestep
+        scenery, bodies = (
+            ahead(far * fps, self._size, step) for far in (travel.closing, travel.among)
+        )
+        self._surfaces.look_ahead(scenery, bodies / 2)
+
+    def _look_a_frame_ahead(self, travel: Travel) -> Array:
+        """Returns how far each surface may get from where it is on the nearer frame."""
+        scenery, reach, share = self._scenery, travel.shapes.copy(), HALFWAY / self._shot.fps
+        self._surfaces.look_ahead(travel.closing + share * scenery.stirs, travel.among)
+        reach[self._surfaces.colliders] = share * scenery.speeds()
+        return reach
 
     def _look(self, tracks: list[Pose], row: int, step: int) -> Found:
         """The contacts of the characters at `row` of their tracks, with the scenery at `step`."""
@@ -156,33 +160,14 @@ class Survey:
 
     def _look_at_frames(self) -> tuple[Array, Touches, Array]:
         """All that comes within reach on each frame, and that reach: (frames, surfaces)."""
-        shot, model, reach, looks = self._shot, self._model, self._travel.copy(), []
+        shot, model, reaches, looks = self._shot, self._model, [], []
         # Self-collision is of no interest, but only a lone character's can be told by its layer.
         is_alone, layers = len(self._tracks) == 1, model.geom_conaffinity.copy()
         model.geom_conaffinity[(model.geom_contype == BODIES) & is_alone] = 0
-        for frame, farthest in enumerate(reach.max(1) * (1 if is_alone else 2)):
+        for frame in range(shot.frame_count):
             is_last = frame == shot.frame_count - 1
             self._scenery.begin(frame - is_last)
-            own = _HALFWAY * self._scenery.speed / shot.fps
-            reach[frame, self._surfaces.is_scenery] = own
-            self._surfaces.look_ahead(farthest + own)
+            reaches.append(self._look_a_frame_ahead(self._travel.at(frame)))
             looks.append(self._look(self._tracks, frame, -is_last))
         model.geom_conaffinity[:] = layers
-        return (*self._sorted(looks), reach)
-
-    def _travel_on(self, courses: list[Course]) -> Array:
-        motions = [Pose.join([c.pose[None], c.next().pose[None]]) for c in courses]
-        return np.asarray(self._find_travel(motions)[0])
-
-    def _find_travel(self, motions: list[Pose]) -> Array:
-        """(frames, surfaces): how far each may get from where it is on the nearer frame."""
-        travel = np.zeros((len(motions[0]), len(self._surfaces.skins)))
-        cast = zip(self._shot.characters, self._built.figures, motions, self._radii, strict=True)
-        for character, figure, motion, radii in cast:
-            bodies = self._surfaces.bodies[figure.geoms]
-            moves = rot.length(np.diff(motion.position, axis=0))[:, bodies]
-            turns = rot.to_vector(rot.between(motion.rotation[:-1], motion.rotation[1:]))
-            moves = np.pad(moves + rot.length(turns)[:, bodies] * radii, ((1, 1), (0, 0)))
-            farthest = _HALFWAY * np.maximum(moves[:-1], moves[1:])
-            travel[:, figure.geoms] = farthest + 2 * character.skin
-        return travel
+        return (*self._sorted(looks), np.array(reaches))

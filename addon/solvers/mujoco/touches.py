@@ -61,29 +61,34 @@ class Surfaces:
         skins[self._rows] = self.skins
         self._padding = (skins[:, None] + skins).ravel()
         self._facing = (1.0 * is_scenery[:, None] - is_scenery).ravel()
-        for collider, fixture in zip(shot.colliders, built.fixtures, strict=True):
-            surface = fixture.geom if collider.is_convex else model.ngeom + fixture.flex
+        self.colliders = np.array(
+            [f.geom if f.geom >= 0 else model.ngeom + f.flex for f in built.fixtures], int
+        )
+        for collider, surface in zip(shot.colliders, self.colliders, strict=True):
             self.names[surface] = collider.name
         self.shells = np.where(np.arange(count) < model.ngeom, 0.0, SHELL)
         self.is_scenery = self.characters < 0
         self._has_company, self._has_flexes = len(cast) > 1, model.nflex > 0
-        self._is_scenery_geom = self.is_scenery[: model.ngeom]
-        self._cloth = [
-            geom
-            for character, figure in zip(cast, built.figures, strict=True)
-            if character.cloth
-            for geom in figure.geoms[np.flatnonzero(character.cloth.bodies)]
-        ]
+        self._margins, self._is_cloth = np.zeros(count), np.zeros(model.ngeom, bool)
+        for character, figure in zip(cast, built.figures, strict=True):
+            if character.cloth:
+                self._is_cloth[figure.geoms[np.flatnonzero(character.cloth.bodies)]] = True
         self._ignoring = self._ignored_pairs(shot) if any(c.ignored for c in cast) else None
 
-    def look_ahead(self, distance: float) -> None:
-        """Report contacts with whatever outside a character comes within `distance` of it."""
-        model = self._model
-        own = distance / 2 if self._has_company else 0.0
-        model.geom_margin[:] = np.where(self._is_scenery_geom, distance - own, own)
-        model.geom_margin[self._cloth] = distance / 2  # its own limbs run into it
-        model.flex_margin[:] = distance - own
-        model.body_margin[model.geom_bodyid] = model.geom_margin
+    def look_ahead(self, scenery: Array, bodies: Array | float) -> None:
+        """Report contacts within the distance `scenery` (colliders,) of each collider.
+
+        Between characters that distance is the sum of two `bodies`, of which each geom has one.
+        """
+        model, margins = self._model, self._margins
+        geoms = margins[: model.ngeom]
+        geoms[:] = bodies
+        if not self._has_company:
+            geoms *= self._is_cloth  # its own limbs run into that
+        margins[self.colliders] = np.inf
+        margins[self.colliders] = np.maximum(scenery - margins.min(), 0)
+        model.geom_margin[:], model.flex_margin[:] = geoms, margins[model.ngeom :]
+        model.body_margin[model.geom_bodyid] = geoms
 
     def find(self, data: Any) -> Found:
         contact = data.contact

@@ -14,6 +14,7 @@ from ...ragdoll.model.shot import Shot
 from ...ragdoll.model.take import BEFORE_THE_START, Sensed
 from ...ragdoll.run.engine import Start, require_sane
 from .contacts import Contacts
+from .crowd import Crowd, is_crowd
 from .faults import watched
 from .links import Links
 from .model import Built
@@ -22,6 +23,7 @@ from .overlap import Overlap
 from .scenery import Scenery
 from .survey import Survey
 from .touches import Surfaces
+from .travel import ahead
 
 _EASING_TIME = 0.6  # seconds
 _EXPULSIONS = 3  # attempts on each frame
@@ -58,6 +60,8 @@ class World:
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._overlap = Overlap(shot, survey, self._surfaces)
         self._contacts = Contacts(built, data, shot, self._scenery, self._surfaces)
+        self._crowd = Crowd(built.model, data, shot, self._surfaces) if is_crowd(shot) else None
+        self._size = max(character.size for character in shot.characters)
         self._goal = built.model.qpos0.copy()
         self._error, self._acceleration, self._inertial = np.zeros((3, built.model.nv))
         self._is_on_target = True
@@ -117,7 +121,7 @@ class World:
     def _look(self, frame: int, commands: list[Command]) -> Array:
         """Set the scenery and the reach of contacts. Returns the overlap that is tolerated."""
         self._scenery.begin(frame)
-        self._surfaces.look_ahead(self._reach(frame, commands))
+        self._look_ahead(frame, commands)
         return self._overlap.tolerances(frame, commands, is_exact=self._is_on_target)
 
     def _obey(self, commands: list[Command], tolerances: Array) -> None:
@@ -192,6 +196,8 @@ class World:
             muscles.aim(row, self._error[figure.dofs], self._acceleration[figure.dofs])
         self._links.aim(row)
         mujoco.mj_step1(model, data)
+        if self._crowd:
+            self._crowd.thin()
         mujoco.mj_mulM(model, data, self._inertial, self._acceleration)
         equality = 0
         for muscles, figure in cast:
@@ -211,24 +217,36 @@ class World:
         velocities = data.cvel.take(self._bodies, axis=0)
         spins, moves = velocities[:, :3], velocities[:, 3:]
         arms = data.geom_xpos - data.subtree_com.take(self._roots, axis=0)
-        speeds = rot.length(moves + rot.cross(spins, arms)) + rot.length(spins) * model.geom_rbound
-        self._speeds = speeds * self._is_body
+        self._moves = moves + rot.cross(spins, arms)
+        self._swings = rot.length(spins) * model.geom_rbound
+        self._speeds = self._speeds_past(0)
 
-    def _reach(self, frame: int, commands: list[Command]) -> float:
-        """How far two surfaces may close in one step of this frame."""
-        cast = self._shot.characters
-        size = max(character.size for character in cast)
+    def _speeds_past(self, velocity: Array | float) -> Array:
+        """(geoms,): the most on each shape of a character, as seen at that `velocity`."""
+        return np.asarray((rot.length(self._moves - velocity) + self._swings) * self._is_body)
+
+    def _look_ahead(self, frame: int, commands: list[Command]) -> None:
+        """Look for contacts as far as two surfaces may close in one step of this frame."""
+        cast, scenery, step = self._shot.characters, self._scenery, self._model.opt.timestep
+        speeds, closing = self._speeds, np.full(len(scenery.stirs), self._speeds.max())
+        for index in np.flatnonzero(scenery.drifts.any(1)):
+            closing[index] = self._speeds_past(scenery.drifts[index]).max()
+        if adherence := max(command.adherence for command in commands):
+            travel = self._survey.travel(frame, [command.course for command in commands])
+            speeds = np.maximum(speeds, travel.shapes[: len(speeds)] * self._shot.fps * adherence)
+            closing = np.maximum(closing, travel.closing * self._shot.fps * adherence)
         blows = [
             rot.length(hit.impulse) / character.bodies.masses[hit.body]
             for character, command in zip(cast, commands, strict=True)
             for hit in command.hits
         ]
-        animated = self._survey.speed(frame, [command.course for command in commands])
-        animated *= max(command.adherence for command in commands)
-        speed = (max(self._speeds.max(), animated) + max(blows, default=0)) * min(len(cast), 2)
-        return float(
-            (1.3 * (speed + self._scenery.speed) + size) * self._model.opt.timestep + 0.004 * size
-        )
+        blow, rebound = max(blows, default=0), min(len(cast), 2)
+        among = closing.min(initial=speeds.max())  # they may all be riding
+        own = ahead((among + blow) * rebound, self._size, step) / 2
+        if self._crowd:
+            own = self._crowd.margins(ahead((speeds + blow) * 2, self._size, step) / 2, own)
+        far = ahead((closing + blow) * rebound + scenery.stirs, self._size, step)
+        self._surfaces.look_ahead(far, own)
 
     def _check(self, frame: int) -> None:
         """MuJoCo resets a diverged state without a word, and lets some explosions pass."""
