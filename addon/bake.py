@@ -147,9 +147,13 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
 def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
     """But for those that this bake does away with."""
     fits = dict(zip(reading.sources, reading.ragdolls, strict=True)) if reading else {}
-    found = find_problems(
-        scene, lambda obj: Measures(fits[obj].skeleton.size, used_limits(fits[obj]))
-    )
+
+    def measure(obj: Object) -> Measures:
+        assert reading
+        path = fits[obj].motion.position[:, 0] / reading.scale
+        return Measures(fits[obj].skeleton.size, used_limits(fits[obj]), path)
+
+    found = find_problems(scene, measure)
     solved = _unwanted(scene)
     return [problem for problem in found if problem.object not in solved]
 

@@ -7,6 +7,9 @@ from ..addon.workspace import focus, selection
 from ..addon.workspace.typed import Context, bones_of
 from .base import OnCharacter, Operator
 
+_BEYOND_STEPS = 2.5  # m/s: up to there, a push is left to its balance
+_LYING = 1.5  # seconds
+
 
 class SINEW_OT_setup(Operator):
     """Give the active armature bodies and joints. Pressing it again keeps your edits"""
@@ -14,6 +17,7 @@ class SINEW_OT_setup(Operator):
     bl_idname, bl_label = "sinew.setup", "Set Up"
 
     reflexes: switch("Reflexes", "Turn its Reflexes on")
+    falls: switch("Falls", "Turn Knock-Down on: it falls when it loses its balance, and gets up")
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -23,6 +27,9 @@ class SINEW_OT_setup(Operator):
         armature = selection.armature(context)
         assert armature
         api.setup(armature, self.reflexes)
+        if self.falls:
+            own = settings.of(armature)
+            own.knock_down, own.knock_down_speed, own.down_time = True, _BEYOND_STEPS, _LYING
         count = sum(settings.of(bone).is_body for bone in bones_of(armature))
         self.tell("INFO", f'Set up "{armature.name}" with {count} bodies')
 

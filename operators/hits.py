@@ -68,13 +68,13 @@ class SINEW_OT_drag_hit(Operator):
             return {"CANCELLED"}
         is_button = event.type == "LEFTMOUSE"
         if not self._held:
-            if is_button and event.value == "PRESS":
-                self._begin(context, event)
+            if event.type == "MOUSEMOVE" or (is_button and event.value == "PRESS"):
+                self._aim(context, event, is_button)
             return {"PASS_THROUGH" if event.type.startswith(_NAVIGATING) else "RUNNING_MODAL"}
         self._drag(context, event, *self._held)
         if not (is_button and event.value == "RELEASE"):
             return {"RUNNING_MODAL"}
-        cues.remember(self._held[1])
+        cues.choose(context, self._held[1])
         self._held = None
         self.cancel(context)
         return {"FINISHED"}
@@ -87,13 +87,15 @@ class SINEW_OT_drag_hit(Operator):
         context.workspace.status_text_set(None)
         context.area.header_text_set(None)
 
-    def _begin(self, context: Context, event: Event) -> None:
-        self._region = picking.region_under(context, event)
-        with bpy.context.temp_override(region=self._region):
-            if spot := picking.under(context, event, cast.characters(context.scene)):
+    def _aim(self, context: Context, event: Event, is_pressed: bool) -> None:
+        spot = picking.under(context, event, cast.characters(context.scene))
+        context.area.header_text_set(spot.bone if spot else "")
+        if spot and is_pressed:
+            self._region = picking.region_under(context, event)
+            with bpy.context.temp_override(region=self._region):
                 arrow = _strike(context, spot.armature, spot.bone)
-                arrow.location = spot.point
-                self._held = spot, arrow
+            arrow.location = spot.point
+            self._held = spot, arrow
 
     def _drag(self, context: Context, event: Event, spot: Spot, arrow: Object) -> None:
         region = self._region

@@ -188,7 +188,7 @@ class SINEW_OT_export(ExportHelper, _OnResult):  # type: ignore[misc]
         "The kind of file",
         [
             ("GLB", "glTF Binary", "For Godot, three.js and most other engines"),
-            ("FBX", "Autodesk FBX", "For Unity and Unreal"),
+            ("FBX", "FBX", "For Unity and Unreal"),
         ],
     )
     only_selected: switch("Only Selected Take", "Leave the other takes out")

@@ -29,7 +29,9 @@ class SINEW_MT_setup(Menu):
     bl_label = "Set-Up"
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        button(layout, "sinew.setup", "FILE_REFRESH", say("Set Up Again"), reflexes=False)
+        button(
+            layout, "sinew.setup", "FILE_REFRESH", say("Set Up Again"), reflexes=False, falls=False
+        )
         layout.separator()
         layout.operator("sinew.save_preset", icon="EXPORT")
         layout.operator("sinew.load_preset", icon="IMPORT")
@@ -69,7 +71,7 @@ class SINEW_PT_main(Sidebar):
                 paragraph(layout, context, say("Select an animated armature, or open a demo"))
             row = layout.row()
             row.scale_y = 1.5
-            button(row, "sinew.setup", "ARMATURE_DATA", reflexes=True)
+            button(row, "sinew.setup", "ARMATURE_DATA", reflexes=True, falls=True)
         self._draw_bake(layout.column(), context)
         source = selection.performer(context)
         if source and cast.physics_rig(source):
@@ -80,17 +82,15 @@ class SINEW_PT_main(Sidebar):
         own, layout.use_property_split = settings.of(context.scene), False
         split = layout.split(factor=0.68, align=True)
         split.scale_y = 1.5
+        split.operator("sinew.bake", icon="PHYSICS")
+        split.prop(own, "live", toggle=True)
+        line = layout.row()  # one, whatever it says, so that the fields below do not jump
+        line.scale_y = 0.8
         if RunningBake.running:
             share = RunningBake.running.progress
-            split.progress(factor=share, text=f"{share:.0%}", translate=False)
-        else:
-            split.operator("sinew.bake", icon="PHYSICS")
-        split.prop(own, "live", toggle=True)
-        # One line, which is always there, so that the fields below do not jump under the pointer.
-        if own.report:
-            line = layout.row()
-            line.scale_y, line.alert = 0.8, _is_out_of_date(context.scene)
-            line.active = line.alert
+            line.progress(factor=share, text=f"{share:.0%}", translate=False)
+        elif own.report:
+            line.active = line.alert = survey.request(context.scene).is_stale
             line.label(text=_freshness(context.scene), translate=False)
         if reason := unavailable(own.solver):
             paragraph(layout, context, retell(reason), "ERROR")
@@ -104,18 +104,12 @@ def draw_in_header(header: bpy.types.Header, _context: bpy.types.Context) -> Non
     context = typed.context()
     if header.layout and is_tab_open(context) and live.has_cast(context.scene):
         row = header.layout.row(align=True)
-        row.alert = _is_out_of_date(context.scene)
+        row.alert = survey.request(context.scene).is_stale
         row.operator("sinew.bake", icon="PHYSICS")
 
 
-def _is_out_of_date(scene: Scene) -> bool:
-    return survey.request(scene).is_stale and not RunningBake.running
-
-
 def _freshness(scene: Scene) -> str:
-    if RunningBake.running:
-        return ""
-    if _is_out_of_date(scene):
+    if survey.request(scene).is_stale:
         return say("Out of date: the shot has changed")
     shown = next((take for take in settings.of(scene).takes if take.is_shown), None)
     return say('Showing "{take}"', take=shown.name) if shown else say("Up to date")

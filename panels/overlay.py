@@ -27,6 +27,8 @@ def _draw() -> None:
         if figure and armature in meant and armature.mode != "EDIT":
             toward = np.array(view.view_matrix)[2, :3]
             sketch.add_character(canvas, context, armature, figure, toward)
+    if own.show_marks:
+        marks.add_hits(canvas, context.scene, characters if is_tab_open(context) else meant)
     if own.show_colliders and is_tab_open(context) and not context.screen.is_animation_playing:
         shown = [(cast.source_of(obj).session_uid, obj) for obj in context.visible_objects]
         for uids, color in ((found.colliders, marks.COLLIDER), (found.props, marks.PROP)):

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from shots import baked, box, empty, floor, go_limp, inventory, key, person, play, rod
-from sidebar import sidebar
+from sidebar import says, sidebar
 
 import sinew
 from sinew.addon.demos import swing, throw
@@ -115,7 +115,7 @@ def test_a_prop_follows_the_simulated_hand_and_is_dropped(scene):
     assert result.apart(source, "hand.L")[-1] > 0.4
     assert off_hand(result, path(prop)).max() < 0.015
     hold.sinew.hold.drops = True
-    assert "dropped at frame 5" in str(sinew.bake())
+    assert 'dropped: "Mannequin" at frame 5' in str(sinew.bake())
     assert off_hand(play(armature.sinew.physics_rig), path(prop))[-1] > 0.03
 
 
@@ -265,7 +265,7 @@ def test_the_button_takes_the_nearer_hand_and_follows_a_renamed_bone(scene):
     assert bpy.ops.sinew.add_hold() == {"FINISHED"}
     hold = scene.objects["Hold"]
     assert (hold.sinew.hold.bone, hold.sinew.hold.target.object) == ("hand.L", prop)
-    assert "Holds" in sidebar()
+    assert says(sidebar()["Hits, Holds and Blasts"], "No rope")
     held = fingerprints.of_shot(scene)
     hold.location.x = 0.01
     assert len({unheld, held, fingerprints.of_shot(scene)}) == 3

@@ -17,6 +17,7 @@ def drawn(hero, kind, color=None):
     drain(survey.tick)
     made, figure = Canvas(), figures.fitted(bpy.context.scene, hero)
     sketch.add_character(made, bpy.context, hero, figure, np.array([1.0, 0, 0]))
+    marks.add_hits(made, bpy.context.scene, [hero])
     rows = np.concatenate([np.zeros((0, 7)), *made.parts[kind]])
     return rows[np.isclose(rows[:, 3:6], color).all(1), :3] if color is not None else rows[:, :3]
 

@@ -19,7 +19,7 @@ UNREAD = (
     "addon/settings/aircraft.py",  # its tooltips are put together from parts
 )
 SENTENCE = re.compile(r'[A-Za-z,] [a-z]|[}"] [a-z]{2}')
-SAME_EVERYWHERE = re.compile(r"Sinew|MuJoCo|Blender|[+-]?[A-Z]|")
+SAME_EVERYWHERE = re.compile(r"Sinew|MuJoCo|Blender|FBX|[+-]?[A-Z]|")
 BLENDERS = ("name", "filepath")  # properties that Blender itself labels
 LOCALES = sorted(translations.catalogs())
 

@@ -60,6 +60,7 @@ class Measures:
 
     size: float  # metres
     used: dict[str, Array]  # as from `used_limits`
+    path: Array  # (frames, 3): where its root is animated, in scene units
 
 
 def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[Problem]:
@@ -249,13 +250,25 @@ def _of_character(
     has_gravity = scene.use_gravity or _is_keyed(scene, "use_gravity")
     holds = (settings.of(empty).hold for empty in cast.holds(scene))
     hangs = any(hold.character == armature and hold.length and not hold.lets_go for hold in holds)
-    if can_fall and has_gravity and not (hangs or cast.colliders(scene)):
+    if can_fall and has_gravity and not (hangs or _has_ground(scene, measures.path)):
         text = f'"{name}" can fall, but has nothing to land on'
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
     for bone in (bone for bone in armature.pose.bones if bone.sinew.is_body):
         yield from _of_body(armature, bone)
         if bone.name in measures.used and bone.sinew.joint != "FREE":
             yield from _of_joint(scene, bone, measures.used[bone.name])
+
+
+def _has_ground(scene: Scene, path: Array) -> bool:
+    """As far as their boxes tell: a collider is under its start, or is lower than its hips."""
+    for obj in cast.colliders(scene):
+        matrix = np.array(obj.matrix_world)
+        corners = np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+        low, high = corners.min(0), corners.max(0)
+        is_over = (path[0] >= low).all() and (path[0, :2] <= high[:2]).all()
+        if is_over or high[2] < path[:, 2].max() or obj.type not in cast.GEOMETRY:
+            return True
+    return False
 
 
 def _of_body(armature: Any, bone: Any) -> Iterator[Problem]:

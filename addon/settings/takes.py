@@ -24,7 +24,6 @@ class Take(bpy.types.PropertyGroup):
     links: bpy.props.CollectionProperty(type=TakeLink, options={"HIDDEN"})
     recipe: text("Recipe", "The hits and settings that made the result")
     report: text("Report", "What the last bake found")
-    baked_from: text("Baked From", "Tells whether the shot has changed since it was baked")
     ropes: text("Ropes", "The shapes of its ropes")
     miss: number("Miss", "How far from the mark the character ends", -1.0, unit="LENGTH")
     is_ghost: switch("Ghost", "Show this take as a wireframe, beside the one that plays")

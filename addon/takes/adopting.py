@@ -16,7 +16,7 @@ def adopt_take(scene: Scene, path: Path, name: str) -> None:
         wanted.scenes = [scene.name]
     theirs = shelf.find(wanted.scenes[0], name)
     take, kept = shelf.blank_take(scene, name), set()
-    for field in ("recipe", "report", "baked_from", "ropes", "miss"):
+    for field in ("recipe", "report", "ropes", "miss"):
         setattr(take, field, getattr(theirs, field))
     for their in theirs.parts:
         part = take.parts.add()

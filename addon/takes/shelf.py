@@ -38,7 +38,7 @@ def keep_take(armature: Object, name: str = "") -> str:
     shown = next((take for take in own.takes if take.is_shown), None)
     blocks = recipe.present_blocks() | blocks_of(shown) if shown else recipe.baked_blocks(scene)
     take = blank_take(scene, name)
-    take.recipe, take.report, take.baked_from = json.dumps(made), own.report, own.baked_from
+    take.recipe, take.report = json.dumps(made), own.report
     names = {block: reference for reference, block in blocks.items()}
     for source in sources:
         part = take.parts.add()
@@ -62,7 +62,8 @@ def show_take(armature: Object, name: str) -> None:
         if settings.of(source).view == "ANIMATED":
             settings.of(source).view = "SIMULATED"
     ropes.play(scene, frames_of(take), take.ropes, blocks_of(take))
-    own.report, own.recipe, own.baked_from = take.report, take.recipe, take.baked_from
+    own.report, own.recipe = take.report, take.recipe
+    own.baked_from = ""  # chosen, so not out of date until the shot is changed
     _mark_shown(scene, take)
     if any(map(has_rigid_bodies, cast_list)):
         update_rigid_bodies(scene, finish(read_shot(scene, math.inf)))

@@ -100,7 +100,7 @@ def changed(scene: Scene) -> Iterator[None]:
 def all_or_none(scene: Scene, source: Object) -> Iterator[None]:
     """If the block fails or is cancelled, its takes go, and the result from before is back."""
     own = settings.of(scene)
-    before, report, made = set(own.takes.keys()), own.report, own.recipe
+    before, notes = set(own.takes.keys()), (own.report, own.recipe, own.baked_from)
     shown = [take.name for take in own.takes if take.is_shown]
     sources = (*cast.characters(scene), *cast.props(scene))
     views = {obj: settings.of(obj).view for obj in sources}
@@ -118,7 +118,7 @@ def all_or_none(scene: Scene, source: Object) -> Iterator[None]:
                     remove_result(obj)
             for name in set(own.takes.keys()) - before:
                 shelf.delete_take(source, name)
-            own.report, own.recipe = report, made
+            own.report, own.recipe, own.baked_from = notes
             for name in shown:
                 own.takes[name].is_shown = True
         raise

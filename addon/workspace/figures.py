@@ -38,6 +38,7 @@ class Body:
 class Figure:
     bodies: dict[str, Body]  # by bone, depth first
     size: float  # in scene units
+    path: Array  # (frames, 3) of its root, on a few frames
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         bodies[name] = Body(
             name, parent, depth, to_bone[:3, 3], *surface, as_on_bone(used[row], matrix)
         )
-    return Figure(bodies, ragdoll.skeleton.size)
+    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0])
 
 
 def _hull(points: Array) -> tuple[Array, Array]:

@@ -60,8 +60,8 @@ def finish_step() -> None:
         while _is_live(window.scene) and _is_half_way(window.scene) and step.poll():
             step()
     own = settings.of(window.scene)
-    if any(take.is_shown for take in own.takes) or (own.report and not own.baked_from):
-        settle()  # the user chose this result
+    if own.report and not own.baked_from:
+        settle()  # the user chose this result: it is applied, or a take
     notice(window.scene)
 
 

@@ -1,6 +1,6 @@
 """The overlay's marks: what acts on a character, how it balances, and what it can meet."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 from bpy.types import Object, PoseBone, Scene
@@ -50,10 +50,10 @@ def add_holds(canvas: Canvas, scene: Scene, armature: Object, rig: Object) -> No
                 canvas.add("LINES", [hand, empty.matrix_world.translation], PINNED)
 
 
-def add_hits(canvas: Canvas, scene: Scene, armature: Object) -> None:
+def add_hits(canvas: Canvas, scene: Scene, characters: Container[object]) -> None:
     for arrow in cast.hits(scene):
         hit = settings.of(arrow).hit
-        if hit.character == armature:
+        if hit.character in characters:
             matrix = np.array(arrow.matrix_world)
             outline = 0.07 * _CIRCLE + 0.75 * rot.UP
             points = np.vstack([(0, 0, 0), rot.UP, outline]) * arrow.empty_display_size

@@ -16,4 +16,4 @@ def find(scene: Scene) -> list[Problem]:
 def _measure(scene: Scene, armature: Object) -> Measures:
     figure = figures.fitted(scene, armature)
     used = {name: body.used for name, body in figure.bodies.items() if body.parent}
-    return Measures(figure.size * metres_per_unit(scene), used)
+    return Measures(figure.size * metres_per_unit(scene), used, figure.path)

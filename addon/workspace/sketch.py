@@ -50,7 +50,6 @@ def add_character(
         if own.show_marks and settings.of(bone).mode == "PINNED":
             marks.add_pin(canvas, bone, rig, 0.025 * figure.size)
     if own.show_marks:
-        marks.add_hits(canvas, context.scene, armature)
         marks.add_holds(canvas, context.scene, armature, rig)
         marks.add_contacts(canvas, context.scene, rig)
     if own.show_balance:

@@ -29,26 +29,21 @@ class Survey:
 
 _last = Survey()
 _surveyed: int | None = None  # the scene's `session_uid`, until it is edited
+_baked_from = ""  # of the result that it had: a bake's own changes raise no notice
 _edited_at = 0.0
 
 
 def request(scene: Scene) -> Survey:
     """The last one, and a new one soon if that is old. Safe while drawing."""
-    if scene.session_uid != _surveyed:
+    is_new_result = settings.of(scene).baked_from != _baked_from
+    if scene.session_uid != _surveyed or is_new_result:
         background.start(tick)
-    return _last
+    return replace(_last, is_stale=False) if is_new_result else _last
 
 
 def notice() -> None:
     global _surveyed, _edited_at
     _surveyed, _edited_at = None, time.monotonic()
-
-
-def baked() -> None:
-    """A bake's own changes raise no notice."""
-    global _last
-    _last = replace(_last, is_stale=False)
-    notice()
 
 
 def forget() -> None:
@@ -59,13 +54,14 @@ def forget() -> None:
 
 
 def tick() -> float | None:
-    global _last, _surveyed
+    global _last, _surveyed, _baked_from
     if background.is_user_busy() or time.monotonic() < _edited_at + _PAUSE:
         return _PAUSE / 2
     window = background.window()
     scene, active = window.scene, window.view_layer.objects.active
     with background.quietly():
-        _surveyed = scene.session_uid  # first, so that a fault here does not repeat for ever
+        # First, so that a fault here does not repeat for ever.
+        _surveyed, _baked_from = scene.session_uid, settings.of(scene).baked_from
         found = [
             replace(problem, object=problem.object and problem.object.session_uid, fix=None)
             for problem in problems.find(scene)
@@ -76,6 +72,7 @@ def tick() -> float | None:
                 masses[source.session_uid] = figures.masses(scene, source)
         uids = (frozenset(o.session_uid for o in each) for each in (cast.colliders(scene), props))
         _last = Survey(found, _is_stale(scene), masses, *uids)
+        _baked_from = settings.of(scene).baked_from
     redraw()
     return None
 

@@ -57,6 +57,7 @@ def is_baking():
 
 def is_idle():
     timers = (part("addon.workspace.live").tick, part("addon.workspace.survey").tick)
+    timers += (part("addon.workspace.live").finish_step, part("addon.workspace.focus").tick)
     return not (is_baking() or any(map(bpy.app.timers.is_registered, timers)))
 
 
@@ -139,6 +140,35 @@ def look_at_bone(view, name, distance):
 def tidy_viewport(space):
     space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
     space.overlay.show_extras = space.overlay.show_relationship_lines = False
+
+
+def on_limb(name, armature="Runner"):
+    """The middle of a bone that is shown."""
+    rig = part("addon.workspace.joints").shown_rig(bpy.data.objects[armature])
+    return (rig.matrix_world @ rig.pose.bones[name].center)[:]
+
+
+def selected_bodies():
+    return [bone.name for bone in part("addon.workspace.selection").selected_bones(runner())]
+
+
+def story():
+    told = part("addon.workspace.story").report_of(scene()).story
+    return [moment.caption for moment in told]
+
+
+def import_a_character(frames):
+    """A standing figure from a glTF file, with a crate behind it."""
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
+    stage, here = part("addon.demos.stage"), bpy.context.scene
+    stage.begin(here, frames)
+    part("addon.demos.motion").stand(
+        part("addon.demos.mannequin").build_mannequin(here, "Runner"), 30
+    )
+    bpy.ops.export_scene.gltf(filepath="figure.glb", export_frame_range=False)
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.actions])
+    bpy.ops.mesh.primitive_cube_add(size=0.4, location=(0, 0.8, 0.2), scale=(4, 1, 1))
+    bpy.ops.import_scene.gltf(filepath="figure.glb")
 
 
 def handle(setting):

@@ -110,6 +110,8 @@ def test_esc_leaves_the_previous_result(desk):
 
 def test_apply_runs_between_redraws_and_esc_leaves_the_scene(desk):
     prepare(desk, "shin.L")
+    desk("show_only('Apply and Export')")
+    desk.open_sidebar()
     scene = "census(), runner().animation_data.action.name, runner().mode"
     before = desk(scene)
     for key in ("Escape", None):
@@ -171,9 +173,9 @@ def test_a_field_edits_all_selected_bones_and_its_button_keys_them(desk):
 
 def test_a_live_edit_bakes_once_and_can_be_undone_and_redone(desk):
     prepare(desk, "shin.L")
-    first = desk("runner().sinew.physics_rig.session_uid")
+    desk("show_only('Sinew', 'Character')")
+    desk.open_sidebar()
     desk.press("live", across=0.75)
-    desk.until(f"runner().sinew.physics_rig.session_uid != {first}")
     desk.rest()
     stiff = desk("result()")
 
@@ -188,9 +190,7 @@ def test_a_live_edit_bakes_once_and_can_be_undone_and_redone(desk):
     assert desk("runner().sinew.physics_rig.session_uid") == rig
 
     undo(desk)
-    undo(desk)
-    assert desk("result(), runner().sinew.strength") == [stiff, 1]
-    undo(desk, "ctrl+shift+z")
+    assert desk("result(), runner().sinew.strength, scene().sinew.live") == [stiff, 1, True]
     undo(desk, "ctrl+shift+z")
     assert desk("result(), runner().sinew.strength") == [limp, 0]
 
@@ -259,12 +259,12 @@ def test_a_finding_leads_to_its_frame_and_the_curves_to_the_graph_editor(desk):
     prepare(desk)
     desk("show_only('Report')")
     desk.open_sidebar()
-    desk.press("sinew.jump")
-    worst = desk("import json; json.loads(scene().sinew.report)['departure']")
+    desk.press("sinew.jump", across=0.1)
+    worst = desk("import json; json.loads(scene().sinew.report)['story'][0]")
     desk.until(f"scene().frame_current == {worst['frame']} > 1")
-    assert desk("runner().data.bones.active.name") == worst["bone"]
+    assert desk("selected_bodies()") == [worst["bone"]]
 
-    desk.press("sinew.show_curves")
+    desk.press("sinew.show_curves", across=0.65)
     desk.until("editor('FCURVES') is not None")
     assert desk("editor('FCURVES').height > 200 and editor('TIMELINE') is not None")
     shown = desk("""
@@ -305,7 +305,7 @@ def test_variations_run_from_the_sidebar_and_an_export_leaves_the_window_as_it_w
     prepare(desk)
     desk("with in_view(): part('addon.api').add_hit(runner(), 'chest', 2)")
     desk.rest()
-    desk.press("sinew.vary")
+    desk.press("sinew.vary", across=0.65)
     desk.until("len(scene().sinew.takes) == 2 and not is_baking()")
     before = desk("with in_view(): pose('head')\n[census(), scene().name, result()]")
     for kind in ("glb", "fbx"):
@@ -313,4 +313,72 @@ def test_variations_run_from_the_sidebar_and_an_export_leaves_the_window_as_it_w
         assert desk(f"open('takes.{kind}', 'rb').read().count(b'Take 2')")
     desk.rest()
     assert desk("[census(), scene().name, result()]") == before
-    assert desk("runner().mode") == "POSE"
+    assert desk("bpy.context.object.mode") == "POSE"
+
+
+def on_screen(desk, point):
+    return desk(f"with in_view(): place = to_screen('WINDOW', *pixel({point}))\nplace")
+
+
+@pytest.mark.parametrize("mode", ["OBJECT", "POSE"])
+def test_a_click_selects_the_fallen_limb_and_frame_selected_goes_there(desk, mode):
+    desk("""
+        with in_view():
+            bpy.ops.sinew.setup()
+            bpy.ops.sinew.add_floor()
+        runner().sinew.strength = 0
+    """)
+    prepare(desk, *["head"] * (mode == "POSE"))
+    desk("scene().frame_set(45)")
+    assert desk("runner().visible_get()") == (mode == "POSE")
+    shin = desk("on_limb('shin.L')")
+    looking = "view().spaces.active.region_3d"
+    desk(f"{looking}.view_rotation = 1, 0, 0, 0; {looking}.view_location = {shin[0]}, {shin[1]}, 1")
+    desk.rest()
+    desk.point(*on_screen(desk, shin))
+    desk.click()
+    desk.rest()
+    assert desk("selected_bodies(), bpy.context.object.mode") == [["shin.L"], mode]
+    desk("with in_view(): bpy.ops.view3d.view_selected()")
+    assert math.dist(desk(f"{looking}.view_location[:]"), shin) < (0.1 if mode == "POSE" else 1)
+    desk.press("sinew.bake")
+    desk.rest()
+    assert desk("selected_bodies(), bpy.context.object.mode") == [["shin.L"], mode]
+
+
+def test_with_the_mouse_alone_a_character_is_shoved_over_a_crate_and_exported(desk):
+    desk("""
+        with in_view():
+            import_a_character(210)
+        show_only("Sinew", "Hits, Holds and Blasts", "Colliders and Props")
+        looking = view().spaces.active.region_3d
+        look_from_the_side(looking, (0, 0.7, 0.9), 4)
+        looking.view_rotation = Euler((1.5, 0, 1.0)).to_quaternion()
+        scene().sinew.variations.count = 3
+    """)
+    desk.open_sidebar()
+    desk.press("sinew.setup")
+    desk.press("sinew.add_floor", across=0.65)
+    desk.point(*on_screen(desk, (0.6, 0.6, 0.2)))
+    desk.click()
+    desk.press("sinew.mark_colliders", across=0.25)
+    desk.press("sinew.drag_hit", across=0.25)
+    chest = desk("on_limb('chest')")
+    desk.drag(on_screen(desk, chest), on_screen(desk, (0, 1.1, chest[2])))
+    desk.press("sinew.bake")
+    desk.until("scene().sinew.report")
+    desk.rest()
+    told = desk("story()")
+    assert told[0] == "Hit" and any("Cube" in caption for caption in told)
+    assert "Knocked down" in told and told[-1] == "Up again"
+
+    desk("show_only('Takes', 'Apply and Export')")
+    desk.open_sidebar()
+    desk.press("sinew.vary", across=0.65)
+    desk.until("len(scene().sinew.takes) == 3 and not is_baking()")
+    desk.find("sinew.export")  # its file browser is a window, which needs a window manager
+    desk("with in_view(): bpy.ops.sinew.export(filepath='shoves.glb')")
+    assert (
+        desk("[f'Take {n}'.encode() in open('shoves.glb', 'rb').read() for n in (1, 2, 3)]")
+        == [True] * 3
+    )

@@ -5,7 +5,7 @@ from typing import Any
 
 _SLIGHT = 0.0005  # metres that are no finding
 # What takes a character away from its animation on purpose.
-_LEAVING = {"limp", "knocked_down", "stepped", "tripped", "halted", "veered", "thrown"}
+_LEAVING = {"hit", "thrown", "limp", "knocked_down", "stepped", "tripped", "halted", "veered"}
 
 
 @dataclass(frozen=True)
