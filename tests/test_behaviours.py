@@ -59,6 +59,13 @@ def tripped():
     shots.box((-1, -0.5, 0.17), (1, -0.46, 0.21))
 
 
+def toppled():
+    armature = living()
+    armature.sinew.knock_down, armature.sinew.knock_down_speed = True, 9
+    shots.box((-1, -1, 0), (1, -0.6, 0.4))
+    sinew.add_hit(armature, "chest", 2, (0, -1, 0), speed=8)
+
+
 def revived():
     armature = shots.person(FRAMES)
     armature.sinew.rejoin_in_place = True
@@ -116,6 +123,7 @@ SHOTS = {
     blocked: "Halt EaseOver GiveWay Recoil",
     glancing: "Veer",
     tripped: "Trip StepFree",
+    toppled: "Topple",
     revived: "Stiffen Settle CarryOn Rejoin",
     risen: "Rise",
     uphill: "Tread",

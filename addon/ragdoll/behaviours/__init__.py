@@ -32,6 +32,7 @@ from .step_free import StepFree
 from .stiffen import Stiffen
 from .strength import Strength
 from .thrown import Thrown
+from .topple import Topple
 from .tread import Tread
 from .trip import Trip
 from .veer import Veer
@@ -58,6 +59,7 @@ BEHAVIOURS: list[type[Behaviour[Any]]] = [
     Duck,
     Recoil,
     Trip,
+    Topple,
     Balance,
     Flail,
     GiveWay,

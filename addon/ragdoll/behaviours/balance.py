@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..control.barrier import KERB, Barrier, barrier_met
 from ..control.behaviour import NEARLY, Needs, Reflex, anatomy_of
 from ..control.gait import standing, travel
 from ..control.intent import Intent
@@ -27,7 +28,7 @@ _LOST = (1.0, 0.3)  # the haste that floors the sure-footed, and the clumsy
 _STAGGERING = 0.05  # the haste from which a step is worth telling of
 _SHOVE = 0.2  # the haste of a push that starts a new stagger, and of a side step
 _PULL = 1.2  # weights: the pendulum has yielded already, and the root must keep up with it
-_HIGHEST, _DEEPEST = 0.45, 0.7  # legs: a step up is onto a wall from here, and down into thin air
+_DEEPEST = 0.7  # legs: a step any further down is into thin air
 _EVEN = 0.01  # legs between the heights of its feet that the clip cannot go on from by itself
 
 
@@ -36,6 +37,7 @@ class Stagger:
     pendulum: Pendulum
     posture: Posture
     is_homing: bool = False  # whether it steps to known places, and the pendulum has no say
+    barrier: Barrier | None = None
 
 
 class Balance(Reflex[Stagger]):
@@ -81,6 +83,12 @@ class Balance(Reflex[Stagger]):
         now = self._pushed(state.pendulum, push, walls, senses, intent)
         now = self._with_stuck_feet(now, senses, intent, layout)
         planned, acceleration = self._plan(now, layout, is_homing, senses.frame)
+        barrier = None
+        if not (is_homing or travel(intent.course).any()):
+            barrier = state.barrier or barrier_met(senses, self.anatomy, layout, now.speed)
+        if barrier:
+            planned = barrier.holding(planned)
+            acceleration = barrier.bearing(planned, acceleration)
         planned = self._onto_the_ground(planned, layout, senses, intent)
         after, tracks = stepper.advance(planned, acceleration, intent.shares, intent.course.pace)
         posture = self._legwork.pose(state.posture, after, tracks, *seen, senses, intent)
@@ -88,7 +96,7 @@ class Balance(Reflex[Stagger]):
             intent.muscles.pull = max(intent.muscles.pull, _PULL)
         if not is_homing:
             self._totter(now, after, senses, intent)
-        return self._onward(Stagger(after, posture, is_homing), senses, intent)
+        return self._onward(Stagger(after, posture, is_homing, barrier), senses, intent)
 
     def _is_able(self, senses: Senses, intent: Intent) -> bool:
         muscles, modes = intent.muscles, self.character.controls.mode[senses.frame, self._free]
@@ -217,7 +225,7 @@ class Balance(Reflex[Stagger]):
             rise = there - here if place[2] - here < 2 * length else 0.0
             if rise < -_DEEPEST * length:
                 intent.lose_balance(is_certain=True)
-            rise = rise if -_DEEPEST < rise / length < _HIGHEST else now.feet[index ^ 1, 2]
+            rise = rise if -_DEEPEST < rise / length < KERB else now.feet[index ^ 1, 2]
             swings[index] = replace(swing, goal=swing.goal * LEVEL + UP * rise)
         return replace(now, swings=swings)
 

@@ -22,7 +22,8 @@ class CarryOn(Behaviour[None]):
         if is_unplanned and any(track[senses.frame] for track in in_place):
             course = replace(intent.course, placement=None)
             ahead = course.ahead(round(self.fps))
-            shift = senses.pose.position[0] - ahead.position[0, 0]
+            place = senses.pose.position[0] if intent.footing is None else intent.footing
+            shift = place - ahead.position[0, 0]
             drop = character.heights(senses.pose).min() - character.heights(ahead).min()
             shift[2] = drop if abs(drop) > character.sink else 0
             intent.course = course.moved(Pose(shift, rot.IDENTITY))

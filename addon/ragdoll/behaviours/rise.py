@@ -1,7 +1,7 @@
 """When its strength returns on the ground, it plans a way up, and plays that."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,16 +9,19 @@ from ..control.behaviour import Reflex, anatomy_of
 from ..control.intent import Intent
 from ..control.senses import Senses
 from ..maths import rotation as rot
+from ..maths.rotation import Array
 from ..model.course import Clip, Course
-from ..model.shot import DOWN, Character
+from ..model.shot import DOWN, EARTH_GRAVITY, Character
 from ..planning.courses import level_course
 from ..planning.figure import Figure
 from ..planning.lying import choose_way, has_own_way
+from ..planning.perch import Perch, perch_of
 from ..planning.rising import LEAD_IN, Wish, facing, plan_rise, yaw
 from ..planning.site import survey
 
 _SAGGING = 0.7  # share of its animated height above which a body is still on its feet
 _TUMBLING = 0.4  # sizes a second: any faster, and it first lets the fall end
+_SLIDING, _HEAVE = 0.8, 0.3  # sizes a second at which it gets off a crate; and weights that lift it
 _SAME_POSE = 0.01  # sizes from its clip within which it just goes on with that
 _PATIENCE = 3.0  # seconds for which it does
 
@@ -29,6 +32,7 @@ class Rising:
 
     until: int  # a frame
     onward: Course | None = None  # from that frame on
+    way: Array | None = None  # in which it slides off what it has fallen across
 
 
 class Rise(Reflex[Rising]):
@@ -61,11 +65,19 @@ class Rise(Reflex[Rising]):
         ):
             return None
         state = state or Rising(frame + round(_PATIENCE * self.fps))
-        if frame < state.until and self._is_tumbling(senses):
-            intent.muscles.strength, intent.rising[:] = 0.0, False
-            return state
-        intent.rising[:] = True
-        return self._begun(senses, intent)
+        perch = self._perch(senses, is_sliding=state.way is not None)
+        if perch and not perch.is_on_its_feet and frame < state.until:
+            way = perch.way if state.way is None else state.way
+            intent.add_forces(self._sliding(senses, way))
+            state = replace(state, way=way)
+        elif not (frame < state.until and self._is_tumbling(senses)):
+            intent.rising[:] = True
+            if not perch:
+                return self._begun(senses, intent)
+            intent.footing = perch.footing
+            return None
+        intent.muscles.strength, intent.rising[:] = 0.0, False
+        return state
 
     def _fell(self, senses: Senses) -> bool:
         """Whether it has gone down, and not just sagged on its feet."""
@@ -75,6 +87,21 @@ class Rise(Reflex[Rising]):
         ]
         tops = [rot.rotate(self.anatomy.turn(p), rot.UP) for p in (senses.pose, senses.course.pose)]
         return bool(heights[0] < _SAGGING * heights[1] or tops[0][2] < tops[1][2] - 0.5)
+
+    def _perch(self, senses: Senses, is_sliding: bool) -> Perch | None:
+        """Once it slides, it goes on until its legs are off too."""
+        legs, held = self.anatomy.legs, [*self.anatomy.trunk, *self.anatomy.neck]
+        held += [body for leg in legs for body in leg.segments if is_sliding]
+        feet = [leg.foot for leg in legs if not is_sliding]
+        return perch_of(partial(self._under, senses), senses.centres, held, feet, self.size)
+
+    def _sliding(self, senses: Senses, way: Array) -> Array:
+        haste = np.clip(1 - senses.velocity @ way / (_SLIDING * self.size), 0, 1)
+        return np.outer(self.bodies.masses, EARTH_GRAVITY * haste * (way + _HEAVE * rot.UP))
+
+    @staticmethod
+    def _under(senses: Senses, points: Array) -> Array:
+        return senses.ground.under(points, senses.frame).height
 
     def _is_tumbling(self, senses: Senses) -> bool:
         before = np.array([max(senses.frame - 1, 0)])
@@ -94,7 +121,7 @@ class Rise(Reflex[Rising]):
         anatomy, ground, row = self.anatomy, senses.ground, round(course.animation_row)
         figure = Figure.of(self.character, row)
         site = survey(
-            lambda points: ground.under(points, frame).height,
+            partial(self._under, senses),
             ground.colliders,
             frame,
             senses.centres,
@@ -116,5 +143,6 @@ class Rise(Reflex[Rising]):
         onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)
         motion = ride[:, None] @ plan.motion
         intent.course = Course(clip.planned(motion, plan.rows))
+        intent.tell("rising")
         intent.lead_in, intent.is_getting_up = LEAD_IN, True
         return Rising(frame + len(motion) - 1, onward)

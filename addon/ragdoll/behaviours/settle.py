@@ -4,6 +4,7 @@ from ..control.behaviour import Behaviour
 from ..control.intent import Intent
 from ..control.senses import Senses
 from ..maths import rotation as rot
+from .rise import Rise
 
 # Seconds of lying all but still, after which a body has set, and after which what moves is chatter.
 _SETTLED, _ASLEEP = 1.3, 1.8
@@ -17,6 +18,7 @@ class Settle(Behaviour[float]):
         is_stirred = (
             intent.muscles.strength
             or intent.hits
+            or senses.state_of(Rise)
             or self._is_held(senses.frame)
             or intent.muscles.springs
         )

@@ -7,7 +7,7 @@ import numpy as np
 from ..control.behaviour import Reflex
 from ..control.gait import travel
 from ..control.intent import Goal, Intent
-from ..control.obstacles import is_in_the_way
+from ..control.obstacles import is_in_the_way, top_of
 from ..control.senses import Senses
 from ..fitting.limbs import Limb
 from ..fitting.stances import outline
@@ -40,6 +40,13 @@ class Caught:
     age: float = 0.0
 
 
+def pitching(senses: Senses, fps: float) -> Array:
+    """(bodies, 3): forces for one frame that turn it head first. A leg passes on too little."""
+    heights = senses.centres[:, 2] - senses.centre[2]
+    changes = _SPIN * senses.velocity * LEVEL * (heights / np.abs(heights).max())[:, None]
+    return np.asarray(senses.character.bodies.masses[:, None] * changes * fps)
+
+
 class Trip(Reflex[dict[int, Caught]]):
     switch = "trip"
 
@@ -47,7 +54,7 @@ class Trip(Reflex[dict[int, Caught]]):
         self, state: dict[int, Caught] | None, senses: Senses, intent: Intent
     ) -> dict[int, Caught] | None:
         if state and intent.is_down:
-            intent.add_forces(self._pitching(senses))
+            intent.add_forces(pitching(senses, self.fps))
         is_busy = intent.rejoined < 1 or intent.is_handed_over or intent.is_getting_up
         if is_busy or not (state or senses.contacts):
             return None
@@ -73,9 +80,7 @@ class Trip(Reflex[dict[int, Caught]]):
         if way @ rot.unit(travel(intent.course)) < _AGAINST:
             return None
         bottom = outline(self.character, senses.pose, leg.bodies)[:, 2].min()
-        beyond = contact.point + way * leg.length * np.array([[0.01], [0.04], [0.1]])
-        beyond[:, 2] = senses.centres[self.anatomy.head, 2]
-        top = senses.ground.under(beyond, senses.frame).height.max()
+        top = top_of(senses, self.anatomy, leg, contact)
         for other in (each for each in shot.characters if each.name == contact.other):
             if other.mass < _LIGHT * self.character.mass:
                 return None
@@ -95,12 +100,6 @@ class Trip(Reflex[dict[int, Caught]]):
         if velocity @ velocity > most * EARTH_GRAVITY * leg.length:
             intent.lose_balance(contact.other)
         intent.lurch += _LURCH * velocity
-
-    def _pitching(self, senses: Senses) -> Array:
-        """(bodies, 3): forces that turn it head first. A leg passes on too little."""
-        heights = senses.centres[:, 2] - senses.centre[2]
-        changes = _SPIN * senses.velocity * LEVEL * (heights / np.abs(heights).max())[:, None]
-        return np.asarray(self.bodies.masses[:, None] * changes * self.fps)
 
     def _lift(self, leg: Limb, caught: Caught, intent: Intent) -> Caught | None:
         foot = leg.end_in(intent.course.poses(intent.steps))

@@ -41,6 +41,7 @@ class Intent:
         self.lead_in = 0.0  # seconds in which they join a plan for getting up; 0 if there is none
         self.is_getting_up = False  # whether its course is such a plan, for others to leave alone
         self.rejoined = 1.0  # how far it has got back to its clip; 0 while it is limp
+        self.footing: Array | None = None  # where to blend up to, if not over the root
         self.follow = 1.0  # see `Performance.follow`
         self.raised = 0.0  # by how much the whole clip is lifted, feet and all
         self.offset = np.zeros(3)  # by how much the root has left the clip, on purpose

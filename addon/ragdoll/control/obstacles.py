@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..fitting.limbs import Anatomy
+from ..fitting.limbs import Anatomy, Limb
 from ..fitting.stances import outline
 from ..maths import rotation as rot
 from ..maths.rotation import UP, Array
 from ..model.course import Course
 from ..model.shot import Collider
+from ..model.take import Contact
 from .senses import Senses
 
 _ABOVE_THE_KNEE = 0.35  # legs under the hips: what is lower is tripped over, or stepped on
@@ -38,6 +39,14 @@ def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reac
     met = (collider for collider in shot.colliders if collider.name == other)
     span = way * reach + UP * _climb(senses.course, reach)
     return any(_is_crossed(collider, senses.frame, starts, span) for collider in met)
+
+
+def top_of(senses: Senses, anatomy: Anatomy, leg: Limb, contact: Contact) -> float:
+    """The height of the scenery just behind where `leg` touches it, up to that of the head."""
+    way = -rot.unit(contact.normal * rot.LEVEL)
+    beyond = contact.point + way * leg.length * np.array([[0.01], [0.04], [0.1]])
+    beyond[:, 2] = senses.centres[anatomy.head, 2]
+    return float(senses.ground.under(beyond, senses.frame).height.max())
 
 
 def _climb(course: Course, reach: float) -> float:

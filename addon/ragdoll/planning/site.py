@@ -12,9 +12,9 @@ from ..model.shot import STANDABLE, Collider
 
 _REACH = 1.3  # sizes to each side
 _CELLS, _RAYS = 64, 48
-_STEP = 0.17  # sizes from the slope of the ground: anything higher is a wall, or lower a ledge
+_STEP = 0.13  # sizes from the slope of the ground: anything higher is a wall, or lower a ledge
 _BORNE = 0.08  # sizes from the middle of a part to the ground on which it lies
-_LEVELS = np.array([0.2, 0.45, 0.8])  # sizes above the ground at which walls are looked for
+_LEVELS = np.array([_STEP, 0.45, 0.8])  # sizes above the ground at which walls are looked for
 _ANGLES = 2 * np.pi * np.arange(_RAYS) / _RAYS
 _WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES], 1)
 

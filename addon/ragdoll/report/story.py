@@ -49,7 +49,7 @@ def story_of(outcome: CharacterResult) -> Iterator[Moment]:
         *_touches(outcome, {event.other for event in own}),
         *_staggers(own),
         *_close_calls(own),
-        *(() if outcome.character.prop else _limp_spells(outcome, own)),
+        *(() if outcome.character.prop else _limp_spells(outcome)),
     ]
     for event in sorted(events, key=lambda event: (event.frame, list(_CAPTIONS).index(event.kind))):
         yield _moment(outcome, event)
@@ -97,15 +97,14 @@ def _close_calls(events: Sequence[Event]) -> Iterator[Event]:
             yield max(blow, key=lambda event: (event.kind == "spared", event.value))
 
 
-def _limp_spells(outcome: CharacterResult, events: Sequence[Event]) -> Iterator[Event]:
+def _limp_spells(outcome: CharacterResult) -> Iterator[Event]:
     """The starts and ends that no behaviour has told of: Strength was keyed, or it blended up."""
-    follow = outcome.performance.follow
+    follow, events = outcome.performance.follow, outcome.performance.events
     spells = runs(np.asarray(follow < 1))
     for spell, after in zip(spells, [*(s.start for s in spells[1:]), len(follow)], strict=False):
         start = max(spell.start - 1, 0)
         kinds = {event.kind for event in events if start <= event.frame < after - 1}
         if "knocked_down" not in kinds:
             yield Event(start, "limp")
-        is_rising = outcome.character.reflexes.get_up[min(spell.stop, len(follow) - 1)]
-        if spell.stop < len(follow) and not (is_rising and "unsuited" not in kinds):
+        if spell.stop < len(follow) and "rising" not in kinds:
             yield Event(spell.stop, "got_up")
