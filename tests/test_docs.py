@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 DOCS, README = ROOT / "docs", ROOT / "README.md"
 PAGES = [README, *sorted(DOCS.glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+IN_BLENDER = "from bl_ext.user_default import sinew"  # as `real_blender/` runs the examples
 
 
 def text_of(page):
@@ -43,12 +44,10 @@ def anchors_of(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples_of, PAGES)), ids=lambda page: page.stem)
-def test_a_pages_examples_run_in_order(page, scene, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PWD", str(tmp_path))  # Blender 4.5 takes the working folder from there
+def test_a_pages_examples_run_in_order(page, scene):
     names = {}
     for example in examples_of(page):
-        exec(compile(example, str(page), "exec"), names)
+        exec(compile(example.replace(IN_BLENDER, "import sinew"), str(page), "exec"), names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,11 +1,16 @@
-"""Make the manual's pictures of the character demos, in docs/images."""
+"""Make the manual's pictures of the character demos and the tutorial, in docs/images."""
 
 import argparse
 from pathlib import Path
 from typing import Any
 
+import bpy
+from bpy.types import Scene
 from contact_sheet import contact_sheet, open_scene, render_frames  # type: ignore[import-not-found]
 from PIL import Image
+
+from sinew.addon import api
+from sinew.addon.demos import stage
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 STRIPS = {
@@ -25,7 +30,21 @@ STRIPS = {
     "explosion": (12, 34, 56, 105),
     "tail": (20, 30, 64, 92),
     "skirt": (45, 50, 54, 62),
+    "tutorial": (23, 85, 150, 260),
 }
+
+
+def follow_tutorial() -> Scene:
+    scene: Scene = open_scene("hit")
+    hero = scene.view_layers[0].objects.active = scene.objects["Mannequin"]
+    api.clear(hero)
+    bpy.data.batch_remove([obj for obj in scene.objects if obj.name.startswith("Ball")])
+    scene.frame_end = 300
+    bpy.ops.sinew.setup(reflexes=True, falls=True)  # type: ignore[attr-defined]
+    api.add_hit(hero, "chest", 20, speed=15.0)
+    print(api.bake(scene))
+    stage.add_camera(scene, (5.4, -0.6, 1.7), (0, 1.1, 0.75))
+    return scene
 
 
 def save_animation(scene: Any, path: Path) -> None:
@@ -47,7 +66,8 @@ def main() -> None:
         parser.error(f"choose from: {', '.join(STRIPS)}")
     IMAGES.mkdir(parents=True, exist_ok=True)
     for name in names:
-        scene = open_scene(name)
+        scene = follow_tutorial() if name == "tutorial" else open_scene(name)
+        assert scene.display
         scene.display.render_aa = "8"
         strip = contact_sheet(scene, STRIPS[name], columns=4, size=(320, 240))
         strip.save(IMAGES / f"{name}.jpg", quality=88)
