@@ -65,7 +65,7 @@ def _slices(name: str, steps: Generator[float, None, object]) -> Figures:
         times.append(time.process_time())
     spans = 1000 * np.diff(times)
     yield f"{name}: ms of the longest slice", spans.max(), ""
-    yield f"    slices over 50 ms, of {len(spans)}", (spans > 50).sum(), ""
+    yield f"    slices over 50 ms, of {len(spans)}", int((spans > 50).sum()), ""
 
 
 def _bake_on(allowed: int) -> tuple[float, list[float]]:

@@ -11,21 +11,26 @@ import numpy as np
 
 from .. import settings
 from ..errors import SinewError
-from ..progress import finish
+from ..progress import finish, portion
 from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
+from ..scene.recording import Recording
 from ..scene.rehearsal import hand_edits_kept
+from ..scene.skin import read_skin
 from ..scene.timing import frame_range, key_times, metres_per_unit
 from ..settings import versions
 from ..setup import scene_of
-from .bench import Work, bench_for, channels_of, restore_channels
+from .bench import Work, channels_of, restore_channels
+from .double import bench_for
 from .marks import Marks, marks_of
 from .original import original_animation, result_action, result_layers
 from .overriding import OUT_OF_REACH
 from .placing import put_as_action, put_as_layer
 from .props import solve_prop
 from .solving import Options, Solution, solve
+
+_PATIENCE = 0.01  # seconds between two steps
 
 
 @dataclass(frozen=True)
@@ -89,11 +94,14 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
     with _pose_kept(armature), original_animation(armature):
         yield 0.0
         if armature.pose:
-            with bench_for(scene, armature, rig) as bench:
-                yield 0.0
-                marks = yield from marks_of(bench, scene, baked[0])
-                yield 0.0
-                solution = yield from solve(bench, marks, rig, frames, baked, options)
+            simulated = Recording(baked, [rig])
+            yield from portion(simulated.record(scene, _PATIENCE), 0, 0.1)
+            skin = yield from portion(read_skin(scene, armature, baked[:1]), 0.1, 0.1)
+            with ExitStack() as undo:
+                bench = yield from portion(bench_for(scene, armature, undo), 0.1, 0.1)
+                marks = yield from portion(marks_of(bench, skin, baked[0]), 0.1, 0.1)
+                work = solve(bench, marks, simulated, frames, baked, options)
+                solution = yield from portion(work, 0.1, 1)
         else:
             assert rig
             solution = solve_prop(scene, armature, rig, frames, options)

@@ -1,18 +1,16 @@
-"""A private scene in which a rig can be posed many times over, without its meshes."""
+"""A scene in which a rig can be posed many times over, without its meshes."""
 
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
-import bpy
 import numpy as np
+from bpy.types import Constraint
 
 from ..ragdoll.maths.rotation import Array
-from ..scene.armature_copy import made_local
-from ..scene.backstage import backstage, evaluate, read_array, read_matrices
+from ..scene.backstage import evaluate, read_array, read_matrices
 from ..scene.cast import shown_layer
-from ..scene.dependence import Need
-from .wiring import Wiring, bone_in, drivers_of
+from .wiring import Wiring
 
 Channels = dict[str, Array]  # by property of a pose bone: (bones, components)
 _Result = TypeVar("_Result")
@@ -30,30 +28,31 @@ _WIDTHS = {
 class Bench:
     """Holds a rig, or a copy of a part of it. Bones are always numbered as in the whole rig."""
 
-    def __init__(
-        self, scene: Any, armature: Any, names: list[str], wiring: Wiring, is_private: bool
-    ) -> None:
-        self.is_private = (
-            is_private  # or it is the user's scene, without which the rig is not right
-        )
-        self.scene, self.armature, self.wiring, self._names = scene, armature, wiring, names
-        self.numbers = {name: index for index, name in enumerate(names)}
+    def __init__(self, scene: Any, armature: Any, wiring: Wiring) -> None:
+        self.scene, self.armature, self.wiring = scene, armature, wiring
+        self.numbers = wiring.numbers
         self.bones = {self.numbers[bone.name]: bone for bone in armature.pose.bones}
         self.rows = np.array(list(self.bones))
+        self.row_of = {index: row for row, index in enumerate(self.bones)}
+        self._layer, self._is_edited = shown_layer(scene), False
+        self._pose: Array | None = None
         self.update()  # from now on Blender copies what it evaluates back to the objects
 
     def go(self, frame: int) -> None:
         evaluate(self.scene, frame)
+        self._pose, self._is_edited = None, False
 
     def update(self) -> None:
         """Work out what the channels that were set by hand do to the rest of the rig."""
-        shown_layer(self.scene).update()
+        self._layer.update()
+        self._pose, self._is_edited = None, False
 
     def pose(self) -> Array:
         """Every bone's matrix in the armature's space, (bones, 4, 4). 0 if it is left out."""
-        pose = np.zeros((len(self._names), 4, 4))
-        pose[self.rows] = read_matrices(self.armature.pose.bones, "matrix")
-        return pose
+        if self._pose is None:
+            self._pose = np.zeros((len(self.numbers), 4, 4))
+            self._pose[self.rows] = read_matrices(self.armature.pose.bones, "matrix")
+        return self._pose
 
     def channels(self) -> Channels:
         """Of the bones that it holds, which are `rows` of the whole rig's."""
@@ -62,62 +61,33 @@ class Bench:
     def restore(self, channels: Channels) -> None:
         restore_channels(self.armature, channels)
 
-    def part(self, kept: set[int], undo: ExitStack) -> Work["Bench"]:
-        """A bench for a copy with only the bones `kept`, which lasts as long as `undo`.
+    def set_influence(self, rule: Constraint, value: float) -> None:
+        rule.influence, self._is_edited = value, True
 
-        An evaluation takes as long as the rig has bones, and most are in the face and the fingers.
-        """
-        copy, data = (made_local(block.copy()) for block in (self.armature, self.armature.data))
-        undo.callback(bpy.data.batch_remove, [copy, data])
-        copy.data, copy.use_fake_user = data, False
-        # Blender would put in the graph whatever the copy points at.
-        copy.property_unset("sinew")
-        for bone in copy.pose.bones:
-            bone.custom_shape = None
+    def show(self, channels: Channels) -> None:
+        self.restore(channels)
+        self.update()
+
+    def part(self, kept: set[int], undo: ExitStack) -> Work["Bench"]:
+        """A bench that holds at least the bones `kept`, and lasts as long as `undo`."""
         yield 0.0
-        dropped = {name for name, index in self.numbers.items() if index not in kept}
-        for block in (copy, data):
-            for curve in drivers_of(block):
-                if bone_in(curve.data_path) in dropped:
-                    block.animation_data.drivers.remove(curve)
-                    continue
-                for target in (t for variable in curve.driver.variables for t in variable.targets):
-                    if target.id == self.armature:
-                        target.id = copy
-        yield 0.0
-        private = undo.enter_context(backstage(self.scene, [copy], Need.NOTHING))
-        _remove_bones(private, copy, dropped)
-        yield 0.0
-        return Bench(private, copy, self._names, self.wiring, True)
+        return self
 
 
 def channels_of(armature: Any) -> Channels:
     return {name: read_array(armature.pose.bones, name, width) for name, width in _WIDTHS.items()}
 
 
-def restore_channels(armature: Any, channels: Channels) -> None:
+def copy_of(channels: Channels) -> Channels:
+    return {name: values.copy() for name, values in channels.items()}
+
+
+def write_channels(armature: Any, channels: Channels) -> None:
+    bones = armature.pose.bones
     for name, values in channels.items():
-        armature.pose.bones.foreach_set(name, values.ravel())
+        bones.foreach_set(name, values.ravel())
+
+
+def restore_channels(armature: Any, channels: Channels) -> None:
+    write_channels(armature, channels)
     armature.update_tag(refresh={"DATA"})
-
-
-@contextmanager
-def bench_for(scene: Any, armature: Any, rig: Any) -> Iterator[Bench]:
-    with backstage(scene, [armature, rig]) as private:
-        yield Bench(
-            private, armature, armature.pose.bones.keys(), Wiring(armature), private != scene
-        )
-
-
-def _remove_bones(private: Any, armature: Any, names: set[str]) -> None:
-    layer = private.view_layers[0]
-    layer.objects.active = armature
-    context = {"scene": private, "view_layer": layer, "active_object": armature, "object": armature}
-    with bpy.context.temp_override(**context):
-        bpy.ops.object.mode_set(mode="EDIT")
-        try:
-            bones = armature.data.edit_bones
-            for bone in [bone for bone in bones if bone.name in names]:
-                bones.remove(bone)
-        finally:
-            bpy.ops.object.mode_set(mode="OBJECT")

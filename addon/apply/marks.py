@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import settings
+from ..ragdoll.fitting.skeleton import Skin
 from ..ragdoll.maths.rotation import Array
-from ..scene.skin import read_skin
 from .bench import Bench, Work
 
 _LEAST_WEIGHT = 0.25  # as a share of the bone's greatest
@@ -37,18 +37,22 @@ class Marks:
         return Marks(self.bones[kept], self.corners[kept], self.size)
 
 
-def marks_of(bench: Bench, scene: Any, frame: int) -> Work[Marks]:
+def marks_of(bench: Bench, skin: Skin | None, frame: int) -> Work[Marks]:
+    """`skin` is as it is on `frame`."""
     bones = bench.armature.pose.bones
     ends = np.array([bone.bone.head_local for bone in bones])
     size = float(np.ptp(ends, axis=0).max()) or bones[0].length
-    skin = yield from _skin_by_bone(bench, scene, frame)
-    shown = set(skin) or {b.name for b in bones if b.bone.use_deform} or set(bones.keys())
+    bench.go(frame)
+    yield 0.0
+    moved = _skin_by_bone(bench, skin) if skin else {}
+    yield 0.0
+    shown = set(moved) or {b.name for b in bones if b.bone.use_deform} or set(bones.keys())
     shown |= {bone.name for bone in bones if settings.of(bone).is_body}
     marked = shown | {name for shown_name in shown for name in _links(bones[shown_name], shown)}
     indices = [index for index, bone in enumerate(bones) if bone.name in marked]
     corners = []
     for bone in (bones[index] for index in indices):
-        points = np.vstack([np.zeros(3), skin.get(bone.name, np.eye(3) * 0.03 * size)])
+        points = np.vstack([np.zeros(3), moved.get(bone.name, np.eye(3) * 0.03 * size)])
         margin = _LEAST_EXTENT * size
         spans = zip(points.min(0) - margin, points.max(0) + margin, strict=True)
         corners.append(list(product(*spans, [1.0])))
@@ -67,14 +71,8 @@ def _links(bone: Any, shown: set[str]) -> list[str]:
     return []
 
 
-def _skin_by_bone(bench: Bench, scene: Any, frame: int) -> Work[dict[str, Array]]:
+def _skin_by_bone(bench: Bench, skin: Skin) -> dict[str, Array]:
     """The points of the skin that each bone moves, in that bone's space."""
-    skin = read_skin(scene, bench.armature, [frame])
-    if skin is None:
-        return {}
-    yield 0.0
-    bench.go(frame)
-    yield 0.0
     to_bones = np.linalg.pinv(np.array(bench.armature.matrix_world) @ bench.pose())
     return {
         bone.name: skin.points[0, weights >= _LEAST_WEIGHT * weights.max()] @ to_bone[:3, :3].T

@@ -1,14 +1,16 @@
 """Small moves of a rig's controls, and what the rig makes of them."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Quaternion, Vector
+from mathutils import Euler, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
+from .bench import Bench, Channels, Work, copy_of
 
 _TRIAL = 0.01  # a trial move, in radians, or as a share of the skeleton's size
+_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
 class Move(NamedTuple):
@@ -18,46 +20,67 @@ class Move(NamedTuple):
 
 
 def rotation_path(bone: Any) -> str:
-    named = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    return named.get(bone.rotation_mode, "rotation_euler")
+    return _PATHS.get(bone.rotation_mode, "rotation_euler")
 
 
-def rotation_of(bone: Any) -> Quaternion:
-    if bone.rotation_mode == "QUATERNION":
-        return Quaternion(bone.rotation_quaternion).normalized()
-    if bone.rotation_mode == "AXIS_ANGLE":
-        return Quaternion(bone.rotation_axis_angle[1:], bone.rotation_axis_angle[0])
-    return Quaternion(bone.rotation_euler.to_quaternion())
+def rotation_of(channels: Channels, row: int, mode: Any) -> Quaternion:
+    if mode == "QUATERNION":
+        return Quaternion(channels["rotation_quaternion"][row].tolist()).normalized()
+    if mode == "AXIS_ANGLE":
+        angle, *axis = channels["rotation_axis_angle"][row].tolist()
+        return Quaternion(axis, angle)
+    return Euler(channels["rotation_euler"][row].tolist(), mode).to_quaternion()
 
 
-def nudge(bone: Any, free: Array, shift: Vector, turn: Quaternion) -> tuple[Vector, Quaternion]:
-    """Shift and turn `bone` about its own axes, as far as `free` allows. Returns what was done."""
+def nudge(
+    channels: Channels, row: int, mode: Any, free: Array, shift: Vector, turn: Quaternion
+) -> tuple[Vector, Quaternion]:
+    """Shift and turn a bone about its own axes, as far as `free` allows. Returns what was done."""
     axes = free.tolist()  # quicker to ask than an array
     shift = shift * Vector(axes[:3])
-    if any(shift[:]):
-        bone.location += shift
+    channels["location"][row] += shift[:]
     if not any(axes[3:]) or Vector(turn[1:]).length < 1e-7:
         return shift, Quaternion()
-    before, mode = rotation_of(bone), bone.rotation_mode
+    before = rotation_of(channels, row, mode)
     after = (before @ turn).normalized()
-    is_euler = rotation_path(bone) == "rotation_euler"
+    is_euler, eulers = mode not in _PATHS, channels["rotation_euler"]
     if is_euler or not all(axes[3:]):
-        start = bone.rotation_euler if is_euler else before.to_euler()
+        start = Euler(eulers[row].tolist(), mode) if is_euler else before.to_euler()
         angles = after.to_euler(start.order, start)
         angles[:] = [(angles if axes[3 + axis] else start)[axis] for axis in range(3)]
         after = angles.to_quaternion()
         if is_euler:
-            bone.rotation_euler = angles
+            eulers[row] = angles[:]
     if mode == "QUATERNION":
-        bone.rotation_quaternion = after
+        channels["rotation_quaternion"][row] = after[:]
     elif mode == "AXIS_ANGLE":
         axis, angle = after.to_axis_angle()
-        bone.rotation_axis_angle = (angle, *axis[:])
+        channels["rotation_axis_angle"][row] = angle, *axis[:]
     return shift, before.inverted() @ after
 
 
-def nudge_by(bone: Any, free: Array, amounts: Array) -> None:
-    nudge(bone, free, Vector(amounts[:3].tolist()), Quaternion(amounts[3:].tolist()))
+def moved(bench: Bench, start: Channels, moves: Iterable[Move]) -> Channels:
+    channels = copy_of(start)
+    for index, free, amounts in moves:
+        shift, turn = Vector(amounts[:3].tolist()), Quaternion(amounts[3:].tolist())
+        nudge(channels, bench.row_of[index], bench.bones[index].rotation_mode, free, shift, turn)
+    return channels
+
+
+def moves_between(
+    bench: Bench, start: Channels, end: Channels, free: dict[int, Array]
+) -> list[Move]:
+    """What `moved` would make `end` of `start` with. `free` is by bone."""
+    differs = np.any([(start[name] != end[name]).any(1) for name in start], 0)
+    moves = []
+    for index in (index for index in free if differs[bench.row_of[index]]):
+        row, mode = bench.row_of[index], bench.bones[index].rotation_mode
+        turn = rotation_of(start, row, mode).inverted() @ rotation_of(end, row, mode)
+        shift = end["location"][row] - start["location"][row]
+        if turn.w < 0:  # the shorter way
+            turn.negate()
+        moves.append(Move(index, free[index], np.append(shift, turn.to_exponential_map()[:])))
+    return moves
 
 
 def trial_amounts(bone: Any, size: float) -> Array:
@@ -77,7 +100,8 @@ def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
 
     Moves that cannot reach the same bone, such as those of two limbs, share an evaluation.
     """
-    reaches = {move.bone: bench.wiring.downstream(move.bone) & bench.bones.keys() for move in moves}
+    movers = {move.bone for move in moves}
+    reaches = {bone: bench.wiring.downstream(bone) & bench.bones.keys() for bone in movers}
     rounds: list[tuple[set[int], list[int]]] = []
     for number, move in enumerate(moves):
         reach = reaches[move.bone]
@@ -88,14 +112,12 @@ def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
         shared[1].append(number)
     start, tried = bench.channels(), [pose] * len(moves)
     for _, numbers in rounds:
-        for index, free, amounts in (moves[number] for number in numbers):
-            nudge_by(bench.bones[index], free, amounts)
-        bench.update()
+        bench.show(moved(bench, start, (moves[number] for number in numbers)))
         together = bench.pose()
-        bench.restore(start)
         for number in numbers:
             rows = list(reaches[moves[number].bone])
             tried[number] = pose.copy()
             tried[number][rows] = together[rows]
         yield 0.0
+    bench.restore(start)
     return tried

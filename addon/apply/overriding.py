@@ -49,21 +49,23 @@ class Overrides:
             # A bone that is let go may drop others, which its constraints held as well.
             while off := self._off(wanted) - taken.keys():
                 for number in (number for index in off for number in self._holding[index]):
-                    self._rules[number].influence = keyed[number] = 0
+                    keyed[number] = 0
+                    bench.set_influence(self._rules[number], 0)
                 bench.update()
                 taken = parents_first(bench, taken | {index: self._direct(index) for index in off})
                 goals = [Matrix(wanted[index].tolist()) for index in taken]
                 yield from carry(bench, marks, list(taken.values()), goals, wanted, set())
         finally:
             for number in np.flatnonzero(keyed != animated).tolist():
-                self._rules[number].influence = animated[number]
+                bench.set_influence(self._rules[number], animated[number])
         self.controls |= taken
 
     def tracks(self) -> list[Track]:
-        animated, keyed = np.array(self._animated), np.array(self._keyed)
+        animated, keyed, size = np.array(self._animated), np.array(self._keyed), self._marks.size
         return [
-            Track(self._rules[i], "influence", keyed[:, [i]], animated[0, [i]], self._marks.size)
-            for i in np.flatnonzero((animated != keyed).any(0)).tolist()
+            Track(rule.path_from_id("influence"), rule.name, keyed[:, [i]], animated[0, [i]], size)
+            for i, rule in enumerate(self._rules)
+            if (animated[:, i] != keyed[:, i]).any()
         ]
 
     def _off(self, wanted: Array) -> set[int]:

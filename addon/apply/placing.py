@@ -67,7 +67,7 @@ def put_as_layer(armature: Any, solution: Solution, times: Array, baked: Array) 
     if unkeyed := [track for track in solution.tracks if track.path not in keyed]:
         pose = _new_action(armature, f"{armature.name} Unkeyed Pose")
         for track in unkeyed:
-            write_keys(armature, track.path, times[:1], [track.original], group=track.bone.name)
+            write_keys(armature, track.path, times[:1], [track.original], group=track.group)
         _strip_from_action(animation, f"{_LAYER} Pose", times[0], times[-1])
         mark_as_result(pose, None, "", [])
     # The active action plays above every track, so it has to become one first.

@@ -10,8 +10,8 @@ from ..ragdoll.maths.rotation import Array
 from .bench import Bench, Channels, Work
 from .controls import Control, candidates_of, find_controls, parents_first, switches
 from .marks import Marks
-from .posing import EXACT, GOOD, match_pose
-from .refining import Refiner
+from .matching import GOOD, Matcher
+from .posing import EXACT
 
 # As shares of the skeleton's size.
 _BEHIND = 2e-4  # 0.3 mm on a person
@@ -37,10 +37,11 @@ class Poser:
         self._part, self._part_undo = whole, undo.enter_context(ExitStack())
         self._candidates = candidates_of(whole, marks)
         self._heads = np.array([bone.bone.head_local for bone in whole.bones.values()])
+        self._bodies = {int(i) for i in marks.bones if settings.of(whole.bones[i]).is_body}
         self._needed: set[int] = set()  # the marked bones whose controls have been looked for
         self._held: set[int] = set()  # the bones of the part
         self._examples: list[int] = []  # a frame for each state of the part's switches
-        self._refiner = Refiner(whole, marks, [])
+        self._matcher = Matcher(whole, marks, [])
         self._last: _Match | None = None
 
     def match(self, frame: int, wanted: Array) -> Work[None]:
@@ -53,8 +54,7 @@ class Poser:
         is_still = last and marks.errors(last.wanted, wanted).max() < EXACT * marks.size
         if last and is_still and self._repeat(last, animated):
             return
-        bodies = {int(i) for i in marks.bones if settings.of(whole.bones[i]).is_body}
-        behind = bodies - self._needed
+        behind = self._bodies - self._needed
         while True:
             if behind:
                 whole.restore(animated)
@@ -75,32 +75,29 @@ class Poser:
         channels = whole.channels()
         for name, values in channels.items():
             values[rows] = last.channels[name][rows]
-        whole.restore(channels)
-        whole.update()
+        whole.show(channels)
         if (marks.errors(whole.pose(), last.wanted) < last.errors + EXACT * marks.size).all():
             return True
-        whole.restore(animated)
-        whole.update()
+        whole.show(animated)
         return False
 
     def _is_needed(self) -> Array:
         return np.isin(self._marks.bones, list(self._needed))
 
     def _match_part(self, frame: int, wanted: Array) -> Work[None]:
-        whole, part, controls = self._whole, self._part, list(self.controls.values())
-        if not controls:
+        whole, part = self._whole, self._part
+        if not self.controls:
             return
         if part is whole:
-            yield from match_pose(whole, self._marks, controls, self._refiner, wanted)
+            yield from self._matcher.match(wanted)
             return
         channels = whole.channels()
         part.restore({name: values[part.rows] for name, values in channels.items()})
         part.go(frame)
-        yield from match_pose(part, self._marks.among(self._held), controls, self._refiner, wanted)
+        yield from self._matcher.match(wanted)
         for name, values in part.channels().items():
             channels[name][part.rows] = values
-        whole.restore(channels)
-        whole.update()
+        whole.show(channels)
         yield 0.0
 
     def _take_on(self, behind: set[int]) -> Work[None]:
@@ -124,7 +121,7 @@ class Poser:
             self._part, marks, self._examples, self._needed, candidates, is_first
         )
         self.controls = parents_first(self._whole, self.controls | found)
-        self._refiner = Refiner(self._part, marks, list(self.controls.values()))
+        self._matcher = Matcher(self._part, marks, list(self.controls.values()), self._matcher.last)
 
     def _near(self, bones: set[int]) -> set[int]:
         gaps = np.linalg.norm(self._heads[:, None] - self._heads[list(bones)], axis=-1).min(1)
@@ -132,10 +129,8 @@ class Poser:
 
     def _hold(self, bones: set[int]) -> Work[None]:
         self._part_undo.close()
-        whole = self._part = self._whole
-        self._held = set(whole.bones)
-        if whole.is_private and bones != self._held:
-            self._part, self._held = (yield from whole.part(bones, self._part_undo)), bones
+        self._part = yield from self._whole.part(bones, self._part_undo)
+        self._held = set(self._part.bones)
         examples = {}
         for frame in self._frames:
             self._part.go(frame)

@@ -1,4 +1,4 @@
-"""Pose the controls, on one frame, so that the skin lands where the physics put it."""
+"""Carry each control along with the bone that it steers."""
 
 from typing import Any
 
@@ -11,14 +11,10 @@ from .chains import overshoots
 from .controls import Control
 from .marks import Marks
 from .nudging import nudge, rotation_of
-from .refining import Refiner
 
-# As shares of the skeleton's size: 0.04 and 3 mm on a person.
-EXACT = 2e-5
-GOOD = 2e-3
+EXACT = 2e-5  # of the skeleton's size: 0.04 mm on a person
 _CARRY_ROUNDS = 10
-_REFINE_ROUNDS = 4
-_SPREAD_ROUNDS, _LEAST_WEIGHT = 3, 0.3
+_STALLED = 0.02  # of the miss: a round that moves the skin less has done what carrying can
 _SMALL_ROLL, _MOST_GAIN = 0.5, 5  # radians, and a factor: beyond them the chain is not linear
 
 
@@ -35,46 +31,6 @@ class _Roll:
         return self._made
 
 
-def match_pose(
-    bench: Bench, marks: Marks, controls: list[Control], refiner: Refiner, wanted: Array
-) -> Work[None]:
-    """Set `controls`, starting from the animated pose, so that the marked bones reach `wanted`."""
-    refiner.next_frame()
-    start, moves = bench.channels(), np.zeros_like(wanted)
-    moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(bench.pose()[marks.bones])
-    bendable = {c.index for c in controls if c.in_chain and c.free[3:].all()}
-    attempts: list[tuple[float, Channels]] = []
-    # The solver leaves a chain alone that is bent to its target by hand, even if a knee is pushed
-    # backward or sideways. Where limits or stretch interfere, it may do better from the animation.
-    for bent in (bendable, set())[: 1 + bool(bendable)]:
-        if attempts:
-            bench.restore(start)
-            bench.update()
-        yield from carry(bench, marks, controls, _goals(bench, controls, moves, bent), wanted, bent)
-        for _ in range(_REFINE_ROUNDS):
-            if not (yield from refiner.step(wanted)):
-                break
-        attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
-        if attempts[-1][0] < GOOD * marks.size:
-            return
-    # What cannot be reached is spread, so that the worst bone is as little off as can be.
-    _restore_best(bench, attempts)
-    weights = np.ones(len(marks.bones))
-    for _ in range(_SPREAD_ROUNDS):
-        errors = marks.errors(bench.pose(), wanted)
-        weights *= np.sqrt((errors / errors.max()).clip(_LEAST_WEIGHT))
-        yield from refiner.step(wanted, weights)
-        attempts.append((marks.errors(bench.pose(), wanted).max(), bench.channels()))
-        if attempts[-1][0] > 0.95 * errors.max():
-            break
-    _restore_best(bench, attempts)
-
-
-def _restore_best(bench: Bench, attempts: list[tuple[float, Channels]]) -> None:
-    bench.restore(min(attempts, key=lambda attempt: attempt[0])[1])
-    bench.update()
-
-
 def carry(
     bench: Bench,
     marks: Marks,
@@ -86,14 +42,18 @@ def carry(
     """Bring each control, parents first, to its goal. Those in `bent` do not rely on IK for it."""
     rolls = {control.index: _Roll() for control in controls if control.in_chain}
     for _ in range(_CARRY_ROUNDS):
-        moved = _carry_once(bench, controls, goals, bent, rolls)
-        bench.update()
+        channels = bench.channels()
+        if _carry_once(bench, channels, controls, goals, bent, rolls) < EXACT * marks.size:
+            return
+        before = bench.pose()
+        bench.show(channels)
         yield 0.0
-        if min(moved, marks.errors(bench.pose(), wanted).max()) < EXACT * marks.size:
+        miss, moved = (marks.errors(bench.pose(), pose).max() for pose in (wanted, before))
+        if miss < EXACT * marks.size or moved < _STALLED * miss:
             return
 
 
-def _goals(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) -> list[Matrix]:
+def goals_of(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) -> list[Matrix]:
     """Each control keeps its place on the bone that it steers, such as an IK handle on the foot.
 
     That is the whole answer for most rigs, and the one that an animator would give.
@@ -112,6 +72,7 @@ def _goals(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) 
 
 def _carry_once(
     bench: Bench,
+    channels: Channels,
     controls: list[Control],
     goals: list[Matrix],
     bent: set[int],
@@ -125,6 +86,7 @@ def _carry_once(
     largest = 0.0
     for control, goal in zip(controls, goals, strict=True):
         bone = bench.bones[control.index]
+        row, mode = bench.row_of[control.index], bone.rotation_mode
         parent = bone.parent.matrix if bone.parent else Matrix()
         new_parent = _correction(bone.parent, corrections) @ parent
         at, facing, size = _convert(bone, bone.matrix, parent, invert=True).decompose()
@@ -133,12 +95,12 @@ def _carry_once(
         if not control.in_chain:
             asked = turn
         elif control.index in bent:
-            asked = rotation_of(bone).inverted() @ to_facing
+            asked = rotation_of(channels, row, mode).inverted() @ to_facing
         else:
             asked = Quaternion((0, 1, 0), rolls[control.index].step(turn.to_swing_twist("Y")[1]))
-        shift, done = nudge(bone, control.free, to - at, asked)
+        shift, done = nudge(channels, row, mode, control.free, to - at, asked)
         if control.anchor == control.index and _may_scale(bone, size, to_size):
-            bone.scale = np.multiply(bone.scale, to_size) / size
+            channels["scale"][row] *= np.divide(to_size, size)
             size = to_size
         local = Matrix.LocRotScale(at + shift, facing @ (turn if control.in_chain else done), size)
         corrections[bone.name] = _convert(bone, local, new_parent) @ bone.matrix.inverted_safe()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,15 +13,6 @@ from .nudging import rotation_path
 from .solving import Options, Solution
 from .thinning import needed_rows, shared_rows
 from .tracks import Track, continuous
-
-
-@dataclass(frozen=True)
-class _ObjectTrack(Track):
-    """Its `name` is the whole data path."""
-
-    @property
-    def path(self) -> str:
-        return self.name
 
 
 def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Options) -> Solution:
@@ -45,10 +35,10 @@ def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Opt
                 values[name].append(getattr(prop, name)[:])
     reach = rig.dimensions.length
     gain = prop.parent.matrix_world.median_scale if prop.parent else 1.0
-    tracks: list[Track] = [
-        _ObjectTrack(
-            prop,
+    tracks = [
+        Track(
             name,
+            prop.name,
             continuous(np.array(values[name]), name, prop.rotation_mode),
             own[name],
             lever,
@@ -66,7 +56,7 @@ def solve_prop(scene: Scene, prop: Any, rig: Object, frames: range, options: Opt
         switches | ({"rigid_body.kinematic": 1.0} if prop.rigid_body else {})
     ).items():
         was = np.array([prop.path_resolve(path)])
-        tracks.append(_ObjectTrack(prop, path, np.full((len(frames), 1), value), was, 0.0))
+        tracks.append(Track(path, prop.name, np.full((len(frames), 1), value), was, 0.0))
         rows.append(np.isin(frames, (frames[0], frames[-1])))
     return Solution(tracks, rows, errors[:, None])
 

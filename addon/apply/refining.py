@@ -8,13 +8,13 @@ from ..ragdoll.maths.rotation import Array
 from .bench import Bench, Work
 from .controls import Control
 from .marks import Marks
-from .nudging import Move, nudge_by, single_moves, try_out
+from .nudging import Move, moved, single_moves, try_out
 
 CLOSE = 5e-4  # of the skeleton's size: 1 mm on a person
-_AT_ONCE = 12  # controls
+_AT_ONCE = 12  # controls that may have to be measured for a step
 _DAMPING = (0.02, 0.2, 1.0)
 _WORTH_ANOTHER = 0.8  # the share of the miss that a step may leave
-_LIFE = 6  # frames for which a control's measured effect is trusted
+_LIFE = 12  # frames for which a control's measured effect is trusted
 
 
 class Refiner:
@@ -54,7 +54,8 @@ class Refiner:
                 team = [pole.index, *needs.keys() & {limb.links[0], limb.links[-1]}]
                 needs |= dict.fromkeys(team, max(errors[limb.top_anchor], errors[limb.tip_anchor]))
         chosen = [c for c in controls if needs[c.index] > CLOSE * marks.size and c.free.any()]
-        return sorted(chosen, key=lambda control: -needs[control.index])[:_AT_ONCE]
+        chosen.sort(key=lambda control: -needs[control.index])
+        return chosen[:_AT_ONCE] + [c for c in chosen[_AT_ONCE:] if c.index in self._ages]
 
     def _measure(self, controls: list[Control], pose: Array) -> Work[None]:
         bench, marks = self._bench, self._marks
@@ -85,13 +86,10 @@ class Refiner:
             moves = {control.index: np.zeros(6) for control in chosen}
             for trial, step in zip(trials, steps, strict=True):
                 moves[trial.bone] += step * trial.amounts
-            for control in chosen:
-                nudge_by(bench.bones[control.index], control.free, moves[control.index])
-            bench.update()
+            bench.show(moved(bench, start, (Move(c.index, c.free, moves[c.index]) for c in chosen)))
             yield 0.0
             left = np.linalg.norm(marks.placed(wanted - bench.pose())) / np.linalg.norm(miss)
             if left < 1:
                 return float(left)
-            bench.restore(start)
-        bench.update()
+        bench.show(start)
         return 1.0

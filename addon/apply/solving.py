@@ -2,13 +2,12 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
-from ..scene.backstage import read_matrices
+from ..scene.recording import Recording
 from .bench import Bench, Work
 from .marks import Marks
 from .overriding import Overrides
@@ -32,10 +31,12 @@ class Solution:
 
 
 def solve(
-    bench: Bench, marks: Marks, rig: Any, frames: range, baked: range, options: Options
+    bench: Bench, marks: Marks, simulated: Recording, frames: range, baked: range, options: Options
 ) -> Work[Solution]:
-    """Follow `rig` on the `baked` frames, and the animation on the rest of `frames`."""
-    order = [rig.pose.bones.find(name) for name in bench.numbers]
+    """Follow the physics rig on the `baked` frames, and the animation on the rest of `frames`."""
+    ((rig, poses),) = simulated.poses.items()
+    rows_in_rig = {name: row for row, name in enumerate(rig.pose.bones.keys())}
+    order = [rows_in_rig[name] for name in bench.numbers]
     before, after, wanted, reached = [], [], [], []
     share = 0.7 if options.tolerance else 1.0  # of the progress, before thinning
     with ExitStack() as undo:
@@ -47,8 +48,8 @@ def solve(
             yield done
             before.append(bench.channels())
             if frame in baked:
-                across = bench.armature.matrix_world.inverted_safe() @ rig.matrix_world
-                wanted.append(np.array(across) @ read_matrices(rig.pose.bones, "matrix")[order])
+                at, into = baked.index(frame), np.array(bench.armature.matrix_world.inverted_safe())
+                wanted.append(into @ simulated.matrices[rig][at] @ poses[at, order])
             else:
                 wanted.append(bench.pose())
             yield from portion(poser.match(frame, wanted[row]), done, done)
@@ -58,6 +59,7 @@ def solve(
             reached.append(bench.pose())
             bench.restore(before[row])
     controls = poser.controls | (overrides.controls if overrides else {})
+    yield share
     tracks = changed_tracks(bench, controls.values(), before, after, marks.size)
     tracks += overrides.tracks() if overrides else []
     tracks = [replace(track, has_free_handles=options.shared_frames) for track in tracks]
@@ -65,5 +67,6 @@ def solve(
     if options.tolerance and tracks:
         work = thin(bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames)
         rows, shown = yield from portion(work, share, 1)
+    yield 1.0
     errors = np.array([marks.errors(*pair) for pair in zip(shown, wanted, strict=True)])
     return Solution(tracks, rows, errors)

@@ -1,5 +1,6 @@
 """Leave out the keys that the skin can do without."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
+from .bench import Bench, Work, copy_of
 from .marks import Marks
 from .tracks import Track
 
@@ -89,14 +90,20 @@ def _play(
     shown: list[Array],
 ) -> Work[None]:
     """Put in `shown` the poses that the values `played` give, on the rows that `frames` has."""
+    places = [track.path.rpartition(".") for track in tracks]
+    holders = [(bench.armature.path_resolve(owner), name) for owner, _, name in places]
     for done, (row, frame) in enumerate(frames.items()):
         bench.go(frame)
         yield done / len(frames)
-        animated = [np.array(getattr(track.bone, track.name), ndmin=1) for track in tracks]
-        for track, values in zip(tracks, played, strict=True):
-            track.show(values[row])
-        bench.update()
-        shown[row] = bench.pose()
-        for track, values in zip(tracks, animated, strict=True):
-            track.show(values)
+        with ExitStack() as undo:
+            channels = bench.channels()
+            undo.callback(bench.restore, copy_of(channels))
+            for (holder, name), values in zip(holders, played, strict=True):
+                if name in channels:
+                    channels[name][bench.numbers[holder.name]] = values[row]
+                else:
+                    undo.callback(bench.set_influence, holder, holder.influence)
+                    bench.set_influence(holder, values[row, 0])
+            bench.show(channels)
+            shown[row] = bench.pose()
         yield done / len(frames)

@@ -26,19 +26,12 @@ _KEY_CHOICES = ("interpolation", "easing", "type", "handle_left_type", "handle_r
 class Track:
     """One property of one control, or of a constraint."""
 
-    bone: Any
-    name: str
+    path: str
+    group: str  # in the action
     values: Array  # (frames, components)
     original: Array  # (components,), on the first frame
     lever: float  # how far a unit of change moves the skin, in the armature's units
     has_free_handles: bool = False  # each is fitted to its segment, so that fewer keys will do
-
-    @property
-    def path(self) -> str:
-        return str(self.bone.path_from_id(self.name))
-
-    def show(self, values: Array) -> None:
-        setattr(self.bone, self.name, values if len(values) > 1 else values[0])
 
     @cached_property
     def slopes(self) -> Array:
@@ -92,6 +85,7 @@ def changed_tracks(
     size: float,
 ) -> list[Track]:
     tracks = []
+    stacks = [{name: np.array([row[name] for row in x]) for name in x[0]} for x in (before, after)]
     for control in controls:
         bone = bench.bones[control.index]
         turning = rotation_path(bone)
@@ -102,13 +96,13 @@ def changed_tracks(
             "scale": control.reach,
         }
         for name, lever in levers.items():
-            old, new = (np.array([row[name][control.index] for row in x]) for x in (before, after))
+            old, new = (both[name][:, control.index] for both in stacks)
             gaps = np.linalg.norm(new - old, axis=1)
             if name == "rotation_quaternion":
                 gaps = np.linalg.norm(_unit(new) - _unit(old), axis=1)
             if gaps.max() * lever > _UNCHANGED * size:
                 values = continuous(new.astype(float), name, bone.rotation_mode)
-                tracks.append(Track(bone, name, values, old[0], lever))
+                tracks.append(Track(bone.path_from_id(name), bone.name, values, old[0], lever))
     return tracks
 
 
@@ -117,7 +111,7 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
     times, values = key_times[rows], track.values[rows]
     is_thinned = len(rows) <= rows[-1] - rows[0]
     mode = "BEZIER" if is_thinned else "LINEAR"
-    write_keys(armature, track.path, times, values, mode, group=track.bone.name)
+    write_keys(armature, track.path, times, values, mode, group=track.group)
     thirds = np.pad(np.diff(rows), 1, constant_values=1) / 3  # in frames, as the slopes are
     spacing = np.ptp(key_times) / max(len(key_times) - 1, 1)
     kind = _FREE if track.has_free_handles else _ALIGNED

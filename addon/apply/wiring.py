@@ -23,17 +23,22 @@ class Wiring:
 
     def __init__(self, armature: Any) -> None:
         self._armature = armature
-        self._numbers = {name: index for index, name in enumerate(armature.pose.bones.keys())}
-        self._inputs = {index: {_OBJECT} for index in self._numbers.values()}
+        self.numbers = {name: index for index, name in enumerate(armature.pose.bones.keys())}
+        self.bent: set[str] = set()  # the bones whose bendy shape a constraint may follow
+        self._inputs = {index: {_OBJECT} for index in self.numbers.values()}
         # Another object may itself hang on any bone.
-        self._inputs |= {_OBJECT: set(), _OUTSIDE: set(self._numbers.values())}
+        self._inputs |= {_OBJECT: set(), _OUTSIDE: set(self.numbers.values())}
         for moved, mover in (*self._links_of_bones(), *self._links_of_drivers()):
-            self._inputs[self._numbers.get(moved, _OBJECT)].add(mover)
+            self._inputs[self.numbers.get(moved, _OBJECT)].add(mover)
         self._outputs: dict[int, set[int]] = {index: set() for index in self._inputs}
         self._downstream: dict[int, set[int]] = {}
         for index, movers in self._inputs.items():
             for mover in movers:
                 self._outputs[mover].add(index)
+
+    def may_loop_outside(self) -> bool:
+        """Whether it reads other data that may in turn hang on its bones."""
+        return bool(self._outputs[_OUTSIDE])
 
     def inputs(self, bone: int) -> set[int]:
         """What it reads directly."""
@@ -52,18 +57,20 @@ class Wiring:
     def _links_of_bones(self) -> Iterator[tuple[str, int]]:
         for bone in self._armature.pose.bones:
             if bone.parent:
-                yield bone.name, self._numbers[bone.parent.name]
+                yield bone.name, self.numbers[bone.parent.name]
             for rule in bone.constraints:
                 for holder in (rule, *getattr(rule, "targets", ())):
                     for field, subfield in _TARGETS.items():
                         if target := getattr(holder, field, None):
                             name = getattr(holder, subfield, "")
                             is_bent = rule.type == "ARMATURE" or getattr(rule, "use_bbone_shape", 0)
-                            for each in self._with_handles(name) if is_bent else [name]:
+                            names = self._with_handles(name) if is_bent else [name]
+                            self.bent.update(names if is_bent else ())
+                            for each in names:
                                 yield bone.name, self._number(target, each)
                 if rule.type in ("IK", "SPLINE_IK"):
                     yield from (
-                        (link.name, self._numbers[bone.name]) for link in chain_of(bone, rule)
+                        (link.name, self.numbers[bone.name]) for link in chain_of(bone, rule)
                     )
 
     def _links_of_drivers(self) -> Iterator[tuple[str, int]]:
@@ -80,7 +87,7 @@ class Wiring:
 
     def _number(self, block: bpy.types.ID, bone: str) -> int:
         is_own = block in (self._armature, self._armature.data)
-        return self._numbers.get(bone, _OBJECT) if is_own else _OUTSIDE
+        return self.numbers.get(bone, _OBJECT) if is_own else _OUTSIDE
 
     def _with_handles(self, name: str) -> list[str]:
         """A bendy bone takes its shape from its neighbours."""

@@ -1,6 +1,7 @@
 """A copy of an armature in which every bone can be keyed to any place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -28,7 +29,9 @@ def copy_armature(scene: Scene, source: Any, name: str, shown: Sequence[str]) ->
     with backstage(scene, [rig], Need.NOTHING) as private:
         layer = private.view_layers[0]
         if any(bone.use_connect for bone in data.bones):
-            _disconnect(rig, private, layer)
+            with editing(rig, private) as bones:
+                for bone in bones:
+                    bone.use_connect = False
         if rig.pose is None:
             layer.update()
     for collection in list(data.collections_all):
@@ -62,6 +65,19 @@ def made_local(copy: Any) -> Any:
     return copy.make_local(clear_liboverride=True) if copy.override_library else copy
 
 
+@contextmanager
+def editing(rig: Any, private: Scene) -> Iterator[Any]:
+    """The edit bones of `rig`, which is in a `private` scene."""
+    layer = private.view_layers[0]
+    layer.objects.active = rig
+    with bpy.context.temp_override(scene=private, view_layer=layer, active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="EDIT")
+        try:
+            yield rig.data.edit_bones
+        finally:
+            bpy.ops.object.mode_set(mode="OBJECT")
+
+
 def _name_handles(bone: Any) -> None:
     """Automatic handles are the connected neighbours, which disconnecting would lose."""
     before = bone.parent if bone.use_connect else None
@@ -70,14 +86,3 @@ def _name_handles(bone: Any) -> None:
         if getattr(bone, f"bbone_handle_type_{end}") == "AUTO":
             setattr(bone, f"bbone_handle_type_{end}", "ABSOLUTE")
             setattr(bone, f"bbone_custom_handle_{end}", handle)
-
-
-def _disconnect(rig: Any, private: Scene, layer: Any) -> None:
-    layer.objects.active = rig
-    with bpy.context.temp_override(scene=private, view_layer=layer, active_object=rig, object=rig):
-        bpy.ops.object.mode_set(mode="EDIT")
-        try:
-            for bone in rig.data.edit_bones:
-                bone.use_connect = False
-        finally:
-            bpy.ops.object.mode_set(mode="OBJECT")

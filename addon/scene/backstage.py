@@ -5,17 +5,20 @@ are not in it, such as a character's skin. It has no simulations and none of the
 so what depends on those is evaluated in the user's scene after all.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ..progress import Result, finish
 from ..ragdoll.maths.rotation import Array
 from .cast import shown_layer
 from .dependence import Need, needs
 from .rehearsal import go_to, rehearsal
+
+_NAME = ".Sinew"
 
 
 @contextmanager
@@ -28,7 +31,7 @@ def backstage(
     """
     objects = list(dict.fromkeys(objects))
     if need is None:
-        need = max(needs(scene, objects).values(), default=Need.NOTHING)
+        need = need_of(scene, objects)
     with ExitStack() as undo:
         for obj in objects:
             if obj.hide_viewport:  # Blender would not evaluate it
@@ -38,7 +41,7 @@ def backstage(
             undo.enter_context(rehearsal(scene, objects, in_order=need == Need.HISTORY))
             yield scene
             return
-        private = bpy.data.scenes.new(".Sinew")
+        private = bpy.data.scenes.new(_NAME)
         undo.callback(bpy.data.scenes.remove, private)
         for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
             setattr(private.render, name, getattr(scene.render, name))
@@ -47,6 +50,40 @@ def backstage(
         for obj in objects:
             private.collection.objects.link(obj)
         yield private
+
+
+def need_of(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Need:
+    return max(needs(scene, objects).values(), default=Need.NOTHING)
+
+
+def is_unseen(objects: Iterable[bpy.types.Object], need: Need) -> bool:
+    """Whether `backstage` changes nothing of the user's, who may then work while it stands."""
+    return not (need or any(obj.hide_viewport for obj in objects))
+
+
+def staged(
+    scene: bpy.types.Scene,
+    objects: list[bpy.types.Object],
+    work: Callable[[Any], Generator[float, None, Result]],
+) -> Generator[float, None, Result]:
+    """`work` on the scene that `backstage` gives. It pauses only if that `is_unseen`."""
+    need = need_of(scene, objects)
+    may_pause = is_unseen(objects, need)
+    yield 0.0
+    with backstage(scene, objects, need) as stage:
+        if not may_pause:
+            return finish(work(stage))
+        yield 0.0
+        result = yield from work(stage)
+        yield 1.0
+    yield 1.0
+    return result
+
+
+def remove_strays() -> None:
+    """An undo step or a file may have been stored while a private scene stood."""
+    for scene in [s for s in bpy.data.scenes if s.name.startswith(_NAME) and not s.library]:
+        bpy.data.scenes.remove(scene)
 
 
 def evaluate(stage: bpy.types.Scene, frame: int) -> bpy.types.Depsgraph:

@@ -27,18 +27,20 @@ def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
             uses[user].add(block)
     handlers = bpy.app.handlers
     least = Need.SCENE if handlers.frame_change_pre or handlers.frame_change_post else Need.NOTHING
-    own_needs: dict[ID, Need] = {}
-    found = {}
-    for obj in objects:
-        reached: set[ID] = set()
-        waiting: set[ID] = {obj}
-        while waiting:
-            reached |= waiting
-            waiting = {each for block in waiting for each in _inputs(block, uses[block])} - reached
-        for block in reached - own_needs.keys():
-            own_needs[block] = _own_need(scene, block)
-        found[obj] = max(least, *(own_needs[block] for block in reached))
-    return found
+    objects = list(objects)
+    inputs: dict[ID, set[ID]] = {}
+    waiting: set[ID] = set(objects)
+    while waiting:
+        inputs |= {block: set(_inputs(block, uses[block])) for block in waiting}
+        waiting = set().union(*(inputs[block] for block in waiting)) - inputs.keys()
+    found = {block: max(least, _own_need(scene, block)) for block in inputs}
+    needy = [block for block, need in found.items() if need > least]
+    while needy:  # each passes its need on to what reads it
+        block = needy.pop()
+        readers = [user for user in inputs if block in inputs[user] and found[user] < found[block]]
+        found |= dict.fromkeys(readers, found[block])
+        needy += readers
+    return {obj: found[obj] for obj in objects}
 
 
 def _inputs(block: ID, used: set[ID]) -> Iterator[ID]:

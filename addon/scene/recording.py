@@ -12,12 +12,13 @@ from bpy.types import Object, PoseBone, Scene
 from ..errors import SinewError
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
-from .backstage import backstage, evaluate, mesh_of, read_matrices, read_vertices
+from .backstage import backstage, evaluate, is_unseen, mesh_of, read_matrices, read_vertices
 from .curves import animated_paths, value_at
 from .dependence import Need, needs
 
 _WANTED = re.compile(r"(^|\]\.)(sinew\.(hit\.)?\w+|bbone_\w+|field\.strength|rigid_body\.\w+)$")
 _MAX_VERTEX_FRAMES = 100_000_000  # of one deforming collider: 1.2 GB
+_LONGER = 5  # times the patience, where the stage has to be set again after each pause
 
 
 class Recording:
@@ -50,7 +51,7 @@ class Recording:
         }
 
     def record(self, scene: Scene, patience: float = math.inf) -> Generator[float, None, None]:
-        """Yields about every `patience` seconds, with nothing of its own left in the file."""
+        """Yields about every `patience` seconds, with the user's scene as it was."""
         found: dict[Any, Need] = needs(scene, self.matrices)
         found |= {scene: Need.SCENE} if self.values.get(scene) else {}
         apart = [owner for owner, need in found.items() if not need]
@@ -66,6 +67,15 @@ class Recording:
         self, scene: Scene, owners: list[Any], need: Need, patience: float
     ) -> Generator[float, None, None]:
         objects, row = [owner for owner in owners if owner in self.matrices], 0
+        if patience < math.inf and is_unseen(objects, need):
+            yield 0.0
+            with backstage(scene, objects, need) as stage:
+                for row, frame in enumerate(self.frames):
+                    yield row / len(self.frames)
+                    self._read(evaluate(stage, frame), row, owners)
+            yield 1.0
+            return
+        patience *= _LONGER
         while row < len(self.frames):
             with backstage(scene, objects, need) as stage:
                 self._read(evaluate(stage, self.frames[row]), row, owners)

@@ -1,5 +1,6 @@
 """Makes a Skeleton of a recorded armature or prop, and refuses poses that cannot be simulated."""
 
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..errors import SinewError
+from ..progress import finish
 from ..ragdoll.fitting.flesh import flesh_out
 from ..ragdoll.fitting.skeleton import Skeleton, Skin, usual_rows
 from ..ragdoll.maths import rotation as rot
@@ -17,10 +19,16 @@ from .skin import read_skin
 
 def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleton:
     """In scene units. A prop is a skeleton of one bone without a name."""
+    return finish(skeleton_steps(scene, source, recording))
+
+
+def skeleton_steps(
+    scene: Scene, source: Object, recording: Recording
+) -> Generator[float, None, Skeleton]:
     placement = recording.matrices[source]
     require_usable(placement[:, None], recording, [f'"{source.name}"'])
     if not source.pose:
-        skin = _skin_on(scene, source, recording, usual_rows(placement[:, None]))
+        skin = yield from _skin_on(scene, source, recording, usual_rows(placement[:, None]))
         if skin is None:
             raise SinewError(
                 f'The prop "{source.name}" has no faces. Untick Prop, or give it a mesh'
@@ -34,13 +42,16 @@ def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleto
     index = {name: row for row, name in enumerate(names)}
     parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
     matrices = placement[:, None] @ recording.poses[source]
+    yield 0.0
     # Riggers scale helper bones to nothing to hide them; those need only stay finite.
     at_rest = np.array([bone.matrix_local for bone in bones])
     frames, helpers = np.nonzero(~is_usable(matrices))
     given = matrices[frames, helpers]
     matrices[frames, helpers] = placement[frames] @ at_rest[helpers]
     usual = usual_rows(matrices)
-    rest, skin = placement[usual[0]] @ at_rest, _skin_on(scene, source, recording, usual)
+    yield 0.0
+    rest = placement[usual[0]] @ at_rest
+    skin = yield from _skin_on(scene, source, recording, usual)
     deforms = np.array([bone.use_deform for bone in bones])
     matters = skin.weights.totals(skin.areas) > 0 if skin else deforms.copy()
     matters |= [bone.sinew.is_body for bone in source.pose.bones]  # type: ignore[attr-defined]
@@ -68,8 +79,10 @@ def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> 
         _refuse(labels[thing], matrices[row, thing], recording.frames[row])
 
 
-def _skin_on(scene: Scene, source: Object, recording: Recording, rows: Array) -> Skin | None:
-    skin = read_skin(scene, source, [recording.frames[row] for row in rows])
+def _skin_on(
+    scene: Scene, source: Object, recording: Recording, rows: Array
+) -> Generator[float, None, Skin | None]:
+    skin = yield from read_skin(scene, source, [recording.frames[row] for row in rows])
     return skin and replace(skin, frames=rows[skin.frames])
 
 

@@ -1,6 +1,7 @@
 """Reads the meshes that a character shows, as Blender evaluates them, and which bones move them."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -13,46 +14,56 @@ from ..ragdoll.fitting.weights import Weights
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from . import cast
-from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from .backstage import evaluate, mesh_of, read_triangles, read_vertices, staged
 from .view import is_switched_off
 
 _LOOKS = 4  # frames at which the skin is looked at
 _DENSE, _GRID = 4000, 220  # above so many vertices, one is kept in each cell of a grid this fine
 
 
-def read_skin(scene: Scene, source: Object, frames: Sequence[int]) -> Skin | None:
+def read_skin(
+    scene: Scene, source: Object, frames: Sequence[int]
+) -> Generator[float, None, Skin | None]:
     """The skin of an armature, or of a prop as that of one bone. None if there is none."""
+    objects = [obj for obj in cast.followers(scene, source) if not is_switched_off(obj)]
+    objects = [obj for obj in (source, *objects) if obj.type in cast.GEOMETRY]
+    if not objects:
+        return None
+    return (yield from staged(scene, objects, partial(_look_at, source, objects, frames)))
+
+
+def _look_at(
+    source: Object, objects: list[Object], frames: Sequence[int], private: Scene
+) -> Generator[float, None, Skin | None]:
     bones = (
         {bone.name: index for index, bone in enumerate(source.pose.bones)} if source.pose else {}
     )
-    objects = [obj for obj in cast.followers(scene, source) if not is_switched_off(obj)]
-    objects = [obj for obj in (source, *objects) if obj.type in cast.GEOMETRY]
     rows = spread(len(frames), _LOOKS if bones else 1)
-    if not objects:
-        return None
-    with backstage(scene, objects) as private:
-        graph = evaluate(private, frames[0])
-        whole = {obj: _world_points(obj, graph) for obj in objects}
-        size = max(extent(points) if len(points) else 0 for points in whole.values())
-        kept, areas, entries, count = {}, [], [], 0
-        for obj, points in whole.items():
-            with mesh_of(obj.evaluated_get(graph)) as mesh:
-                chosen, area = _thinned(points, read_triangles(mesh), size)
-                moved, movers, values = _weights(obj, mesh, chosen, source, bones)
-            totals = np.bincount(moved, values, len(chosen))
-            is_kept = (totals > 0) & (area > 0)
-            kept[obj] = chosen[is_kept]
-            areas.append(area[is_kept])
-            places = count + is_kept.cumsum() - 1
-            entry = places[moved], movers, values / totals[moved]
-            entries.append([column[is_kept[moved]] for column in entry])
-            count += len(kept[obj])
-        looks = {0: np.concatenate([whole[obj][chosen] for obj, chosen in kept.items()])}
-        for row in rows[1:].tolist():
-            graph = evaluate(private, frames[row])
-            now = {obj: _world_points(obj, graph) for obj in objects}
-            if all(len(now[obj]) == len(whole[obj]) for obj in objects):
-                looks[row] = np.concatenate([now[obj][chosen] for obj, chosen in kept.items()])
+    graph = evaluate(private, frames[0])
+    yield 0.0
+    whole = {obj: _world_points(obj, graph) for obj in objects}
+    size = max(extent(points) if len(points) else 0 for points in whole.values())
+    kept, areas, entries, count = {}, [], [], 0
+    for obj, points in whole.items():
+        with mesh_of(obj.evaluated_get(graph)) as mesh:
+            chosen, area = _thinned(points, read_triangles(mesh), size)
+            moved, movers, values = _weights(obj, mesh, chosen, source, bones)
+        totals = np.bincount(moved, values, len(chosen))
+        is_kept = (totals > 0) & (area > 0)
+        kept[obj] = chosen[is_kept]
+        areas.append(area[is_kept])
+        places = count + is_kept.cumsum() - 1
+        entry = places[moved], movers, values / totals[moved]
+        entries.append([column[is_kept[moved]] for column in entry])
+        count += len(kept[obj])
+        yield 0.0
+    looks = {0: np.concatenate([whole[obj][chosen] for obj, chosen in kept.items()])}
+    for row in rows[1:].tolist():
+        yield 0.0
+        graph = evaluate(private, frames[row])
+        now = {obj: _world_points(obj, graph) for obj in objects}
+        if all(len(now[obj]) == len(whole[obj]) for obj in objects):
+            looks[row] = np.concatenate([now[obj][chosen] for obj, chosen in kept.items()])
     area = np.concatenate(areas)
     if not len(area):
         return None
