@@ -86,6 +86,7 @@ class Desk:
             import bpy
             preferences = bpy.context.preferences
             preferences.view.show_splash = preferences.view.show_tooltips = False
+            preferences.view.filebrowser_display_type = "SCREEN"  # there is no window manager
             preferences.view.smooth_view, preferences.system.viewport_aa = 0, "FXAA"
             preferences.system.use_region_overlap = False
             preferences.filepaths.use_auto_save_temporary_files = False

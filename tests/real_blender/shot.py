@@ -85,7 +85,8 @@ def show_only(*labels):
         if panel.is_registered:
             bpy.utils.unregister_class(panel)
     for panel in panels:
-        if not labels or panel.bl_label in labels:
+        is_shown = not labels or panel.bl_label in labels
+        if is_shown or (panel.bl_label == "Problems" and "Sinew" in labels):  # its header needs it
             panel.bl_options = set()
             bpy.utils.register_class(panel)
 

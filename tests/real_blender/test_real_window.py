@@ -349,10 +349,10 @@ def test_a_click_selects_the_fallen_limb_and_frame_selected_goes_there(desk, mod
 def test_with_the_mouse_alone_a_character_is_shoved_over_a_crate_and_exported(desk):
     desk("""
         with in_view():
-            import_a_character(210)
+            import_a_character(270)
         show_only("Sinew", "Hits, Holds and Blasts", "Colliders and Props")
         looking = view().spaces.active.region_3d
-        look_from_the_side(looking, (0, 0.7, 0.9), 4)
+        look_from_the_side(looking, (0, 0.9, 0.9), 5)
         looking.view_rotation = Euler((1.5, 0, 1.0)).to_quaternion()
         scene().sinew.variations.count = 3
     """)
@@ -364,7 +364,7 @@ def test_with_the_mouse_alone_a_character_is_shoved_over_a_crate_and_exported(de
     desk.press("sinew.mark_colliders", across=0.25)
     desk.press("sinew.drag_hit", across=0.25)
     chest = desk("on_limb('chest')")
-    desk.drag(on_screen(desk, chest), on_screen(desk, (0, 1.1, chest[2])))
+    desk.drag(on_screen(desk, chest), on_screen(desk, (0, 1.7, chest[2])))
     desk.press("sinew.bake")
     desk.until("scene().sinew.report")
     desk.rest()
@@ -376,9 +376,12 @@ def test_with_the_mouse_alone_a_character_is_shoved_over_a_crate_and_exported(de
     desk.open_sidebar()
     desk.press("sinew.vary", across=0.65)
     desk.until("len(scene().sinew.takes) == 3 and not is_baking()")
-    desk.find("sinew.export")  # its file browser is a window, which needs a window manager
-    desk("with in_view(): bpy.ops.sinew.export(filepath='shoves.glb')")
-    assert (
-        desk("[f'Take {n}'.encode() in open('shoves.glb', 'rb').read() for n in (1, 2, 3)]")
-        == [True] * 3
-    )
+    desk.press("sinew.export")
+    desk.until("editor('FILES') is not None")
+    desk.settle()
+    right, bottom = desk("editor('FILES').x + editor('FILES').width, editor('FILES').y")
+    desk.point(right - 70, desk("window().height") - bottom - 20)
+    desk.click()
+    desk.until("editor('FILES') is None")
+    (exported,) = desk.folder.rglob("untitled.glb")
+    assert all(f"Take {number}".encode() in exported.read_bytes() for number in (1, 2, 3))

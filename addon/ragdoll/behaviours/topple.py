@@ -9,7 +9,7 @@ from ..model.shot import EARTH_GRAVITY
 from .balance import Balance
 from .trip import pitching
 
-_FALLING = (0.1, 0.02)  # speed² / (gravity leg) that topples the sure-footed, and the clumsy
+_FALLING = (0.16, 0.04)  # speed² / (gravity leg) that topples the sure-footed, and the clumsy
 
 
 class Topple(Reflex[bool]):
@@ -27,7 +27,7 @@ class Topple(Reflex[bool]):
             return False
         leg, clumsiness = self.anatomy.legs[0], self.character.reflexes.clumsiness[senses.frame]
         most = np.sqrt(np.interp(clumsiness, (0, 1), _FALLING) * EARTH_GRAVITY * leg.length)
-        if barrier.is_low and -senses.velocity @ barrier.away > most:
+        if barrier.is_low and barrier.speed > most:
             intent.tell("tripped", barrier.contact.body, barrier.contact.other)
             intent.lose_balance(barrier.contact.other)
             return True

@@ -20,6 +20,7 @@ class Barrier:
     contact: Contact
     is_low: bool  # whether it ends below the hips
     limit: float  # the least offset from the clip, along `away`
+    speed: float  # at which the body came against it
 
     @property
     def away(self) -> Array:
@@ -56,5 +57,7 @@ def barrier_met(senses: Senses, anatomy: Anatomy, layout: Layout, speed: Array) 
                 if max(top, contact.point[2]) > kerb:
                     is_low = kerb < top < senses.pose.position[leg.hip, 2]
                     offset = leg.end_in(senses.pose).position - ankle
-                    return Barrier(contact, bool(is_low), float(offset @ away))
+                    return Barrier(
+                        contact, bool(is_low), float(offset @ away), -float(speed @ away)
+                    )
     return None
