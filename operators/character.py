@@ -2,8 +2,9 @@
 
 from ..addon import api, settings
 from ..addon.settings.fields import choice, switch
+from ..addon.setup import scene_of
 from ..addon.translations import say
-from ..addon.workspace import focus, selection
+from ..addon.workspace import figures, focus, selection
 from ..addon.workspace.typed import Context, bones_of
 from .base import OnCharacter, Operator
 
@@ -17,7 +18,10 @@ class SINEW_OT_setup(Operator):
     bl_idname, bl_label = "sinew.setup", "Set Up"
 
     reflexes: switch("Reflexes", "Turn its Reflexes on")
-    falls: switch("Falls", "Turn Knock-Down on: it falls when it loses its balance, and gets up")
+    falls: switch(
+        "Falls",
+        "If it has legs, turn Knock-Down on: it falls when it loses its balance, and gets up",
+    )
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -27,7 +31,7 @@ class SINEW_OT_setup(Operator):
         armature = selection.armature(context)
         assert armature
         api.setup(armature, self.reflexes)
-        if self.falls:
+        if self.falls and figures.fitted(scene_of(armature), armature).has_legs:
             own = settings.of(armature)
             own.knock_down, own.knock_down_speed, own.down_time = True, _BEYOND_STEPS, _LYING
         count = sum(settings.of(bone).is_body for bone in bones_of(armature))

@@ -68,23 +68,19 @@ def photograph(photographer: Photographer) -> None:
         photographer.panels("Bodies", "Joint", "Position and Axes"),
         photographer.panels("Bodies", "Shape", "Muscle"),
     )
-    photographer.do("runner().pose.bones['shin.L'].sinew.bend_max = 0.5")
-    review = photographer.panels("Problems", "Report")
-    photographer.do("bpy.ops.object.mode_set(mode='OBJECT'); select('Wall')")
-    photographer.do("scene().sinew.solver = 'BLENDER'")
-    world = photographer.panels(
-        "Colliders and Props", "Collider Collections", "Overlay", "Bake Settings"
-    )
+    photographer.do("bpy.ops.object.mode_set(mode='OBJECT')")
 
-    photographer.open_demo("hit")
-    character = ("Sinew", "Character", "Knock-Down")
-    save("sidebar.png", photographer.panels(*character), world, review, photographer.panels("Hits"))
-    photographer.do("speak('zh_HANS')")
-    save(
-        "sidebar-chinese.png",
-        photographer.panels(*character),
-        *map(photographer.panels, ("Report", "Hits")),
+    photographer.open_demo("shove", "bpy.ops.sinew.keep_take(); bpy.ops.sinew.add_blast()")
+    photographer.do("bpy.context.window_manager.sinew.cue_row = scene().objects.find('Hit')")
+    columns = (
+        ("Sinew", "Reflexes", "Knock-Down"),
+        ("Hits, Holds and Blasts", "Colliders and Props"),
+        ("Report", "Character"),
+        ("Takes", "Variations", "Apply and Export", "Overlay"),
     )
+    save("sidebar.png", *(photographer.panels(*labels) for labels in columns))
+    photographer.do("speak('zh_HANS')")
+    save("sidebar-chinese.png", *(photographer.panels(*labels) for labels in columns[:3]))
     photographer.do("speak('en_US')")
 
     photographer.open_demo("dogfight")

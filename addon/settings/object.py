@@ -43,8 +43,8 @@ class HitSettings(bpy.types.PropertyGroup):
     frame: integer("Frame", "When the hit lands", 1)
     speed: number(
         "Speed",
-        "How fast the struck body is sent off. On the chest, 2 m/s is a shove."
-        " For a hard hit to floor the character, turn on Knock-Down",
+        "How fast the struck body is sent off. On the chest, 4 m/s makes a person step back, and"
+        " 12 floors them if Knock-Down is on",
         4.0,
         min=0.0,
         soft_max=30.0,

@@ -39,6 +39,7 @@ class Figure:
     bodies: dict[str, Body]  # by bone, depth first
     size: float  # in scene units
     path: Array  # (frames, 3) of its root, on a few frames
+    has_legs: bool
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         bodies[name] = Body(
             name, parent, depth, to_bone[:3, 3], *surface, as_on_bone(used[row], matrix)
         )
-    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0])
+    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0], bool(ragdoll.legs))
 
 
 def _hull(points: Array) -> tuple[Array, Array]:

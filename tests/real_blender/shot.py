@@ -160,7 +160,7 @@ def story():
 
 def import_a_character(frames):
     """A standing figure from a glTF file, with a crate behind it."""
-    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.actions])
     stage, here = part("addon.demos.stage"), bpy.context.scene
     stage.begin(here, frames)
     part("addon.demos.motion").stand(

@@ -18,7 +18,7 @@ class Settle(Behaviour[float]):
         is_stirred = (
             intent.muscles.strength
             or intent.hits
-            or senses.state_of(Rise)
+            or senses.state_of(Rise) is not None
             or self._is_held(senses.frame)
             or intent.muscles.springs
         )

@@ -14,7 +14,7 @@ from .story import NOTED, story_of
 
 _INSIDE = 0.006  # of the character's size
 _FLUNG = 0.05  # sizes by which a jump of the animation leaves a body behind
-_UNFIT = "The reflex {reflex} does not suit the body of {who}, and stays off"
+_UNFIT = 'The reflex {reflex} does not suit the body of "{name}", and stays off'
 _REFLEXES = {
     "balance": "Balance",
     "flinch": "Flinch",
@@ -58,7 +58,7 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
 
 def _unfit(outcome: CharacterResult) -> Iterator[Finding]:
     for switch in unfit_reflexes(outcome.character):
-        yield outcome.finding(_UNFIT, 0, 0, reflex=_REFLEXES[switch])
+        yield outcome.finding(_UNFIT, 0, 0, reflex=_REFLEXES[switch], name=outcome.character.name)
 
 
 def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
