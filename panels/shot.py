@@ -28,7 +28,8 @@ class SINEW_UL_cues(bpy.types.UIList):
         split = layout.split(factor=0.18)
         split.label(text=str(cues.frame_of(cue)), translate=False)
         row = split.row(align=True)
-        text = f"{cue.name}: {bone}" if bone else cue.name
+        who = own.hit.character or own.hold.character
+        text = f"{bone} ({who.name})" if bone and who else cue.name
         row.label(text=text, icon=_ICONS[kind], translate=False)
         row.context_pointer_set("object", cue)
         button(row, f"sinew.remove_{kind.lower()}", "X", "", is_flat=True)

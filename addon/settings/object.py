@@ -80,7 +80,7 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         "Mass", "How heavy it is in all. At 0 it follows from its size", 0.0, min=0.0, unit="MASS"
     )
     real_height: number(
-        "Real Height (m)",
+        "Real Height",
         "How tall the character is meant to be, in meters, so that it falls at the right speed."
         " At 0 the scene's size counts",
         0.0,
