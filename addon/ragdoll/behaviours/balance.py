@@ -213,15 +213,15 @@ class Balance(Reflex[Stagger]):
         self, now: Pendulum, layout: Layout, senses: Senses, intent: Intent
     ) -> Pendulum:
         """Each foot lands as high over the ground as the clip has it."""
-        swings = dict(now.swings)
-        for index, swing in now.swings.items():
-            place, length = (
-                layout.ankles[index] * LEVEL + UP * layout.hips[index, 2],
-                self._lengths[index],
-            )
-            here, there = senses.ground.under(
-                np.array([place, place + swing.goal * LEVEL]), senses.frame
-            ).height
+        if not (swings := dict(now.swings)):
+            return now
+        lifted = list(swings)
+        places = layout.ankles[lifted]
+        places[:, 2] = layout.hips[lifted, 2]
+        goals = places + np.array([swing.goal for swing in swings.values()]) * LEVEL
+        heights = senses.ground.under(np.array([places, goals]), senses.frame).height.T.tolist()
+        for index, place, (here, there) in zip(lifted, places, heights, strict=True):
+            swing, length = swings[index], self._lengths[index]
             rise = there - here if place[2] - here < 2 * length else 0.0
             if rise < -_DEEPEST * length:
                 intent.lose_balance(is_certain=True)

@@ -17,7 +17,6 @@ _FORWARD, _TRAIL = 0.6, 0.45  # for each part outward: arms go ahead, and agains
 _RATE = 10.0  # per second, for a person
 _PERSON = 1.7  # metres
 _BRACED = 60.0  # rad/s² that the back and neck can add at that haste, or a hard blow folds them
-_X = np.array([1.0, 0.0, 0.0])
 
 
 class Flail(Behaviour[Follower]):
@@ -37,17 +36,20 @@ class Flail(Behaviour[Follower]):
         )
         rows, after = (state or Follower.at_rest(4)).toward(goal, rate, intent.shares / self.fps)
         haste, sizes = rows[:, :3], rows[:, 3:]
-        lean, neck = _LEAN * rot.cross(UP, haste), list(anatomy.neck)
-        intent.turn([0], lean[:, None])
-        intent.turn(neck, np.repeat(-_LEVEL_HEAD / max(len(neck), 1) * lean[:, None], len(neck), 1))
+        neck, arms = anatomy.neck, anatomy.arms
         intent.muscles.vigour[[*anatomy.trunk, *neck]] += _BRACED * size / _MOST
-        pose = intent.course.pose
-        facing = anatomy.facing(pose)
-        for arm in anatomy.arms:
-            hang = rot.unit(arm.end_in(pose).position - pose.position[arm.hip])
-            way = (arm.side * rot.cross(UP, facing) + _FORWARD * facing) * sizes - _TRAIL * haste
-            intent.turn([arm.hip], _ARMS * rot.cross(hang, way)[:, None])
-            elbow = intent.target.rotation[:, arm.segments[1]]
-            is_hanging = max(-hang[2], 0)
-            elbow[:] = rot.multiply(elbow, rot.from_vector(_ELBOWS * is_hanging * sizes * arm.axis))
+        leans = np.array([1] + [-_LEVEL_HEAD / max(len(neck), 1)] * len(neck))
+        turns = [_LEAN * leans[:, None] * rot.cross(UP, haste)[:, None]]
+        shoulders, elbows = [arm.hip for arm in arms], [arm.segments[1] for arm in arms]
+        if arms:
+            pose, joints = intent.course.pose, intent.target.rotation
+            facing, sides = anatomy.facing(pose), np.array([[arm.side] for arm in arms])
+            hands = np.array([arm.end_in(pose).position for arm in arms])
+            hangs = rot.unit(hands - pose.position[shoulders])
+            out = sides * rot.cross(UP, facing) + _FORWARD * facing
+            turns.append(_ARMS * rot.cross(hangs, out * sizes[:, None] - _TRAIL * haste[:, None]))
+            bends = _ELBOWS * np.maximum(-hangs[:, 2:], 0) * [arm.axis for arm in arms]
+            bent = rot.from_vector(bends * sizes[:, None])
+            joints[:, elbows] = rot.multiply(joints[:, elbows], bent)
+        intent.turn([0, *neck, *shoulders], np.concatenate(turns, 1))
         return None if after.is_within(1e-4, rate) and size < 1e-4 else after

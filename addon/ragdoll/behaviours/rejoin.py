@@ -109,7 +109,7 @@ class Rejoin(Behaviour[Crossfade]):
             target, last = intent.target, senses.last_command
             intent.follow = share = (after - before) / (1 - before)
             start = last.target[-1] if last else target[0]
-            parts = start.mix(target[-1:], share * intent.shares[:, None])
+            parts = start.mix(target[-1:], share * intent.shares[:, None]) if share else start[None]
             riders = slice(len(self.bodies), None)
             target.position[:, 1:] = parts.position[:, 1:]
             target.rotation[:, riders] = parts.rotation[:, riders]

@@ -14,6 +14,7 @@ from ..model.shot import STANDABLE, Character, Collider
 _SEAM = 1e-7  # share of a triangle by which a ray may miss it, so that none slips between two
 _FINEST = 2.0**-20  # share of the whole ground: the smallest cell, so that its number fits 64 bits
 _MOST_PAIRS = 1_000_000  # of a ray and a triangle, tested at once: bounds the memory
+_FEW_PAIRS = 400  # which are all tested sooner than they are sorted out
 _SLIVER = 3  # halvings from a square cell to the next narrower kind
 _COLUMN = 1 << 22  # from a cell's number to that of the next along X
 
@@ -170,8 +171,12 @@ class _Bins:
     def cast(self, starts: Array) -> tuple[Array, Array, Array]:
         """For each ray: the height, the normal, and the triangle or -1."""
         count = len(starts)
-        met = np.full(count, -np.inf), np.tile(UP, (count, 1)), np.full(count, -1)
+        met = np.full(count, -np.inf), UP[None].repeat(count, 0), np.full(count, -1)
         if not (count and len(self._corners)):
+            return met
+        if (pairs_count := count * len(self._corners)) <= _FEW_PAIRS:
+            rays, triangles = np.divmod(np.arange(pairs_count), len(self._corners))
+            self._meet(starts, rays, triangles, met)
             return met
         places = starts @ self._axes
         keys = _key(self._levels, self._cells(places[:, None], self._levels))

@@ -83,7 +83,7 @@ class Intent:
     @cached_property
     def shares(self) -> Array:
         """(steps + 1,): how much of the frame has passed at each row."""
-        return np.linspace(0, 1, self.steps + 1)
+        return np.arange(self.steps + 1) / self.steps
 
     @property
     def wanted(self) -> Pose:
@@ -116,9 +116,13 @@ class Intent:
 
     def turn(self, bodies: list[int], turns: Array) -> None:
         """Add `turns` (steps + 1, bodies, 3), vectors in the world, to those joints' targets."""
-        local = rot.rotate(rot.inverse(self._course.pose.rotation[bodies]), turns)
+        local = (turns[..., None, :] @ self._axes[bodies])[..., 0, :]
         joints = self.target.rotation
         joints[:, bodies] = rot.multiply(joints[:, bodies], rot.from_vector(local))
+
+    @cached_property
+    def _axes(self) -> Array:
+        return rot.to_matrix(self._course.pose.rotation)
 
     def reach(self, goal: Goal) -> None:
         """Have the IK pass bring a limb to `goal`, unless it has one of a higher priority."""

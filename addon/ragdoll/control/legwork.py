@@ -32,6 +32,7 @@ class Legwork:
     def __init__(self, anatomy: Anatomy, stepper: Stepper, fps: float) -> None:
         self._anatomy, self._legs, self._stepper, self._fps = anatomy, anatomy.legs, stepper, fps
         self._lengths = np.array([leg.length for leg in anatomy.legs])
+        self._toes = {i: toe for i, leg in enumerate(self._legs) for toe in leg.extremity[1:2]}
 
     def upright(self) -> Posture:
         return Posture(Follower.at_rest(), Follower.at_rest(len(self._legs)))
@@ -61,8 +62,11 @@ class Legwork:
         trailing = ease(rot.dot(soon - ahead, forward) / self._lengths, *_TRAILING) * is_down
         angles, heels = posture.heels.toward(_HEEL * trailing, _HEEL_RATE * omega, times)
         rolls = angles[..., None] * rot.cross(UP, forward)
-        ankles = feet.position + balls - rot.rotate(rot.from_vector(rolls), balls)
-        soles = rot.multiply(rot.from_vector(rolls), soles)
+        rolled = rot.from_vector(rolls)
+        ankles = feet.position + balls - rot.rotate(rolled, balls)
+        soles = rot.multiply(rolled, soles)
+        if angles.any() and self._toes:
+            intent.turn(list(self._toes.values()), -rolls[:, list(self._toes)])
 
         spans = hips + soon - ankles[-1] - ahead
         room = np.sqrt(
@@ -81,8 +85,6 @@ class Legwork:
             track = Pose(ankles[:, index] + tracks.feet[:, index], soles[:, index])
             track.position[:] += intent.foot_shifts.get(leg.hip, 0)
             intent.reach(Goal(leg, track.position, track.rotation))
-            if toes := list(leg.extremity[1:2]):
-                intent.turn(toes, -rolls[:, index, None])
             is_barred = any(c.is_wall and c.body in leg.bodies for c in senses.contacts)
             is_barred |= leg.hip in intent.foot_shifts
             if is_down[index] and leg.end is not None and not is_barred:

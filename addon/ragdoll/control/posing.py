@@ -1,13 +1,15 @@
 """The one pass that bends the limbs to what the behaviours want."""
 
+from itertools import groupby
+
 import numpy as np
 
 from ..maths import rotation as rot
-from ..maths.limb_ik import reach
+from ..maths.limb_ik import reach, reach_together
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.shot import Character, Leg
-from .intent import Intent
+from .intent import Goal, Intent
 
 _X = np.array([1.0, 0.0, 0.0])
 _BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
@@ -18,8 +20,19 @@ def pose_limbs(character: Character, intent: Intent) -> None:
     """Change `intent.target`."""
     if intent.crouch.any() or intent.leg_lifts.any():
         _crouch(character, intent)
-    for goal in intent.goals.values():
-        reach(goal.limb, intent.target, goal.position, goal.rotation, base=goal.base)
+    for _, alike in groupby(intent.goals.values(), _kind):
+        goal, *twins = goals = list(alike)
+        if twins:
+            positions = np.stack([each.position for each in goals], 1)
+            rotations = np.stack([each.rotation for each in goals if each.rotation is not None], 1)
+            reach_together([each.limb for each in goals], intent.target, positions, rotations)
+        else:
+            reach(goal.limb, intent.target, goal.position, goal.rotation, base=goal.base)
+
+
+def _kind(goal: Goal) -> object:
+    """Equal for goals that can be reached together."""
+    return goal.limb.build if goal.base is None and goal.rotation is not None else goal.limb.hip
 
 
 def _crouch(character: Character, intent: Intent) -> None:

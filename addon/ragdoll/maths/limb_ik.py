@@ -5,6 +5,7 @@ animal's leg of three segments folds. That makes any limb a problem of two bones
 Then the whole limb swings the shortest way, so that the knee keeps its plane.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,11 @@ class Chain:
     def foot(self) -> int:
         """The body that touches things: the foot or hand, or else the last segment."""
         return self.segments[-1] if self.end is None else self.end
+
+    @property
+    def build(self) -> tuple[object, ...]:
+        """Equal for limbs that are alike and turn on the same body."""
+        return self.trunk, len(self.segments), self.end is None
 
     def end_in(self, world: Pose) -> Pose:
         """The end joint's place and the foot's rotation, of a pose (..., bodies) in the world."""
@@ -99,9 +105,22 @@ def reach(
         foot = np.broadcast_to(rot.multiply(back, rotation), swing.shape)
         turns = np.concatenate([turns, foot[..., None, :]], -2)
     turns[..., 1:, :] = rot.between(turns[..., :-1, :], turns[..., 1:, :])
-    turns = rot.between(chain.rests[rows], turns)
+    turns = rot.between(chain.rests[..., rows, :], turns)
     is_flipped = rot.dot(turns, joints.rotation[..., rows, :]) < 0
     joints.rotation[..., rows, :] = np.where(is_flipped[..., None], -turns, turns)
+
+
+def reach_together(chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array) -> None:
+    """`reach` for limbs of one `build` in the time of one. The others are (..., limbs, width)."""
+    first = chains[0]
+    rows = np.array([(*chain.segments, chain.foot) for chain in chains])
+    count, rests = len(first.segments), first.rests[rows]
+    tips, axes = np.array([(chain.tip, chain.axis) for chain in chains]).swapaxes(0, 1)
+    end = None if first.end is None else count
+    stack, own = Chain((), tuple(range(count)), end, tips, axes, rests), joints[..., rows, :]
+    reach(stack, own, goals, rotations, base=first.base_of(joints)[..., None, :])
+    bent = slice(count + (end is not None))
+    joints.rotation[..., rows[:, bent], :] = own.rotation[..., bent, :]
 
 
 def full_reach(chain: Chain, joints: Pose) -> Array:
@@ -123,7 +142,7 @@ def arc(start: Array, end: Array) -> Array:
 def _segments(chain: Chain, joints: Pose) -> tuple[Array, Array]:
     """(..., segments): each one's rotation, and the way to the next joint, in the base's axes."""
     rows = list(chain.segments)
-    turns = rot.multiply(chain.rests[rows], joints.rotation[..., rows, :])
+    turns = rot.multiply(chain.rests[..., rows, :], joints.rotation[..., rows, :])
     for index in range(1, len(rows)):
         turns[..., index, :] = rot.multiply(turns[..., index - 1, :], turns[..., index, :])
     spans = joints.position[..., [*rows[1:], chain.foot], :]

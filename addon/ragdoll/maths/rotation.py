@@ -1,5 +1,6 @@
 """Quaternions (w, x, y, z) and vectors. Every function broadcasts over leading axes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 UP = np.array([0.0, 0.0, 1.0])
 LEVEL = np.array([1.0, 1.0, 0.0])  # times a vector: its part along the ground
 
-_ONES = np.ones(4)
+_ONES = [np.ones(count) for count in range(5)]
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 # Products as tables: on small arrays, one matrix product is far quicker than term by term.
 _ORDER = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
@@ -21,9 +22,13 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
 
 
 def _bilinear(a: Array, b: Array, table: Array) -> Array:
-    pairs = a[..., :, None] * b[..., None, :]
-    flat: Array = np.dot(pairs.reshape(-1, len(table)), table)
-    return flat.reshape(*pairs.shape[:-2], table.shape[1])
+    flat: Array
+    if a.ndim == 1 and b.ndim < 3:  # the usual cases have a shorter way
+        flat = b.dot(a.dot(table.reshape(len(a), -1)).reshape(len(a), -1))
+        return flat
+    pairs = a[..., None] * b[..., None, :]
+    flat = pairs.reshape(-1, len(table)).dot(table)
+    return flat if pairs.ndim == 3 else flat.reshape(pairs.shape[:-2] + table.shape[1:])
 
 
 def multiply(a: Array, b: Array) -> Array:
@@ -36,15 +41,20 @@ def cross(a: Array, b: Array) -> Array:
 
 def dot(a: Array, b: Array) -> Array:
     products = a * b
-    return np.asarray(products @ _ONES[: products.shape[-1]])
+    ones = _ONES[products.shape[-1]]
+    sums: Array = products.dot(ones) if products.ndim < 3 else products @ ones
+    return sums
 
 
 def length(vector: Array) -> Array:
-    return np.asarray(np.sqrt(dot(vector, vector)))
+    lengths: Array = np.sqrt(dot(vector, vector))
+    return lengths
 
 
 def unit(vector: Array) -> Array:
     """`vector` at length one, or zero where it is zero."""
+    if vector.ndim == 1:
+        return np.divide(vector, math.hypot(*vector.tolist()) or 1.0, dtype=float)
     return np.asarray(vector / np.maximum(length(vector), 1e-300)[..., None])
 
 
@@ -74,13 +84,16 @@ def from_matrix(matrix: Array) -> Array:
 
 
 def rotate(rotation: Array, vector: Array) -> Array:
+    if rotation.ndim == 1:
+        return np.asarray(vector @ to_matrix(rotation).T)
     return np.asarray(np.einsum("...ij,...j->...i", to_matrix(rotation), vector))
 
 
 def from_vector(turn: Array) -> Array:
     """The rotation about `turn` by its length in radians."""
-    half = length(turn)[..., None] / 2
-    return np.concatenate([np.cos(half), turn * np.sin(half) / np.maximum(2 * half, 1e-300)], -1)
+    angle = length(turn)[..., None] + 1e-300
+    half = angle * 0.5
+    return np.concatenate([np.cos(half), turn * (np.sin(half) / angle)], -1)
 
 
 def to_vector(rotation: Array) -> Array:

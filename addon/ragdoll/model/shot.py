@@ -23,6 +23,7 @@ STANDABLE = 0.7  # a surface is ground if its normal points up by this much
 DOWN = 0.2  # the strength under which a joint has let go of the animation
 SLOWEST, FASTEST = 0.001, 10.0  # the Time Scale
 SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
+_AT_ONCE = 128  # frames for which every point of a character is worked out: bounds the memory
 
 # What a field is to time. Loops, cuts and resuming go by these marks, and need no list of fields.
 TRACK = {"track": True}  # it has a row a frame, or holds only such tracks
@@ -239,13 +240,18 @@ class Character:
 
     def heights(self, pose: Pose) -> Array:
         """(..., bodies, 2): the bottom and the top of each body's shape."""
-        spans = []
-        for shape in self.shapes[: len(self.bodies)]:
-            own = pose[..., shape.body, :]
-            up = rot.to_matrix(own.rotation)[..., 2, :]
-            levels = own.position[..., 2:] + up @ shape.pose.apply(shape.points).T
-            spans.append(np.stack([levels.min(-1), levels.max(-1)], -1))
-        return np.stack(spans, -2)
+        if pose.position.ndim > 2 and len(pose) > _AT_ONCE:
+            starts = range(0, len(pose), _AT_ONCE)
+            return np.concatenate([self.heights(pose[row : row + _AT_ONCE]) for row in starts])
+        ups = rot.to_matrix(pose.rotation)[..., 2:, :]
+        levels = (ups @ self._outlines)[..., 0, :]
+        return pose.position[..., 2:] + np.stack([levels.min(-1), levels.max(-1)], -1)
+
+    @cached_property
+    def _outlines(self) -> Array:
+        """(bodies, 3, points) on the bodies. Those with fewer points repeat them."""
+        outlines = [shape.pose.apply(shape.points) for shape in self.shapes[: len(self.bodies)]]
+        return np.array([np.resize(own, (max(map(len, outlines)), 3)).T for own in outlines])
 
 
 @dataclass(frozen=True)

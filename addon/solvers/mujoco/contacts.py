@@ -4,8 +4,6 @@ Each row is told the speed at which it may close: just enough to land on the sur
 the step. So nothing sinks in, and nothing passes through a thin wall.
 """
 
-from dataclasses import replace
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,9 +12,9 @@ from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command
 from ...ragdoll.model.shot import STANDABLE, Shot
-from ...ragdoll.model.take import Contact
 from .model import Built
 from .scenery import Scenery
+from .tally import Tally
 from .touches import Found, Surfaces
 
 _RECOVERY = 0.4  # the share of a penetration that is undone in each step
@@ -24,7 +22,6 @@ _PUSH_OUT = 0.8  # sizes a second, at most
 _NEGLIGIBLE, _EXPEL = 0.0012, 0.03  # sizes: the least and the most that is undone at once
 _TURN_BACK = 1.0  # radians a second, from past a limit: faster, and a narrow one would rattle
 _SQUEEZE = 8.0  # weights: the most that a contact pushes on what a keyframed body drags along
-_DEPTH = attrgetter("depth")
 _ANY_SPEED = 1e4  # stands for an infinite one, which switches a contact off
 
 
@@ -47,7 +44,7 @@ class Contacts:
         levels = np.sort(self._tops[np.isfinite(self._tops)])
         self._has_tiles = bool((np.diff(levels) < max(c.sink for c in shot.characters)).any())
         self._turns_back = -_TURN_BACK * built.model.tendon_user[:, 0]
-        self._seen: list[tuple[Array, ...]] = []
+        self.tally = Tally(surfaces, len(shot.characters), built.model.opt.timestep)
         self._pending: tuple[Found, Array, Any, int] | None = None
 
     def begin(self, commands: list[Command], tolerances: Array) -> None:
@@ -77,26 +74,18 @@ class Contacts:
                 row, first, wanted[first:].reshape(-1, 3), speeds[first:].reshape(-1, 3)
             )
 
-    def has_pushed(self) -> bool:
-        """Whether anything outside a character has pushed on it, or would have, since `begin`."""
-        owners = self._surfaces.characters
-        return any(
-            (((forces > 0) | (depths > 0)) & (owners[sides[:, 0]] != owners[sides[:, 1]])).any()
-            for sides, _, _, depths, forces in self._seen[::-1]
-        )
+    def is_inside(self) -> bool:
+        """After `mj_collision` on the frame itself: whether a body has to be moved out."""
+        found, gaps = self._left = self._gaps(-1)
+        if not len(sides := found.sides[gaps < -_NEGLIGIBLE * self._size]):
+            return False
+        owners = self._surfaces.characters[sides]
+        return bool(((owners[:, 0] != owners[:, 1]) & self._gives_way[sides].any(1)).any())
 
-    def expel(self) -> bool:
-        """As `tighten` on the frame itself, to undo penetration at once. Says if there is any."""
+    def expel(self) -> None:
+        """As `tighten` on the frame itself, to undo penetration at once."""
         self._recovery, self._push_out = 1.0, _EXPEL * self._rate
         self.tighten(-1)
-        if not self._pending:
-            return False
-        found, gaps, *_ = self._pending
-        owners = self._surfaces.characters[found.sides]
-        is_in = gaps < -_NEGLIGIBLE * self._size
-        return bool(
-            (is_in & (owners[:, 0] != owners[:, 1]) & self._gives_way[found.sides].any(1)).any()
-        )
 
     def _passing_pairs(self, commands: list[Command]) -> Array | None:
         """(surfaces, surfaces): which go through each other, if any do."""
@@ -114,18 +103,23 @@ class Contacts:
         """The speed at which each gap may close. It is at least `back`, which is negative."""
         return np.asarray(np.maximum(np.maximum(gaps, self._recovery * gaps) * self._rate, back))
 
-    def _tighten_contacts(self, row: int, first: int, wanted: Array, speeds: Array) -> None:
-        """`wanted` accelerations and `speeds` are (contacts, 3): apart, and along the surface."""
-        data, contact = self._data, self._data.contact
-        found = self._surfaces.find(data)
+    def _gaps(self, row: int) -> tuple[Found, Array]:
+        """The contacts, and how far each may close. That is infinite if it does not count."""
+        found = self._surfaces.find(self._data)
         sides, gaps, slots = self._surfaces.sort(found)
-        tolerance = self._tolerances[row][slots]
+        tolerance = self._tolerances[row].take(slots)
         gaps += tolerance
-        gaps[(tolerance > 0) & (gaps > 0)] = np.inf
+        gaps[np.minimum(tolerance, gaps) > 0] = np.inf
         if self._passing is not None:
             gaps[self._passing[sides[:, 0], sides[:, 1]]] = np.inf
         if self._has_tiles:
             gaps[self._is_between_tiles(found, row)] = np.inf
+        return found, gaps
+
+    def _tighten_contacts(self, row: int, first: int, wanted: Array, speeds: Array) -> None:
+        """`wanted` accelerations and `speeds` are (contacts, 3): apart, and along the surface."""
+        found, gaps = self._gaps(row)
+        sides, contact = found.sides, self._data.contact
         solved = slice(None) if len(wanted) == len(gaps) else contact.efc_address >= 0
         self._pending = found, gaps, solved, first
         closing = self._closing(gaps[solved], -self._push_out * self._size)
@@ -151,51 +145,12 @@ class Contacts:
             found, gaps, solved, first = self._pending
             forces = np.zeros(len(gaps))
             forces[solved] = self._data.efc_force[first::3]
-            self._remember(found, np.minimum(-gaps, 1e-9), forces)
+            self.tally.add(found, self._data.contact.pos, np.minimum(-gaps, 1e-9), forces)
 
     def note_depths(self) -> None:
-        """After `expel`: remember what is left of the penetrations."""
-        if self._pending:
-            found, gaps, *_ = self._pending
-            self._remember(found, -gaps, np.zeros(len(gaps)))
-
-    def _remember(self, found: Found, depths: Array, forces: Array) -> None:
-        self._seen.append(
-            (found.sides, found.normals, self._data.contact.pos.copy(), depths, forces)
-        )
-
-    def collect(self, frame: int) -> list[tuple[Contact, ...]]:
-        """For each character, its bodies' contacts since `begin`: one for each thing touched."""
-        surfaces, seen, self._seen = self._surfaces, self._seen, []
-        contacts: list[dict[tuple[int, str], Contact]] = [{} for _ in self._figures]
-        if not seen:
-            return [() for _ in contacts]
-        sides, normals, points, depths, forces = map(np.concatenate, zip(*seen, strict=True))
-        owners = surfaces.characters[sides]
-        rows = np.flatnonzero((owners[:, 0] != owners[:, 1]) & ((forces > 0) | (depths > 0)))
-        rows = rows[np.lexsort((forces[rows], np.maximum(depths[rows], 0)))]
-        depths = depths - (surfaces.skins + surfaces.shells)[sides].sum(1)
-        # The deepest row of each pair of surfaces stands for it, with the impulse of them all.
-        keys = sides[rows] @ [len(surfaces.skins), 1]
-        _, firsts, pairs = np.unique(keys, return_index=True, return_inverse=True)
-        deepest, impulses = np.zeros(len(firsts), int), np.zeros((len(firsts), 3))
-        deepest[pairs] = rows
-        np.add.at(impulses, pairs, forces[rows, None] * normals[rows] / self._rate)
-        for index in firsts.argsort().tolist():
-            row, impulse = deepest[index], impulses[index]
-            pair = sides[row].tolist()
-            for own, other, sign in ((*pair, -1), (*pair[::-1], 1)):
-                if (owner := surfaces.characters[own]) >= 0:
-                    key = int(surfaces.bodies[own]), surfaces.names[other]
-                    point, normal = points[row].copy(), sign * normals[row]
-                    contact = Contact(
-                        frame, *key, point, normal, float(depths[row]), sign * impulse
-                    )
-                    if earlier := contacts[owner].get(key):
-                        total = earlier.impulse + contact.impulse
-                        contact = replace(max(earlier, contact, key=_DEPTH), impulse=total)
-                    contacts[owner][key] = contact
-        return [tuple(found.values()) for found in contacts]
+        """After `is_inside`: remember what is left of the penetrations."""
+        found, gaps = self._left
+        self.tally.add(found, self._data.contact.pos, -gaps, np.zeros(len(gaps)))
 
     def _add_deformation(self, speeds: Array, solved: Any) -> None:
         """MuJoCo takes a rigid flex to move only with its body."""

@@ -14,7 +14,7 @@ from ...ragdoll.model.shot import Shot
 from .model import BODIES, Built
 from .puppet import Puppet
 from .scenery import Scenery
-from .touches import Found, Surfaces, Touches
+from .touches import Found, Surfaces, Touches, collide
 from .travel import HALFWAY, Travel, Travels, ahead
 
 
@@ -34,7 +34,6 @@ class Survey:
         self._surfaces = Surfaces(built, shot, self._scenery)
         self._puppets = [Puppet(built.model, self._data, figure) for figure in built.figures]
         self._tracks = [joint_targets(character) for character in shot.characters]
-        self._has_flexes = built.model.nflex > 0
         self._travels = Travels(shot, built.figures, self._surfaces)
         self._travel = self._travels.of([character.motion for character in shot.characters])
         self._size = max(character.size for character in shot.characters)
@@ -114,10 +113,7 @@ class Survey:
         for puppet, track in zip(self._puppets, tracks, strict=True):
             puppet.place(track, row)
         self._scenery.move(data, step)
-        mujoco.mj_kinematics(model, data)
-        if self._has_flexes:
-            mujoco.mj_flex(model, data)
-        mujoco.mj_collision(model, data)
+        collide(model, data)
         return self._surfaces.find(data)
 
     def _sorted(self, looks: list[Found]) -> tuple[Array, Touches]:

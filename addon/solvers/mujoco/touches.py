@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import mujoco
 import numpy as np
 
 from ...ragdoll.maths.rotation import Array
@@ -22,6 +23,14 @@ class Touches(NamedTuple):
     sides: Array
     gaps: Array  # between their skins; infinite if ignored, or at the seam between two triangles
     slots: Array  # where the pair's tolerated overlap is kept; 0 for none
+
+
+def collide(model: Any, data: Any) -> None:
+    """Find the contacts of the present pose, and no more."""
+    mujoco.mj_kinematics(model, data)
+    if model.nflex:
+        mujoco.mj_flex(model, data)
+    mujoco.mj_collision(model, data)
 
 
 class Surfaces:
@@ -68,6 +77,7 @@ class Surfaces:
             self.names[surface] = collider.name
         self.shells = np.where(np.arange(count) < model.ngeom, 0.0, SHELL)
         self.is_scenery = self.characters < 0
+        self._is_shape = ~self.is_scenery[: model.ngeom]
         self._has_company, self._has_flexes = len(cast) > 1, model.nflex > 0
         self._margins, self._is_cloth = np.zeros(count), np.zeros(model.ngeom, bool)
         for character, figure in zip(cast, built.figures, strict=True):
@@ -82,11 +92,12 @@ class Surfaces:
         """
         model, margins = self._model, self._margins
         geoms = margins[: model.ngeom]
-        geoms[:] = bodies
-        if not self._has_company:
-            geoms *= self._is_cloth  # its own limbs run into that
-        margins[self.colliders] = np.inf
-        margins[self.colliders] = np.maximum(scenery - margins.min(), 0)
+        if self._has_company:
+            geoms[:] = bodies
+            margins[self.colliders] = np.maximum(scenery - geoms[self._is_shape].min(), 0)
+        else:
+            np.multiply(self._is_cloth, bodies, out=geoms)  # its own limbs run into that
+            margins[self.colliders] = scenery
         model.geom_margin[:], model.flex_margin[:] = geoms, margins[model.ngeom :]
         model.body_margin[model.geom_bodyid] = geoms
 
@@ -108,7 +119,7 @@ class Surfaces:
     def sort(self, found: Found) -> Touches:
         pairs = self._rows.take(found.sides).dot(self._pairing)
         is_ground = self._facing[pairs] * found.normals[:, 2] > STANDABLE
-        slots = np.where(is_ground, self._slots[1][pairs], self._slots[0][pairs])
+        slots = self._slots[is_ground.view(np.uint8), pairs]
         gaps = found.distances - self._padding[pairs]
         if self._ignoring is not None:
             gaps[self._ignoring[found.sides[:, 0], found.sides[:, 1]]] = np.inf

@@ -22,7 +22,7 @@ from .muscles import Muscles
 from .overlap import Overlap
 from .scenery import Scenery
 from .survey import Survey
-from .touches import Surfaces
+from .touches import Surfaces, collide
 from .travel import ahead
 
 _EASING_TIME = 0.6  # seconds
@@ -100,7 +100,9 @@ class World:
 
     def sense(self, frame: int) -> list[Sensed]:
         data, sensed = self._data, []
-        for muscles, contacts in zip(self._muscles, self._contacts.collect(frame), strict=True):
+        for muscles, contacts in zip(
+            self._muscles, self._contacts.tally.collect(frame), strict=True
+        ):
             pose = Pose(data.xpos[muscles.bodies], data.xquat[muscles.bodies])
             sensed.append(Sensed(pose, contacts, muscles.effort()))
         return sensed
@@ -131,7 +133,7 @@ class World:
         for muscles in self._muscles:
             muscles.finish()
         self._links.place(-1)
-        if self._contacts.has_pushed():
+        if self._contacts.tally.has_pushed():
             self._expel(_EXPULSIONS)
 
     def _begin(self, commands: list[Command], tolerances: Array) -> None:
@@ -153,11 +155,13 @@ class World:
             muscles.brace()
         for attempt in range(attempts + 1):
             self._scenery.stop(data)
-            data.qvel[:] = 0
-            mujoco.mj_step1(model, data)
-            is_inside = self._contacts.expel()
+            collide(model, data)
+            is_inside = self._contacts.is_inside()
             if not is_inside or attempt == attempts:
                 break
+            data.qvel[:] = 0
+            mujoco.mj_step1(model, data)
+            self._contacts.expel()
             self._links.rest()
             data.qfrc_applied[:], data.efc_aref[: data.ne] = data.qfrc_bias, 0
             mujoco.mj_step2(model, data)
@@ -172,13 +176,13 @@ class World:
         self._scenery.freeze()
         self._begin(held, still)
         is_clear = self._expel(attempts=0)
-        inside = self._contacts.collect(BEFORE_THE_START)
+        inside = self._contacts.tally.collect(BEFORE_THE_START)
         if is_clear:
             return []
         velocity, self._model.opt.gravity[:] = data.qvel.copy(), 0
         for _ in range(round(_EASING_TIME * self._shot.fps)):
             data.qvel[:] = 0
-            self._contacts.collect(0)
+            self._contacts.tally.collect(0)
             self._obey(held, still)
         data.qvel[:] = velocity
         self._measure()
@@ -245,6 +249,7 @@ class World:
         own = ahead((among + blow) * rebound, self._size, step) / 2
         if self._crowd:
             own = self._crowd.margins(ahead((speeds + blow) * 2, self._size, step) / 2, own)
+            rebound = 1  # flesh does not bounce, and a prop's own margin allows for that
         far = ahead((closing + blow) * rebound + scenery.stirs, self._size, step)
         self._surfaces.look_ahead(far, own)
 
