@@ -160,7 +160,7 @@ class Motors:
             slack = _SLACK_DRAG * (1 - strength) + _LIMP_DRAG * (1 - condition.strength)
             drag[2:] = slack[1:, None]
             # Once it has lain for a while the joints set, or it would creep for ever.
-            drag[1:] += _SET_DRAG * min(max(condition.stillness - _SET_AFTER, 0), 1) ** 3
+            drag[1:] += _SET_DRAG * max(condition.stillness - _SET_AFTER, 0) ** 3
         return drag
 
 

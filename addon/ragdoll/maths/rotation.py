@@ -22,12 +22,10 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
 
 
 def _bilinear(a: Array, b: Array, table: Array) -> Array:
-    flat: Array
     if a.ndim == 1 and b.ndim < 3:  # the usual cases have a shorter way
-        flat = b.dot(a.dot(table.reshape(len(a), -1)).reshape(len(a), -1))
-        return flat
+        return np.asarray(b.dot(a.dot(table.reshape(len(a), -1)).reshape(len(a), -1)))
     pairs = a[..., None] * b[..., None, :]
-    flat = pairs.reshape(-1, len(table)).dot(table)
+    flat: Array = pairs.reshape(-1, len(table)).dot(table)
     return flat if pairs.ndim == 3 else flat.reshape(pairs.shape[:-2] + table.shape[1:])
 
 

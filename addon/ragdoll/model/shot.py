@@ -245,7 +245,7 @@ class Character:
             return np.concatenate([self.heights(pose[row : row + _AT_ONCE]) for row in starts])
         ups = rot.to_matrix(pose.rotation)[..., 2:, :]
         levels = (ups @ self._outlines)[..., 0, :]
-        return pose.position[..., 2:] + np.stack([levels.min(-1), levels.max(-1)], -1)
+        return np.asarray(pose.position[..., 2:] + np.stack([levels.min(-1), levels.max(-1)], -1))
 
     @cached_property
     def _outlines(self) -> Array:

@@ -64,4 +64,4 @@ class Tally:
     def _felt(self, seen: _Seen) -> Array:
         """The rows that push or lie in, and are not between two parts of one character."""
         first, second = self._surfaces.characters.take(seen.sides.T)
-        return np.nonzero((first != second) & (np.maximum(seen.forces, seen.depths) > 0))[0]
+        return np.flatnonzero((first != second) & (np.maximum(seen.forces, seen.depths) > 0))
