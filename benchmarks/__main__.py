@@ -20,10 +20,10 @@ import sinew
 from sinew.addon.ragdoll.run import memory
 from sinew.addon.ragdoll.run.threads import CORES
 
-from . import applying, scenes, waiting
+from . import applying, scenes, simulating, waiting
 
 REPEATS = 5
-Figures = Iterator[tuple[str, float, str]]  # what, how much, and the target
+Figures = Iterator[tuple[str, float]]  # what, and how much
 
 
 def stages() -> Figures:
@@ -31,10 +31,13 @@ def stages() -> Figures:
     total = _first_bake()
     memory.forget()
     seconds = sinew.bake().seconds
+    runner.sinew.reflexes = False
+    without = _first_bake()
     plain = _nla_bake(runner)
     for name, spent in seconds.items():
-        yield f"Mannequin, {name} / nla.bake", total * spent / sum(seconds.values()) / plain, ""
-    yield "Mannequin, first bake / nla.bake", total / plain, "at most 3"
+        yield f"Mannequin, {name} / nla.bake", total * spent / sum(seconds.values()) / plain
+    yield "Mannequin, first bake / nla.bake", total / plain
+    yield "    without reflexes", without / plain
 
 
 def again() -> Figures:
@@ -54,15 +57,20 @@ def again() -> Figures:
             edit(0.3 + turn / 10)
             pairs.append((_cpu_seconds(sinew.bake), first))
         ratio = statistics.median(second / first for second, first in pairs)
-        yield f"Again after changing {name} / first bake", ratio, "at most 0.5"
-        yield "    times faster than real time", duration / min(pairs)[0], "at least 10"
+        yield f"Again after changing {name} / first bake", ratio
+        yield "    times faster than real time", duration / min(pairs)[0]
+    walker.sinew.reflexes, spent = False, []
+    for turn in range(REPEATS):
+        edits["a bone's Looseness"](0.3 + turn / 10)
+        spent.append(_cpu_seconds(sinew.bake))
+    yield "Looseness, without reflexes: times faster than real time", duration / min(spent)
 
 
 def solvers() -> Figures:
     scenes.leaners()
     mujoco = _first_bake()
     bpy.context.scene.sinew.solver = "BLENDER"  # type: ignore[union-attr]
-    yield "Blender's solver / MuJoCo", _first_bake(repeats=2) / mujoco, "at least 5"
+    yield "Blender's solver / MuJoCo", _first_bake(repeats=2) / mujoco
 
 
 def growth() -> Figures:
@@ -71,32 +79,41 @@ def growth() -> Figures:
         ("characters", (300, 2), (300, 20)),
     ):
         (seconds, megabytes), (more_seconds, more_megabytes) = map(_in_a_process, (small, large))
-        yield f"10 times the {name}: time", more_seconds / seconds, "at most 11"
-        yield "    added memory", more_megabytes / megabytes, "at most 11"
-        yield "    added memory, MB", more_megabytes, "under 1000"
+        yield f"10 times the {name}: time", more_seconds / seconds
+        yield "    added memory", more_megabytes / megabytes
+        yield "    added memory, MB", more_megabytes
 
 
 def large_set() -> Figures:
     scenes.in_a_set(3_200)
     corner = _first_bake()
     scenes.in_a_set(500_000)
-    yield "500,000 triangles / their corner alone", _first_bake() / corner, "at most 1.5"
+    yield "500,000 triangles / their corner alone", _first_bake() / corner
 
 
 def large_rigs() -> Figures:
     runner = scenes.dense_runner(200_000)
-    yield "200,000-vertex skin / nla.bake", _first_bake(repeats=2) / _nla_bake(runner), "at most 1"
+    yield "200,000-vertex skin / nla.bake", _first_bake(repeats=2) / _nla_bake(runner)
     runner = scenes.rigify_runner()
-    yield "Rigify / nla.bake", _first_bake(repeats=2) / _nla_bake(runner), "at most 1"
+    yield "Rigify / nla.bake", _first_bake(repeats=2) / _nla_bake(runner)
+
+
+def dense() -> Figures:
+    return simulating.dense(_first_bake)
+
+
+def pile() -> Figures:
+    return simulating.pile(_first_bake)
 
 
 def apply() -> Figures:
     return applying.figures(_nla_bake)
 
 
-WORKS = {
+WORKS: dict[str, Callable[[], Figures]] = {
     work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
 }
+WORKS |= {"dense": dense, "pile": pile}
 WORKS |= {"cores": waiting.cores, "still": waiting.still}
 
 
@@ -113,8 +130,8 @@ def main() -> None:
         print(*_time_and_memory(*arguments.size))
         return
     for name in arguments.works or WORKS:
-        for what, value, target in WORKS[name]():
-            print(f"{what:<62}{value:8.2f}  {target}", flush=True)
+        for what, value in WORKS[name]():
+            print(f"{what:<62}{value:8.2f}", flush=True)
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:

@@ -19,21 +19,20 @@ from . import scenes
 _CONTROL_RIGS = Path(__file__).resolve().parents[2] / "shared" / "rigs" / "m2m"
 
 
-def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float, str]]:
-    for frames, target in ((20, "at most 3"), (150, "at most 2")):
+def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float]]:
+    for frames in (20, 150):
         armature = scenes.rigify_runner(frames)
         for side in "LR":  # no control moves these apart from the spine
             armature.pose.bones[f"DEF-pelvis.{side}"].sinew.is_body = False
         steps = _apply_a_fall(armature)
-        yield f"Apply, Rigify, {frames} frames / nla.bake", sum(steps) / nla_bake(armature), target
-        yield "    ms that 95 % of its steps stay under", 1000 * np.percentile(steps, 95), "50"
-        yield "    ms of its longest step", 1000 * max(steps), "50"
+        yield f"Apply, Rigify, {frames} frames / nla.bake", sum(steps) / nla_bake(armature)
+        yield "    ms that 95 % of its steps stay under", 1000 * np.percentile(steps, 95)
+        yield "    ms of its longest step", 1000 * max(steps)
     armature = scenes.rigify_runner(20)
     seconds = sum(_apply_a_fall(armature))
     yield (
         "Apply, Rigify with bodies out of reach / nla.bake",
         seconds / nla_bake(armature),
-        "at most 3",
     )
     if not _CONTROL_RIGS.is_dir():
         print(f"Skipped the control rig: {_CONTROL_RIGS} is not there")
@@ -42,7 +41,6 @@ def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float, str]
     yield (
         "Apply, control rig / nla.bake",
         sum(_apply_a_fall(armature)) / nla_bake(armature),
-        "at most 3",
     )
 
 

@@ -19,7 +19,7 @@ from sinew.addon.workspace.background import SLICE, RunningBake
 
 from . import scenes
 
-Figures = Iterator[tuple[str, float, str]]
+Figures = Iterator[tuple[str, float]]
 
 
 def cores() -> Figures:
@@ -31,9 +31,9 @@ def cores() -> Figures:
         runs = [[_bake_on(allowed) for allowed in (1, count)] for _ in range(3)]
         (wall, (alone,)), (shared_wall, shared) = map(min, zip(*runs, strict=True))
         what = f"{characters} characters, {frames} frames, {count} cores / one"
-        yield f"{what}: wall time", shared_wall / wall, ""
-        yield "    CPU time of the busiest process", max(shared) / alone, ""
-        yield f"    CPU time of all {len(shared)}", sum(shared) / alone, ""
+        yield f"{what}: wall time", shared_wall / wall
+        yield "    CPU time of the busiest process", max(shared) / alone
+        yield f"    CPU time of all {len(shared)}", sum(shared) / alone
 
 
 def still() -> Figures:
@@ -55,7 +55,7 @@ def still() -> Figures:
         start = time.process_time()
         scene.view_layers[0].update()
         builds.append(time.process_time() - start)
-    yield "Blender rebuilding that scene's dependency graph, ms", 1000 * np.median(builds), ""
+    yield "Blender rebuilding that scene's dependency graph, ms", 1000 * np.median(builds)
 
 
 def _slices(name: str, steps: Generator[float, None, object]) -> Figures:
@@ -64,8 +64,8 @@ def _slices(name: str, steps: Generator[float, None, object]) -> Figures:
         job.advance()
         times.append(time.process_time())
     spans = 1000 * np.diff(times)
-    yield f"{name}: ms of the longest slice", spans.max(), ""
-    yield f"    slices over 50 ms, of {len(spans)}", int((spans > 50).sum()), ""
+    yield f"{name}: ms of the longest slice", spans.max()
+    yield f"    slices over 50 ms, of {len(spans)}", int((spans > 50).sum())
 
 
 def _bake_on(allowed: int) -> tuple[float, list[float]]:
