@@ -226,8 +226,8 @@ def test_a_caught_foot_is_lifted_and_floors_a_runner(scene, action, falls):
     assert falls or rehearsal.departure("foot.L")[2] > 0.1
 
 
-@pytest.mark.parametrize(("height", "falls"), [(0.1, False), (0.5, True), (3, False)])
-def test_only_what_is_between_a_kerb_and_the_hips_topples_a_stagger(scene, height, falls):
+@pytest.mark.parametrize(("height", "falls"), [(0.05, False), (0.5, True), (3, False)])
+def test_only_what_is_between_a_pebble_and_the_hips_topples_a_stagger(scene, height, falls):
     living(20, knock_down=True, knock_down_speed=9)
     shots.floor()
     shots.box((-1, 0.4, 0), (1, 0.8, height), "Crate")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.barrier import KERB, Barrier, barrier_met
+from ..control.barrier import Barrier, barrier_met
 from ..control.behaviour import NEARLY, Needs, Reflex, anatomy_of
 from ..control.gait import standing, travel
 from ..control.intent import Intent
@@ -28,7 +28,7 @@ _LOST = (1.0, 0.3)  # the haste that floors the sure-footed, and the clumsy
 _STAGGERING = 0.05  # the haste from which a step is worth telling of
 _SHOVE = 0.2  # the haste of a push that starts a new stagger, and of a side step
 _PULL = 1.2  # weights: the pendulum has yielded already, and the root must keep up with it
-_DEEPEST = 0.7  # legs: a step any further down is into thin air
+_HIGHEST, _DEEPEST = 0.28, 0.7  # legs: a step up is onto a wall from here, and down into thin air
 _EVEN = 0.01  # legs between the heights of its feet that the clip cannot go on from by itself
 
 
@@ -225,7 +225,7 @@ class Balance(Reflex[Stagger]):
             rise = there - here if place[2] - here < 2 * length else 0.0
             if rise < -_DEEPEST * length:
                 intent.lose_balance(is_certain=True)
-            rise = rise if -_DEEPEST < rise / length < KERB else now.feet[index ^ 1, 2]
+            rise = rise if -_DEEPEST < rise / length < _HIGHEST else now.feet[index ^ 1, 2]
             swings[index] = replace(swing, goal=swing.goal * LEVEL + UP * rise)
         return replace(now, swings=swings)
 

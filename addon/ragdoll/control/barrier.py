@@ -11,7 +11,7 @@ from .obstacles import top_of
 from .pendulum import Layout, Pendulum
 from .senses import Senses
 
-KERB = 0.28  # legs: a stagger steps onto anything lower
+_LOWEST = 0.1  # legs: a foot slips over anything lower
 _AGAINST = 0.5  # the cosine between its way and the obstacle from which that is in its way
 
 
@@ -52,10 +52,12 @@ def barrier_met(senses: Senses, anatomy: Anatomy, layout: Layout, speed: Array) 
             continue
         for leg, ankle in zip(anatomy.legs, layout.ankles, strict=True):
             if contact.body in leg.bodies:
-                kerb = outline(senses.character, senses.pose, feet)[:, 2].min() + KERB * leg.length
+                low = (
+                    outline(senses.character, senses.pose, feet)[:, 2].min() + _LOWEST * leg.length
+                )
                 top = top_of(senses, anatomy, leg, contact)
-                if max(top, contact.point[2]) > kerb:
-                    is_low = kerb < top < senses.pose.position[leg.hip, 2]
+                if max(top, contact.point[2]) > low:
+                    is_low = low < top < senses.pose.position[leg.hip, 2]
                     offset = leg.end_in(senses.pose).position - ankle
                     return Barrier(
                         contact, bool(is_low), float(offset @ away), -float(speed @ away)
