@@ -53,6 +53,13 @@ def test_a_departure_that_nothing_explains_is_told(scene):
     assert "Largest departure" in str(sinew.bake())
 
 
+def test_what_it_only_walks_over_is_named(scene):
+    person(45, "walk").sinew.reflexes = True
+    floor()
+    box((-1, -9, 0), (1, -0.9, 0.15), "Kerb")
+    assert 'First touches "Kerb"' in [moment.caption for moment in sinew.bake().story]
+
+
 def test_a_keyed_fall_is_meant(scene):
     go_limp(person(20), 4)
     floor()

@@ -12,6 +12,7 @@ from ..ragdoll.model.shot import Character
 from ..ragdoll.model.take import Event, Performance
 from ..ragdoll.planning.landing import landed, landing_frames, without_jumps
 from ..ragdoll.report.outcome import CharacterResult
+from ..ragdoll.report.steps import stood_on
 from .depths import as_shown
 from .reading import Reading
 
@@ -38,6 +39,9 @@ def blended(
         character = replace(character, controls=controls)
     if (character.controls.blend < 1).any():
         performance = as_shown(character, performance, motion, ground)
+    animated = reading.ragdolls[reading.sources.index(source)].motion
+    steps = stood_on(character, motion, animated, ground.colliders)
+    performance = replace(performance, events=(*performance.events, *steps))
     return CharacterResult(character, performance, motion, frames)
 
 

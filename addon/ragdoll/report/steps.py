@@ -1,15 +1,22 @@
 """Where a character puts its feet down, other than where its animation does."""
 
+from collections.abc import Sequence
+from itertools import repeat
+
 import numpy as np
 
 from ..control.behaviour import anatomy_of
+from ..control.ground_probe import Ground
 from ..fitting.stances import outline, runs, stances
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.shot import Character, Collider
+from ..model.take import Event
+from ..run.schedule import cropped
 from .outcome import CharacterResult
 
-_ASTRAY = 0.02  # sizes
+_ASTRAY, _STANDING = 0.02, 0.06  # sizes: from its animation; and from a foot's middle to the ground
 
 
 def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
@@ -26,3 +33,26 @@ def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
                 sole = outline(character, motion[row], leg.extremity)
                 steps.append((outcome.frames[stance.start], *sole[:, :2].mean(0), sole[:, 2].min()))
     return np.reshape(steps, (-1, 4))
+
+
+def stood_on(
+    character: Character, motion: Pose, animated: Pose, colliders: Sequence[Collider]
+) -> list[Event]:
+    """The first such step on each collider. A planned foot is put down with no contact."""
+    if not (character.reflexes.balance.any() or character.reflexes.terrain.any()):
+        return []
+    feet = np.array([leg.foot for leg in anatomy_of(character).legs], int)
+    gaps = rot.length(motion.position[:, feet] - animated.position[:, feet])
+    rows, legs = np.nonzero(gaps > _ASTRAY * character.size)
+    if not len(rows):
+        return []
+    points = motion[rows, feet[legs]].apply(character.bodies.centres[feet[legs]])
+    region = np.array([points.min(0) - character.size, points.max(0) + character.size])
+    ground = Ground([part for each in colliders if (part := cropped(each, region))])
+    spots = ground.under(points, rows)
+    down = np.flatnonzero(points[:, 2] - spots.height < _STANDING * character.size)
+    firsts = down[np.unique(spots.collider[down], return_index=True)[1]]
+    names = (ground.colliders[index].name for index in spots.collider[firsts])
+    return list(
+        map(Event, rows[firsts].tolist(), repeat("touched"), feet[legs[firsts]].tolist(), names)
+    )

@@ -44,9 +44,9 @@ _CLOSE_CALLS = ("rocked", "spared")
 def story_of(outcome: CharacterResult) -> Iterator[Moment]:
     own = [event for event in outcome.performance.events if event.kind in _CAPTIONS]
     events = [
-        *(event for event in own if event.kind not in ("stepped", *_CLOSE_CALLS)),
+        *(event for event in own if event.kind not in ("touched", "stepped", *_CLOSE_CALLS)),
         *(Event(hit.frame, "hit", hit.body) for hit in outcome.character.hits),
-        *_touches(outcome, {event.other for event in own}),
+        *_touches(outcome, own),
         *_staggers(own),
         *_close_calls(own),
         *(() if outcome.character.prop else _limp_spells(outcome)),
@@ -65,11 +65,13 @@ def _moment(outcome: CharacterResult, event: Event) -> Moment:
     return Moment(text, name, bone, frame, kind=event.kind, caption=caption)
 
 
-def _touches(outcome: CharacterResult, named: set[str]) -> list[Event]:
+def _touches(outcome: CharacterResult, events: Sequence[Event]) -> list[Event]:
     """The first with each thing, unless another event names it."""
-    latest_first = sorted(outcome.contacts(), key=lambda contact: contact.frame)[::-1]
-    firsts = {c.other: c for c in latest_first if c.other not in named}
-    return [Event(c.frame, "touched", c.body, c.other) for c in firsts.values()]
+    named = {event.other for event in events if event.kind != "touched"}
+    touches = [Event(c.frame, "touched", c.body, c.other) for c in outcome.contacts()]
+    touches += [event for event in events if event.kind == "touched"]
+    latest_first = sorted(touches, key=lambda touch: touch.frame)[::-1]
+    return list({touch.other: touch for touch in latest_first if touch.other not in named}.values())
 
 
 def _staggers(events: Sequence[Event]) -> list[Event]:

@@ -91,7 +91,7 @@ def _in_reach(shot: Shot, solver: Solver) -> Run:
     room = size * np.array([[-aside, -aside, -down], [aside, aside, up]])
     region = _bounds([_boxes(character, character.motion) for character in shot.characters]) + room
     while True:
-        near = [_cropped(collider, region) for collider in shot.colliders]
+        near = [cropped(collider, region) for collider in shot.colliders]
         take = yield from in_parts(replace(shot, colliders=tuple(filter(None, near))), solver)
         reached = _bounds(list(map(_boxes, shot.characters, (part.motion for part in take))))
         is_whole = all(part is whole for part, whole in zip(near, shot.colliders, strict=True))
@@ -138,7 +138,7 @@ def _merged(groups: list[set[int]], meetings: list[set[int]]) -> list[set[int]]:
     return groups
 
 
-def _cropped(collider: Collider, region: Array) -> Collider | None:
+def cropped(collider: Collider, region: Array) -> Collider | None:
     """What of a still, concave collider lies in `region`. The other kinds cost little."""
     if collider.moves or collider.is_convex:
         return collider
