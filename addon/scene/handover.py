@@ -15,12 +15,13 @@ def hand_over(old: Object, new: Object) -> None:
     for scene in old.users_scene:
         layer = cast.shown_layer(scene)
         is_selected = old.select_get(view_layer=layer)  # first: it brings the layer up to date
-        if not {old, new} <= set(layer.objects):
+        is_active = layer.objects.active == old
+        if not ((is_selected or is_active) and new in layer.objects.values()):
             continue
         if is_selected:
             old.select_set(False, view_layer=layer)
             new.select_set(True, view_layer=layer)
-        if layer.objects.active == old:
+        if is_active:
             layer.objects.active = new
             if old.mode == "POSE" and new.pose and layer == bpy.context.view_layer:
                 pose(new)
