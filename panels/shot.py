@@ -5,7 +5,8 @@ import numpy as np
 from bpy.types import Object, Scene, UILayout
 
 from ..addon import settings
-from ..addon.workspace import cues, live, selection, state
+from ..addon.scene import cast
+from ..addon.workspace import cues, selection, state
 from ..addon.workspace.typed import Context, Icon
 from .base import Sidebar, button, fields, switches
 
@@ -51,7 +52,7 @@ class SINEW_PT_shot(Sidebar):
 
     @classmethod
     def shows(cls, context: Context) -> bool:
-        return live.has_cast(context.scene)
+        return bool(cast.characters(context.scene) or cast.props(context.scene))
 
     def fill(self, layout: UILayout, context: Context) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)

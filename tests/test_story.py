@@ -60,6 +60,14 @@ def test_what_it_only_walks_over_is_named(scene):
     assert 'First touches "Kerb"' in [moment.caption for moment in sinew.bake().story]
 
 
+def test_the_wall_that_floors_a_runner_is_named(scene):
+    hero = person(20, "run")
+    hero.sinew.reflexes = hero.sinew.knock_down = True
+    floor()
+    wall(-1)
+    assert any('"Wall"' in moment.caption for moment in sinew.bake().story)
+
+
 def test_a_keyed_fall_is_meant(scene):
     go_limp(person(20), 4)
     floor()

@@ -147,6 +147,8 @@ def test_a_bake_is_out_of_date_from_an_edit_until_that_is_taken_back(scene):
         assert says(shown_panel("Sinew"), "Out of date"), name
         setattr(owner(), name, before)
         assert says(shown_panel("Sinew"), "Up to date"), name
+    sinew.create_rigid_bodies(hero)
+    assert says(shown_panel("Sinew"), "Up to date")
     sinew.apply(hero)
     assert says(shown_panel("Sinew"), "Up to date")
 

@@ -9,9 +9,10 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..ragdoll.maths.rotation import Array
+from ..scene import cast
 from ..scene.curves import remove_action
 
-_OWNER, _ROLE, _IS_ADDED = "_sinew_owner", "_sinew_role", "_sinew_added"
+_OWNER, _ROLE, _IS_ADDED = cast.RIGID_PART, "_sinew_role", "_sinew_added"
 _SUBSTEPS = 20  # in a world that is made here
 
 

@@ -11,6 +11,7 @@ from .. import settings
 GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
 FOLLOWER = "_sinew_follower"  # marks such a copy, for when its original has been deleted
+RIGID_PART = "_sinew_owner"  # on what Create Rigid Bodies makes: the character
 
 
 def is_copy(obj: Object) -> bool:

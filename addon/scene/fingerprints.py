@@ -66,7 +66,8 @@ def of_shot(scene: Scene) -> str:
     players = [*sources, *colliders, *cues(scene), *cast.fields(scene), *aircraft]
     skins = [obj for source in sources for obj in cast.followers(scene, source)]
     if scene.rigidbody_world and scene.rigidbody_world.collection:  # any of them may push another
-        skins += scene.rigidbody_world.collection.all_objects
+        members = scene.rigidbody_world.collection.all_objects
+        skins += [obj for obj in members if obj.get(cast.RIGID_PART) is None]
     frames = frame_range(scene, allow_empty=True)
     played = played_frames(scene, frames, sources) if frames else None
     reader = _Reader(frames, played, frame_rate(scene), metres_per_unit(scene), key_times(scene, 1))

@@ -370,7 +370,7 @@ def test_with_the_mouse_alone_a_character_is_shoved_over_a_crate_and_exported(de
     desk.rest()
     told = desk("story()")
     assert told[0] == "Hit" and any("Cube" in caption for caption in told)
-    assert "Knocked down" in told and told[-1] == "Up again"
+    assert "Knocked down" in " ".join(told) and told[-1] == "Up again"
 
     desk("show_only('Takes', 'Apply and Export')")
     desk.open_sidebar()

@@ -32,7 +32,7 @@ _CAPTIONS = {
     "got_up": "Up again",
     "landed": "Blends back to its animation, which goes on after the bake",
 }
-_ONE_STEP = "Staggers a step"
+_ONE_STEP, _FLOORED_BY = "Staggers a step", 'Knocked down by "{other}"'
 _OF_A_BODY = {"hit", "touched", "took_hold", "let_go", "tripped"}
 # `Report.notes` lists these as well: what a character did by itself.
 NOTED = {"knocked_down", "stepped", "tripped", "halted", "went_on", "veered", "broke", "dropped"}
@@ -56,13 +56,18 @@ def story_of(outcome: CharacterResult) -> Iterator[Moment]:
 
 
 def _moment(outcome: CharacterResult, event: Event) -> Moment:
-    is_one_step = event.kind == "stepped" and event.value == 1
-    caption = _ONE_STEP if is_one_step else _CAPTIONS[event.kind].format(**vars(event))
+    caption = _template(event).format(**vars(event))
     name, frame = outcome.character.name, outcome.frames[event.frame]
     bone = outcome.character.bodies.names[event.body]
     who = f'"{bone}" of "{name}"' if event.kind in _OF_A_BODY else f'"{name}"'
     text = f"{caption}: {who} at frame {frame}"
     return Moment(text, name, bone, frame, kind=event.kind, caption=caption)
+
+
+def _template(event: Event) -> str:
+    if event.kind == "stepped" and event.value == 1:
+        return _ONE_STEP
+    return _FLOORED_BY if event.kind == "knocked_down" and event.other else _CAPTIONS[event.kind]
 
 
 def _touches(outcome: CharacterResult, events: Sequence[Event]) -> list[Event]:
