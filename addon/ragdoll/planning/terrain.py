@@ -22,10 +22,8 @@ from .trunk import carry_trunk, overreach, raise_head
 from .walk import SAME, Walk
 
 _STRAIGHT = 0.96  # share of full reach to which a leg straightens
-_ROUGH, _ROUGH_TIME = (
-    0.3,
-    0.4,
-)  # leg lengths between the feet's moves, and seconds for which it holds
+_ROUGH, _ROUGH_TIME = 0.3, 0.4  # leg lengths between the feet's moves; seconds for which it holds
+_FOLDED = 0.33  # leg lengths from the hip that a foot is lifted to: any nearer, and the leg flips
 _GRAZE = 0.002  # leg lengths by which a swing may lack clearance and be left alone
 _NEAR = 0.06  # and beyond which it need not be looked at again
 _OVERHANG = 0.1  # leg lengths: a toe over an edge counts as no further from the ground
@@ -104,11 +102,16 @@ def _posed(walk: Walk, feet: Feet) -> Pose:
     hips = trunk[:, None].apply(walk.hips)
     feet = hanging_from(walk, feet, hips)
     too_far = overreach(walk, feet, hips, longest)
+    below = hips - walk.ankles - feet.shifts
+    aside = rot.length(below[..., :2])
+    nearest = np.sqrt(np.maximum((_FOLDED * walk.length) ** 2 - aside**2, 0))
+    headroom = np.maximum(below[..., 2] - nearest, 0)
     for leg, stands in enumerate(feet.stands.T):
         times, least = looks(walk, stands), np.empty(0)
         for left in range(_ROUNDS, -1, -1):
             bounds = np.append(rows, times[: len(least)]), np.append(too_far[:, leg], least)
             lift, posed = lifts(walk, stands, *bounds), joints.copy()
+            lift = np.minimum(lift, headroom[:, leg])
             _pose_leg(walk, feet, leg, lift, posed)
             if not left:
                 break

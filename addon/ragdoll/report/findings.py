@@ -1,6 +1,7 @@
 """Reads a Take for what the animator should know."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -99,16 +100,21 @@ def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:
 
 def _pops(outcome: CharacterResult) -> Iterator[Finding]:
     """Jumps in the animation, like a T-pose on the first frame of a capture."""
-    turns = joint_pops(outcome.character)
+    character, turns = outcome.character, joint_pops(outcome.character)
+    keyed = (
+        joint_pops(replace(character, motion=character.level.motion)) if character.level else turns
+    )
     rows = np.flatnonzero(turns.any(1)).tolist()
     for row in sorted(rows, key=lambda row: -turns[row].max())[:3]:
-        yield outcome.finding(
+        text = (
             "{who} jumps by {degrees} degrees at frame {frame}, which can fling loose parts."
-            " Mend the keys, or start the bake after it",
-            row + 1,
-            int(turns[row].argmax()),
-            degrees=f"{np.degrees(turns[row].max()):.0f}",
+            " Mend the keys, or start the bake after it"
+            if keyed[row].any()
+            else "{who} jumps by {degrees} degrees at frame {frame} to get over the ground there."
+            " Make that lower, or turn Terrain off"
         )
+        degrees = f"{np.degrees(turns[row].max()):.0f}"
+        yield outcome.finding(text, row + 1, int(turns[row].argmax()), degrees=degrees)
 
 
 def _flings(outcome: CharacterResult) -> Iterator[Finding]:
