@@ -14,9 +14,10 @@ from bpy.types import Object, Scene
 from . import settings
 from .aircraft import aircraft_in, fly
 from .apply import original_animation
+from .apply.original import result_action, result_layers
 from .errors import SinewError
 from .native import update_rigid_bodies
-from .progress import Result, finish, portion
+from .progress import Result, finish, in_turn, portion
 from .ragdoll.maths.rotation import Array
 from .ragdoll.model.shot import Shot
 from .ragdoll.model.take import Diverged, Run
@@ -49,6 +50,7 @@ from .solvers import choice, keep_choice, simulate
 from .solvers.abilities import standing_in
 from .solvers.crew import sparing_blender
 
+_WORTH_A_SWAP = 0.15  # seconds of work: after each swap of actions, Blender rebuilds its graphs
 _Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
 
@@ -73,10 +75,14 @@ def is_rendering() -> bool:
 
 
 def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, None, Report]:
-    """`bake` in slices, of about `patience` seconds while sampling and a frame after that.
+    """`bake` in steps. With a `patience`, in seconds, they are short, and children help.
 
     The scene is as it was at every yield, so closing the generator cancels the bake.
     """
+    return _within(partial(_working, patience), _bake(scene, patience))
+
+
+def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
     frames, armatures = frame_range(scene), cast.characters(scene)
     sources = [*armatures, *cast.props(scene)]
     has_bodies, has_aircraft = bool(sources), bool(aircraft_in(scene))
@@ -87,33 +93,32 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
         require_current(armature)
     follow_renamed_bones()
     memory.tidy()
-    baked_from = fingerprints.of_shot(scene)
+    baked_from = yield from portion(fingerprints.shot_steps(scene), 0, 0)
     seconds: dict[str, float] = {}
 
     @contextmanager
     def stage(name: str) -> Iterator[None]:
         start = time.perf_counter()
-        with one_thread(), sparing_blender(patience < math.inf), ExitStack() as stack:
-            for source in sources if name == "sample" else ():
-                stack.enter_context(original_animation(source))
-            yield
-        seconds[name] = seconds.get(name, 0) + time.perf_counter() - start
+        yield
+        seconds[name] = time.perf_counter() - start
 
     report, reading, flights = Report(), None, None
     outcomes: list[CharacterResult] = []
     ropes: Ropes = {}
     if has_aircraft:
-        flights = yield from portion(
-            _within(stage, "fly", fly(scene, frames)), 0, 0.1 if has_bodies else 1
-        )
+        with stage("fly"):
+            flights = yield from portion(fly(scene, frames), 0, 0.1 if has_bodies else 1)
     if has_bodies:
-        sampling = read_shot(scene, patience, flights.matrices() if flights else None)
-        reading = yield from portion(_within(stage, "sample", sampling), 0.1, 0.3)
-        waves = in_waves(reading, frames, partial(_run, scene, frames, reading.time_scales))
-        reading, outcomes = yield from portion(_within(stage, "simulate", waves), 0.3, 0.95)
+        with stage("sample"):
+            sampling = read_shot(scene, patience, flights.matrices() if flights else None)
+            reading = yield from portion(_as_animated(sources, sampling), 0.1, 0.3)
         with stage("simulate"):
+            waves = in_waves(reading, frames, partial(_run, scene, frames, reading.time_scales))
+            reading, outcomes = yield from portion(waves, 0.3, 0.9)
+            yield 0.9
             report = summarise(outcomes)
             ropes = shape_ropes(reading.shot, outcomes, reading.scale)
+            yield 0.9
         if reason := standing_in(choice(scene)):
             report = replace(report, notes=(*report.notes, Finding(reason)))
     problems = [problem.finding() for problem in _problems(scene, reading)]
@@ -125,9 +130,7 @@ def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, Non
 
     with ExitStack() as to_the_end:
         with stage("keys"):
-            with undone_on_failure():
-                results = _build(scene, reading, outcomes) if reading else {}
-                to_the_end.enter_context(uninterrupted())
+            results = yield from undone_on_failure(_build(scene, reading, outcomes, to_the_end))
             if flights:
                 flights.write()
             _install(scene, results)
@@ -170,13 +173,20 @@ def _run(scene: Scene, frames: range, time_scales: Array | None, shot: Shot) -> 
         ) from None
 
 
-def _build(scene: Scene, reading: Reading, outcomes: list[CharacterResult]) -> _Results:
-    cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
-    recordings = reading.recording, reading.played
-    return {
-        source: build_result(scene, source, ragdoll, outcome, *recordings, reading.scale)
-        for source, ragdoll, outcome in cast_list
-    }
+def _build(
+    scene: Scene, reading: Reading | None, outcomes: list[CharacterResult], to_the_end: ExitStack
+) -> Generator[float, None, _Results]:
+    """Once it returns, Ctrl+C waits for `to_the_end`."""
+    results: _Results = {}
+    if reading:
+        cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
+        recordings = reading.recording, reading.played
+        works = [build_result(scene, *each, *recordings, reading.scale) for each in cast_list]
+        made = yield from portion(in_turn(works), 0.9, 1)
+        results = dict(zip(reading.sources, made, strict=True))
+    yield 1.0
+    to_the_end.enter_context(uninterrupted())
+    return results
 
 
 def _install(scene: Scene, results: _Results) -> None:
@@ -196,17 +206,42 @@ def _unwanted(scene: Scene) -> list[Object]:
     return [obj for obj in leftovers(scene) if obj.type != "ARMATURE" or not is_physics_rig(obj)]
 
 
-def _within(
-    stage: Callable[[str], AbstractContextManager[None]],
-    name: str,
-    work: Generator[float, None, Result],
+@contextmanager
+def _working(patience: float) -> Iterator[None]:
+    with one_thread(), sparing_blender(patience < math.inf):
+        yield
+
+
+def _as_animated(
+    sources: list[Object], work: Generator[float, None, Result]
 ) -> Generator[float, None, Result]:
-    """`work`, inside `stage(name)` whenever it runs, and outside whenever it waits."""
+    """`work`, which sees what the sources played before Apply. The user never does."""
+    applied = [source for source in sources if result_action(source) or result_layers(source)]
+
+    @contextmanager
+    def originals() -> Iterator[None]:
+        with ExitStack() as stack:
+            for source in applied:
+                stack.enter_context(original_animation(source))
+            yield
+
+    return _within(originals, work, _WORTH_A_SWAP) if applied else work
+
+
+def _within(
+    context: Callable[[], AbstractContextManager[None]],
+    work: Generator[float, None, Result],
+    seconds: float = 0.0,
+) -> Generator[float, None, Result]:
+    """`work`, inside `context()` whenever it runs, which is for so many `seconds` at a time."""
     with closing(work):
         while True:
-            with stage(name):
+            with context():
+                deadline = time.perf_counter() + seconds
                 try:
                     share = next(work)
+                    while time.perf_counter() < deadline:
+                        share = next(work)
                 except StopIteration as stop:
                     result: Result = stop.value
                     return result

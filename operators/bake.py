@@ -87,8 +87,8 @@ class Baking(Operator):
         status = self.status(self._job.progress)
         if is_rendering():
             status = say("Waiting for the render to finish. Esc cancels the bake")
-        context.workspace.status_text_set(status)
-        state.redraw()
+        if self._job.has_news:
+            context.workspace.status_text_set(status)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:

@@ -66,7 +66,6 @@ def _double(
     copy, data = (made_local(block.copy()) for block in (armature, armature.data))
     trigger = bpy.data.objects.new(".Sinew", None)
     undo.callback(bpy.data.batch_remove, [copy, data, trigger])
-    yield 0.0
     copy.data, copy.use_fake_user, copy.hide_viewport = data, False, False
     # Blender would put in the graph whatever the copy points at.
     copy.property_unset("sinew")

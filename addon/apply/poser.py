@@ -128,6 +128,7 @@ class Poser:
         return set(np.flatnonzero(gaps < _NEARBY * self._marks.size).tolist())
 
     def _hold(self, bones: set[int]) -> Work[None]:
+        yield 0.0
         self._part_undo.close()
         self._part = yield from self._whole.part(bones, self._part_undo)
         self._held = set(self._part.bones)

@@ -59,14 +59,17 @@ def solve(
             reached.append(bench.pose())
             bench.restore(before[row])
     controls = poser.controls | (overrides.controls if overrides else {})
-    yield share
-    tracks = changed_tracks(bench, controls.values(), before, after, marks.size)
+    work = changed_tracks(bench, controls.values(), before, after, marks.size)
+    tracks = yield from portion(work, share, share)
     tracks += overrides.tracks() if overrides else []
     tracks = [replace(track, has_free_handles=options.shared_frames) for track in tracks]
     rows, shown = [np.ones(len(frames), bool) for _ in tracks], reached
     if options.tolerance and tracks:
-        work = thin(bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames)
-        rows, shown = yield from portion(work, share, 1)
+        thinning = thin(
+            bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames
+        )
+        rows, shown = yield from portion(thinning, share, 1)
     yield 1.0
     errors = np.array([marks.errors(*pair) for pair in zip(shown, wanted, strict=True)])
+    yield 1.0
     return Solution(tracks, rows, errors)

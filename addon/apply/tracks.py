@@ -11,7 +11,7 @@ from mathutils import Euler
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
-from .bench import Bench, Channels
+from .bench import Bench, Channels, Work
 from .controls import Control
 from .nudging import rotation_path
 
@@ -83,10 +83,11 @@ def changed_tracks(
     before: list[Channels],
     after: list[Channels],
     size: float,
-) -> list[Track]:
+) -> Work[list[Track]]:
     tracks = []
     stacks = [{name: np.array([row[name] for row in x]) for name in x[0]} for x in (before, after)]
     for control in controls:
+        yield 0.0
         bone = bench.bones[control.index]
         turning = rotation_path(bone)
         per_radian = 2 if turning == "rotation_quaternion" else 1

@@ -1,6 +1,6 @@
 """A copy of an armature in which every bone can be keyed to any place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +14,9 @@ from .dependence import Need
 from .recording import Recording
 
 
-def copy_armature(scene: Scene, source: Any, name: str, shown: Sequence[str]) -> Object:
+def copy_armature(
+    scene: Scene, source: Any, name: str, shown: Sequence[str]
+) -> Generator[float, None, Object]:
     """Without constraints, drivers or settings, and with only the bones `shown` visible."""
     data = made_local(source.data.copy())
     data.name, data.use_fake_user = name, False
@@ -27,6 +29,7 @@ def copy_armature(scene: Scene, source: Any, name: str, shown: Sequence[str]) ->
             _name_handles(bone)
     rig: Any = bpy.data.objects.new(name, data)
     with backstage(scene, [rig], Need.NOTHING) as private:
+        yield 0.0
         layer = private.view_layers[0]
         if any(bone.use_connect for bone in data.bones):
             with editing(rig, private) as bones:

@@ -1,7 +1,6 @@
 """Between the settings on bones and the ragdoll that they describe."""
 
-import operator
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,14 @@ from mathutils import Euler, Quaternion
 from .. import settings
 from ..errors import SinewError
 from ..progress import finish
-from ..ragdoll.fitting.anatomy import Tree, anatomical_parents, build_tree
+from ..ragdoll.fitting.anatomy import tree_of
 from ..ragdoll.fitting.joints import Joint
 from ..ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
 from ..ragdoll.fitting.skeleton import Skeleton, spread
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import handedness
 from ..ragdoll.maths.rotation import Array
-from ..ragdoll.run.memory import recall
+from ..solvers.crew import aside, recall_aside
 from .limits import require_bones
 from .recording import Recording
 from .skeleton import read_skeleton
@@ -44,24 +43,27 @@ def preview_skeleton(scene: Scene, armature: Object, frames: Sequence[int] = ())
     return read_skeleton(scene, armature, recording)
 
 
-def read_ragdoll(armature: Object, skeleton: Skeleton, remember: bool = False) -> Ragdoll:
+def read_ragdoll(armature: Object, skeleton: Skeleton) -> Ragdoll:
+    return finish(ragdoll_steps(armature, skeleton, remember=False))
+
+
+def ragdoll_steps(
+    armature: Object, skeleton: Skeleton, remember: bool
+) -> Generator[float, None, Ragdoll]:
     """With `remember`, the fit is kept for the next bake."""
-    run = recall if remember else operator.call
+    run = recall_aside if remember else aside
     bones = list(pose_bones(armature))
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if not is_body.any():
         raise SinewError(f'"{armature.name}" has no bodies. Press Set Up, or give a bone a body')
-    tree = run(_tree, skeleton, is_body)
+    tree = yield from run(tree_of, skeleton, is_body)
     choices = []
     for row in tree.bones:
         own = settings.of(bones[row])
         joint = read_joint(bones[row], skeleton.matrices[skeleton.usual[0], row])
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
-    return run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass)
-
-
-def _tree(skeleton: Skeleton, is_body: Array) -> Tree:
-    return build_tree(skeleton, anatomical_parents(skeleton), is_body)
+    yield 0.0
+    return (yield from run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass))
 
 
 def read_joint(bone: PoseBone, matrix: Array) -> Joint:

@@ -83,7 +83,7 @@ def twin_slot(action: bpy.types.Action | None, owner: bpy.types.Object, stored: 
 
 def writable_channels(owner: Any) -> Any:
     """The F-curve collection of the action on `owner`, made if there is none."""
-    animation = owner.animation_data_create()
+    animation = owner.animation_data or owner.animation_data_create()  # that rebuilds the graph
     if not animation.action:
         animation.action = bpy.data.actions.new(owner.name)
     action = animation.action
@@ -126,6 +126,13 @@ def write_keys(
         keys.foreach_set("co", points[:count].ravel())
         keys.foreach_set("interpolation", modes[:count])
         curve.update()
+
+
+def add_curves(owner: Any, data_path: str, width: int, group: str) -> None:
+    """Ahead of `write_keys`, for a property that has none yet."""
+    curves = writable_channels(owner)
+    for index in range(width):
+        _new_curve(curves, data_path, index, group)
 
 
 def remove_action(owner: Any) -> None:

@@ -6,7 +6,7 @@ is of contents alone, so it is the same after an undo, and in another process.
 """
 
 import marshal
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import cache
 from hashlib import blake2b
 
@@ -33,6 +33,7 @@ from bpy.types import (
 from mathutils import Euler, Quaternion, Vector
 
 from .. import settings
+from ..progress import finish
 from . import cast
 from .backstage import read_array, read_vertices
 from .curves import channels, curves_of
@@ -61,6 +62,10 @@ Animated = Object | Scene | Key | Curve
 
 
 def of_shot(scene: Scene) -> str:
+    return finish(shot_steps(scene))
+
+
+def shot_steps(scene: Scene) -> Generator[float, None, str]:
     colliders, sources = cast.colliders(scene), [*cast.characters(scene), *cast.props(scene)]
     aircraft = (obj for obj in cast.originals(scene) if settings.of(obj).aircraft.is_aircraft)
     players = [*sources, *colliders, *cues(scene), *cast.fields(scene), *aircraft]
@@ -71,18 +76,19 @@ def of_shot(scene: Scene) -> str:
     frames = frame_range(scene, allow_empty=True)
     played = played_frames(scene, frames, sources) if frames else None
     reader = _Reader(frames, played, frame_rate(scene), metres_per_unit(scene), key_times(scene, 1))
+    yield 0.0
     reader.read_scene(scene)
     for obj in players:
         reader.read_settings(obj)
     for own in colliders.values():
         reader.read(own, "sinew.", _animated(own.id_data))
-    return reader.finish([*players, *skins])
+    return (yield from reader.finish([*players, *skins]))
 
 
 def of_motion(scene: Scene, armature: Object) -> str:
     """Of its bones, its skin and their animation."""
     reader = _Reader(frame_range(scene, allow_empty=True))
-    return reader.finish([armature, *cast.followers(scene, armature)])
+    return finish(reader.finish([armature, *cast.followers(scene, armature)]))
 
 
 def of_bodies(armature: Object) -> str:
@@ -91,7 +97,7 @@ def of_bodies(armature: Object) -> str:
     for bone in _bodies(armature):
         reader.values.append(bone.name)
         reader.read(settings.of(bone), "", set(), _SHAPING)
-    return reader.finish(())
+    return finish(reader.finish(()))
 
 
 def forget() -> None:
@@ -105,13 +111,14 @@ class _Reader:
         self.values, self.objects = list[object](map(str, values)), list[Object]()
         self._digest = blake2b(digest_size=8)
 
-    def finish(self, objects: Iterable[Object]) -> str:
+    def finish(self, objects: Iterable[Object]) -> Generator[float, None, str]:
         self.objects += objects
         seen = set()
         while self.objects:
             obj = self.objects.pop()
             if obj not in seen and not cast.is_copy(obj):
                 seen.add(obj)
+                yield 0.0
                 self._read_motion(obj)
         self._digest.update(marshal.dumps(self.values, 2))  # later versions mark shared strings
         return self._digest.hexdigest()

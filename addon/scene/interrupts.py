@@ -2,21 +2,32 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
 import bpy
 
+from ..progress import Result
 
-@contextmanager
-def undone_on_failure() -> Iterator[None]:
-    """If the block fails or is interrupted, delete what it added to the file."""
-    before = _blocks()
+
+def undone_on_failure(work: Generator[float, None, Result]) -> Generator[float, None, Result]:
+    """If `work` fails or is closed, delete what it added to the file, but not what the user did."""
+    added: set[int] = set()
     try:
-        yield
+        while True:
+            before = _blocks()
+            try:
+                share = next(work)
+            except StopIteration as stop:
+                result: Result = stop.value
+                return result
+            finally:
+                added |= _blocks().keys() - before.keys()
+            yield share
     except BaseException:
         with uninterrupted():
-            bpy.data.batch_remove(_blocks() - before)
+            work.close()
+            bpy.data.batch_remove([block for uid, block in _blocks().items() if uid in added])
         raise
 
 
@@ -36,5 +47,6 @@ def uninterrupted() -> Iterator[None]:
             handler(*caught[0])
 
 
-def _blocks() -> set[bpy.types.ID]:
-    return {*bpy.data.objects, *bpy.data.armatures, *bpy.data.actions, *bpy.data.scenes}
+def _blocks() -> dict[int, bpy.types.ID]:
+    kinds = bpy.data.objects, bpy.data.armatures, bpy.data.actions, bpy.data.scenes
+    return {block.session_uid: block for kind in kinds for block in kind}

@@ -1,5 +1,6 @@
 """Turns world matrices into the keys of a physics rig."""
 
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,19 @@ from ..ragdoll.fitting.skeleton import Skeleton
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import compose, decompose, orthonormal
 from ..ragdoll.maths.rotation import Array
-from .curves import write_keys
+from .curves import add_curves, write_keys
 
 _NOISE = 3e-6  # Blender evaluates in single precision
 _SQUARE = 1e-4
+_AT_ONCE = 8000  # bones times frames
 _FLIP = np.radians(90)
 _UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
+
+
+def batches(bones: int, frames: int) -> list[slice]:
+    """As many bones at a time as make a short step."""
+    count = max(_AT_ONCE // frames, 1)
+    return [slice(start, start + count) for start in range(0, bones, count)]
 
 
 def key_object(obj: Object, times: ArrayLike, matrices: Array) -> Array:
@@ -31,18 +39,53 @@ def key_object(obj: Object, times: ArrayLike, matrices: Array) -> Array:
     return compose(pose, scale)
 
 
-def key_bones(rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size: float) -> None:
+def key_bones(
+    rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size: float
+) -> Generator[float, None, None]:
     """Key the bones of `rig` to `matrices` (frames, bones, 4, 4), which are in its own space.
 
     `size` is the character's, in that space. A channel that stays at rest gets no keys.
     """
-    inherited = settings.of(rig).source.data.bones
     bones = [rig.pose.bones[name] for name in skeleton.bones]
     rest = np.array([bone.bone.matrix_local for bone in bones], float)
     is_root = skeleton.parents < 0
     offsets = np.where(is_root[:, None, None], rest, np.linalg.inv(rest[skeleton.parents]) @ rest)
-    parents = matrices[:, skeleton.parents]
-    parents[:, is_root] = np.eye(4)
+    parts = []
+    for rows in batches(len(bones), len(times)):
+        yield 0.0
+        parents = matrices[:, skeleton.parents[rows]]
+        parents[:, is_root[rows]] = np.eye(4)
+        pose, scale = decompose(_bases(rig, bones[rows], matrices[:, rows], parents, offsets[rows]))
+        parts.append((pose.position, rot.without_flips(pose.rotation), scale))
+    channels = [np.concatenate(tracks, axis=1) for tracks in zip(*parts, strict=True)]
+    # Where several bones flip at once, in-betweens would swing their children anywhere.
+    flips = (rot.dot(channels[1][:-1], channels[1][1:]) < np.cos(_FLIP / 2)).sum(1) > 1
+    modes = (
+        np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist()
+        if flips.any()
+        else "LINEAR"
+    )
+    keyed = []
+    for name, tracks, noise in zip(
+        _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
+    ):
+        yield 0.5
+        is_still = np.ptp(tracks, axis=0) < noise
+        tracks = np.where(is_still, tracks[0], tracks)
+        is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
+        for row in np.flatnonzero(is_posed.any(1)).tolist():
+            keyed.append((f"{bones[row].path_from_id()}.{name}", bones[row].name, tracks[:, row]))
+    yield 0.5
+    for path, group, track in keyed:  # in one step: Blender rebuilds its graphs after a new curve
+        add_curves(rig, path, track.shape[1], group)
+    for path, _, track in keyed:
+        yield 0.5
+        write_keys(rig, path, times, track, modes)
+
+
+def _bases(rig: Any, bones: list[Any], matrices: Array, parents: Array, offsets: Array) -> Array:
+    """What the keys of `bones` must add to their `offsets` from their `parents`."""
+    inherited = settings.of(rig).source.data.bones
     bases = _inverse(parents @ offsets) @ matrices
     # Keys cannot shear. Under a stretched parent, another way to inherit scale may need none.
     for row in np.flatnonzero(_shear(bases) > _SQUARE).tolist():
@@ -53,24 +96,7 @@ def key_bones(rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size:
             options[own] = _as_blender_does(bone, own, *spaces)
         bone.inherit_scale = min(options, key=lambda mode: float(_shear(options[mode])))
         bases[:, row] = options[bone.inherit_scale]
-    pose, scale = decompose(bases)
-    channels = pose.position, rot.without_flips(pose.rotation), scale
-    # Where several bones flip at once, in-betweens would swing their children anywhere.
-    flips = (rot.dot(channels[1][:-1], channels[1][1:]) < np.cos(_FLIP / 2)).sum(1) > 1
-    modes = (
-        np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist()
-        if flips.any()
-        else "LINEAR"
-    )
-    for name, tracks, noise in zip(
-        _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
-    ):
-        is_still = np.ptp(tracks, axis=0) < noise
-        tracks = np.where(is_still, tracks[0], tracks)
-        is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
-        for row in np.flatnonzero(is_posed.any(1)).tolist():
-            path = f"{bones[row].path_from_id()}.{name}"
-            write_keys(rig, path, times, tracks[:, row], modes, group=bones[row].name)
+    return bases
 
 
 def _unscaled(matrices: Array, parents: Array, offset: Array, bases: Array) -> Array:

@@ -1,5 +1,6 @@
 """Puts a bake's result into the scene, and takes it out again."""
 
+from collections.abc import Generator
 from typing import Any
 
 import bpy
@@ -16,7 +17,7 @@ from . import cast, view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .curves import remove_action, write_keys
 from .handover import hand_over
-from .keys import key_bones, key_object
+from .keys import batches, key_bones, key_object
 from .outside import among_animation
 from .recording import Recording
 from .timing import frame_rate, key_times
@@ -30,11 +31,16 @@ MARKS = CONTACTS, STEPS = (
 )  # frame, x, y, z of each, in scene units
 
 
-def simulated_matrices(ragdoll: Ragdoll, outcome: CharacterResult, scale: float) -> Array:
+def simulated_matrices(
+    ragdoll: Ragdoll, outcome: CharacterResult, scale: float
+) -> Generator[float, None, Array]:
     """(frames, bones, 4, 4) in the world, in scene units."""
-    matrices = bone_matrices(
-        ragdoll, outcome.motion, outcome.performance, outcome.character.controls.blend
-    )
+    matrices, blend = np.empty_like(ragdoll.skeleton.matrices), outcome.character.controls.blend
+    for bones in batches(matrices.shape[1], len(matrices)):
+        yield 0.0
+        matrices[:, bones] = bone_matrices(
+            ragdoll, outcome.motion, outcome.performance, blend, bones
+        )
     matrices[..., :3, :] /= scale
     return matrices
 
@@ -47,21 +53,25 @@ def build_result(
     recording: Recording,
     played: Recording,
     scale: float,
-) -> dict[Object, Object]:
+) -> Generator[float, None, dict[Object, Object]]:
     """The keyed copy of `source`, and those of its followers, as yet in no scene.
 
     `recording` has the baked frames, and `played` all that get keys. `scale` is metres a unit.
     """
     times, name = key_times(scene, played.frames), f"{source.name} Physics"
-    baked = recording.matrices[source], simulated_matrices(ragdoll, outcome, scale)
+    baked = recording.matrices[source], (yield from simulated_matrices(ragdoll, outcome, scale))
+    yield 0.0
     placement, matrices = among_animation(source, played, outcome.frames, *baked)
     if source.pose:
-        rig: Any = copy_armature(scene, source, name, ragdoll.bodies.names)
+        rig: Any = yield from copy_armature(scene, source, name, ragdoll.bodies.names)
         settings.of(rig).source = source
         placement = key_object(rig, times, placement)
         usual = baked[0][ragdoll.skeleton.usual[0]]
         size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
-        key_bones(rig, ragdoll.skeleton, times, np.linalg.inv(placement)[:, None] @ matrices, size)
+        yield 0.0
+        matrices = np.linalg.inv(placement)[:, None] @ matrices
+        yield from key_bones(rig, ragdoll.skeleton, times, matrices, size)
+        yield 0.9
         copy_bendy_settings(source, rig, played, times)
         if len(steps := own_steps(outcome, ragdoll.motion, frame_rate(scene))):
             rig[STEPS] = (steps / [1, scale, scale, scale]).ravel().tolist()

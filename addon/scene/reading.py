@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..progress import portion
+from ..progress import in_turn, portion
 from ..ragdoll.fitting.coarsening import finest
 from ..ragdoll.fitting.convexity import hollowed
 from ..ragdoll.fitting.ragdoll import Ragdoll
@@ -18,10 +18,11 @@ from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Character, Shot
 from ..ragdoll.planning.cast import on_its_ground
 from ..ragdoll.run.schedule import needed_rate
+from ..solvers.crew import aside
 from . import cast
 from .actions import playing, with_actions
 from .blasts import blasts_in, read_blasts
-from .bodies import read_ragdoll
+from .bodies import ragdoll_steps
 from .carrying import Carriage
 from .character import read_character, read_prop, targets_of
 from .holds import held_by, holds_in_play, with_holds
@@ -30,7 +31,7 @@ from .meeting import with_ignored, with_soft_parts
 from .outside import record_around
 from .recording import Recording
 from .scenery import may_deform, read_colliders, read_field
-from .skeleton import read_skeleton
+from .skeleton import skeleton_steps
 from .timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from .wrapping import wrapped
 
@@ -74,7 +75,8 @@ def read_shot(
     yield from animated.record(scene, patience)
     played = yield from portion(record_around(scene, animated, sources, patience), 1, 1)
 
-    skeletons = [read_skeleton(scene, source, animated) for source in sources]
+    works = [skeleton_steps(scene, source, animated) for source in sources]
+    skeletons = yield from portion(in_turn(works), 1, 1)
     aboard = [obj for obj in scenery if flown and obj not in sources]
     recording = _moved(animated, animated, {o: carriage.move_of(o, animated, {}) for o in aboard})
     scale = scale_of(scene, armatures, skeletons)
@@ -82,7 +84,7 @@ def read_shot(
     characters: list[Character] = []
     for source in sources:
         skeleton = skeletons.pop(0).scaled(scale)
-        ragdoll, character = _read_source(source, skeleton, recording, hits, scale, fps)
+        ragdoll, character = yield from _read_source(source, skeleton, recording, hits, scale, fps)
         character = with_ignored(scene, source, character)
         if source in armatures:
             character = with_actions(scene, source, ragdoll, character, scale)
@@ -95,7 +97,8 @@ def read_shot(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
     )
     size = finest(characters)
-    solids = (wrapped(c, size) for c in read_colliders(scene, colliders, recording, scale))
+    meshes = yield from read_colliders(scene, colliders, recording, scale)
+    solids = (wrapped(c, size) for c in meshes)
     shot = Shot(
         fps,
         len(frames),
@@ -107,7 +110,7 @@ def read_shot(
     )
     scales: Array | None = recording.track(scene, "sinew.time_scale")
     if np.all(scales == 1):  # otherwise the Shot has yet to be put into physical time
-        shot, scales = on_its_ground(shot), None
+        shot, scales = (yield from aside(on_its_ground, shot)), None
         if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
             shot = replace(shot, rate=needed_rate(shot))
     return Reading(
@@ -115,7 +118,9 @@ def read_shot(
     )
 
 
-def carried(reading: Reading, sources: list[Object], results: dict[Object, Array]) -> Reading:
+def carried(
+    reading: Reading, sources: list[Object], results: dict[Object, Array]
+) -> Generator[float, None, Reading]:
     """With `sources` moved onto the `results` of their carriers, and their targets and hits too."""
     carriage, animated, scale = reading.carriage, reading.animated, reading.scale
     recording, ragdolls = reading.recording, list(reading.ragdolls)
@@ -131,7 +136,7 @@ def carried(reading: Reading, sources: list[Object], results: dict[Object, Array
         points = skeleton.skin.points @ looks[:, :3, :3].swapaxes(1, 2) + looks[:, None, :3, 3]
         skin = replace(skeleton.skin, points=points)
         skeleton = replace(skeleton, matrices=move[:, None] @ skeleton.matrices, skin=skin)
-        ragdolls[row], moved = _read_source(
+        ragdolls[row], moved = yield from _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
         kept = ("blasts", "holds", "anchors", "wears", "ignored")
@@ -154,10 +159,11 @@ def _read_source(
     hits: list[Object],
     scale: float,
     fps: float,
-) -> tuple[Ragdoll, Character]:
+) -> Generator[float, None, tuple[Ragdoll, Character]]:
     if settings.of(source).is_prop:
         return read_prop(source, skeleton, recording)
-    ragdoll = read_ragdoll(source, skeleton, remember=True)
+    ragdoll = yield from ragdoll_steps(source, skeleton, remember=True)
+    yield 0.0
     its_hits = [hit for hit in hits if settings.of(hit).hit.character == source]
     character = read_character(source, ragdoll, recording, its_hits, scale, fps)
     return ragdoll, with_soft_parts(source, character)

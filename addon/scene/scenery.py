@@ -1,5 +1,6 @@
 """Reads colliders and force fields."""
 
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..ragdoll.model.shot import Collider, Field
 from ..ragdoll.run.memory import recall
 from ..solvers.bullet.solids import hull
 from . import cast
-from .backstage import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from .backstage import evaluate, mesh_of, read_triangles, read_vertices, staged
 from .character import pose_of
 from .limits import require_triangles
 from .recording import Recording
@@ -31,14 +32,13 @@ def may_deform(obj: Object) -> bool:
 
 def read_colliders(
     scene: Scene, marked: dict[Object, Any], recording: Recording, scale: float
-) -> tuple[Collider, ...]:
+) -> Generator[float, None, tuple[Collider, ...]]:
     """`marked` is from `cast.colliders`, and `scale` is metres a scene unit."""
-    colliders: list[Collider] = []
-    if not marked:
-        return ()
-    with backstage(scene, marked) as private:
-        graph = evaluate(private, recording.frames[0])
+
+    def read(private: Scene) -> Generator[float, None, tuple[Collider, ...]]:
+        colliders, graph = [], evaluate(private, recording.frames[0])
         for obj, own in marked.items():
+            yield 0.0
             if not cast.has_surface(obj):
                 raise SinewError(f'"{obj.name}" has no surface to collide with. Untick Collider')
             mesh = _own_mesh(obj, graph) or _instances(obj, graph)
@@ -46,7 +46,9 @@ def read_colliders(
                 colliders.append(_collider(obj, own, mesh, recording, scale))
             elif own.id_data == obj:
                 raise SinewError(f'The collider "{obj.name}" has no faces. Untick Collider')
-    return tuple(colliders)
+        return tuple(colliders)
+
+    return (yield from staged(scene, list(marked), read)) if marked else ()
 
 
 def read_field(obj: Object, recording: Recording, scale: float) -> Field:

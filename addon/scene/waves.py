@@ -33,7 +33,7 @@ def in_waves(
     settled: dict[Object, Array] = {}
     pads = _pads(reading)
     for number, wave in enumerate(waves):
-        reading = carried(reading, wave, settled)
+        reading = yield from carried(reading, wave, settled)
         cast = {
             source: _puppet(outcomes[source]) if source in settled else character
             for source, character in zip(sources, reading.shot.characters, strict=True)
@@ -50,7 +50,9 @@ def in_waves(
                 outcomes[source] = blended(reading, source, character, performance, frames)
         for source in carriers.intersection(wave):
             ragdoll = reading.ragdolls[sources.index(source)]
-            settled[source] = simulated_matrices(ragdoll, outcomes[source], reading.scale)
+            settled[source] = yield from simulated_matrices(
+                ragdoll, outcomes[source], reading.scale
+            )
     return reading, [outcomes[source] for source in sources]
 
 

@@ -9,7 +9,8 @@ import bpy
 
 from ..bake import bake_steps, is_rendering
 
-SLICE = 0.04  # seconds between two chances for the interface to respond
+SLICE = 0.01  # seconds of work, after which the interface may respond
+_NEWS = 0.25  # seconds between two redraws of the progress
 # These hold on to objects that a bake replaces, or are still making their edit.
 _DRAGS = ("TRANSFORM_OT", "GIZMOGROUP_OT", "SINEW_OT", "POSE_OT", "GRAPH_OT")
 
@@ -63,6 +64,15 @@ def stop(timer: Callable[[], float | None]) -> None:
         bpy.app.timers.unregister(timer)
 
 
+def _redraw_sidebars() -> None:
+    manager: Any = bpy.context.window_manager
+    areas = (area for each in manager.windows if each.screen for area in each.screen.areas)
+    for area in (area for area in areas if area.type == "VIEW_3D"):
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
+
+
 class RunningBake:
     """A bake in progress. There is one at most, which is `RunningBake.running`."""
 
@@ -72,11 +82,16 @@ class RunningBake:
         """`steps` may be a series of bakes."""
         RunningBake.cancel()
         self.progress, self.scene_uid = 0.0, scene.session_uid
+        self.has_news, self._next_news = False, 0.0
         self._steps = steps or bake_steps(scene, SLICE)
         RunningBake.running = self
 
     def advance(self) -> object:
         """Work for one slice. Returns None until the result is written, and then the report."""
+        self.has_news = time.perf_counter() > self._next_news
+        if self.has_news:
+            self._next_news = time.perf_counter() + _NEWS
+            _redraw_sidebars()
         if is_rendering():
             return None
         RunningBake.running = None  # unless all goes well, and there is more to do
@@ -85,6 +100,7 @@ class RunningBake:
             try:
                 while True:
                     self.progress = max(self.progress, next(self._steps))
+                    flush()  # it counts: a step can make Blender rebuild its graph
                     if time.perf_counter() > deadline:
                         break
             except StopIteration as stop:

@@ -7,6 +7,7 @@ from bpy.types import Depsgraph, Scene
 
 from ..ragdoll.run import memory
 from ..scene import fingerprints
+from ..scene.backstage import remove_strays
 from ..solvers import crew
 from . import background, figures, focus, live, survey
 from .background import RunningBake
@@ -29,6 +30,7 @@ def _let_go(*_ignored: object) -> None:
 
 
 def _stepped(way: str) -> None:
+    remove_strays()
     focus.forget()
     focus.notice()
     survey.notice()
@@ -46,6 +48,7 @@ def _redone(*_ignored: object) -> None:
 def _loaded(*_ignored: object) -> None:
     """Opening a file never bakes it."""
     _forget()
+    remove_strays()
     focus.notice()
     with background.quietly():
         live.settle()

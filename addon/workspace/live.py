@@ -113,7 +113,8 @@ def _advance(job: RunningBake, scene: Scene) -> None:
         return
     finally:
         _job = RunningBake.running
-        redraw()
+        if not _job:
+            redraw()
     if is_done:
         with background.quietly():
             for obj, view in views.items():

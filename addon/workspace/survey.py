@@ -4,12 +4,14 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import bpy
 from bpy.types import Scene
 
 from .. import settings
 from ..errors import SinewError
 from ..scene import cast, fingerprints
 from ..scene.problems import Problem
+from ..solvers import crew
 from . import background, figures, problems
 from .state import redraw
 
@@ -73,6 +75,8 @@ def tick() -> float | None:
         uids = (frozenset(o.session_uid for o in each) for each in (cast.colliders(scene), props))
         _last = Survey(found, _is_stale(scene), masses, *uids)
         _baked_from = settings.of(scene).baked_from
+    if masses and not bpy.app.background:
+        crew.warm_up()  # a bake is likely to follow
     redraw()
     return None
 

@@ -75,6 +75,10 @@ def choose_bodies(skeleton: Skeleton, links: Array) -> Array:
     return np.asarray(chosen)
 
 
+def tree_of(skeleton: Skeleton, is_body: Array) -> Tree:
+    return build_tree(skeleton, anatomical_parents(skeleton), is_body)
+
+
 def build_tree(skeleton: Skeleton, links: Array, is_body: Array) -> Tree:
     """Join the bodies up. A root is added if they have none, or leave much of the skin behind."""
     links = _with_unskinned(skeleton, links, is_body)

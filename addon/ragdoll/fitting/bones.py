@@ -20,12 +20,18 @@ def shown_motion(character: Character, performance: Performance) -> Pose:
     return to_world(bodies, animated.mix(simulated, blend))
 
 
-def bone_matrices(ragdoll: Ragdoll, motion: Pose, performance: Performance, blend: Array) -> Array:
+def bone_matrices(
+    ragdoll: Ragdoll,
+    motion: Pose,
+    performance: Performance,
+    blend: Array,
+    bones: slice = slice(None),
+) -> Array:
     """(frames, bones, 4, 4) in the world, for bodies at `motion`."""
     follow, lag = performance.follow, performance.lag
-    matrices = ragdoll.skeleton.matrices.copy()
-    riding = np.flatnonzero(ragdoll.tree.owners >= 0)
-    owners = ragdoll.tree.owners[riding]
+    matrices = ragdoll.skeleton.matrices[:, bones].copy()
+    riding = np.flatnonzero(ragdoll.tree.owners[bones] >= 0)
+    owners = ragdoll.tree.owners[bones][riding]
     is_moved = (motion.position != ragdoll.motion.position).any((1, 2))
     is_moved |= (motion.rotation != ragdoll.motion.rotation).any((1, 2)) | (follow < 1) | (lag != 0)
     frames = np.flatnonzero(is_moved | np.append(is_moved[1:], False))
