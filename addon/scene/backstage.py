@@ -87,8 +87,14 @@ def remove_strays() -> None:
 
 
 def evaluate(stage: bpy.types.Scene, frame: int) -> bpy.types.Depsgraph:
-    go_to(stage, frame)
-    graph: Any = shown_layer(stage).depsgraph
+    layer = shown_layer(stage)
+    # `frame_set` has every window redrawn, but only it makes a graph, or goes before frame 0.
+    if not bpy.app.background and stage.name.startswith(_NAME) and layer.depsgraph and frame >= 0:
+        stage.frame_current = frame
+        layer.depsgraph.update()
+    else:
+        go_to(stage, frame)
+    graph: Any = layer.depsgraph
     return graph  # type: ignore[no-any-return]
 
 
