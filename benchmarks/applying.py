@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 import sinew
-from sinew.addon.apply import Options, apply_steps
 from sinew.addon.demos import stage
 from sinew.addon.demos.meshes import box
 from sinew.addon.scene.curves import assign, write_keys
@@ -24,12 +22,12 @@ def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float]]:
         armature = scenes.rigify_runner(frames)
         for side in "LR":  # no control moves these apart from the spine
             armature.pose.bones[f"DEF-pelvis.{side}"].sinew.is_body = False
-        steps = _apply_a_fall(armature)
-        yield f"Apply, Rigify, {frames} frames / nla.bake", sum(steps) / nla_bake(armature)
-        yield "    ms that 95 % of its steps stay under", 1000 * np.percentile(steps, 95)
-        yield "    ms of its longest step", 1000 * max(steps)
+        yield (
+            f"Apply, Rigify, {frames} frames / nla.bake",
+            _apply_a_fall(armature) / nla_bake(armature),
+        )
     armature = scenes.rigify_runner(20)
-    seconds = sum(_apply_a_fall(armature))
+    seconds = _apply_a_fall(armature)
     yield (
         "Apply, Rigify with bodies out of reach / nla.bake",
         seconds / nla_bake(armature),
@@ -40,21 +38,21 @@ def figures(nla_bake: Callable[[Any], float]) -> Iterator[tuple[str, float]]:
     armature = _backflip()
     yield (
         "Apply, control rig / nla.bake",
-        sum(_apply_a_fall(armature)) / nla_bake(armature),
+        _apply_a_fall(armature) / nla_bake(armature),
     )
 
 
-def _apply_a_fall(armature: Any) -> list[float]:
-    """The CPU seconds of each step. The rig is left with its own animation."""
+def _apply_a_fall(armature: Any) -> float:
+    """CPU seconds. The rig is left with its own animation."""
     scene: Any = bpy.context.scene
     armature.sinew.reflexes = True
     write_keys(armature, "sinew.strength", [scene.frame_start + 1, scene.frame_start + 2], [1, 0])
     sinew.bake()
-    animation, times = armature.animation_data.action, [time.process_time()]
-    times += [time.process_time() for _ in apply_steps(armature, False, Options())]
-    times.append(time.process_time())
+    animation, start = armature.animation_data.action, time.process_time()
+    sinew.apply(armature)
+    seconds = time.process_time() - start
     assign(armature, animation)
-    return np.diff(times).tolist()
+    return seconds
 
 
 def _backflip() -> Any:

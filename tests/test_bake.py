@@ -148,7 +148,7 @@ def test_a_scene_without_an_armature_is_refused(scene):
         sinew.bake()
 
 
-@pytest.mark.parametrize("share", [0.2, 0.6])
+@pytest.mark.parametrize("share", [0.2, 0.6, 0.94])
 def test_a_cancelled_bake_changes_nothing(walker, scene, share):
     sinew.bake()
     shots.go_limp(walker, 3)
@@ -156,3 +156,17 @@ def test_a_cancelled_bake_changes_nothing(walker, scene, share):
     assert any(done > share for done in steps)
     steps.close()
     assert state(walker) == before
+
+
+def test_the_user_may_add_objects_and_save_during_a_bake(walker, scene, tmp_path):
+    steps = sinew.bake_steps(scene, patience=0)
+    assert any(len(bpy.data.scenes) == 2 for _ in steps)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "during.blend"), copy=True)
+    before = set(bpy.data.objects)
+    assert any(len(bpy.data.objects) > len(before) for _ in steps)
+    added = bpy.data.objects.new("The user's", None)
+    next(steps)
+    steps.close()
+    assert set(bpy.data.objects) == {*before, added}
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "during.blend"))
+    assert len(bpy.data.scenes) == 1

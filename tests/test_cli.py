@@ -11,13 +11,14 @@ from pathlib import Path
 import bpy
 import lookalikes
 import pytest
-from playback import joints, skin
+from playback import gap, joints, keys, skin
 from shots import wall
 
 import sinew
 from sinew.addon import demos, presets
-from sinew.addon.cli import main, worker
+from sinew.addon.cli import main, worker, workers
 from sinew.addon.cli.arguments import parser
+from sinew.addon.cli.console import Console
 from sinew.addon.cli.planning import plan
 from sinew.addon.cli.shots import do
 from sinew.addon.scene.curves import write_keys
@@ -202,6 +203,51 @@ def test_preset_frames_floor_and_apply_over_the_input(folder):
     # The frame before the range has the animation's keys.
     assert armature.sinew.physics_rig.animation_data.action.frame_range[:] == (1, 50)
     assert skin(armature, [50])[..., 2].min() == pytest.approx(-0.5, abs=0.015)
+
+
+@pytest.mark.slow
+def test_applied_keys_share_their_frames(folder):
+    def keyed_frames(out, *flags):
+        run("shot.blend", "--collider", "Wall", "--apply", "--tolerance", 10, *flags, "-o", out)
+        times = ([time for time, _ in curve] for curve in keys(opened(out)).values())
+        return {tuple(each) for each in times if 1 < len(each) < 24}
+
+    assert len(keyed_frames("scattered.blend")) > 1
+    assert len(keyed_frames("shared.blend", "--shared-frames")) == 1
+    with pytest.raises(sinew.SinewError, match="Add --tolerance"):
+        run("shot.blend", "--apply", "--shared-frames", "-o", "never.blend")
+
+
+@pytest.mark.slow
+def test_constraints_are_overridden_where_they_hold_a_bone(folder):
+    armature = bpy.data.objects["Human"]
+    limit = armature.pose.bones["head"].constraints.new("LIMIT_ROTATION")
+    limit.use_limit_x = limit.use_limit_y = limit.use_limit_z = True
+    limit.owner_space = "LOCAL"
+    sinew.setup(armature)
+    sinew.add_hit(armature, "head", 3)
+    save("shot.blend")
+    for flags, is_reached in (([], False), (["--override-constraints"], True)):
+        run("shot.blend", "--frames", 1, 8, "--apply", *flags, "-o", f"{is_reached}.blend")
+        armature, frames = opened(f"{is_reached}.blend"), range(1, 9)
+        miss = gap(skin(armature, frames), skin(armature.sinew.physics_rig, frames))
+        assert (miss < 0.005) == is_reached
+    with pytest.raises(sinew.SinewError, match="Add --apply"):
+        run("shot.blend", "--override-constraints", "-o", "never.blend")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("files", "at_once", "share"), [(1, 4, 4), (3, 7, 2), (3, 2, 1)])
+def test_the_workers_divide_the_cores(folder, monkeypatch, files, at_once, share):
+    script = "from sinew.addon.ragdoll.run.threads import cores; print(cores())"
+    monkeypatch.setattr(
+        workers, "_launch", lambda: ([sys.executable, "-Pc", script], {**os.environ})
+    )
+    console, said = Console(quiet=True), []
+    monkeypatch.setattr(console, "noise", said.append)
+    jobs = plan(vars(parser().parse_args(["bake", "shot.blend", "-o", "out.blend"]))) * files
+    workers.run_jobs(jobs, at_once, console)
+    assert said == [f"{share}\n"] * files
 
 
 def test_a_collider_from_a_file(folder):
