@@ -12,8 +12,9 @@ import pytest
 import shots
 
 import sinew
+from sinew.addon.scene.curves import curves_of
 
-FRAMES = 36
+FRAMES, BLEND_FROM = 36, 15
 COUNT = int(os.environ.get("SINEW_SEEDS", 80))
 SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, COUNT))]
 MUSCLES = 4.0  # m/s: the work that its muscles can do, which is about a jump of 0.8 m
@@ -87,13 +88,20 @@ def add_stunts(armature, random):
     if random.random() < 0.15:
         shots.key(scene, "sinew.time_scale", {5: 1, 25: random.uniform(0.2, 1)})
     if random.random() < 0.15:
-        shots.key(armature, "sinew.blend", {15: 1, FRAMES: 0})
+        shots.key(armature, "sinew.blend", {BLEND_FROM: 1, FRAMES: 0})
 
 
 def pace(played):
     """(frames - 1,): the joints' root mean square speed, which goes with the kinetic energy."""
     moves = np.linalg.norm(np.diff(played.heads, axis=0), axis=-1)
     return np.sqrt((moves**2).mean(1)) * bpy.context.scene.render.fps
+
+
+def blended(source, result):
+    """The pace at which a keyed Blend takes it back to its animation, with no physics."""
+    paths = (c.data_path for obj in bpy.context.scene.objects for c in curves_of(obj))
+    seconds = (FRAMES - BLEND_FROM) / bpy.context.scene.render.fps
+    return ("sinew.blend" in paths) * 2 * result.apart(source).max() / seconds
 
 
 def explained(source, result):
@@ -106,7 +114,8 @@ def explained(source, result):
         (pace(shots.play(obj)).max() for obj in moving if not obj.sinew.source), default=0
     )
     drop = np.ptp(result.heads[..., 2].mean(1))
-    return np.sqrt(pace(source).max() ** 2 + 2 * 9.81 * drop + MUSCLES**2) + hits + blasts + struck
+    own = np.sqrt(pace(source).max() ** 2 + 2 * 9.81 * drop + MUSCLES**2)
+    return own + hits + blasts + struck + blended(source, result)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -18,12 +18,13 @@ from .footfalls import find_footfalls
 from .platforms import ride, rides_already
 from .smoothing import covering
 from .swings import HIGH, Feet, hanging_from, join_footfalls, lifts, looks, shortfalls
-from .trunk import carry_trunk, overreach, raise_head
+from .trunk import carry_trunk, overreach, raise_head, seconds_off
 from .walk import SAME, Walk
 
 _STRAIGHT = 0.96  # share of full reach to which a leg straightens
 _ROUGH, _ROUGH_TIME = 0.3, 0.4  # leg lengths between the feet's moves; seconds for which it holds
 _FOLDED = 0.33  # leg lengths from the hip that a foot is lifted to: any nearer, and the leg flips
+_QUICKEST = 9.0  # leg lengths a second at which a foot is lifted or put down: what needs more trips
 _GRAZE = 0.002  # leg lengths by which a swing may lack clearance and be left alone
 _NEAR = 0.06  # and beyond which it need not be looked at again
 _OVERHANG = 0.1  # leg lengths: a toe over an edge counts as no further from the ground
@@ -105,7 +106,8 @@ def _posed(walk: Walk, feet: Feet) -> Pose:
     below = hips - walk.ankles - feet.shifts
     aside = rot.length(below[..., :2])
     nearest = np.sqrt(np.maximum((_FOLDED * walk.length) ** 2 - aside**2, 0))
-    headroom = np.maximum(below[..., 2] - nearest, 0)
+    in_time = _QUICKEST * walk.length * seconds_off(feet.stands, walk.fps)
+    headroom = np.clip(below[..., 2] - nearest, 0, in_time)
     for leg, stands in enumerate(feet.stands.T):
         times, least = looks(walk, stands), np.empty(0)
         for left in range(_ROUNDS, -1, -1):

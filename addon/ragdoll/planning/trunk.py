@@ -26,7 +26,7 @@ def carry_trunk(walk: Walk, feet: Feet, longest: Array) -> Pose:
     calm = blurred(feet.shifts, _FOLLOW_TIME * walk.fps, keeps_slope=True)
     is_biped = len(walk.legs) == 2
     move = _upright(walk, calm.mean(1)) if is_biped else _level(walk, calm)
-    slack = _DRAW_UP * walk.length * _seconds_off(feet.stands, walk.fps) ** 2 / 2
+    slack = _DRAW_UP * walk.length * seconds_off(feet.stands, walk.fps) ** 2 / 2
 
     def drops(groups: int) -> Array:
         over = overreach(walk, feet, move[:, None].apply(walk.hips), longest) - slack
@@ -84,7 +84,7 @@ def _about(centre: Array, turn: Array, shift: Array) -> Pose:
     return Pose(centre + shift - rot.rotate(turn, centre), turn)
 
 
-def _seconds_off(stands: Array, fps: float) -> Array:
+def seconds_off(stands: Array, fps: float) -> Array:
     """(rows, legs): the time to the nearest row on which each foot stands."""
     rows = np.arange(len(stands))[:, None]
     since = rows - np.maximum.accumulate(np.where(stands, rows, -np.inf))
