@@ -23,9 +23,8 @@ class StepFree(Behaviour[Array]):
         return bool(character.legs)
 
     def step(self, state: Array | None, senses: Senses, intent: Intent) -> Array | None:
-        dragged = (
-            senses.support.keys() if intent.rejoined == 1 and not intent.offset.any() else set()
-        )
+        is_able = intent.rejoined == intent.muscles.strength == 1 and not senses.state_of(GiveWay)
+        dragged = senses.support.keys() if is_able and not intent.offset.any() else set()
         if state is None and not dragged:
             return None
         legs, apart = self.character.legs, (senses.pose.position - intent.wanted.position)[:, :2]
@@ -40,9 +39,7 @@ class StepFree(Behaviour[Array]):
         return lifts if lifts.any() else None
 
     def _free(self, senses: Senses, intent: Intent) -> set[int]:
-        """The limbs that no wall, and no setting, keeps from their animation."""
-        if senses.state_of(GiveWay) or intent.muscles.strength < 1:
-            return set()
+        """The limbs that no setting keeps from their animation."""
         controls, frame, limbs = self.character.controls, senses.frame, self.bodies.limbs()
         is_free = (intent.muscles.body_strength == 1) & (controls.looseness[frame] == 0)
         is_free &= controls.mode[frame] == Mode.MOTOR

@@ -5,7 +5,6 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .weights import Weights
@@ -55,9 +54,14 @@ class Skeleton:
 
     def local_skin(self, bone: int, chosen: Array) -> Array:
         """Where the `chosen` points are on `bone`, on average: (points, 3)."""
-        pose = self.poses[self.skin.frames, bone]
-        points = self.skin.points.take(chosen, axis=1) - pose.position[:, None]
-        return np.asarray((points @ rot.to_matrix(pose.rotation)).mean(0))
+        places = self._under_skin[:, bone]
+        points = self.skin.points.take(chosen, axis=1) - places[:, None, :3, 3]
+        return np.asarray((points @ places[:, :3, :3]).sum(0) / len(places))
+
+    @cached_property
+    def _under_skin(self) -> Array:
+        """(skin's frames, bones, 4, 4), without scale."""
+        return self.poses[self.skin.frames].matrix()
 
     def scaled(self, factor: float) -> "Skeleton":
         if factor == 1:

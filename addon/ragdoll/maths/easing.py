@@ -49,7 +49,8 @@ def slewed(track: Array, rise: float, fall: float = np.inf) -> Array:
     steps = np.diff(result, axis=0)
     if ((steps > rise) | (steps < -fall)).any():
         for row in range(1, len(result)):
-            result[row] = np.clip(result[row], result[row - 1] - fall, result[row - 1] + rise)
+            last = result[row - 1]
+            result[row] = np.minimum(np.maximum(result[row], last - fall), last + rise)
     return result
 
 

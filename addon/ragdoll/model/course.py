@@ -98,10 +98,15 @@ class Course:
 
     def targets(self, steps: int) -> Pose:
         """(steps + 1, bodies then riders) in joint space, until the next frame."""
-        targets = self._sampled(self.clip.targets, steps)
-        if self.placement is not None:
-            targets[:, 0] = self.placed(targets[:, 0])
-        return targets
+        if steps not in self._targets:
+            targets = self._targets[steps] = self._sampled(self.clip.targets, steps)
+            if self.placement is not None:
+                targets[:, 0] = self.placed(targets[:, 0])
+        return self._targets[steps].copy()
+
+    @cached_property
+    def _targets(self) -> dict[int, Pose]:
+        return {}
 
     def ahead(self, frames: int) -> Pose:
         """(rows, bodies) in the world: what it would play at full pace, as far as the clip goes."""

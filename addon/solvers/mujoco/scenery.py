@@ -21,6 +21,7 @@ class Scenery:
         self._model, self._steps = built.model, steps
         self._pairs = list(zip(colliders, built.fixtures, strict=True))
         self._turns = [rot.without_flips(collider.pose.rotation) for collider in colliders]
+        self.sliding = [index for index, f in enumerate(built.fixtures) if f.joint >= 0]
         self._radii = [np.abs(collider.vertices[0]).max() for collider in colliders]
         self._rigid: list[tuple[slice, slice, Array, Array]] = []
         self._soft: list[tuple[slice, Array]] = []
@@ -33,6 +34,7 @@ class Scenery:
         self.deforms = any(len(collider.vertices) > 1 for collider in colliders)
         # In this frame: each one's mean velocity, and the most that its surface departs from that.
         self.drifts, self.stirs = np.zeros((len(colliders), 3)), np.zeros(len(colliders))
+        self.moves = any(collider.moves for collider in colliders)
 
     def begin(self, frame: int) -> None:
         """Prepare the steps from `frame` to the next."""
@@ -59,10 +61,6 @@ class Scenery:
                 self._vertex_speeds[span] = (end - start) / (steps * step)
                 self._soft.append((span, start))
                 self.stirs[index] += rot.length(self._vertex_speeds[span]).max()
-
-    def speeds(self) -> Array:
-        """(colliders,): the greatest on each one's surface, in this frame."""
-        return np.asarray(rot.length(self.drifts) + self.stirs)
 
     def freeze(self) -> None:
         """Hold everything where it is at the start of the frame."""

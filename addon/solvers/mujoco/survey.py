@@ -6,11 +6,13 @@ The animation is looked at once, for every run. Any other course is looked at wh
 import mujoco
 import numpy as np
 
+from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.course import Course
 from ...ragdoll.model.joint_space import joint_targets
 from ...ragdoll.model.shot import Shot
+from .faults import watched
 from .model import BODIES, Built
 from .puppet import Puppet
 from .scenery import Scenery
@@ -42,9 +44,11 @@ class Survey:
             self._sink[ground] = character.sink
         self.grounds = np.flatnonzero(self._sink)  # slots
         self._layers = self._model.geom_contype.copy(), self._model.geom_conaffinity.copy()
-        self._walls = np.empty(0, int)
+        self._walls, self._shows_walls = np.empty(0, int), True
         self._is_clear, self._may_sink = self._find_obstacles()
         self._overlaps: dict[tuple[int, int], tuple[Array, Array, Array]] = {}
+        # The last `travel` off the animation. It holds the courses, so that their ids stay theirs.
+        self._asked: tuple[object, list[Course], Travel] = None, [], self._travel.at(0)
         self._ends: dict[int, Found] = {}
 
     def is_clear(self, frame: int, courses: list[Course]) -> bool:
@@ -55,7 +59,8 @@ class Survey:
         reach = self._look_a_frame_ahead(self.travel(frame, courses))
         tracks = [course.targets(1) for course in courses]
         self._show_walls(True)
-        _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
+        with watched():
+            _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
         sinks = self._sink[touches.slots]
         is_near = (touches.slots == 0) & (touches.gaps < reach[touches.sides].sum(1))
         return not (is_near | ((sinks > 0) & (-touches.gaps > sinks))).any()
@@ -64,8 +69,10 @@ class Survey:
         """Of their courses, about `frame`."""
         if _are_animated(frame, courses):
             return self._travel.at(frame)
-        motions = [Pose.join([c.pose[None], c.next().pose[None]]) for c in courses]
-        return self._travels.of(motions, frame).at(0)
+        if self._asked[0] != (key := (frame, *map(id, courses))):
+            motions = [Pose.join([c.pose[None], c.next().pose[None]]) for c in courses]
+            self._asked = key, courses, self._travels.of(motions, frame).at(0)
+        return self._asked[2]
 
     def may_sink(self, frame: int, courses: list[Course], depths: Array) -> Array:
         """(grounds,): whether the `depths` (rows, slots) of each shape in the ground are meant."""
@@ -95,16 +102,17 @@ class Survey:
 
     def _look_a_step_ahead(self, travel: Travel) -> None:
         fps, step = self._shot.fps, self._model.opt.timestep
-        scenery, bodies = (
-            ahead(far * fps, self._size, step) for far in (travel.closing, travel.among)
-        )
-        self._surfaces.look_ahead(scenery, bodies / 2)
+        scenery = ahead(travel.closing * fps, self._size, step)
+        self._surfaces.look_ahead(scenery, ahead(travel.among * fps, self._size, step) / 2)
 
     def _look_a_frame_ahead(self, travel: Travel) -> Array:
         """Returns how far each surface may get from where it is on the nearer frame."""
-        scenery, reach, share = self._scenery, travel.shapes.copy(), HALFWAY / self._shot.fps
-        self._surfaces.look_ahead(travel.closing + share * scenery.stirs, travel.among)
-        reach[self._surfaces.colliders] = share * scenery.speeds()
+        scenery, reach, closing = self._scenery, travel.shapes, travel.closing
+        if scenery.moves:
+            share, reach = HALFWAY / self._shot.fps, reach.copy()
+            reach[self._surfaces.colliders] = share * (rot.length(scenery.drifts) + scenery.stirs)
+            closing = closing + share * scenery.stirs
+        self._surfaces.look_ahead(closing, travel.among)
         return reach
 
     def _look(self, tracks: list[Pose], row: int, step: int) -> Found:
@@ -149,6 +157,9 @@ class Survey:
 
     def _show_walls(self, is_shown: bool) -> None:
         """No overlap is tolerated with what is never ground, and deep ones are slow to measure."""
+        if is_shown == self._shows_walls:
+            return
+        self._shows_walls = is_shown
         for layers, own in zip(
             (self._model.geom_contype, self._model.geom_conaffinity), self._layers, strict=True
         ):

@@ -30,7 +30,7 @@ class Tally:
 
     def has_pushed(self) -> bool:
         """Whether anything outside a character has pushed on it, or would have."""
-        return any(len(self._felt(seen)) for seen in self._seen[::-1])
+        return any(np.count_nonzero(self._felt(seen)) for seen in self._seen[::-1])
 
     def collect(self, frame: int) -> list[tuple[Contact, ...]]:
         """For each character, one contact for each body and thing touched. It starts anew."""
@@ -38,9 +38,9 @@ class Tally:
         if not steps:
             return [()] * self._count
         seen = _Seen(*map(np.concatenate, zip(*steps, strict=True)))
-        rows = self._felt(seen)
+        rows = self._felt(seen).nonzero()[0]
         rows = rows[np.lexsort((seen.forces[rows], np.maximum(seen.depths[rows], 0)))]
-        sides, normals, points, depths, forces = (column[rows] for column in seen)
+        sides, normals, points, depths, forces = (column.take(rows, 0) for column in seen)
         pairs: dict[tuple[int, int], list[int]] = {}
         for row, (first, second) in enumerate(sides.tolist()):
             pairs.setdefault((first, second), []).append(row)
@@ -62,6 +62,6 @@ class Tally:
         return [tuple(found.values()) for found in contacts]
 
     def _felt(self, seen: _Seen) -> Array:
-        """The rows that push or lie in, and are not between two parts of one character."""
+        """Whether each row pushes or lies in, and is not between two parts of one character."""
         first, second = self._surfaces.characters.take(seen.sides.T)
-        return np.flatnonzero((first != second) & (np.maximum(seen.forces, seen.depths) > 0))
+        return np.asarray((first != second) & (np.maximum(seen.forces, seen.depths) > 0))

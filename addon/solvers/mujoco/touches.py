@@ -79,10 +79,10 @@ class Surfaces:
         self.is_scenery = self.characters < 0
         self._is_shape = ~self.is_scenery[: model.ngeom]
         self._has_company, self._has_flexes = len(cast) > 1, model.nflex > 0
-        self._margins, self._is_cloth = np.zeros(count), np.zeros(model.ngeom, bool)
+        self._margins, self._cloth = np.zeros(count), np.zeros(0, int)
         for character, figure in zip(cast, built.figures, strict=True):
             if character.cloth:
-                self._is_cloth[figure.geoms[np.flatnonzero(character.cloth.bodies)]] = True
+                self._cloth = figure.geoms[np.flatnonzero(character.cloth.bodies)]
         self._ignoring = self._ignored_pairs(shot) if any(c.ignored for c in cast) else None
 
     def look_ahead(self, scenery: Array, bodies: Array | float) -> None:
@@ -96,7 +96,7 @@ class Surfaces:
             geoms[:] = bodies
             margins[self.colliders] = np.maximum(scenery - geoms[self._is_shape].min(), 0)
         else:
-            np.multiply(self._is_cloth, bodies, out=geoms)  # its own limbs run into that
+            geoms[self._cloth] = bodies  # its own limbs run into that
             margins[self.colliders] = scenery
         model.geom_margin[:], model.flex_margin[:] = geoms, margins[model.ngeom :]
         model.body_margin[model.geom_bodyid] = geoms

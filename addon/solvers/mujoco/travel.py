@@ -20,7 +20,7 @@ FORESIGHT = 1.3  # times the present speed, for what it may gain in a frame
 
 def ahead(speed: Any, size: float, step: float) -> Any:
     """How far two surfaces that near each other at `speed` may close in one `step` of a frame."""
-    return (FORESIGHT * speed + size) * step + 0.004 * size
+    return speed * (FORESIGHT * step) + size * (step + 0.004)
 
 
 class Travel(NamedTuple):
@@ -28,14 +28,10 @@ class Travel(NamedTuple):
 
     shapes: Array  # (..., surfaces): each, in the world
     closing: Array  # (..., colliders): the most of any, past each collider's origin
-
-    @property
-    def among(self) -> float:
-        """On one frame: the most that any gains on another, halved. They may all be riding."""
-        return float(self.closing.min(initial=self.shapes.max()))
+    among: Array  # (...): of any, in the world or on a collider, whichever is least: all may ride
 
     def at(self, row: int) -> "Travel":
-        return Travel(self.shapes[row], self.closing[row])
+        return Travel(self.shapes[row], self.closing[row], self.among[row])
 
 
 class Travels:
@@ -54,12 +50,14 @@ class Travels:
         angles = rot.length(rot.to_vector(rot.between(turns[:-1], turns[1:])))
         swings = angles[:, self._bodies] * self._radii
         shapes = self._farthest(moves, swings)
-        closing = shapes.max(1)[:, None].repeat(len(self._colliders), 1)
+        among = shapes.max(1)
+        closing = among[:, None].repeat(len(self._colliders), 1)
         for index, collider in enumerate(self._colliders):
             if len(collider.pose) > 1:
                 own = np.diff(collider.pose.position[first : first + len(motion), None], axis=0)
                 closing[:, index] = self._farthest(moves - own, swings).max(1)
-        return Travel(shapes, closing)
+                among = np.minimum(among, closing[:, index])
+        return Travel(shapes, closing, among)
 
     def _farthest(self, moves: Array, swings: Array) -> Array:
         lengths = np.zeros((len(moves) + 2, len(self._skins)))

@@ -73,8 +73,7 @@ class World:
         self._resets = data.warning.number
 
     def is_clear(self, frame: int, courses: list[Course]) -> bool:
-        with watched():
-            return self._is_on_target and self._survey.is_clear(frame, courses)
+        return self._is_on_target and self._survey.is_clear(frame, courses)
 
     def wake(self, frame: int, starts: list[Start], commands: list[Command]) -> list[Sensed]:
         for (muscles, figure), (pose, velocity) in zip(self._cast, starts, strict=True):
@@ -149,24 +148,22 @@ class World:
         is what the user sees, so it is put right there.
         """
         model, data = self._model, self._data
-        velocity = data.qvel.copy()
-        data.xfrc_applied[:] = 0
-        for muscles in self._muscles:
-            muscles.brace()
         for attempt in range(attempts + 1):
             self._scenery.stop(data)
             collide(model, data)
             is_inside = self._contacts.is_inside()
             if not is_inside or attempt == attempts:
                 break
-            data.qvel[:] = 0
+            for muscles in () if attempt else self._muscles:
+                muscles.brace()
+            velocity, data.qvel[:], data.xfrc_applied[:] = data.qvel.copy(), 0, 0
             mujoco.mj_step1(model, data)
             self._contacts.expel()
             self._links.rest()
             data.qfrc_applied[:], data.efc_aref[: data.ne] = data.qfrc_bias, 0
             mujoco.mj_step2(model, data)
+            data.qvel[:], data.qfrc_applied[:] = velocity, 0
         self._contacts.note_depths()
-        data.qvel[:], data.qfrc_applied[:] = velocity, 0
         return not is_inside
 
     def _ease_out(self, commands: list[Command], tolerances: Array) -> list[Sensed]:
@@ -232,26 +229,31 @@ class World:
     def _look_ahead(self, frame: int, commands: list[Command]) -> None:
         """Look for contacts as far as two surfaces may close in one step of this frame."""
         cast, scenery, step = self._shot.characters, self._scenery, self._model.opt.timestep
-        speeds, closing = self._speeds, np.full(len(scenery.stirs), self._speeds.max())
-        for index in np.flatnonzero(scenery.drifts.any(1)):
+        speeds = self._speeds
+        closing = [float(speeds.max())] * len(self._shot.colliders)
+        for index in scenery.sliding:
             closing[index] = self._speeds_past(scenery.drifts[index]).max()
         if adherence := max(command.adherence for command in commands):
             travel = self._survey.travel(frame, [command.course for command in commands])
-            speeds = np.maximum(speeds, travel.shapes[: len(speeds)] * self._shot.fps * adherence)
-            closing = np.maximum(closing, travel.closing * self._shot.fps * adherence)
+            rate = self._shot.fps * adherence
+            speeds = np.maximum(speeds, travel.shapes[: len(speeds)] * rate)
+            closing = [
+                max(a, b * rate) for a, b in zip(closing, travel.closing.tolist(), strict=True)
+            ]
         blows = [
             rot.length(hit.impulse) / character.bodies.masses[hit.body]
             for character, command in zip(cast, commands, strict=True)
             for hit in command.hits
         ]
         blow, rebound = max(blows, default=0), min(len(cast), 2)
-        among = closing.min(initial=speeds.max())  # they may all be riding
+        among = min([float(speeds.max()), *closing])  # they may all be riding
         own = ahead((among + blow) * rebound, self._size, step) / 2
         if self._crowd:
             own = self._crowd.margins(ahead((speeds + blow) * 2, self._size, step) / 2, own)
             rebound = 1  # flesh does not bounce, and a prop's own margin allows for that
-        far = ahead((closing + blow) * rebound + scenery.stirs, self._size, step)
-        self._surfaces.look_ahead(far, own)
+        pairs = zip(closing, scenery.stirs.tolist(), strict=True)
+        far = [ahead((speed + blow) * rebound + stir, self._size, step) for speed, stir in pairs]
+        self._surfaces.look_ahead(np.array(far), own)
 
     def _check(self, frame: int) -> None:
         """MuJoCo resets a diverged state without a word, and lets some explosions pass."""
