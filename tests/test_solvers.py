@@ -213,7 +213,8 @@ def test_the_repositorys_zip_installs_and_bakes_without_mujoco(scene, tmp_path):
 def test_mujoco_takes_more_memory_rather_than_drop_contacts(scene, monkeypatch):
     armature = person(6)
     armature.sinew.strength = 0
-    shots.sheet([(y, 0) for y in np.linspace(0.3, -0.3, 40)], half_width=0.3, columns=40)
+    # Just too few triangles to be coarsened.
+    shots.sheet([(y, 0) for y in np.linspace(0.3, -0.3, 40)], half_width=0.3, columns=38)
     expected = shots.baked(armature).matrices
     monkeypatch.setattr(stepping, "_ROOMS", (0.004, 2))
     assert (shots.baked(armature).matrices == expected).all()
