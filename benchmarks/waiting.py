@@ -15,6 +15,7 @@ from sinew.addon.ragdoll.run import memory
 from sinew.addon.ragdoll.run.threads import CORES
 from sinew.addon.scene.curves import write_keys
 from sinew.addon.solvers import crew
+from sinew.addon.workspace import typed
 from sinew.addon.workspace.background import SLICE, RunningBake
 
 from . import scenes
@@ -59,7 +60,7 @@ def still() -> Figures:
 
 
 def _slices(name: str, steps: Generator[float, None, object]) -> Figures:
-    job, times = RunningBake(bpy.context.scene, steps), [time.process_time()]
+    job, times = RunningBake(typed.context().scene, steps), [time.process_time()]
     while RunningBake.running:
         job.advance()
         times.append(time.process_time())

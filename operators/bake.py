@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Generator
-from typing import Any
 
 import bpy
+from bpy.types import Event
 
-from ..addon import api
+from ..addon import api, settings
 from ..addon.bake import is_rendering, require_no_render
 from ..addon.progress import finish
 from ..addon.scene.edit_mode import out_of_edit_mode
 from ..addon.solvers.abilities import unavailable
 from ..addon.translations import retell, say
-from ..addon.workspace import live, state
+from ..addon.workspace import live, state, typed
 from ..addon.workspace.background import SLICE, RunningBake
+from ..addon.workspace.typed import Context, Outcome
 from .base import Operator
 
 # Any other input could change or free what the bake is reading.
 _LOOKING_AROUND = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "TIMER")
+
+Steps = Generator[float, None, None]
 
 
 class Baking(Operator):
@@ -25,10 +28,8 @@ class Baking(Operator):
 
     bl_options = {"UNDO"}
 
-    def steps(self, context: Any, patience: float) -> Generator[float, None, Any]:
-        raise NotImplementedError
-
-    def conclude(self, result: Any) -> None:
+    def steps(self, context: Context, patience: float) -> Steps:
+        """They end by telling the user what became of it."""
         raise NotImplementedError
 
     def status(self, share: float | None) -> str:
@@ -38,23 +39,25 @@ class Baking(Operator):
         return say("Baking: {share:.0%}. Esc cancels", share=share)
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         if not live.has_cast(context.scene):
             return say("There is no character to bake. Select an armature and press Set Up")
-        reason = unavailable(context.scene.sinew.solver)
+        reason = unavailable(settings.of(context.scene).solver)
         if reason and not api.aircraft_in(context.scene):
             return retell(reason)
         return ""
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         live.cancel()
         require_no_render()
         with out_of_edit_mode():
-            result = finish(self.steps(context, math.inf))
+            finish(self.steps(context, math.inf))
         live.settle()
-        self.conclude(result)
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        return self.start(typed.context())
+
+    def start(self, context: Context) -> Outcome:
         if bpy.app.background:
             return self.execute(context)
         if context.mode.startswith("EDIT"):  # its undo steps hold only the edited object
@@ -65,7 +68,8 @@ class Baking(Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, _context: bpy.types.Context, event: Event) -> Outcome:
+        context = typed.context()
         if event.type == "ESC" or self._job is not RunningBake.running:
             self.cancel(context)
             self.report({"INFO"}, self.status(None))
@@ -73,16 +77,15 @@ class Baking(Operator):
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(_LOOKING_AROUND) else "RUNNING_MODAL"}
         try:
-            result = self._job.advance()
+            self._job.advance()
         except api.SinewError as error:
             self.tell("ERROR", error)
             return {"CANCELLED"}
         finally:
             if not RunningBake.running:
                 self.cancel(context)
-        if result:
+        if not RunningBake.running:
             live.settle()
-            self.conclude(result)
             return {"FINISHED"}
         status = self.status(self._job.progress)
         if is_rendering():
@@ -91,7 +94,8 @@ class Baking(Operator):
             context.workspace.status_text_set(status)
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, _context: bpy.types.Context) -> None:
+        context = typed.context()
         RunningBake.cancel()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
@@ -104,10 +108,8 @@ class SINEW_OT_bake(Baking):
 
     bl_idname, bl_label = "sinew.bake", "Bake"
 
-    def steps(self, context: Any, patience: float) -> Generator[float, None, api.Report]:
-        return api.bake_steps(context.scene, patience)
-
-    def conclude(self, result: api.Report) -> None:
+    def steps(self, context: Context, patience: float) -> Steps:
+        result = yield from api.bake_steps(context.scene, patience)
         self.report({"INFO"}, say("Baked in {seconds:.1f} s", seconds=sum(result.seconds.values())))
         for warning in result.warnings:
             self.tell("WARNING", warning.text)

@@ -1,20 +1,21 @@
 """Applying a result, and carrying a set-up to a file, another rig or the other side."""
 
-from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
+import bpy
 from bpy.props import StringProperty
+from bpy.types import Event, Object
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..addon import presets
-from ..addon.apply import Applied, Options, apply_steps, why_not
+from ..addon import presets, settings
+from ..addon.apply import Options, apply_steps, why_not
 from ..addon.errors import SinewError
 from ..addon.scene.cast import source_of
 from ..addon.settings.fields import choice, number, switch
 from ..addon.translations import say
-from ..addon.workspace import selection
-from .bake import Baking
+from ..addon.workspace import selection, typed
+from ..addon.workspace.typed import Context, Outcome
+from .bake import Baking, Steps
 from .base import Operator
 
 _JSON_ONLY = StringProperty(default="*.json", options={"HIDDEN"})
@@ -22,21 +23,23 @@ _JSON_ONLY = StringProperty(default="*.json", options={"HIDDEN"})
 
 class _OnArmature(Operator):
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: Context) -> str:
         armature = selection.armature(context)
         return cls.obstacle_on(context, armature) if armature else say("Select an armature")
 
     @classmethod
-    def obstacle_on(cls, context: Any, armature: Any) -> str:
-        return "" if armature.sinew.is_character else say("Press Set Up first")
+    def obstacle_on(cls, context: Context, armature: Object) -> str:
+        return "" if settings.of(armature).is_character else say("Press Set Up first")
 
-    def run(self, context: Any) -> None:
-        self.run_on(context, selection.armature(context))
+    def run(self, context: Context) -> None:
+        armature = selection.armature(context)
+        assert armature
+        self.run_on(context, armature)
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Context, armature: Object) -> None:
         raise NotImplementedError
 
-    def tell_unmatched(self, armature: Any, unmatched: list[str]) -> None:
+    def tell_unmatched(self, armature: Object, unmatched: list[str]) -> None:
         if unmatched:
             self.tell("WARNING", f'"{armature.name}" lacks these bones: {", ".join(unmatched)}')
 
@@ -74,35 +77,33 @@ class SINEW_OT_apply(Baking):
     _is_from_dialog = False
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
-        return why_not(selection.prop(context) or selection.armature(context))
+    def obstacle(cls, context: Context) -> str:
+        return why_not(selection.performer(context) or selection.armature(context))
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
         self._is_from_dialog = True
-        return context.window_manager.invoke_props_dialog(self)
+        return typed.context().window_manager.invoke_props_dialog(self)
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: bpy.types.Context) -> Outcome:
         """A script, or Adjust Last Operation, needs the result at once."""
         is_from_dialog, self._is_from_dialog = self._is_from_dialog, False
-        return super().invoke(context, None) if is_from_dialog else super().execute(context)
+        return self.start(typed.context()) if is_from_dialog else super().execute(context)
 
-    def steps(self, context: Any, patience: float) -> Generator[float, None, Applied]:
-        source = selection.prop(context) or selection.armature(context)
+    def steps(self, context: Context, patience: float) -> Steps:
+        source = selection.performer(context) or selection.armature(context)
         assert source
         options = Options(self.tolerance, self.shared_frames, self.override_constraints)
-        return apply_steps(source, self.mode == "LAYER", options)
-
-    def status(self, share: float | None) -> str:
-        if share is None:
-            return say("Apply cancelled")
-        return say("Applying: {share:.0%}. Esc cancels", share=share)
-
-    def conclude(self, result: Applied) -> None:
+        result = yield from apply_steps(source, self.mode == "LAYER", options)
         self.tell("INFO", str(result).splitlines()[0])
         for miss in reversed(result.unreached):  # the status bar shows the last
             self.tell("WARNING", miss.text)
         if result.advice:
             self.tell("WARNING", result.advice)
+
+    def status(self, share: float | None) -> str:
+        if share is None:
+            return say("Apply cancelled")
+        return say("Applying: {share:.0%}. Esc cancels", share=share)
 
 
 class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]
@@ -116,7 +117,7 @@ class SINEW_OT_save_preset(ExportHelper, _OnArmature):  # type: ignore[misc]
     filter_glob: _JSON_ONLY
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Context, armature: Object) -> None:
         presets.save_preset(armature, self.filepath)
         self.tell("INFO", f'Saved "{Path(self.filepath).name}"')
 
@@ -131,10 +132,10 @@ class SINEW_OT_load_preset(ImportHelper, _OnArmature):  # type: ignore[misc]
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
 
     @classmethod
-    def obstacle_on(cls, context: Any, armature: Any) -> str:
+    def obstacle_on(cls, context: Context, armature: Object) -> str:
         return ""
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Context, armature: Object) -> None:
         self.tell_unmatched(armature, presets.load_preset(armature, self.filepath))
 
 
@@ -145,16 +146,16 @@ class SINEW_OT_copy_setup(_OnArmature):
     bl_label = "Copy Set-Up to Selected"
 
     @staticmethod
-    def others(context: Any, armature: Any) -> list[Any]:
+    def others(context: Context, armature: Object) -> list[Object]:
         selected = dict.fromkeys(map(source_of, context.selected_objects))
         return [other for other in selected if other.type == "ARMATURE" and other != armature]
 
     @classmethod
-    def obstacle_on(cls, context: Any, armature: Any) -> str:
+    def obstacle_on(cls, context: Context, armature: Object) -> str:
         alone = "" if cls.others(context, armature) else say("Also select the armatures to copy to")
         return super().obstacle_on(context, armature) or alone
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Context, armature: Object) -> None:
         refusals = []
         others = self.others(context, armature)
         for other in others:
@@ -183,7 +184,7 @@ class SINEW_OT_mirror(_OnArmature):
         ],
     )
 
-    def run_on(self, context: Any, armature: Any) -> None:
+    def run_on(self, context: Context, armature: Object) -> None:
         self.tell("INFO", f"Bones changed: {len(presets.mirror(armature, self.side))}")
 
 

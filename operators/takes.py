@@ -1,6 +1,5 @@
 """Keeping, choosing, varying and exporting takes."""
 
-from collections.abc import Generator
 from pathlib import Path
 
 import bpy
@@ -16,7 +15,7 @@ from ..addon.takes import search, shelf, varying
 from ..addon.translations import say
 from ..addon.workspace import live, selection, typed
 from ..addon.workspace.typed import Context, Outcome
-from .bake import Baking
+from .bake import Baking, Steps
 from .base import OnCharacter
 
 
@@ -145,12 +144,10 @@ class SINEW_OT_vary(_Varying):
 
     bl_idname, bl_label = "sinew.vary", "Bake Variations"
 
-    def steps(self, context: Context, patience: float) -> Generator[float, None, list[str]]:
+    def steps(self, context: Context, patience: float) -> Steps:
         own = _own(context).variations
         options = own.count, own.seed, own.amount, own.compass, own.mark
-        return varying.vary_steps(selection.the_character(context), *options, patience)
-
-    def conclude(self, result: list[str]) -> None:
+        result = yield from varying.vary_steps(selection.the_character(context), *options, patience)
         self.report({"INFO"}, say("Takes kept: {count}", count=len(result)))
 
 
@@ -164,13 +161,11 @@ class SINEW_OT_land_on(_Varying):
         has_mark = _own(context).variations.mark
         return super().obstacle(context) or ("" if has_mark else say("Select an empty as the Mark"))
 
-    def steps(self, context: Context, patience: float) -> Generator[float, None, search.Landing]:
+    def steps(self, context: Context, patience: float) -> Steps:
         own = _own(context).variations
-        return search.land_steps(
+        result = yield from search.land_steps(
             selection.the_character(context), own.mark, own.seed, patience=patience
         )
-
-    def conclude(self, result: search.Landing) -> None:
         told = say("Ends {miss:.2f} m from the mark. Bakes: {bakes}", **vars(result))
         self.report({"INFO" if result.miss <= search.NEAR else "WARNING"}, told)
 

@@ -39,6 +39,12 @@ def test_the_physics_loads_without_blender():
     assert found.stdout.strip() == "set()", found.stderr
 
 
+def test_a_script_that_enables_it_can_end():
+    """The bpy 4.5 module hangs at exit if anything, such as typing's caches, keeps our classes."""
+    script = "import bpy, addon_utils; addon_utils.enable('sinew', default_set=True)"
+    subprocess.run([sys.executable, "-P", "-c", script], check=True, timeout=120)
+
+
 def test_imports_run_one_way():
     def layer(parts):
         return LAYERS.index(parts[1] if parts[0] == "addon" else parts[0])

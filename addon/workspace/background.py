@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Scene
 
 from ..bake import bake_steps, is_rendering
+from . import typed
 
 SLICE = 0.01  # seconds of work, after which the interface may respond
 _NEWS = 0.25  # seconds between two redraws of the progress
@@ -17,15 +19,18 @@ _DRAGS = ("TRANSFORM_OT", "GIZMOGROUP_OT", "SINEW_OT", "POSE_OT", "GRAPH_OT")
 is_quiet = False
 
 
-def window() -> Any:
-    manager: Any = bpy.context.window_manager
-    return bpy.context.window or next(iter(manager.windows), None)
+def window() -> typed.Window:
+    """A timer has none in its context."""
+    return cast(typed.Window, bpy.context.window or windows()[0])
+
+
+def windows() -> list[typed.Window]:
+    return cast(list[typed.Window], typed.context().window_manager.windows[:])
 
 
 def flush() -> None:
     """Have Blender evaluate, and tell of, the edits made so far."""
-    manager: Any = bpy.context.window_manager
-    for each in manager.windows:
+    for each in windows():
         each.view_layer.update()
 
 
@@ -44,8 +49,7 @@ def quietly() -> Iterator[None]:
 
 def is_user_busy() -> bool:
     """Whether the scene must be left alone for now."""
-    manager: Any = bpy.context.window_manager
-    running = (op.bl_idname for each in manager.windows for op in each.modal_operators if op)
+    running = (op.bl_idname for each in windows() for op in each.modal_operators if op)
     active = window().view_layer.objects.active
     return (
         any(name.startswith(_DRAGS) for name in running)
@@ -65,8 +69,7 @@ def stop(timer: Callable[[], float | None]) -> None:
 
 
 def _redraw_sidebars() -> None:
-    manager: Any = bpy.context.window_manager
-    areas = (area for each in manager.windows if each.screen for area in each.screen.areas)
+    areas = (area for each in windows() if each.screen for area in each.screen.areas)
     for area in (area for area in areas if area.type == "VIEW_3D"):
         for region in area.regions:
             if region.type == "UI":
@@ -78,7 +81,7 @@ class RunningBake:
 
     running: "RunningBake | None" = None
 
-    def __init__(self, scene: Any, steps: Generator[float, None, object] | None = None) -> None:
+    def __init__(self, scene: Scene, steps: Generator[float, None, object] | None = None) -> None:
         """`steps` may be a series of bakes."""
         RunningBake.cancel()
         self.progress, self.scene_uid = 0.0, scene.session_uid
@@ -87,7 +90,7 @@ class RunningBake:
         RunningBake.running = self
 
     def advance(self) -> object:
-        """Work for one slice. Returns None until the result is written, and then the report."""
+        """Work for one slice. Returns None until the steps end, and then what they return."""
         self.has_news = time.perf_counter() > self._next_news
         if self.has_news:
             self._next_news = time.perf_counter() + _NEWS

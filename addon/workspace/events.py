@@ -14,13 +14,12 @@ from .background import RunningBake
 
 
 def _edited(scene: Scene, _graph: Depsgraph) -> None:
-    window = background.window()
-    if not window or scene.original != window.scene:
+    if not background.windows() or scene.original != background.window().scene:
         return  # Sinew's private scene
     focus.notice()
     if not background.is_quiet:
         survey.notice()
-        live.notice(window.scene)
+        live.notice(background.window().scene)
 
 
 def _let_go(*_ignored: object) -> None:

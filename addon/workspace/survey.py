@@ -69,7 +69,8 @@ def tick() -> float | None:
             for problem in problems.find(scene)
         ]
         props, masses = cast.props(scene), {}
-        for source in (*cast.characters(scene), *{active and cast.source_of(active)} & {*props}):
+        chosen = (prop for prop in props if active and prop == cast.source_of(active))
+        for source in (*cast.characters(scene), *chosen):
             with suppress(SinewError):  # it is among the problems, or the bake will tell
                 masses[source.session_uid] = figures.masses(scene, source)
         uids = (frozenset(o.session_uid for o in each) for each in (cast.colliders(scene), props))

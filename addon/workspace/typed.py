@@ -21,11 +21,15 @@ if TYPE_CHECKING:
         window_manager: bpy.types.WindowManager
         workspace: bpy.types.WorkSpace
 
+    class Window(bpy.types.Window):
+        scene: bpy.types.Scene
+        view_layer: bpy.types.ViewLayer
+
     Icon = Literal[IconItems]
     Level = Literal[WmReportItems]
     Outcome = set[Literal[OperatorReturnItems]]
 else:
-    Context, Icon, Level, Outcome = bpy.types.Context, str, str, set
+    Context, Window, Icon, Level, Outcome = bpy.types.Context, bpy.types.Window, str, str, set
 
 
 def context() -> Context:
