@@ -113,19 +113,21 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
     is_thinned = len(rows) <= rows[-1] - rows[0]
     mode = "BEZIER" if is_thinned else "LINEAR"
     write_keys(armature, track.path, times, values, mode, group=track.group)
+    channels = writable_channels(armature)
+    curves = [channels.find(track.path, index=index) for index in range(values.shape[1])]
+    for curve in curves:
+        curve.mute = False
+        for modifier in list(curve.modifiers):
+            curve.modifiers.remove(modifier)
+    if not is_thinned:
+        return
     thirds = np.pad(np.diff(rows), 1, constant_values=1) / 3  # in frames, as the slopes are
     spacing = np.ptp(key_times) / max(len(key_times) - 1, 1)
     kind = _FREE if track.has_free_handles else _ALIGNED
-    sides = list(
-        zip(("left", "right"), (-thirds[:-1], thirds[1:]), track.slopes_at(rows), strict=True)
-    )
-    for index in range(values.shape[1]):
-        curve = writable_channels(armature).find(track.path, index=index)
-        curve.mute, keys = False, curve.keyframe_points
-        for modifier in list(curve.modifiers):
-            curve.modifiers.remove(modifier)
-        if is_thinned and len(keys) > 1:
-            for side, reach, slopes in sides:
+    sides = zip(("left", "right"), (-thirds[:-1], thirds[1:]), track.slopes_at(rows), strict=True)
+    for side, reach, slopes in sides:
+        for index, keys in enumerate(curve.keyframe_points for curve in curves):
+            if len(keys) > 1:
                 keys.foreach_set(f"handle_{side}_type", [kind] * len(keys))
                 handles = np.c_[
                     times + reach * spacing, values[:, index] + slopes[:, index] * reach

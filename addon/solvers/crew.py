@@ -120,7 +120,8 @@ class _Round:
         if None not in self.running or time.perf_counter() > self._next_look:
             self._deal()
             busy = [place for place in self.running if place]
-            wait([child.pipe for child in busy], 0 if None in self.running else _WAIT)
+            if None not in self.running:
+                wait([child.pipe for child in busy or _at_hand()], _WAIT)
             for child in busy:
                 self._step(child)
             self._next_look = time.perf_counter() + _LOOK
