@@ -26,15 +26,17 @@ Figures = Iterator[tuple[str, float]]
 def cores() -> Figures:
     """Each bake starts its own children."""
     count = len(os.sched_getaffinity(0))
-    for characters, frames in ((8, 300), (2, 30)):
+    for characters, frames in ((8, 200), (2, 30)):
         scenes.leaners(frames, characters)
         sinew.bake()
-        runs = [[_bake_on(allowed) for allowed in (1, count)] for _ in range(3)]
-        (wall, (alone,)), (shared_wall, shared) = map(min, zip(*runs, strict=True))
-        what = f"{characters} characters, {frames} frames, {count} cores / one"
-        yield f"{what}: wall time", shared_wall / wall
-        yield "    CPU time of the busiest process", max(shared) / alone
-        yield f"    CPU time of all {len(shared)}", sum(shared) / alone
+        ratios = []
+        for _ in range(3):
+            (wall, (alone,)), (shared_wall, shared) = _bake_on(1), _bake_on(count)
+            ratios.append((shared_wall / wall, max(shared) / alone, sum(shared) / alone))
+        walls, busiest, total = np.median(ratios, axis=0)
+        yield f"{characters} characters, {frames} frames, {count} cores / one: wall time", walls
+        yield "    CPU time of the busiest process", busiest
+        yield f"    CPU time of all {len(shared)}", total
 
 
 def still() -> Figures:

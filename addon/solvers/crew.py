@@ -20,6 +20,7 @@ _Place = Child | None  # None is Blender's own process
 
 _SMALL = 0.1  # seconds: work that is over by then is not shared
 _WORTH_A_CHILD = 1.0  # seconds of backlog for each process. A child takes half of that to start
+_UNTOLD = 0.25  # of an errand: its progress says little before that, as it prepares
 _WAIT = 0.002  # seconds for which Blender waits for its children at a time
 _LOOK = 0.01  # seconds between two looks at them, while it has work of its own
 _NEVER = 4  # the rank of an errand that a process must leave alone
@@ -113,7 +114,9 @@ class _Round:
         self.running: dict[_Place, tuple[Errand, Generator[float, None, Any]]] = {}
         self._blender: list[_Place] = [None] if in_blender else []
         self._start, self._next_look, self._cores = time.perf_counter(), 0.0, cores()
-        self._has_hired = False
+        # Blender's own work is timed by its CPU, since on a busy machine a child is of no help.
+        self._clock = time.process_time if in_blender else time.perf_counter
+        self._clock_start, self._has_hired = self._clock(), False
 
     def advance(self) -> None:
         """One step of Blender's own errand, or a short wait for the children."""
@@ -168,9 +171,9 @@ class _Round:
 
     def _grow(self, count: int) -> None:
         """Start a child if there is no process to do the work, or if another will pay."""
-        spent, begun = time.perf_counter() - self._start, {e for e, _ in self.running.values()}
+        spent, begun = self._clock() - self._clock_start, {e for e, _ in self.running.values()}
         waiting = len(self.shares) - len(self.results) - len(begun)
-        backlog = waiting * spent / max(sum(self.shares.values()), 0.02)
+        backlog = waiting * spent / max(sum(self.shares.values()), _UNTOLD)
         has_room = _can_hire and count < min(self._cores, len(begun) + waiting)
         if not count and self._has_hired:
             raise Stopped
