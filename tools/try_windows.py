@@ -29,8 +29,9 @@ CHECKS = {
 WINE = {
     "WINEDEBUG": "-all",
     # Microsoft's runtime in the place of Wine's, and no offer to install .NET or a browser.
+    # After Wine's debugger, a crash would end with code 0.
     "WINEDLLOVERRIDES": "msvcp140,msvcp140_atomic_wait,vcruntime140,vcruntime140_1=n;"
-    "mscoree,mshtml=",
+    "mscoree,mshtml,winedbg.exe=",
 }
 
 

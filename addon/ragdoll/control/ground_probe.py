@@ -1,5 +1,6 @@
 """What lies under a point: vertical rays on the colliders."""
 
+import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -151,7 +152,7 @@ class _Bins:
         if not len(corners):
             return
         edges = np.diff(corners[:: 1 + len(corners) // 1000], axis=1) @ np.array([1, 1j, 0])
-        way = np.exp(0.5j * np.angle((edges * edges).sum()))
+        way = cmath.rect(1, cmath.phase((edges * edges).sum()) / 2)
         self._axes = np.array([[way.real, -way.imag], [way.imag, way.real], [0, 0]])
         a, b, c = (corners[:, corner] @ self._axes for corner in range(3))
         self._low, self._high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
