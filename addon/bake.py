@@ -93,7 +93,9 @@ def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
         require_current(armature)
     follow_renamed_bones()
     memory.tidy()
-    baked_from = yield from portion(fingerprints.shot_steps(scene), 0, 0)
+    # Only a sidebar reads the digest, which would be a tenth of a script's bake.
+    is_watched = patience < math.inf or not bpy.app.background
+    baked_from = (yield from portion(fingerprints.shot_steps(scene), 0, 0)) if is_watched else ""
     seconds: dict[str, float] = {}
 
     @contextmanager
@@ -142,8 +144,9 @@ def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
         stamp(scene)
         keep_choice(scene)
         recipe.note_bake(scene)
-        # A flight is keyed on the aircraft itself.
-        settings.of(scene).baked_from = fingerprints.of_shot(scene) if flights else baked_from
+        if flights and is_watched:  # a flight is keyed on the aircraft itself
+            baked_from = fingerprints.of_shot(scene)
+        settings.of(scene).baked_from = baked_from
     return report
 
 

@@ -12,7 +12,9 @@ from shots import box, floor, person, play, wall
 from sidebar import activate, drain, in_view, press, says, sidebar
 
 import sinew
+from sinew.addon.progress import finish
 from sinew.addon.scene import cast, fingerprints
+from sinew.addon.scene.reading import read_shot
 from sinew.addon.workspace import aiming, cues, focus, picking, selection, state, survey
 
 ops = bpy.ops.sinew
@@ -133,8 +135,9 @@ def test_hits_holds_and_blasts_are_one_list_in_order_of_time(scene):
 
 def test_a_bake_is_out_of_date_from_an_edit_until_that_is_taken_back(scene):
     hero, blocker = activate(person(4, "walk")), wall(-1)
-    sinew.bake()
+    finish(sinew.bake_steps(scene, patience=1))
     scene.frame_set(3)
+    assert scene.sinew.baked_from
     assert says(shown_panel("Sinew"), "Up to date")
     for owner, name, value in (
         (lambda: hero.sinew, "clumsiness", 0.9),
@@ -157,7 +160,7 @@ def test_a_bake_is_out_of_date_from_an_edit_until_that_is_taken_back(scene):
 def test_a_saved_bake_is_up_to_date_in_another_process(scene, tmp_path):
     person(4, "walk").sinew.ignore = bpy.data.collections.new("Nothing")
     wall(-1).modifiers.new("Bevel", "BEVEL")
-    sinew.bake()
+    finish(sinew.bake_steps(scene, patience=1))
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     script = f"""
 import os, bpy, addon_utils
@@ -178,7 +181,7 @@ def test_the_mass_that_is_shown_is_the_one_that_is_simulated(scene):
     survey.notice()
     drain(survey.tick)
     shown = {uid: sum(parts.values()) for uid, parts in survey.request(scene).masses.items()}
-    reading = sinew.addon.progress.finish(sinew.addon.scene.reading.read_shot(scene, math.inf))
+    reading = finish(read_shot(scene, math.inf))
     for source, simulated in zip(reading.sources, reading.shot.characters, strict=True):
         assert shown[source.session_uid] == pytest.approx(simulated.mass, rel=1e-3)
     assert says(sidebar()["Character"], f"Automatic: {shown[hero.session_uid]:.0f} kg")
