@@ -14,7 +14,7 @@ from ..addon.solvers.abilities import unavailable
 from ..addon.translations import retell, say
 from ..addon.workspace import live, state, typed
 from ..addon.workspace.background import SLICE, RunningBake
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 from .base import Operator
 
 # Any other input could change or free what the bake is reading.
@@ -54,10 +54,10 @@ class Baking(Operator):
             finish(self.steps(context, math.inf))
         live.settle()
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         return self.start(typed.context())
 
-    def start(self, context: Context) -> Outcome:
+    def start(self, context: Context) -> Returned:
         if bpy.app.background:
             return self.execute(context)
         if context.mode.startswith("EDIT"):  # its undo steps hold only the edited object
@@ -68,7 +68,7 @@ class Baking(Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def modal(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         if event.type == "ESC" or self._job is not RunningBake.running:
             self.cancel(context)

@@ -6,7 +6,7 @@ from bpy.types import Object, PoseBone
 from ..addon.errors import SinewError
 from ..addon.translations import CONTEXT, retell, say
 from ..addon.workspace import editing, selection, typed
-from ..addon.workspace.typed import Context, Level, Outcome
+from ..addon.workspace.typed import Context, Level, Returned
 
 
 class Operator(bpy.types.Operator):
@@ -27,7 +27,7 @@ class Operator(bpy.types.Operator):
             cls.poll_message_set(retell(reason))
         return not reason
 
-    def execute(self, _context: bpy.types.Context) -> Outcome:
+    def execute(self, _context: bpy.types.Context) -> Returned:
         try:
             self.run(typed.context())
         except SinewError as error:

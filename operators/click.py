@@ -6,7 +6,7 @@ from bpy.types import Event, KeyMap, KeyMapItem
 from ..addon.scene import cast
 from ..addon.translations import CONTEXT
 from ..addon.workspace import focus, joints, picking, typed
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 
 _keys: list[tuple[KeyMap, KeyMapItem]] = []
 
@@ -18,7 +18,7 @@ class SINEW_OT_select_body(bpy.types.Operator):
     bl_options = {"UNDO", "INTERNAL"}
     bl_translation_context = CONTEXT
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         if context.mode not in ("OBJECT", "POSE") or event.type != _select_button(context):
             return {"PASS_THROUGH"}

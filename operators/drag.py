@@ -14,7 +14,7 @@ from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import integer
 from ..addon.translations import CONTEXT, say
 from ..addon.workspace import editing, handles, selection, typed
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 
 
 def on_screen(context: Context, points: Array) -> Array:
@@ -41,7 +41,7 @@ class SINEW_OT_drag(bpy.types.Operator):
             return say(BoneSettings.bl_rna.properties[handle.setting].description)
         return ""
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         shown, bone = (
             handles.of_active_bone(context),
@@ -61,7 +61,7 @@ class SINEW_OT_drag(bpy.types.Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def modal(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         own, setting = settings.of(self._bone), self._held.setting
         context.area.tag_redraw()

@@ -10,7 +10,7 @@ from ..addon.scene import cast
 from ..addon.translations import say
 from ..addon.workspace import aiming, cues, picking, selection, typed
 from ..addon.workspace.picking import Spot
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 from .base import OnBones, Operator
 
 _NAVIGATING = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD")
@@ -54,14 +54,14 @@ class SINEW_OT_drag_hit(Operator):
     def run(self, context: Context) -> None:
         raise api.SinewError(say("Dragging needs a mouse. In a script, use add_hit"))
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         context.window.cursor_modal_set("CROSSHAIR")
         context.workspace.status_text_set(say("Press on the skin, and drag. Esc cancels"))
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def modal(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         if event.type in ("ESC", "RIGHTMOUSE"):
             self.cancel(context)

@@ -9,7 +9,7 @@ from ..addon.scene import cast
 from ..addon.settings.fields import integer, switch
 from ..addon.translations import say
 from ..addon.workspace import selection, typed
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 from .base import OnCharacter
 
 
@@ -27,7 +27,7 @@ class SINEW_OT_create_rigid_bodies(OnCharacter):
             return reason
         return "" if cast.physics_rig(selection.the_character(context)) else say("Bake first")
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         self.frame = context.scene.frame_current
         return context.window_manager.invoke_props_dialog(self)

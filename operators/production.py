@@ -14,7 +14,7 @@ from ..addon.scene.cast import source_of
 from ..addon.settings.fields import choice, number, switch
 from ..addon.translations import say
 from ..addon.workspace import selection, typed
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 from .bake import Baking, Steps
 from .base import Operator
 
@@ -80,11 +80,11 @@ class SINEW_OT_apply(Baking):
     def obstacle(cls, context: Context) -> str:
         return why_not(selection.performer(context) or selection.armature(context))
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         self._is_from_dialog = True
         return typed.context().window_manager.invoke_props_dialog(self)
 
-    def execute(self, context: bpy.types.Context) -> Outcome:
+    def execute(self, context: bpy.types.Context) -> Returned:
         """A script, or Adjust Last Operation, needs the result at once."""
         is_from_dialog, self._is_from_dialog = self._is_from_dialog, False
         return self.start(typed.context()) if is_from_dialog else super().execute(context)

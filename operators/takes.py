@@ -14,7 +14,7 @@ from ..addon.settings.scene import SceneSettings
 from ..addon.takes import search, shelf, varying
 from ..addon.translations import say
 from ..addon.workspace import live, selection, typed
-from ..addon.workspace.typed import Context, Outcome
+from ..addon.workspace.typed import Context, Returned
 from .bake import Baking, Steps
 from .base import OnCharacter
 
@@ -87,7 +87,7 @@ class SINEW_OT_rename_take(_OnTake):
 
     new_name: text("Name", "The take's new name")
 
-    def invoke(self, _context: bpy.types.Context, event: Event) -> Outcome:
+    def invoke(self, _context: bpy.types.Context, event: Event) -> Returned:
         context = typed.context()
         self.new_name = self.chosen(context)
         return context.window_manager.invoke_props_dialog(self)

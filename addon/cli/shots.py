@@ -14,7 +14,7 @@ from ..atomic import require_writable
 from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
 from ..files.faults import Warn
-from ..files.footage import Clip
+from ..files.footage import NamedClip
 from ..files.reading import blocked_drivers, missing_textures, open_file
 from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
@@ -153,7 +153,7 @@ def _write(
     path: Path, scene: Any, armature: Any, clip: str, warn: Warn, options: dict[str, Any]
 ) -> None:
     if options["root_motion"] or options["trim"]:
-        reel = [Clip(clip, frame_range(scene))]
+        reel = [NamedClip(clip, frame_range(scene))]
         write_clips(path, scene, armature, reel, warn, options["root_motion"], options["trim"])
     else:
         write_file(path, scene, armature, clip, warn)

@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 
 from .. import api, settings
 from ..errors import SinewError
-from ..files.footage import Clip
+from ..files.footage import NamedClip
 from ..files.reading import open_file
 from ..files.writing import write_clips, write_file
 from ..progress import finish
@@ -107,7 +107,7 @@ def gather(job: BakeJob, progress: Progress) -> ClipResult:
     return ClipResult(job.source, output=job.output, report=report.to_dict())
 
 
-def _clip(scene: Scene, armature: Object, name: str, action: str | None) -> Clip:
+def _clip(scene: Scene, armature: Object, name: str, action: str | None) -> NamedClip:
     """The action that a take was baked from may also move shape keys and other parts."""
     clip = clip_of(shelf.find(scene, name), armature)
 

@@ -14,7 +14,7 @@ _AT_REST = 0.005  # of the skeleton's size: about 1 cm on a person
 
 
 @dataclass(frozen=True)
-class Clip:
+class NamedClip:
     name: str
     frames: range
     cue: Callable[[Object], None] | None = None  # makes a copy of the physics rig play it
@@ -57,7 +57,7 @@ class Footage:
         )
 
 
-def film(scene: Scene, stand_in: StandIn, clip: Clip) -> Footage:
+def film(scene: Scene, stand_in: StandIn, clip: NamedClip) -> Footage:
     rig, loose, shaped = stand_in.rig, stand_in.loose, stand_in.shaped
     if clip.cue:
         clip.cue(rig)

@@ -13,7 +13,7 @@ from ..scene.timing import frame_range, metres_per_unit
 from . import addons, bvh, gltf
 from .character import on_stage, standing_in
 from .faults import Warn, cause_of
-from .footage import Clip, Footage, film
+from .footage import Footage, NamedClip, film
 from .rates import gltf_clock, retime
 from .reel import key_reel
 from .root_motion import find_root, with_root_motion
@@ -35,7 +35,7 @@ def write_file(
         with _writing(path) as draft:
             _save(draft, path)
     elif armature:
-        write_clips(path, scene, armature, [Clip(name, frame_range(scene))], warn)
+        write_clips(path, scene, armature, [NamedClip(name, frame_range(scene))], warn)
     elif kind == ".bvh":
         raise SinewError(f'"{path}" needs a skeleton, and there is none. Write a .blend or .glb')
     else:
@@ -47,7 +47,7 @@ def write_clips(
     path: Path,
     scene: Scene,
     armature: Object,
-    clips: list[Clip],
+    clips: list[NamedClip],
     warn: Warn = print,
     root_motion: bool = False,
     trim: bool = False,

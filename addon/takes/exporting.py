@@ -11,7 +11,7 @@ from bpy.types import Object
 from .. import settings
 from ..errors import SinewError
 from ..files import EXPORTED
-from ..files.footage import Clip
+from ..files.footage import NamedClip
 from ..files.writing import write_clips
 from ..ragdoll.report.report import Finding
 from ..scene import cast
@@ -45,14 +45,14 @@ def export(
     clips = [clip_of(shelf.find(scene, name), source) for name in names or own]
     if not clips:
         playing = source.animation_data and source.animation_data.action
-        clips = [Clip(playing.name if playing else source.name, frame_range(scene))]
+        clips = [NamedClip(playing.name if playing else source.name, frame_range(scene))]
     warnings: list[Finding] = []
     write_clips(target, scene, source, clips, warnings.append, root_motion, trim)
     return warnings
 
 
-def clip_of(take: Take, source: Object) -> Clip:
+def clip_of(take: Take, source: Object) -> NamedClip:
     part = shelf.playable(take).get(source)
     if part is None:
         raise SinewError(f'"{source.name}" is not in "{take.name}". Choose another take')
-    return Clip(take.name, shelf.frames_of(take), partial(parts.play, part))
+    return NamedClip(take.name, shelf.frames_of(take), partial(parts.play, part))

@@ -19,7 +19,7 @@ _PAUSE = 0.2  # seconds without an edit
 
 
 @dataclass(frozen=True)
-class Survey:
+class Overview:
     """Objects are given by `session_uid`: undo makes references to Blender's data unsafe."""
 
     problems: list[Problem] = field(default_factory=list)
@@ -29,13 +29,13 @@ class Survey:
     props: frozenset[int] = frozenset()
 
 
-_last = Survey()
+_last = Overview()
 _surveyed: int | None = None  # the scene's `session_uid`, until it is edited
 _baked_from = ""  # of the result that it had: a bake's own changes raise no notice
 _edited_at = 0.0
 
 
-def request(scene: Scene) -> Survey:
+def request(scene: Scene) -> Overview:
     """The last one, and a new one soon if that is old. Safe while drawing."""
     is_new_result = settings.of(scene).baked_from != _baked_from
     if scene.session_uid != _surveyed or is_new_result:
@@ -50,7 +50,7 @@ def notice() -> None:
 
 def forget() -> None:
     global _last
-    _last = Survey()
+    _last = Overview()
     notice()
     background.stop(tick)
 
@@ -74,7 +74,7 @@ def tick() -> float | None:
             with suppress(SinewError):  # it is among the problems, or the bake will tell
                 masses[source.session_uid] = figures.masses(scene, source)
         uids = (frozenset(o.session_uid for o in each) for each in (cast.colliders(scene), props))
-        _last = Survey(found, _is_stale(scene), masses, *uids)
+        _last = Overview(found, _is_stale(scene), masses, *uids)
         _baked_from = settings.of(scene).baked_from
     if masses and not bpy.app.background:
         crew.warm_up()  # a bake is likely to follow

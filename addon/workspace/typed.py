@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
     Icon = Literal[IconItems]
     Level = Literal[WmReportItems]
-    Outcome = set[Literal[OperatorReturnItems]]
+    Returned = set[Literal[OperatorReturnItems]]
 else:
-    Context, Window, Icon, Level, Outcome = bpy.types.Context, bpy.types.Window, str, str, set
+    Context, Window, Icon, Level, Returned = bpy.types.Context, bpy.types.Window, str, str, set
 
 
 def context() -> Context:

@@ -11,7 +11,7 @@ from ..control.barrier import Barrier, barrier_met
 from ..control.behaviour import NEARLY, Needs, Reflex, anatomy_of
 from ..control.gait import standing, travel
 from ..control.intent import Intent
-from ..control.legwork import Legwork, Posture
+from ..control.legwork import LegPosture, Legwork
 from ..control.pendulum import Layout, Pendulum, Stepper
 from ..control.senses import Senses
 from ..maths import rotation as rot
@@ -35,7 +35,7 @@ _EVEN = 0.01  # legs between the heights of its feet that the clip cannot go on 
 @dataclass(frozen=True)
 class Stagger:
     pendulum: Pendulum
-    posture: Posture
+    posture: LegPosture
     is_homing: bool = False  # whether it steps to known places, and the pendulum has no say
     barrier: Barrier | None = None
 

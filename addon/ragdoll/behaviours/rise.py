@@ -13,9 +13,9 @@ from ..maths.rotation import Array
 from ..model.course import Clip, Course
 from ..model.shot import DOWN, EARTH_GRAVITY, Character
 from ..planning.courses import level_course
-from ..planning.figure import Figure
 from ..planning.lying import choose_way, has_own_way
 from ..planning.perch import Perch, perch_of
+from ..planning.physique import Physique
 from ..planning.rising import LEAD_IN, Wish, facing, plan_rise, yaw
 from ..planning.site import survey
 
@@ -119,7 +119,7 @@ class Rise(Reflex[Rising]):
         course = intent.course
         frame, reflexes, clip = senses.frame, self.character.reflexes, self._animation
         anatomy, ground, row = self.anatomy, senses.ground, round(course.animation_row)
-        figure = Figure.of(self.character, row)
+        physique = Physique.of(self.character, row)
         site = survey(
             partial(self._under, senses),
             ground.colliders,
@@ -128,7 +128,7 @@ class Rise(Reflex[Rising]):
             self.size,
         )
         way = site and choose_way(
-            figure, anatomy, site, senses.pose, self.character.get_ups, self.fps
+            physique, anatomy, site, senses.pose, self.character.get_ups, self.fps
         )
         if not (site and way):
             intent.tell("unsuited", other="Get Up")
@@ -137,7 +137,7 @@ class Rise(Reflex[Rising]):
         wish = Wish(
             row, heading if reflexes.turn_back[frame] else None, reflexes.get_up_time[frame]
         )
-        plan = plan_rise(figure, anatomy, site, way, clip, wish)
+        plan = plan_rise(physique, anatomy, site, way, clip, wish)
         frames = np.minimum(frame + np.arange(len(plan.rows)), self.shot.frame_count - 1)
         ride = ground.carrying(self._bearer(senses), frame, frames)
         onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)

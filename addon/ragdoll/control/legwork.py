@@ -23,7 +23,7 @@ _HEEL, _TRAILING = 0.6, (0.1, 0.5)  # radians that a heel lifts, from and at so 
 _SINK_RATE, _HEEL_RATE = 7.0, 9.0  # times omega
 
 
-class Posture(NamedTuple):
+class LegPosture(NamedTuple):
     sink: Follower  # of the hips
     heels: Follower  # (legs,)
 
@@ -34,12 +34,12 @@ class Legwork:
         self._lengths = np.array([leg.length for leg in anatomy.legs])
         self._toes = {i: toe for i, leg in enumerate(self._legs) for toe in leg.extremity[1:2]}
 
-    def upright(self) -> Posture:
-        return Posture(Follower.at_rest(), Follower.at_rest(len(self._legs)))
+    def upright(self) -> LegPosture:
+        return LegPosture(Follower.at_rest(), Follower.at_rest(len(self._legs)))
 
     def pose(
         self,
-        posture: Posture,
+        posture: LegPosture,
         now: Pendulum,
         tracks: Tracks,
         world: Pose,
@@ -47,7 +47,7 @@ class Legwork:
         layout: Layout,
         senses: Senses,
         intent: Intent,
-    ) -> Posture:
+    ) -> LegPosture:
         """A foot that trails rolls onto its toes, and the hips sink until the legs reach."""
         omega, times = self._stepper.omega, intent.shares / self._fps
         hips, is_down = world.position[-1, [leg.hip for leg in self._legs]], layout.stands[0]
@@ -89,7 +89,7 @@ class Legwork:
             is_barred |= leg.hip in intent.foot_shifts
             if is_down[index] and leg.end is not None and not is_barred:
                 pin_body(senses, intent, leg.foot, track, 1.0, _PLANTED, is_posed=True)
-        return Posture(sink, heels)
+        return LegPosture(sink, heels)
 
     @cached_property
     def _balls(self) -> Array:

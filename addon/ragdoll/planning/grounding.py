@@ -16,7 +16,7 @@ from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
 from ..model.joint_space import to_world
-from .figure import QUARTERS, Figure, angles_of, screws, with_angles
+from .physique import QUARTERS, Physique, angles_of, screws, with_angles
 from .site import Site
 
 RATE = 14  # rows of a sketch, for each beat
@@ -55,21 +55,21 @@ class Sketch:
 
 
 def changed(joints: Pose, change: Array) -> Pose:
-    """`change` is (rows, freedoms), as `figure.screws` orders them."""
+    """`change` is (rows, freedoms), as `physique.screws` orders them."""
     result = with_angles(joints, angles_of(joints) + change[:, 6:].reshape(len(change), -1, 3))
     turn = rot.multiply(rot.from_vector(change[:, 3:6]), joints.rotation[:, 0])
     result[:, 0] = Pose(joints.position[:, 0] + change[:, :3], turn)
     return result
 
 
-def grounded(figure: Figure, site: Site, sketch: Sketch) -> Array:
+def grounded(physique: Physique, site: Site, sketch: Sketch) -> Array:
     """(rows, freedoms): how the sketch must be `changed`."""
-    change = np.zeros((len(sketch.joints), 3 + 3 * len(figure.bodies)))
-    units = np.where(np.arange(change.shape[1]) < 3, figure.size, 1.0)
+    change = np.zeros((len(sketch.joints), 3 + 3 * len(physique.bodies)))
+    units = np.where(np.arange(change.shape[1]) < 3, physique.size, 1.0)
     for done in range(_ROUNDS):
         system = Banded(*change.shape)
-        _keep_to_sketch(system, figure, sketch, change)
-        _Contacts(system, figure, changed(sketch.joints, change)).add(site, sketch)
+        _keep_to_sketch(system, physique, sketch, change)
+        _Contacts(system, physique, changed(sketch.joints, change)).add(site, sketch)
         caution = (1 + done) / 2 / (_CAUTION * units) ** 2
         caution[:3] *= 0.01  # a shift is linear
         system.add_differences(0, caution, 0 * change)
@@ -78,16 +78,16 @@ def grounded(figure: Figure, site: Site, sketch: Sketch) -> Array:
     return change
 
 
-def _keep_to_sketch(system: Banded, figure: Figure, sketch: Sketch, change: Array) -> None:
+def _keep_to_sketch(system: Banded, physique: Physique, sketch: Sketch, change: Array) -> None:
     is_shift, fidelity = np.arange(change.shape[1]) < 3, sketch.fidelity[:, None]
     near = ~is_shift * _FAITHFUL**fidelity / _OFF_SKETCH**2
-    near[:, 3:6] *= len(figure.bodies) / 4  # the root turns them all
+    near[:, 3:6] *= len(physique.bodies) / 4  # the root turns them all
     near[0] = 1e8
     system.add_differences(0, near, change)
-    system.add_differences(1, is_shift * fidelity[1:] / (_DRAG * figure.size) ** 2, change)
-    system.add_differences(2, np.where(is_shift, _LURCH * figure.size, _KINK) ** -2.0, change)
+    system.add_differences(1, is_shift * fidelity[1:] / (_DRAG * physique.size) ** 2, change)
+    system.add_differences(2, np.where(is_shift, _LURCH * physique.size, _KINK) ** -2.0, change)
     angles = angles_of(sketch.joints).reshape(len(change), -1) + change[:, 6:]
-    least, most = figure.limits.reshape(-1, 2).T
+    least, most = physique.limits.reshape(-1, 2).T
     past, before = angles - np.clip(angles, least, most), ((0, 0), (6, 0))
     system.add_differences(0, np.pad(past != 0, before) / _PAST_LIMIT**2, np.pad(past, before))
 
@@ -95,18 +95,18 @@ def _keep_to_sketch(system: Banded, figure: Figure, sketch: Sketch, change: Arra
 class _Contacts:
     """Adds the costs of one round that come from the scenery."""
 
-    def __init__(self, system: Banded, figure: Figure, joints: Pose) -> None:
-        self._system, self._figure = system, figure
-        self._world = to_world(figure.bodies, joints)
-        self._points = figure.outline(self._world)
+    def __init__(self, system: Banded, physique: Physique, joints: Pose) -> None:
+        self._system, self._physique = system, physique
+        self._world = to_world(physique.bodies, joints)
+        self._points = physique.outline(self._world)
         self._screws = screws(self._world, angles_of(joints))
-        carried = figure.bodies.carried()
+        carried = physique.bodies.carried()
         self._moves = np.repeat(np.vstack([carried[:1], carried]), 3, 0).T  # (bodies, freedoms)
         self._all = np.arange(len(carried))
 
     def add(self, site: Site, sketch: Sketch) -> None:
-        figure, size = self._figure, self._figure.size
-        heights = self._points[..., 2] - site.height(self._points) - figure.skin
+        physique, size = self._physique, self._physique.size
+        heights = self._points[..., 2] - site.height(self._points) - physique.skin
         self._keep_out(heights - sketch.clearance[..., None], UP, QUARTERS)
         if site.is_walled:
             gaps, normals = site.wall(self._points)
@@ -116,7 +116,7 @@ class _Contacts:
         is_lowest = (lows == lows.min(1, keepdims=True)) * (1 - sketch.fidelity[:, None])
         spots = self._world.apply(self._borne(self._all, heights))
         self._push(self._all, spots, UP, lows, is_lowest / _HOVER**2)  # it does not float
-        masses = figure.bodies.masses / figure.bodies.masses.max()
+        masses = physique.bodies.masses / physique.bodies.masses.max()
         drags = ease(lows, _NEAR * size, 0.0) * masses * (1 - sketch.fidelity[:, None])
         self._hold(self._all, heights, np.minimum(drags[1:], drags[:-1]) / _DRAG**2)
         if sketch.touches:
@@ -138,13 +138,13 @@ class _Contacts:
 
         least = gaps.reshape(shape).min(-1)
         # One that is only just clear is slowed, or it would be in and out on alternate rounds.
-        weights = ease(least, 2 * _INSIDE * self._figure.size, 0.0) / _INSIDE**2
+        weights = ease(least, 2 * _INSIDE * self._physique.size, 0.0) / _INSIDE**2
         if weights.any():
             spots, ways = at_deepest(self._points), at_deepest(normals)
             self._push(self._all.repeat(parts), spots, ways, np.minimum(least, 0), weights)
 
     def _push(self, bodies: Array, spots: Array, ways: Array, gaps: Array, weights: Array) -> None:
-        scales, used = np.sqrt(weights) / self._figure.size, weights.any(0)
+        scales, used = np.sqrt(weights) / self._physique.size, weights.any(0)
         ways = np.broadcast_to(ways, spots.shape)
         slopes = self._slopes(bodies[used], spots[:, used], ways[:, used], slice(None))
         self._system.add(slopes * scales[:, used, None], (gaps * scales)[:, used])
@@ -152,7 +152,7 @@ class _Contacts:
     def _hold(self, bodies: Array, heights: Array, weights: Array) -> None:
         """From each row to the next, the spot on which a body rests stays where it is."""
         used = weights.any(0)
-        bodies, scales = bodies[used], np.sqrt(weights[:, used]) / self._figure.size
+        bodies, scales = bodies[used], np.sqrt(weights[:, used]) / self._physique.size
         local = self._borne(bodies, (heights[1:, used] + heights[:-1, used]) / 2)
         rows = slice(None, -1), slice(1, None)
         before, after = (self._world[each, bodies].apply(local) for each in rows)
@@ -162,8 +162,8 @@ class _Contacts:
             self._system.add_across(-first, second, (after - before) @ way * scales)
 
     def _balance(self, bodies: Array, spots: Array, loads: Array, poise: Array) -> None:
-        own, total = self._figure.bodies, loads.sum(1, keepdims=True)
-        scales = np.sqrt(poise[:, None] * np.minimum(total, 1)) / (_LEAN * self._figure.size)
+        own, total = self._physique.bodies, loads.sum(1, keepdims=True)
+        scales = np.sqrt(poise[:, None] * np.minimum(total, 1)) / (_LEAN * self._physique.size)
         masses = np.tile(own.masses / own.masses.sum(), (len(loads), 1))
         shares = (np.hstack([masses, -loads / np.maximum(total, 1e-9)]) * scales)[:, None]
         points = np.concatenate([self._world.apply(own.centres), spots], 1)
@@ -173,9 +173,9 @@ class _Contacts:
 
     def _borne(self, bodies: Array, heights: Array) -> Array:
         """(rows, bodies, 3) on each: the middle of its lowest points."""
-        shares = np.exp((heights.min(-1, keepdims=True) - heights) / (_FLAT * self._figure.size))
+        shares = np.exp((heights.min(-1, keepdims=True) - heights) / (_FLAT * self._physique.size))
         shares /= shares.sum(-1, keepdims=True)
-        return np.asarray((shares[:, :, None] @ self._figure.points[bodies])[:, :, 0])
+        return np.asarray((shares[:, :, None] @ self._physique.points[bodies])[:, :, 0])
 
     def _slopes(self, bodies: Array, spots: Array, ways: Array, rows: slice) -> Array:
         """(rows, spots, freedoms): how fast each freedom moves each spot along its way."""

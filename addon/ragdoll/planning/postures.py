@@ -14,7 +14,7 @@ from ..maths.limb_ik import reach
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.joint_space import to_joints, to_world
-from .figure import Figure
+from .physique import Physique
 
 _X, _Y, _Z = np.eye(3)
 _BEAT = 0.62  # seconds, for a body of one metre
@@ -32,7 +32,7 @@ class Posture(NamedTuple):
     prop: float = 0  # how far the far hand rests on its knee
 
 
-class Contact(NamedTuple):
+class Support(NamedTuple):
     part: str  # seat, knee, toes, heel or hand
     limb: int  # 0 near and 1 far; the arms or front legs are 2 and 3
     start: float
@@ -42,8 +42,8 @@ class Contact(NamedTuple):
 class Route(NamedTuple):
     postures: tuple[Posture, ...]
     entries: int  # how many of the first postures it may start from
-    contacts: tuple[Contact, ...]
-    swings: tuple[Contact, ...] = ()  # when a foot or a hand is carried clear of the ground
+    contacts: tuple[Support, ...]
+    swings: tuple[Support, ...] = ()  # when a foot or a hand is carried clear of the ground
 
 
 # fmt: off
@@ -63,10 +63,10 @@ _FROM_ALL_FOURS = (
             ((22, 62, 3), (32, 36, 4)), ((10, 28, 12), (8, 35, 14))),
 )
 _KNEELING = (
-    Contact("knee", 0, -3.0, -0.7), Contact("toes", 0, -2.2), Contact("toes", 1, -2.0, -1.7),
-    Contact("toes", 1, -0.9), Contact("heel", 1, -0.9),
+    Support("knee", 0, -3.0, -0.7), Support("toes", 0, -2.2), Support("toes", 1, -2.0, -1.7),
+    Support("toes", 1, -0.9), Support("heel", 1, -0.9),
 )
-_STEP_THROUGH = (Contact("toes", 1, -1.7, -0.9),)
+_STEP_THROUGH = (Support("toes", 1, -1.7, -0.9),)
 _FACE_DOWN = Route(
     (
         Posture(-3.1, (90, 0, 0), (-6, 0, 0), -20, ((6, 24, 3),) * 2, ((-15, 125, 35),) * 2, 1),
@@ -75,8 +75,8 @@ _FACE_DOWN = Route(
     ),
     6,
     (
-        Contact("seat", 0, -9, -3.1), Contact("knee", 1, -3.0, -1.8),
-        Contact("hand", 2, -3.05, -1.9), Contact("hand", 3, -3.05, -1.9), *_KNEELING,
+        Support("seat", 0, -9, -3.1), Support("knee", 1, -3.0, -1.8),
+        Support("hand", 2, -3.05, -1.9), Support("hand", 3, -3.05, -1.9), *_KNEELING,
     ),
     _STEP_THROUGH,
 )
@@ -92,8 +92,8 @@ _FACE_UP = Route(
     ),
     3,
     (
-        Contact("seat", 0, -9, -3.0), Contact("knee", 1, -2.05, -1.8),
-        Contact("hand", 2, -2.7, -1.9), Contact("hand", 3, -2.6, -1.9), *_KNEELING,
+        Support("seat", 0, -9, -3.0), Support("knee", 1, -2.05, -1.8),
+        Support("hand", 2, -2.7, -1.9), Support("hand", 3, -2.6, -1.9), *_KNEELING,
     ),
     _STEP_THROUGH,
 )
@@ -122,15 +122,15 @@ QUADRUPED = (
             Posture(0.0, (-3, 0, 0), (0, 0, 0), 5, ((0, 40, 0),) * 2, ((0, 20, 0),) * 2),
         ),
         4,
-        (Contact("seat", 0, -9, -1.6), *(Contact("toes", limb, -1.15) for limb in range(4))),
+        (Support("seat", 0, -9, -1.6), *(Support("toes", limb, -1.15) for limb in range(4))),
     ),
 )
 # fmt: on
 
 
-def beat(figure: Figure) -> float:
+def beat(physique: Physique) -> float:
     """Seconds, at a natural pace. They go as a pendulum's, so that a giant is slow."""
-    return float(_BEAT * figure.size**0.5)
+    return float(_BEAT * physique.size**0.5)
 
 
 def paired(anatomy: Anatomy, side: int) -> list[Limb]:
@@ -139,10 +139,10 @@ def paired(anatomy: Anatomy, side: int) -> list[Limb]:
     return [limb for first in range(0, len(limbs), 2) for limb in limbs[first : first + 2][::-side]]
 
 
-def posed(figure: Figure, anatomy: Anatomy, postures: tuple[Posture, ...], side: int) -> Pose:
+def posed(physique: Physique, anatomy: Anatomy, postures: tuple[Posture, ...], side: int) -> Pose:
     """(postures, bodies) in joint space, resting on z = 0 over the origin."""
     _, hips, back, nod, legs, arms, palms, props = map(np.array, zip(*postures, strict=True))
-    bodies, rest = figure.bodies, anatomy.rest
+    bodies, rest = physique.bodies, anatomy.rest
     pelvis, chest = _trunk_turn(hips, side), _trunk_turn(hips + back, side)
     head = rot.multiply(chest, _turn(_Y, nod))
     turns, carried = np.repeat(pelvis[:, None], len(bodies), 1), bodies.carried()
@@ -151,7 +151,7 @@ def posed(figure: Figure, anatomy: Anatomy, postures: tuple[Posture, ...], side:
             turns[:, carried[body]] = rot.mix(start, end, np.array(place / len(line)))[:, None]
     joints = to_joints(bodies, Pose(0 * turns[..., 1:], rot.multiply(turns, rest.rotation)))
     joints.position[:, 1:] = to_joints(bodies, rest).position[1:]
-    joints = figure.limited(joints)
+    joints = physique.limited(joints)
     world = to_world(bodies, joints)
     for place, limb in enumerate(paired(anatomy, side)):
         swing, bend, spread = (arms if place > 1 else legs)[:, place % 2].T
@@ -171,16 +171,16 @@ def posed(figure: Figure, anatomy: Anatomy, postures: tuple[Posture, ...], side:
             goal += ([0.2, 0.8] @ thigh + 0.11 * leg.length * _Z - goal) * props[:, None]
         reach(limb, joints, goal, pole=knee)
         if is_arm and limb.end is not None:
-            _lay_flat(figure, anatomy, limb, joints, palms)
-    return figure.lowered(figure.limited(joints))
+            _lay_flat(physique, anatomy, limb, joints, palms)
+    return physique.lowered(physique.limited(joints))
 
 
-def _lay_flat(figure: Figure, anatomy: Anatomy, arm: Limb, joints: Pose, shares: Array) -> None:
+def _lay_flat(physique: Physique, anatomy: Anatomy, arm: Limb, joints: Pose, shares: Array) -> None:
     """Palm down and fingers ahead. A rest pose has its palms down, or toward the thighs."""
     rest = anatomy.rest.rotation[arm.foot]
     was = rot.aim(rot.rotate(rest, _Y), -_Z - 0.5 * arm.side * _Y)
     flat = _chain(rot.aim(_X, -_Z), rot.inverse(was), rest)
-    hand = arm.end_of(figure.limited(joints)).rotation
+    hand = arm.end_of(physique.limited(joints)).rotation
     joints.rotation[:, arm.foot] = rot.multiply(
         joints.rotation[:, arm.foot], rot.between(hand, rot.mix(hand, flat, shares))
     )

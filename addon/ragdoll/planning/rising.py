@@ -18,10 +18,10 @@ from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
 from ..model.course import Clip
 from ..model.joint_space import to_world
-from .figure import Figure, angles_of, with_angles
 from .grounding import RATE, Sketch, Touch, changed, grounded
 from .lying import Way
-from .postures import Contact, beat, paired
+from .physique import Physique, angles_of, with_angles
+from .postures import Support, beat, paired
 from .site import Site
 
 LEAD_IN = 0.17  # seconds for which it lies still first, while its strength returns
@@ -47,42 +47,44 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Rising:
+class RisePlan:
     motion: Pose  # (frames, bodies) in the world
     rows: Array  # of the clip, for each frame. It goes on from the last
     placement: Pose  # of the clip from then on
 
 
 def plan_rise(
-    figure: Figure, anatomy: Anatomy, site: Site, way: Way, clip: Clip, wish: Wish
-) -> Rising:
-    script = _Script(figure, anatomy, way, clip, wish)
+    physique: Physique, anatomy: Anatomy, site: Site, way: Way, clip: Clip, wish: Wish
+) -> RisePlan:
+    script = _Script(physique, anatomy, way, clip, wish)
     first, last = way.times[0], script.end
     count = min(round((last - first) * RATE), _MOST_ROWS)
-    change = grounded(figure, site, script.sketch(np.linspace(first, last, count + 1)))
+    change = grounded(physique, site, script.sketch(np.linspace(first, last, count + 1)))
     times = script.times
     joints = changed(
         script.joints(times), at_times(change, count * (times - first) / (last - first))
     )
-    motion, rows = to_world(figure.bodies, joints), script.rows(times)
+    motion, rows = to_world(physique.bodies, joints), script.rows(times)
 
     turn = rot.multiply(script.turn, script.heading)
     taken_up = Pose(np.zeros(3), turn) @ clip.motion[min(round(rows[-1]), len(clip) - 1)]
     shift = (motion.position[-1, 0] - taken_up.position[0]) * LEVEL
-    soles = figure.outline(motion[-round(_START * clip.fps) :][0]).reshape(-1, 3)
+    soles = physique.outline(motion[-round(_START * clip.fps) :][0]).reshape(-1, 3)
     drop = site.height(soles[soles[:, 2].argmin()]) - script.floor
     shift[2] = drop if abs(drop) > clip.character.sink else 0
-    return Rising(motion, rows, Pose(shift, turn))
+    return RisePlan(motion, rows, Pose(shift, turn))
 
 
 class _Script:
     """What happens when."""
 
-    def __init__(self, figure: Figure, anatomy: Anatomy, way: Way, clip: Clip, wish: Wish) -> None:
-        self._figure, self._anatomy, self._way, self._clip = figure, anatomy, way, clip
+    def __init__(
+        self, physique: Physique, anatomy: Anatomy, way: Way, clip: Clip, wish: Wish
+    ) -> None:
+        self._physique, self._anatomy, self._way, self._clip = physique, anatomy, way, clip
         self._limbs = paired(anatomy, way.side)
-        stand = to_world(figure.bodies, way.keys[-1:])[0]
-        soon = wish.row + (wish.seconds or -way.times[0] * beat(figure)) * clip.fps
+        stand = to_world(physique.bodies, way.keys[-1:])[0]
+        soon = wish.row + (wish.seconds or -way.times[0] * beat(physique)) * clip.fps
         ahead = facing(anatomy, clip.motion[min(round(soon), len(clip) - 1)])
         self.heading = yaw(facing(anatomy, stand) - ahead)
         turn = rot.between(self.heading, self.heading if wish.heading is None else wish.heading)
@@ -96,7 +98,7 @@ class _Script:
         in_time = round(wish.row) + len(self.times) - 1 - self._run_up
         self._join, self._stands = self._joining(in_time)
         joined = clip.motion[min(self._join, len(clip) - 1)]
-        self.floor = float(figure.outline(joined)[..., 2].min())
+        self.floor = float(physique.outline(joined)[..., 2].min())
 
     def rows(self, times: Array) -> Array:
         """Of the clip, which waits at the join and then gathers speed."""
@@ -121,9 +123,9 @@ class _Script:
         return joints
 
     def sketch(self, times: Array) -> Sketch:
-        way, figure = self._way, self._figure
-        clearance = np.zeros((len(times), len(figure.bodies)))
-        clearance[:, 0] = _BULGE * figure.size * ease(times, way.times[0], way.times[1])
+        way, physique = self._way, self._physique
+        clearance = np.zeros((len(times), len(physique.bodies)))
+        clearance[:, 0] = _BULGE * physique.size * ease(times, way.times[0], way.times[1])
         for swing in (*way.swings, *self._steps):
             clearance[:, self._limbs[swing.limb].extremity] += self._lifts(swing, times)[:, None]
         fidelity = ease(times, self._stood - _STEP / 2, self._stood + _STEP / 2)
@@ -135,10 +137,10 @@ class _Script:
 
     def _clip_at(self, times: Array) -> Pose:
         """In joint space, standing where the last key does, and facing its way."""
-        bodies, last = self._figure.bodies, self._way.keys[-1:]
+        bodies, last = self._physique.bodies, self._way.keys[-1:]
         targets, rows = self._clip.targets[:, : len(bodies)], self.rows(times)
         clip = Pose(at_times(targets.position, rows), rot.unit(at_times(targets.rotation, rows)))
-        floor = self._figure.outline(to_world(bodies, last))[..., 2].min()
+        floor = self._physique.outline(to_world(bodies, last))[..., 2].min()
         origin = clip.position[0, 0] * LEVEL + self.floor * UP
         place = last.position[0, 0] * LEVEL + floor * UP - rot.rotate(self.heading, origin)
         clip[:, 0] = Pose(place, self.heading) @ clip[:, 0]
@@ -147,7 +149,7 @@ class _Script:
     def _timing(self, seconds: float) -> Array:
         """(frames,): the beat of each. The `seconds` are up to the end of the first step."""
         first, up = self._way.times[0], self._steps[0].end if self._steps else 0.0
-        natural = beat(self._figure)
+        natural = beat(self._physique)
         pace = max(seconds - LEAD_IN, LEAD_IN) / (up - first) if seconds else natural
         beats = np.linspace(first, self.end, 200)
         later = natural * np.clip(pace / natural, *_HASTE)
@@ -156,7 +158,7 @@ class _Script:
         frames = max(round(clock[-1] * self._clip.fps), 4)
         return np.asarray(np.interp(np.linspace(0, clock[-1], frames + 1), clock, beats))
 
-    def _lifts(self, swing: Contact, times: Array) -> Array:
+    def _lifts(self, swing: Support, times: Array) -> Array:
         margins = np.minimum(times - swing.start, swing.end - times)
         return np.asarray(_LIFT * self._limbs[swing.limb].length * ease(margins, 0.0, 2 * _PEEL))
 
@@ -169,7 +171,7 @@ class _Script:
         first = max(self._stood - 2 * _STEP, 0.0 if self._way.is_action else -_STEP / 2)
         return np.asarray(ease(times, first, self._stood))
 
-    def _stepping(self, stand: Pose) -> list[Contact]:
+    def _stepping(self, stand: Pose) -> list[Support]:
         """The near foot first, and then by turns. Four legs step in diagonal pairs."""
         legs = self._limbs[: len(self._anatomy.legs)]
         if not legs:
@@ -181,7 +183,7 @@ class _Script:
         ends = _STEP * np.arange(1, count + 1) + 0.25 * (_FIRST_STEP - _STEP)
         starts = np.append(ends[0] - (_STEP if self._way.is_action else _FIRST_STEP), ends)
         return [
-            Contact("toes", place, starts[step], ends[step])
+            Support("toes", place, starts[step], ends[step])
             for step in range(count)
             for place in range(len(legs))
             if (place + place // 2 + step) % 2 == 0
@@ -207,7 +209,7 @@ class _Script:
             costs += rot.length(astride) / leg.length
         return int(rows[costs.argmin()]), stands[costs.argmin()]
 
-    def _contacts(self) -> list[Contact]:
+    def _contacts(self) -> list[Support]:
         """The way's own, with those that last broken by the steps."""
         contacts = [contact for contact in self._way.contacts if np.isfinite(contact.end)]
         lasting = {(c.part, c.limb): c.start for c in self._way.contacts if np.isinf(c.end)}
@@ -216,33 +218,33 @@ class _Script:
             for part in ("toes", "heel") if len(self._stands) == 2 else ("toes",):
                 start = lasting.get((part, place), -_PEEL if self._way.is_action else np.inf)
                 for step in (step for step in self._steps if step.limb == place):
-                    contacts.append(Contact(part, place, start, step.start))
+                    contacts.append(Support(part, place, start, step.start))
                     start = step.end
-                contacts.append(Contact(part, place, start, last if stands else 0.0))
+                contacts.append(Support(part, place, start, last if stands else 0.0))
         return [
             contact for contact in contacts if max(contact.start, self._way.times[1]) < contact.end
         ]
 
-    def _touch(self, contact: Contact, times: Array) -> Touch:
+    def _touch(self, contact: Support, times: Array) -> Touch:
         is_seat, first = contact.part == "seat", self._way.times
         start = contact.start if is_seat else max(contact.start, first[1] + _PEEL / 2)
         beyond = np.maximum(start - times, times - contact.end)
         hold = ease(beyond, _PEEL + 1 / RATE, _PEEL) ** 2
         press = ease(beyond, 1 / RATE, 0.0) * ease(times, self._stood + _PEEL, self._stood) ** 2
         if is_seat:  # a thigh may be lower, and it rolls
-            return Touch(0, np.ones(self._figure.points.shape[1], bool), 0.03 * press, 0.1 * hold)
-        body, part = _part(self._figure, self._anatomy, self._limbs[contact.limb], contact.part)
+            return Touch(0, np.ones(self._physique.points.shape[1], bool), 0.03 * press, 0.1 * hold)
+        body, part = _part(self._physique, self._anatomy, self._limbs[contact.limb], contact.part)
         return Touch(body, part, press, hold)
 
 
-def _part(figure: Figure, anatomy: Anatomy, limb: Limb, name: str) -> tuple[int, Array]:
+def _part(physique: Physique, anatomy: Anatomy, limb: Limb, name: str) -> tuple[int, Array]:
     """A body, and which of its points make up the knee, toes, heel or hand."""
     body = {"knee": limb.segments[1], "toes": limb.extremity[-1]}.get(name, limb.foot)
-    points = figure.outline(anatomy.rest)[body]
+    points = physique.outline(anatomy.rest)[body]
     if name == "knee":
-        nearness = -rot.length(figure.points[body])
+        nearness = -rot.length(physique.points[body])
     elif name == "hand":
-        nearness = np.zeros(len(points)) if limb.end is not None else figure.points[body, :, 1]
+        nearness = np.zeros(len(points)) if limb.end is not None else physique.points[body, :, 1]
     else:
         nearness = points[:, 0] * (1 if name == "toes" else -1) - points[:, 2]
     return body, nearness >= nearness.max() - 0.4 * np.ptp(nearness)

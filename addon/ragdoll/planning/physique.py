@@ -17,7 +17,7 @@ _SPARE = np.radians(1.5)  # kept from each limit, which a solver starts to feel 
 
 
 @dataclass(frozen=True)
-class Figure:
+class Physique:
     bodies: Bodies
     size: float
     skin: float
@@ -25,7 +25,7 @@ class Figure:
     limits: Array  # (bodies - 1, 3, 2) of the joints
 
     @classmethod
-    def of(cls, character: Character, row: int) -> "Figure":
+    def of(cls, character: Character, row: int) -> "Physique":
         """With its fingers as they are on `row` of its motion."""
         count, points = len(character.bodies), []
         for body in range(count):
