@@ -35,9 +35,9 @@ def pose(rig: Object) -> None:
 
 def select_bones(rig: Object, names: Collection[str], active: str) -> None:
     assert rig.pose and isinstance(rig.data, Armature)
+    rig.data.bones.active = rig.data.bones.get(active)  # first: Blender 4 also selects it
     for bone in rig.pose.bones:
         _selectable(bone).select = bone.name in names
-    rig.data.bones.active = rig.data.bones.get(active)
 
 
 def selected_names(rig: Object) -> list[str]:
