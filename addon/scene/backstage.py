@@ -109,6 +109,12 @@ def read_matrices(collection: Any, name: str) -> Array:
     return read_array(collection, name, 16).reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
 
+def read_box(obj: bpy.types.Object) -> Array:
+    """(8, 3): the corners of its `bound_box`, in the world."""
+    matrix = np.array(obj.matrix_world)
+    return np.asarray(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
+
+
 def read_vertices(mesh: Any) -> Array:
     if not len(mesh.vertices):
         return np.zeros((0, 3), np.float32)

@@ -38,7 +38,7 @@ from . import cast
 from .backstage import read_array, read_vertices
 from .curves import channels, curves_of
 from .outside import played_frames
-from .recipe import SETTING, cues
+from .recipe import BOOKKEEPING, SETTING, cues
 from .timing import GRAVITY, frame_range, frame_rate, key_times, metres_per_unit
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -47,11 +47,7 @@ _OF_OBJECTS = (
     *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
 )
 _OF_CURVES = ("dimensions", "resolution_u", "bevel_depth", "extrude", "eval_time", "path_duration")
-_NO_INPUT = {
-    *("rna_type", "name", "active", "is_active", "select", "show_expanded"),
-    *("physics_rig", "view", "hidden_as", "fitted", "known_as", "report", "version", "live"),
-    *("recipe", "takes", "take_row", "variations", "baked_from"),
-}
+_NO_INPUT = {*BOOKKEEPING, "active", "is_active", "select", "show_expanded"}
 _SHAPING = ("is_body", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
 _WEIGHED = 500  # vertices of a mesh whose weights are read: Blender gives them only one by one
 

@@ -25,10 +25,8 @@ from .timing import frame_rate, key_times
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
 DEPARTURE, PENETRATION, EFFORT = "Departure (mm)", "Penetration (mm)", "Effort (%)"
 LIMP = "_sinew_limp"  # keyed, to 1 or 0
-MARKS = CONTACTS, STEPS = (
-    "_sinew_contacts",
-    "_sinew_steps",
-)  # frame, x, y, z of each, in scene units
+CONTACTS, STEPS = "_sinew_contacts", "_sinew_steps"  # frame, x, y, z of each, in scene units
+MARKS = CONTACTS, STEPS
 
 
 def simulated_matrices(

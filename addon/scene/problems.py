@@ -22,6 +22,7 @@ from ..settings.versions import require_current
 from ..solvers import abilities
 from ..translations import say
 from . import cast
+from .backstage import read_box
 from .blasts import blasts_in
 from .bodies import preview_skeleton
 from .carrying import Carriage
@@ -262,8 +263,7 @@ def _of_character(
 def _has_ground(scene: Scene, path: Array) -> bool:
     """As far as their boxes tell: a collider is under its start, or is lower than its hips."""
     for obj in cast.colliders(scene):
-        matrix = np.array(obj.matrix_world)
-        corners = np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+        corners = read_box(obj)
         low, high = corners.min(0), corners.max(0)
         is_over = (path[0] >= low).all() and (path[0, :2] <= high[:2]).all()
         if is_over or high[2] < path[:, 2].max() or obj.type not in cast.GEOMETRY:

@@ -34,11 +34,12 @@ _KEY = (
     *("handle_left_type", "handle_right_type", "interpolation", "easing"),
     *("co", "handle_left", "handle_right"),
 )
-_BOOKKEEPING = {
-    *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "source", "view"),
-    *("hidden_as", "aircraft", "live", "report", "recipe", "takes", "take_row", "variations"),
-    "baked_from",
+# What Sinew notes down for itself, and no bake reads.
+BOOKKEEPING = {
+    *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "view", "hidden_as"),
+    *("live", "report", "recipe", "takes", "take_row", "variations", "baked_from"),
 }
+_UNKEPT = {*BOOKKEEPING, "source", "aircraft"}
 
 # By scene: the `session_uid` of each block of its last bake. A pointer would keep a deleted one.
 _noted: dict[int, dict[str, int]] = {}
@@ -150,7 +151,7 @@ def _move(obj: Object, home: Collection, scene: Scene) -> None:
 
 def _read(struct: Any, blocks: list[ID], names: tuple[str, ...] = ()) -> Values:
     fields = names or struct.bl_rna.properties.keys()
-    return {n: _plain(getattr(struct, n), blocks) for n in fields if n not in _BOOKKEEPING}
+    return {n: _plain(getattr(struct, n), blocks) for n in fields if n not in _UNKEPT}
 
 
 def _plain(value: Any, blocks: list[ID]) -> Any:

@@ -9,6 +9,7 @@ from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
+from ..scene.backstage import read_box
 from ..scene.physics_rig import CONTACTS, STEPS
 from ..scene.timing import frame_rate, metres_per_unit
 from . import joints, survey
@@ -97,10 +98,8 @@ def add_steps(canvas: Canvas, scene: Scene, rig: Object, radius: float) -> None:
 
 def add_brackets(canvas: Canvas, scene: Scene, objects: Iterable[Object], color: Color) -> None:
     """On the corners of each one's box, and a cross on its top: a floor's corners are far off."""
-    boxes = [(np.array(obj.bound_box), np.array(obj.matrix_world)) for obj in objects]
-    if not boxes:
+    if not len(corners := np.array([read_box(obj) for obj in objects])):
         return
-    corners = np.array([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in boxes])
     edges = corners[:, _NEXT] - corners[:, :, None]
     longest = _BRACKET / metres_per_unit(scene)
     arms = rot.unit(edges) * np.minimum(rot.length(edges) / 4, longest)[..., None]

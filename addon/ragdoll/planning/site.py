@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..fitting.convexity import face_normals
 from ..maths import rotation as rot
 from ..maths.limb_ik import arc
 from ..maths.rotation import LEVEL, UP, Array
@@ -118,14 +119,14 @@ def _steep(colliders: Sequence[Collider], frame: int, centre: Array, reach: floa
         beyond = np.hstack([points < centre - reach, points > centre + reach])
         parts.append(points[collider.triangles[~beyond[collider.triangles].all(1).any(1)]])
     corners = np.concatenate(parts)
-    normals = rot.unit(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = rot.unit(face_normals(corners))
     return np.asarray(corners[(np.abs(normals[:, 2]) < STANDABLE) & normals.any(1)])
 
 
 def _walls(corners: Array, starts: Array, ways: Array, far: float) -> tuple[Array, Array]:
     """How far each of `ways` gets from the worst of `starts`, and the level normal there."""
     distances, normals = np.full(len(ways), far), -_WAYS.copy()
-    faces = rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    faces = face_normals(corners)
     for start in starts if len(corners) else ():
         arms = corners - start
         sides = rot.cross(arms, np.roll(arms, 1, 1)) @ ways.T

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..control.behaviour import anatomy_of
 from ..control.ground_probe import Ground
+from ..fitting.cropping import cropped
 from ..fitting.stances import outline, runs, stances
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.shot import Character, Collider
 from ..model.take import Event
-from ..run.schedule import cropped
 from .outcome import CharacterResult
 
 _ASTRAY, _STANDING = 0.02, 0.06  # sizes: from its animation; and from a foot's middle to the ground

@@ -11,10 +11,11 @@ import numpy as np
 
 from ..behaviours import needs_of
 from ..fitting.convexity import is_near_an_edge
+from ..fitting.cropping import cropped
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from ..model.shot import Character, Collider, Shot
+from ..model.shot import Character, Shot
 from ..model.take import Performance, Run, Solver, Take
 from .cuts import in_parts
 
@@ -136,25 +137,3 @@ def _merged(groups: list[set[int]], meetings: list[set[int]]) -> list[set[int]]:
         joined = set().union(*(group for group in groups if group & meeting))
         groups = [group for group in groups if not group & meeting] + [joined]
     return groups
-
-
-def cropped(collider: Collider, region: Array) -> Collider | None:
-    """What of a still, concave collider lies in `region`. The other kinds cost little."""
-    if collider.moves or collider.is_convex:
-        return collider
-    pose, vertices = collider.pose[0], collider.vertices[0]
-    points = vertices @ rot.to_matrix(pose.rotation).T.astype(vertices.dtype)
-    low, high = (region - pose.position).astype(vertices.dtype)
-    # One bit for each side of the region: a triangle is out if all its corners share one.
-    outside = np.zeros(len(points), np.uint8)
-    for axis in range(3):
-        outside |= (points[:, axis] < low[axis]).view(np.uint8) << axis
-        outside |= (points[:, axis] > high[axis]).view(np.uint8) << (axis + 3)
-    a, b, c = (outside[corner] for corner in collider.triangles.T)
-    near = (a & b & c) == 0
-    if near.all():
-        return collider
-    if not near.any():
-        return None
-    used, triangles = np.unique(collider.triangles[near], return_inverse=True)
-    return replace(collider, vertices=vertices[None, used], triangles=triangles.reshape(-1, 3))
