@@ -16,7 +16,9 @@ from sinew.addon.scene.curves import curves_of
 
 FRAMES, BLEND_FROM = 36, 15
 COUNT = int(os.environ.get("SINEW_SEEDS", 80))
-SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, COUNT))]
+LATE_LEDGE = 310  # a staggering walker's foot crosses an edge just before it lands
+SLOW_SEEDS = sorted({*range(3, COUNT), LATE_LEDGE})
+SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)]
 MUSCLES = 4.0  # m/s: the work that its muscles can do, which is about a jump of 0.8 m
 
 

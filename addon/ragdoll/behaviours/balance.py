@@ -213,12 +213,16 @@ class Balance(Reflex[Stagger]):
         self, now: Pendulum, layout: Layout, senses: Senses, intent: Intent
     ) -> Pendulum:
         """Each foot lands as high over the ground as the clip has it."""
-        if not (swings := dict(now.swings)):
+        swings = dict(now.swings)
+        if not (lifted := [index for index, swing in swings.items() if not swing.is_committed]):
             return now
-        lifted = list(swings)
         places = layout.ankles[lifted]
+        for place, index in zip(places, lifted, strict=True):
+            ahead = intent.course.ahead(round(swings[index].frames - swings[index].age) + 1)
+            track = self._legs[index].end_in(ahead).position
+            place += track[-1] - track[0]  # the clip carries the foot on until it lands
         places[:, 2] = layout.hips[lifted, 2]
-        goals = places + np.array([swing.goal for swing in swings.values()]) * LEVEL
+        goals = places + np.array([swings[index].goal for index in lifted]) * LEVEL
         heights = senses.ground.under(np.array([places, goals]), senses.frame).height.T.tolist()
         for index, place, (here, there) in zip(lifted, places, heights, strict=True):
             swing, length = swings[index], self._lengths[index]

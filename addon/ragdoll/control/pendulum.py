@@ -48,6 +48,10 @@ class Swing:
     momentum: Array | float = 0.0  # the foot's velocity at its start
     age: float = 0.0
 
+    @property
+    def is_committed(self) -> bool:
+        return self.age >= _COMMIT * self.frames
+
 
 @dataclass(frozen=True)
 class Pendulum:
@@ -119,7 +123,7 @@ class Stepper:
         elif free and not is_falling and rot.length(capture - now.anchor) < self._sole:
             swings |= self._closing(now, free, now.anchor)
         for index, swing in swings.items():
-            if swing.age < _COMMIT * swing.frames:
+            if not swing.is_committed:
                 goal = landing(index, swing.frames - swing.age)[1] if swing.catches else now.anchor
                 swings[index] = replace(swing, goal=goal)
         now = replace(now, swings=swings)
@@ -139,7 +143,7 @@ class Stepper:
             frames = int((stands != stands[0]).argmax())  # until it lands, or lifts
             behind = self._distances(now, anchor)[index]
             if swing := swings.get(index):
-                if swing.age < _COMMIT * swing.frames:
+                if not swing.is_committed:
                     swings[index] = replace(swing, goal=goal)
             elif not stands[0] and behind > _NOWHERE * self.leg and frames > 2:
                 swings[index] = Swing(goal, min(frames, self._frames(2 * _SLOWEST)))
