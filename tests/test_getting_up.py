@@ -1,6 +1,7 @@
 """A floored character gets up on its own hands and feet. Measured on the baked skin."""
 
 import creatures
+import lookalikes
 import numpy as np
 import playback
 import pytest
@@ -140,6 +141,37 @@ def test_other_builds_get_up(scene, creature, way):
     scene.frame_end = 180
     floor()
     assert_rises(risen(floored(figure, way, 2.5, speed=9.0)))
+
+
+def at_rest(figure):
+    figure.animation_data_clear()
+    for bone in figure.pose.bones:
+        bone.matrix_basis.identity()
+    return figure
+
+
+@pytest.mark.slow
+def test_its_chest_does_not_float_while_it_places_its_hands(scene):
+    scene.frame_end = UP + 45
+    floor()
+    skin = risen(floored(at_rest(lookalikes.unreal()), FACE, speed=8.0))[UP:]
+    foremost_support = np.where(skin[..., 2] < 0.035, skin[..., 1], np.inf).min(1)
+    assert (foremost_support < skin[..., 1].mean(1) + 0.1).all()
+    assert skin[-1, :, 2].mean() > 1.5 * skin[..., 2].mean(1).min()
+
+
+@pytest.mark.slow
+def test_a_stout_body_finds_the_ground_on_which_it_lies(scene):
+    scene.frame_end = UP + 150
+    floor(-0.18)
+    parts = {
+        role: lookalikes.part(bone.parent, bone.head, bone.tail, 0.2)
+        for role, bone in lookalikes.anatomy().items()
+    }
+    floored(at_rest(lookalikes._character("Stout", parts)), BACK, 2.0, speed=8.0)
+    report = sinew.bake()
+    assert "got_up" in [moment.kind for moment in report.story]
+    assert "Finds no ground" not in str(report)
 
 
 def test_banded_least_squares_agree_with_dense_ones():

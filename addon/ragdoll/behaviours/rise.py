@@ -125,6 +125,7 @@ class Rise(Reflex[Rising]):
             ground.colliders,
             frame,
             senses.centres,
+            self.character.heights(senses.pose)[:, 0],
             self.size,
         )
         way = site and choose_way(

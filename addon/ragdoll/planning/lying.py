@@ -58,7 +58,10 @@ def choose_way(
     start = way.times[0] - _GATHER - _GATHER_PACE * furthest / physique.size
     keys = Pose.join([to_joints(physique.bodies, pose)[None], keys])
     hands = range(len(anatomy.legs), len(anatomy.legs) + len(anatomy.arms))
-    swings = (*way.swings, *(Support("hand", hand, start, way.times[0]) for hand in hands))
+    # A hand that the first pose leans on slides there: with it in the air, nothing bears the chest.
+    leaned_on = {c.limb for c in way.contacts if c.start <= way.times[0] < c.end}
+    lifts = (Support("hand", hand, start, way.times[0]) for hand in hands if hand not in leaned_on)
+    swings = (*way.swings, *lifts)
     return replace(way, times=np.append(start, way.times), keys=keys, swings=swings)
 
 
@@ -74,7 +77,7 @@ def _built_in(physique: Physique, anatomy: Anatomy) -> Iterator[Way]:
         times = np.array([posture.time for posture in postures])
         for side in (1, -1):
             keys = posed(physique, anatomy, postures, side)
-            for entry in range(route.entries):
+            for entry in route.entries:
                 yield Way(times[entry:], keys[entry:], side, route.contacts, route.swings)
 
 
@@ -91,7 +94,8 @@ def _laid(physique: Physique, anatomy: Anatomy, pose: Pose, way: Way) -> Way:
     masses = physique.bodies.masses / physique.bodies.masses.sum()
     shares = np.append(masses * np.where(physique.bodies.limbs() < 0, 1, _LIMBS), [0.05] * 8)
     shares /= shares.sum()
-    ours, theirs = (marks - shares @ marks * LEVEL for marks in (ours, theirs))
+    # Heights are left out too: legs that cannot fold flat hold a key pose off the ground.
+    ours, theirs = (marks - shares @ marks for marks in (ours, theirs))
     angle = np.arctan2(
         shares @ rot.cross(ours, theirs)[:, 2], shares @ rot.dot(ours, theirs * LEVEL)
     )

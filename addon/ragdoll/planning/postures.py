@@ -33,7 +33,7 @@ class Posture(NamedTuple):
 
 
 class Support(NamedTuple):
-    part: str  # seat, knee, toes, heel or hand
+    part: str  # seat, chest, knee, toes, heel or hand
     limb: int  # 0 near and 1 far; the arms or front legs are 2 and 3
     start: float
     end: float = np.inf
@@ -41,7 +41,7 @@ class Support(NamedTuple):
 
 class Route(NamedTuple):
     postures: tuple[Posture, ...]
-    entries: int  # how many of the first postures it may start from
+    entries: tuple[int, ...]  # the postures from which it may start
     contacts: tuple[Support, ...]
     swings: tuple[Support, ...] = ()  # when a foot or a hand is carried clear of the ground
 
@@ -49,7 +49,7 @@ class Route(NamedTuple):
 # fmt: off
 STANDING = Posture(0.65, (4, 0, 0), (3, 0, 0), 0, ((12, 20, 4),) * 2, ((0, 20, 12),) * 2)
 _FROM_ALL_FOURS = (
-    Posture(-2.0, (78, 0, 0), (8, 0, 0), -25, ((85, 112, 3),) * 2, ((88, 25, 12),) * 2, 1),
+    Posture(-2.0, (78, 0, 0), (8, 0, 0), -25, ((98, 124, 3),) * 2, ((88, 25, 12),) * 2, 1),
     Posture(-1.6, (42, 6, 0), (20, -6, 0), -15, ((62, 128, 2), (75, 135, 12)), ((50, 25, 12),) * 2),
     Posture(-1.25, (18, 14, 0), (16, -14, 0), -5,
             ((22, 110, 12), (100, 125, 25)), ((25, 35, 18), (25, 60, 25))),
@@ -62,6 +62,7 @@ _FROM_ALL_FOURS = (
     Posture(0.25, (14, 0, 0), (8, 0, 0), -10,
             ((22, 62, 3), (32, 36, 4)), ((10, 28, 12), (8, 35, 14))),
 )
+OFF_THE_HANDS = (-2.1, -1.8)  # from then on, its weight is over its knees and feet
 _KNEELING = (
     Support("knee", 0, -3.0, -0.7), Support("toes", 0, -2.2), Support("toes", 1, -2.0, -1.7),
     Support("toes", 1, -0.9), Support("heel", 1, -0.9),
@@ -73,9 +74,9 @@ _FACE_DOWN = Route(
         Posture(-2.55, (70, 0, 0), (-4, 0, 0), -20, ((24, 60, 3),) * 2, ((45, 55, 20),) * 2, 1),
         *_FROM_ALL_FOURS,
     ),
-    6,
+    (0, 2, 3, 4, 5),  # not half way through the push-up, where nothing is free to move
     (
-        Support("seat", 0, -9, -3.1), Support("knee", 1, -3.0, -1.8),
+        Support("chest", 0, -9, -3.08), Support("knee", 1, -3.0, -1.8),
         Support("hand", 2, -3.05, -1.9), Support("hand", 3, -3.05, -1.9), *_KNEELING,
     ),
     _STEP_THROUGH,
@@ -90,7 +91,7 @@ _FACE_UP = Route(
                 ((74, 105, 0), (72, 100, 0)), ((55, 50, 35), (72, 40, -8)), 1),
         *_FROM_ALL_FOURS,
     ),
-    3,
+    (0, 1, 2),
     (
         Support("seat", 0, -9, -3.0), Support("knee", 1, -2.05, -1.8),
         Support("hand", 2, -2.7, -1.9), Support("hand", 3, -2.6, -1.9), *_KNEELING,
@@ -105,7 +106,7 @@ _SITTING = _FACE_UP._replace(
                 ((75, 70, 8), (80, 80, 0)), ((-10, 25, 30), (45, 50, 5))),
         *_FACE_UP.postures[2:],
     ),
-    entries=2,
+    entries=(0, 1),
 )
 BIPED = (_FACE_DOWN, _FACE_UP, _SITTING)
 
@@ -121,8 +122,8 @@ QUADRUPED = (
             Posture(-0.65, (-20, 0, 0), (0, 0, 0), 5, ((5, 125, 6),) * 2, ((-8, 45, 2),) * 2),
             Posture(0.0, (-3, 0, 0), (0, 0, 0), 5, ((0, 40, 0),) * 2, ((0, 20, 0),) * 2),
         ),
-        4,
-        (Support("seat", 0, -9, -1.6), *(Support("toes", limb, -1.15) for limb in range(4))),
+        (0, 1, 2, 3),
+        (Support("seat", 0, -9, -1.6), *(Support("toes", limb, -1.6) for limb in range(4))),
     ),
 )
 # fmt: on

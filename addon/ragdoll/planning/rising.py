@@ -21,7 +21,7 @@ from ..model.joint_space import to_world
 from .grounding import RATE, Sketch, Touch, changed, grounded
 from .lying import Way
 from .physique import Physique, angles_of, with_angles
-from .postures import Support, beat, paired
+from .postures import OFF_THE_HANDS, Support, beat, paired
 from .site import Site
 
 LEAD_IN = 0.17  # seconds for which it lies still first, while its strength returns
@@ -32,6 +32,8 @@ _START = 0.45  # in which the clip gathers speed from standing still
 _PEEL = 0.1  # in which a part leaves the ground, or nears it, with no move along it
 _LIFT, _STEP_HEIGHT = 0.085, 0.1  # leg lengths by which a step clears the ground, and at most
 _BULGE = 0.008  # sizes by which the skin of the seat leaves its shape, when the hips bend
+# How firmly each lies. A thigh may be lower than the seat; lifting a hand must not lift the chest.
+_LYING = {"seat": 0.03, "chest": 0.4}
 _TWIST = np.radians(25)  # the turn that it makes on its way up, without a step more
 _TURN, _SIDESTEP = np.radians(55), 0.55  # the most for each further step; and in leg lengths
 _HASTE = (0.75, 1.2)  # the steps after the first take at least and at most this share of their time
@@ -131,7 +133,7 @@ class _Script:
         fidelity = ease(times, self._stood - _STEP / 2, self._stood + _STEP / 2)
         if way.is_action:
             fidelity += ease(times, way.times[0], way.times[1]) * ease(times, _STEP / 2, 0.0)
-        poise = ease(times, -2 * _STEP, -_STEP) * (len(self._anatomy.legs) == 2)
+        poise = ease(times, *OFF_THE_HANDS) * (len(self._anatomy.legs) == 2)
         touches = [self._touch(contact, times) for contact in self._contacts()]
         return Sketch(self.joints(times), fidelity, clearance, touches, poise * (1 - fidelity))
 
@@ -226,13 +228,15 @@ class _Script:
         ]
 
     def _touch(self, contact: Support, times: Array) -> Touch:
-        is_seat, first = contact.part == "seat", self._way.times
-        start = contact.start if is_seat else max(contact.start, first[1] + _PEEL / 2)
+        is_trunk, first = contact.part in _LYING, self._way.times
+        start = contact.start if is_trunk else max(contact.start, first[1] + _PEEL / 2)
         beyond = np.maximum(start - times, times - contact.end)
         hold = ease(beyond, _PEEL + 1 / RATE, _PEEL) ** 2
         press = ease(beyond, 1 / RATE, 0.0) * ease(times, self._stood + _PEEL, self._stood) ** 2
-        if is_seat:  # a thigh may be lower, and it rolls
-            return Touch(0, np.ones(self._physique.points.shape[1], bool), 0.03 * press, 0.1 * hold)
+        if is_trunk:  # it rolls
+            body = self._anatomy.chest if contact.part == "chest" else 0
+            whole = np.ones(self._physique.points.shape[1], bool)
+            return Touch(body, whole, _LYING[contact.part] * press, 0.1 * hold)
         body, part = _part(self._physique, self._anatomy, self._limbs[contact.limb], contact.part)
         return Touch(body, part, press, hold)
 

@@ -14,7 +14,7 @@ from ..model.shot import STANDABLE, Collider
 _REACH = 1.3  # sizes to each side
 _CELLS, _RAYS = 64, 48
 _STEP = 0.13  # sizes from the slope of the ground: anything higher is a wall, or lower a ledge
-_BORNE = 0.08  # sizes from the middle of a part to the ground on which it lies
+_BORNE = 0.05  # sizes from the underside of a part to the ground on which it lies
 _LEVELS = np.array([_STEP, 0.45, 0.8])  # sizes above the ground at which walls are looked for
 _ANGLES = 2 * np.pi * np.arange(_RAYS) / _RAYS
 _WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES], 1)
@@ -60,14 +60,15 @@ def survey(
     colliders: Sequence[Collider],
     frame: int,
     lying: Array,
+    undersides: Array,
     size: float,
 ) -> Site | None:
     """The site of a body whose parts are at `lying` (parts, 3). None if it lies on no ground.
 
-    `under` gives the height of the ground below points, or -inf.
+    `undersides` are their lowest heights. `under` gives the ground's height below points, or -inf.
     """
     levels = under(lying)
-    is_borne = lying[:, 2] - levels < _BORNE * size
+    is_borne = undersides - levels < _BORNE * size
     if not is_borne.any():
         return None
     middle = lying.mean(0) * LEVEL + UP * np.median(levels[is_borne])
