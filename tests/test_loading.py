@@ -161,6 +161,10 @@ def test_a_child_that_dies_costs_only_that_bake(fall, child):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="needs QEMU, from Debian's qemu-user")
+@pytest.mark.skipif(
+    "OPENBLAS_CORETYPE" in os.environ,
+    reason="OPENBLAS_CORETYPE forces kernels on numpy that the emulated processor may lack",
+)
 def test_a_processor_without_avx_is_spared():
     script = "from sinew.addon.solvers.loading import examine; print(examine().fault)"
     command = ["qemu-x86_64", "-cpu", "Nehalem", sys.executable, "-P", "-c", script]
