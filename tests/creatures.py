@@ -4,8 +4,9 @@ import math
 
 import bpy
 import numpy as np
-from lookalikes import Part, _armature, _key_shift, _skin, _timing, anatomy, part
+from lookalikes import anatomy
 from mathutils import Vector
+from rigging import Part, add_armature, add_skin, key_shift, part, timing
 
 import sinew
 from sinew.addon.progress import finish
@@ -76,16 +77,16 @@ def _walker(name, parts, pairs, stride, crouch):
         for side, lag in ((".L", 0), (".R", 0.5))
     }
     goals = {f"goal_{foot}": part(None, parts[foot].head, parts[foot].tail) for foot in feet}
-    armature = _armature(name, parts | goals)
-    _skin(armature, parts)
-    cycles = np.array(_timing()[1]) / math.tau
-    _key_shift(armature, "hips", [(0, -stride * cycle, -crouch) for cycle in cycles])
+    armature = add_armature(name, parts | goals)
+    add_skin(armature, parts)
+    cycles = np.array(timing()[1]) / math.tau
+    key_shift(armature, "hips", [(0, -stride * cycle, -crouch) for cycle in cycles])
     for foot, (segments, phase) in feet.items():
         done, share = np.divmod(cycles + phase, 1)
         swing = np.clip((share - 0.6) / 0.4, 0, 1)
         ahead = stride * (done + swing**2 * (3 - 2 * swing) - phase + 0.3)
         lifts = 0.1 * stride * np.sin(math.pi * swing) ** 2
-        _key_shift(armature, f"goal_{foot}", np.stack([0 * ahead, -ahead, lifts], 1))
+        key_shift(armature, f"goal_{foot}", np.stack([0 * ahead, -ahead, lifts], 1))
         bone = armature.pose.bones[foot]
         for rule in (bone.parent.constraints.new("IK"), bone.constraints.new("COPY_ROTATION")):
             rule.target, rule.subtarget = armature, f"goal_{foot}"

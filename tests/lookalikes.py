@@ -6,29 +6,24 @@ walking along -Y over the scene's frame range, and returns its armature.
 
 import math
 import random
-from dataclasses import dataclass
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
+from rigging import (
+    STRIDE_SECONDS,
+    Part,
+    add_armature,
+    add_skin,
+    carry,
+    key_shift,
+    key_turn,
+    part,
+    timing,
+)
 
 from sinew.addon.scene.curves import assign, write_keys
 
-STRIDE_SECONDS = 1.0
 SPEED = 1.0
-
-
-@dataclass(frozen=True)
-class Part:
-    """A bone in world space. `radius` is that of its skin; at 0 it has none."""
-
-    parent: str | None
-    head: Vector
-    tail: Vector
-    radius: float = 0.0
-
-
-def part(parent, head, tail, radius=0.0):
-    return Part(parent, Vector(head), Vector(tail), radius)
 
 
 def anatomy(fingers=False):
@@ -63,7 +58,7 @@ def anatomy(fingers=False):
 
 def humanoid(name="Human", rename=str):
     """A tidy rig with nothing odd about it."""
-    return _character(name, anatomy(), rename)
+    return character(name, anatomy(), rename)
 
 
 def chain(count, name="Chain", length=0.3):
@@ -74,15 +69,15 @@ def chain(count, name="Chain", length=0.3):
         )
         for i in range(count)
     }
-    armature = _armature(name, parts)
-    _skin(armature, parts)
+    armature = add_armature(name, parts)
+    add_skin(armature, parts)
     return armature
 
 
 def twisting_arm():
     """A chain whose last bone rolls by 2 radians, and whose middle one copies half of that."""
     armature = chain(3)
-    frames, _ = _timing()
+    frames, _ = timing()
     rolls = [Quaternion((0, 1, 0), 2 * row / len(frames)) for row in range(len(frames))]
     bpy.ops.object.mode_set(mode="EDIT")
     bones = armature.data.edit_bones
@@ -97,7 +92,7 @@ def twisting_arm():
 def spinner(axis, turn):
     """A chain whose first bone is keyed in Euler angles, by `turn` radians about one axis."""
     armature = chain(2)
-    frames, _ = _timing()
+    frames, _ = timing()
     armature.pose.bones["link0"].rotation_mode = "XYZ"
     ends = [(0.2, 0, 0.1), Vector((0.2, 0, 0.1)) + turn * Matrix.Identity(3)[axis]]
     write_keys(armature, 'pose.bones["link0"].rotation_euler', (frames[0], frames[-1]), ends)
@@ -120,8 +115,8 @@ def mixamo():
         return bone.head + direction * dice.choice((0.1, 8.0, 44.0))
 
     place = Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
-    armature = _character("Armature", anatomy(fingers=True), rename, tail, place)
-    frames, phases = _timing()
+    armature = character("Armature", anatomy(fingers=True), rename, tail, place)
+    frames, phases = timing()
     for role in ("thigh.L", "thigh.R", "shin.L", "shin.R"):
         path = armature.pose.bones[rename(role)].path_from_id("location")
         write_keys(armature, path, frames, [(0.2 * math.sin(p), 0.3, 0) for p in phases])
@@ -152,7 +147,7 @@ def unreal():
     def tail(bone):
         return bone.head + (bone.tail - bone.head).orthogonal().normalized() * 0.15
 
-    return _character("SK_Mannequin", parts, rename, tail, Matrix.Scale(0.01, 4))
+    return character("SK_Mannequin", parts, rename, tail, Matrix.Scale(0.01, 4))
 
 
 def game_pack(actions=24):
@@ -163,7 +158,7 @@ def game_pack(actions=24):
         parts["foot_ik" + side] = part(None, (x, 0, 0.08), (x, 0.2, 0.08))
         parts["knee_pole" + side] = part("hips", (x, -0.6, 0.5), (x, -0.7, 0.5))
         parts["hand_slot" + side] = part("hand" + side, (8 * x, 0, 1.4), (8 * x, -0.1, 1.4))
-    armature = _character("Knight", parts)
+    armature = character("Knight", parts)
     carry(armature, "head", "Hat", part(None, (0, 0, 2.3), (0, 0, 2.45), 0.25))
     carry(armature, "hand_slot.R", "Sword", part(None, (-0.8, 0, 1.4), (-0.8, -0.7, 1.4), 0.02))
     armature.scale = (0.75,) * 3
@@ -206,20 +201,20 @@ def rigify(full=False):
         radius = next((r for key, r in radii.items() if bone.name.startswith("DEF-" + key)), 0)
         if radius:
             parts[bone.name] = part(None, bone.head_local, bone.tail_local, radius)
-    _skin(armature, parts)
+    add_skin(armature, parts)
 
-    frames, phases = _timing()
+    frames, phases = timing()
     pace = SPEED * STRIDE_SECONDS / math.tau
-    _key_shift(armature, "torso", [(0, -pace * p, 0.015 * math.cos(2 * p) - 0.08) for p in phases])
-    _key_turn(armature, "chest", [Quaternion((0, 0, 1), 0.12 * math.sin(p)) for p in phases])
+    key_shift(armature, "torso", [(0, -pace * p, 0.015 * math.cos(2 * p) - 0.08) for p in phases])
+    key_turn(armature, "chest", [Quaternion((0, 0, 1), 0.12 * math.sin(p)) for p in phases])
     for side, sign in ((".L", 1), (".R", -1)):
         swings = [(p, sign * math.sin(p), max(0, sign * math.cos(p))) for p in phases]
         steps = [(0, -pace * (p + swing), 0.1 * lift**2) for p, swing, lift in swings]
-        _key_shift(armature, "foot_ik" + side, steps)
+        key_shift(armature, "foot_ik" + side, steps)
         write_keys(armature, f'pose.bones["upper_arm_parent{side}"]["IK_FK"]', frames[:1], [1])
         down = Quaternion((0, 1, 0), 0.6 * sign)
         arms = [Quaternion((1, 0, 0), 0.4 * swing) @ down for _, swing, _ in swings]
-        _key_turn(armature, "upper_arm_fk" + side, arms)
+        key_turn(armature, "upper_arm_fk" + side, arms)
     bpy.context.scene.frame_set(frames[0])
     return armature
 
@@ -227,120 +222,26 @@ def rigify(full=False):
 BUILDERS = {build.__name__: build for build in (mixamo, unreal, game_pack, rigify)}
 
 
-def _character(name, parts, rename=str, tail=None, place=None):
+def character(name, parts, rename=str, tail=None, place=None):
     named = {
         rename(role): Part(bone.parent and rename(bone.parent), bone.head, bone.tail, bone.radius)
         for role, bone in parts.items()
     }
-    armature = _armature(name, named, tail, place)
-    _skin(armature, named)
+    armature = add_armature(name, named, tail, place)
+    add_skin(armature, named)
     _walk(armature, {role: rename(role) for role in parts})
     return armature
 
 
-def _armature(name, parts, tail=None, place=None):
-    armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    bpy.context.scene.collection.objects.link(armature)
-    armature.matrix_world = place or Matrix.Identity(4)
-    to_local = armature.matrix_world.inverted()
-    bpy.context.view_layer.objects.active = armature
-    bpy.ops.object.mode_set(mode="EDIT")
-    for bone_name, bone in parts.items():
-        made = armature.data.edit_bones.new(bone_name)
-        made.head = to_local @ bone.head
-        made.tail = to_local @ (tail(bone) if tail else bone.tail)
-        if bone.parent:
-            made.parent = armature.data.edit_bones[bone.parent]
-            made.use_connect = not tail and (made.head - made.parent.tail).length < 1e-6
-    bpy.ops.object.mode_set(mode="OBJECT")
-    return armature
-
-
-def _tube(bone, first=0, sides=8):
-    """Vertices in five rings, and faces numbered from `first`, of a closed tube round `bone`."""
-    turn = (bone.tail - bone.head).to_track_quat("Z", "Y")
-    angles = [math.tau * side / sides for side in range(sides)]
-    ring = [turn @ Vector((math.cos(a), math.sin(a), 0)) * bone.radius for a in angles]
-    profile = ((0, 0.8), (0.2, 1), (0.5, 1), (0.8, 1), (1, 0.8))
-    points = [bone.head.lerp(bone.tail, t) + out * girth for t, girth in profile for out in ring]
-    faces = [range(sides - 1, -1, -1), range(4 * sides, 5 * sides)]
-    for here in range(4 * sides):
-        beside = here - here % sides + (here + 1) % sides
-        faces.append((here, beside, beside + sides, here + sides))
-    return points, [[first + corner for corner in face] for face in faces]
-
-
-def _mesh(name, points, faces):
-    made = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    made.data.from_pydata(points, [], faces)
-    bpy.context.scene.collection.objects.link(made)
-    return made
-
-
-def _skin(armature, parts):
-    """A tube for each part, whose first ring is shared with the part before it."""
-    to_local = armature.matrix_world.inverted()
-    skinned = {name: bone for name, bone in parts.items() if bone.radius}
-    points, faces, starts = [], [], {}
-    for name, bone in skinned.items():
-        starts[name] = len(points)
-        new_points, new_faces = _tube(bone, len(points))
-        points += [to_local @ point for point in new_points]
-        faces += new_faces
-    skin = _mesh(f"{armature.name} Skin", points, faces)
-    groups = {name: skin.vertex_groups.new(name=name) for name in skinned}
-    for name, start in starts.items():
-        groups[name].add(range(start, start + 40), 1, "REPLACE")
-        if skinned[name].parent in groups:
-            groups[name].add(range(start, start + 8), 0.6, "REPLACE")
-            groups[skinned[name].parent].add(range(start, start + 8), 0.4, "REPLACE")
-    skin.parent = armature
-    skin.modifiers.new("Armature", "ARMATURE").object = armature
-
-
-def carry(armature, bone_name, name, shape):
-    item = _mesh(name, *_tube(shape))
-    item.parent, item.parent_type, item.parent_bone = armature, "BONE", bone_name
-    bone = armature.data.bones[bone_name]
-    at_tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
-    item.matrix_parent_inverse = at_tail.inverted()
-
-
-def _timing():
-    scene = bpy.context.scene
-    frames = list(range(scene.frame_start, scene.frame_end + 1))
-    per_stride = STRIDE_SECONDS * scene.render.fps / scene.render.fps_base
-    return frames, [math.tau * (frame - frames[0]) / per_stride for frame in frames]
-
-
-def _rest(armature, name):
-    return (armature.matrix_world @ armature.data.bones[name].matrix_local).to_3x3()
-
-
-def _key_turn(armature, name, turns):
-    """Key turns that are given about the world's axes in the rest pose."""
-    rest, bone = _rest(armature, name).to_quaternion(), armature.pose.bones[name]
-    bone.rotation_mode = "QUATERNION"
-    local = [rest.inverted() @ turn @ rest for turn in turns]
-    write_keys(armature, bone.path_from_id("rotation_quaternion"), _timing()[0], local, group=name)
-
-
-def _key_shift(armature, name, shifts):
-    to_local = _rest(armature, name).inverted()
-    local = [to_local @ Vector(shift) for shift in shifts]
-    path = armature.pose.bones[name].path_from_id("location")
-    write_keys(armature, path, _timing()[0], local, group=name)
-
-
 def _walk(armature, names):
-    frames, phases = _timing()
+    frames, phases = timing()
     pace = SPEED * STRIDE_SECONDS / math.tau
-    _key_shift(armature, names["hips"], [(0, -pace * p, 0.012 * math.cos(2 * p)) for p in phases])
+    key_shift(armature, names["hips"], [(0, -pace * p, 0.012 * math.cos(2 * p)) for p in phases])
 
     def swing(role, axis, angle, first=(1, 0, 0, 0)):
         if role in names:
             turns = [Quaternion(axis, angle(p)) @ Quaternion(first) for p in phases]
-            _key_turn(armature, names[role], turns)
+            key_turn(armature, names[role], turns)
 
     x, y, z = Matrix.Identity(3)
     swing("chest", z, lambda p: 0.12 * math.sin(p))

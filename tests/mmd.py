@@ -4,7 +4,7 @@ import math
 
 import bpy
 import lookalikes
-from lookalikes import part
+from rigging import STRIDE_SECONDS, add_armature, add_skin, key_shift, part, timing
 
 
 def mmd(hinged=True):
@@ -24,14 +24,14 @@ def mmd(hinged=True):
         ankle, toe = parts["foot" + side].head, parts["toe" + side].head
         parts["leg_ik" + side] = part("master", ankle, (ankle.x, 0.1, ankle.z))
         parts["toe_ik" + side] = part("leg_ik" + side, toe, (toe.x, toe.y, -0.05))
-    armature = lookalikes._armature("Miku", parts)
-    lookalikes._skin(armature, parts)
+    armature = add_armature("Miku", parts)
+    add_skin(armature, parts)
     bones = armature.pose.bones
     for name, bone in parts.items():
         bones[name].lock_location = [bool(bone.radius)] * 3
-    frames, phases = lookalikes._timing()
-    pace = lookalikes.SPEED * lookalikes.STRIDE_SECONDS / math.tau
-    lookalikes._key_shift(armature, "centre", [(0, -pace * p, -0.06) for p in phases])
+    frames, phases = timing()
+    pace = lookalikes.SPEED * STRIDE_SECONDS / math.tau
+    key_shift(armature, "centre", [(0, -pace * p, -0.06) for p in phases])
     for side, sign in ((".L", 1), (".R", -1)):
         for tip, target, count in (("shin", "leg_ik", 2), ("foot", "toe_ik", 1)):
             rule = bones[tip + side].constraints.new("IK")
@@ -41,6 +41,6 @@ def mmd(hinged=True):
         knee.ik_min_x = knee.ik_min_y = knee.ik_max_y = knee.ik_min_z = knee.ik_max_z = 0
         swings = [(p, sign * math.sin(p), max(0, sign * math.cos(p))) for p in phases]
         steps = [(0, -pace * (p + swing), 0.1 * lift**2) for p, swing, lift in swings]
-        lookalikes._key_shift(armature, "leg_ik" + side, steps)
+        key_shift(armature, "leg_ik" + side, steps)
     bpy.context.scene.frame_set(frames[0])
     return armature

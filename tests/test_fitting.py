@@ -7,9 +7,9 @@ import lookalikes
 import numpy as np
 import pytest
 import shots
-from lookalikes import part
 from mathutils import Quaternion
 from playback import frames_of, gap, joints, meshes_of, physics_rig_of, skin
+from rigging import add_armature, key_turn, part
 from shots import floor, wall
 
 import sinew
@@ -24,7 +24,7 @@ def tailed():
     for link, name in enumerate(TAIL):
         ends = [(0, 0.12 + 0.2 * end, 0.98) for end in (link, link + 1)]
         parts[name] = part(TAIL[link - 1] if link else "hips", *ends, 0.04)
-    return lookalikes._character("Tailed", parts)
+    return lookalikes.character("Tailed", parts)
 
 
 def repeating(scene, jump, speed=0.0):
@@ -75,7 +75,7 @@ def test_a_runners_knee_is_no_jump(scene, steps, is_pop):
     scene.frame_end = len(steps) + 1
     armature = lookalikes.humanoid()
     turns = [Quaternion((1, 0, 0), angle) for angle in np.radians(np.cumsum([10, *steps]))]
-    lookalikes._key_turn(armature, "shin.L", turns)
+    key_turn(armature, "shin.L", turns)
     sinew.setup(armature)
     assert bool(sinew.bake(scene).warnings) == is_pop
 
@@ -93,7 +93,7 @@ def test_a_root_on_the_floor_of_a_bare_skeleton_gets_no_body(scene, kind):
     else:
         stand = {"ik": part(None, *spot), "ik hand": part("ik", (0.7, 0, 1.4), (1, 0, 1.4))} | stand
     body["hips"] = part(list(stand)[-1], body["hips"].head, body["hips"].tail)
-    armature = lookalikes._armature("Bare", stand | body)
+    armature = add_armature("Bare", stand | body)
     floor()
     armature.sinew.strength = 0
     heights = joints(physics_rig_of(armature), ["head"])[:, 0, 2]
@@ -130,7 +130,7 @@ def bristly(count, is_skinned=True):
     for index, way in enumerate(np.random.default_rng(0).normal(0, 0.05, (count, 3))):
         ends = [(0, 0, 1.7) + way * reach for reach in (1, 1.2)]
         parts[f"bristle{index}"] = part("head" if index % 2 else None, *ends, 0.002)
-    armature = lookalikes._character("Bristly", parts)
+    armature = lookalikes.character("Bristly", parts)
     if not is_skinned:
         bpy.data.objects.remove(meshes_of(armature)[0])
     return armature

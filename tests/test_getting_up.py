@@ -6,6 +6,7 @@ import numpy as np
 import playback
 import pytest
 from mathutils import Vector
+from rigging import part
 from shots import box, floor, key, knee_bends, person, play, sheet
 from test_files import read_back
 
@@ -165,10 +166,10 @@ def test_a_stout_body_finds_the_ground_on_which_it_lies(scene):
     scene.frame_end = UP + 150
     floor(-0.18)
     parts = {
-        role: lookalikes.part(bone.parent, bone.head, bone.tail, 0.2)
+        role: part(bone.parent, bone.head, bone.tail, 0.2)
         for role, bone in lookalikes.anatomy().items()
     }
-    floored(at_rest(lookalikes._character("Stout", parts)), BACK, 2.0, speed=8.0)
+    floored(at_rest(lookalikes.character("Stout", parts)), BACK, 2.0, speed=8.0)
     report = sinew.bake()
     assert "got_up" in [moment.kind for moment in report.story]
     assert "Finds no ground" not in str(report)

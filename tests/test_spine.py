@@ -8,8 +8,8 @@ import lookalikes
 import numpy as np
 import pytest
 import shots
-from lookalikes import Part, part
 from mathutils import Matrix, Vector
+from rigging import Part, add_armature, add_skin, part
 
 import sinew
 
@@ -20,8 +20,8 @@ def rig(parts, turn=Matrix.Identity(3)):  # noqa: B008
     """Set up, with no animation, and with its rest pose turned."""
     bpy.context.scene.frame_end = 2
     parts = {n: Part(p.parent, turn @ p.head, turn @ p.tail, p.radius) for n, p in parts.items()}
-    armature = lookalikes._armature("Rig", parts)
-    lookalikes._skin(armature, parts)
+    armature = add_armature("Rig", parts)
+    add_skin(armature, parts)
     sinew.setup(armature)
     return armature
 

@@ -8,6 +8,7 @@ import lookalikes
 import numpy as np
 import pytest
 from playback import gap, joints, keys, matrices, meshes_of, physics_rig_of, skin
+from rigging import carry
 from shots import floor, wall
 
 import sinew
@@ -46,7 +47,7 @@ def test_only_the_root_is_keyed_and_a_second_bake_gives_the_same_keys(scene, hum
 def test_shapes_fit_meshes_that_are_parented_to_bones(scene, human):
     bpy.data.objects.remove(meshes_of(human)[0])
     for name, part in lookalikes.anatomy().items():
-        lookalikes.carry(human, name, name, part)
+        carry(human, name, name, part)
     wall(-0.6)
     physics_rig_of(human)
     assert_stops_at_wall(human, -0.6)
