@@ -94,7 +94,7 @@ def _laid(physique: Physique, anatomy: Anatomy, pose: Pose, way: Way) -> Way:
     masses = physique.bodies.masses / physique.bodies.masses.sum()
     shares = np.append(masses * np.where(physique.bodies.limbs() < 0, 1, _LIMBS), [0.05] * 8)
     shares /= shares.sum()
-    # Heights are left out too: legs that cannot fold flat hold a key pose off the ground.
+    # Each about its own middle, in height too: legs that cannot fold flat hold a key pose up.
     ours, theirs = (marks - shares @ marks for marks in (ours, theirs))
     angle = np.arctan2(
         shares @ rot.cross(ours, theirs)[:, 2], shares @ rot.dot(ours, theirs * LEVEL)

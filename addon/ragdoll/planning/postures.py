@@ -76,6 +76,7 @@ _FACE_DOWN = Route(
     ),
     (0, 2, 3, 4, 5),  # not half way through the push-up, where nothing is free to move
     (
+        # The chest's outlasts the first posture, or it would be dropped as over before the start.
         Support("chest", 0, -9, -3.08), Support("knee", 1, -3.0, -1.8),
         Support("hand", 2, -3.05, -1.9), Support("hand", 3, -3.05, -1.9), *_KNEELING,
     ),
