@@ -3,7 +3,7 @@
 from . import operators, panels
 from .addon import settings, translations
 from .addon.cli import command
-from .addon.scene import view
+from .addon.scene.write import view
 from .addon.settings import action, overrides, renames, versions
 from .operators import click
 

@@ -9,16 +9,16 @@ from .aircraft import (
     predictor_of,
 )
 from .apply import apply
-from .bake import bake, bake_steps
-from .clear import clear
-from .directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
+from .commands.bake import bake, bake_steps
+from .commands.clear import clear
+from .commands.directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
+from .commands.holding import add_hold
+from .commands.setup import setup
+from .commands.stunts import add_blast, physics_between
 from .errors import SinewError
-from .holding import add_hold
 from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
-from .setup import setup
-from .stunts import add_blast, physics_between
 from .takes import (
     delete_take,
     export,

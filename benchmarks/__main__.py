@@ -17,7 +17,7 @@ from typing import Any
 import bpy
 
 import sinew
-from sinew.addon.ragdoll.run import memory
+from sinew.addon.ragdoll.maths import memory
 from sinew.addon.ragdoll.run.threads import CORES
 
 from . import applying, scenes, simulating, waiting

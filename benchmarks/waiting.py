@@ -11,10 +11,10 @@ import numpy as np
 
 import sinew
 from sinew.addon.apply import Options, apply_steps
-from sinew.addon.ragdoll.run import memory
+from sinew.addon.processes import pool
+from sinew.addon.ragdoll.maths import memory
 from sinew.addon.ragdoll.run.threads import CORES
 from sinew.addon.scene.curves import write_keys
-from sinew.addon.solvers import crew
 from sinew.addon.workspace import typed
 from sinew.addon.workspace.background import SLICE, RunningBake
 
@@ -73,7 +73,7 @@ def _slices(name: str, steps: Generator[float, None, object]) -> Figures:
 
 def _bake_on(allowed: int) -> tuple[float, list[float]]:
     """The seconds that a first bake takes, and the CPU seconds of each process."""
-    crew.dismiss()
+    pool.dismiss()
     memory.forget()
     before, os.environ[CORES] = os.environ[CORES], str(allowed)
     wall, cpu = time.perf_counter(), time.process_time()
@@ -81,7 +81,7 @@ def _bake_on(allowed: int) -> tuple[float, list[float]]:
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     os.environ[CORES] = before
     children = [_cpu_seconds(child.pid) for child in active_children()]
-    crew.dismiss()
+    pool.dismiss()
     return wall, [cpu, *children]
 
 

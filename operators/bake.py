@@ -7,9 +7,9 @@ import bpy
 from bpy.types import Event
 
 from ..addon import api, settings
-from ..addon.bake import is_rendering, require_no_render
+from ..addon.commands.bake import is_rendering, require_no_render
 from ..addon.progress import finish
-from ..addon.scene.edit_mode import out_of_edit_mode
+from ..addon.scene.evaluate.edit_mode import out_of_edit_mode
 from ..addon.solvers.abilities import unavailable
 from ..addon.translations import retell, say
 from ..addon.workspace import live, state, typed

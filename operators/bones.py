@@ -3,11 +3,11 @@
 from bpy.types import Object, PoseBone
 
 from ..addon import api, settings
-from ..addon.scene.bone_keys import insert_key, key_at, remove_key
-from ..addon.scene.joint_limits import fit_limits, reset_joint
+from ..addon.commands.setup import scene_of
+from ..addon.scene.read.joint_limits import fit_limits, reset_joint
+from ..addon.scene.write.bone_keys import insert_key, key_at, remove_key
 from ..addon.settings.bone import BoneSettings
 from ..addon.settings.fields import factor, switch, text
-from ..addon.setup import scene_of
 from ..addon.translations import say
 from ..addon.workspace import editing, selection
 from ..addon.workspace.typed import Context

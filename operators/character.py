@@ -1,8 +1,8 @@
 """Setting a character up, directing it as a whole, and clearing it."""
 
 from ..addon import api, settings
+from ..addon.commands.setup import scene_of
 from ..addon.settings.fields import choice, switch
-from ..addon.setup import scene_of
 from ..addon.translations import say
 from ..addon.workspace import figures, focus, selection
 from ..addon.workspace.typed import Context, bones_of

@@ -5,7 +5,7 @@ from bpy.types import Event, Object
 from bpy_extras.view3d_utils import region_2d_to_location_3d
 
 from ..addon import api, settings
-from ..addon.directing import remove_cue
+from ..addon.commands.directing import remove_cue
 from ..addon.scene import cast
 from ..addon.translations import say
 from ..addon.workspace import aiming, cues, picking, selection, typed

@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ..addon import api, settings
-from ..addon.holding import remove_hold
+from ..addon.commands.holding import remove_hold
 from ..addon.scene import cast
 from ..addon.translations import say
 from ..addon.workspace import cues, selection

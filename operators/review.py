@@ -7,7 +7,7 @@ from ..addon.aircraft import predictor_of
 from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.scene.curves import curves_of
-from ..addon.scene.physics_rig import DEPARTURE, EFFORT, PENETRATION
+from ..addon.scene.write.physics_rig import DEPARTURE, EFFORT, PENETRATION
 from ..addon.settings.fields import integer, text
 from ..addon.translations import say
 from ..addon.workspace import problems, selection, story, survey

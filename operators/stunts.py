@@ -4,7 +4,7 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ..addon import api, settings
-from ..addon.directing import remove_cue
+from ..addon.commands.directing import remove_cue
 from ..addon.scene import cast
 from ..addon.scene.timing import metres_per_unit
 from ..addon.translations import say

@@ -11,7 +11,7 @@ from ..addon import api, settings
 from ..addon.apply import why_not
 from ..addon.settings.fields import choice, switch, text
 from ..addon.settings.scene import SceneSettings
-from ..addon.takes import search, shelf, varying
+from ..addon.takes import search, stored, varying
 from ..addon.translations import say
 from ..addon.workspace import live, selection, typed
 from ..addon.workspace.typed import Context, Returned
@@ -27,7 +27,7 @@ class _OnResult(OnCharacter):
     @classmethod
     def obstacle(cls, context: Context) -> str:
         return super().obstacle(context) or (
-            "" if shelf.is_baked(selection.the_character(context)) else say("Bake first")
+            "" if stored.is_baked(selection.the_character(context)) else say("Bake first")
         )
 
 
@@ -75,7 +75,7 @@ class SINEW_OT_ghost_take(_OnTake):
     bl_idname, bl_label = "sinew.ghost_take", "Ghost"
 
     def run_on(self, context: Context, armature: Object, name: str) -> None:
-        is_on = shelf.find(shelf.home_of(armature), name).is_ghost
+        is_on = stored.find(stored.home_of(armature), name).is_ghost
         api.ghost_take(armature, None if is_on else name)
 
 
@@ -121,7 +121,7 @@ class SINEW_OT_apply_take(_OnTake):
     bl_idname, bl_label = "sinew.apply_take", "Apply Take"
 
     def run_on(self, context: Context, armature: Object, name: str) -> None:
-        sources = shelf.playable(shelf.find(shelf.home_of(armature), name))
+        sources = stored.playable(stored.find(stored.home_of(armature), name))
         if reason := next(filter(None, map(why_not, sources)), ""):
             raise api.SinewError(reason)
         api.show_take(armature, name)

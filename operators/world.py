@@ -7,7 +7,7 @@ from ..addon import demos, settings
 from ..addon.aircraft import aircraft_in
 from ..addon.errors import SinewError
 from ..addon.scene import cast
-from ..addon.scene.problems import add_floor
+from ..addon.scene.check.problems import add_floor
 from ..addon.settings.fields import choice
 from ..addon.solvers import keep_choice
 from ..addon.translations import say

@@ -5,8 +5,8 @@ import numpy as np
 from bpy.types import Pose, PoseBone, UILayout
 
 from ..addon import settings
-from ..addon.scene.bone_keys import curve_of, key_at
-from ..addon.scene.joint_limits import LIMITS
+from ..addon.scene.read.joint_limits import LIMITS
+from ..addon.scene.write.bone_keys import curve_of, key_at
 from ..addon.translations import say
 from ..addon.workspace import editing, figures, selection, state, survey, typed
 from ..addon.workspace.typed import Context, Icon, owner_of

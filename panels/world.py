@@ -4,7 +4,7 @@ from bpy.types import Object, UILayout
 
 from ..addon import settings
 from ..addon.scene import cast
-from ..addon.scene.scenery import may_deform
+from ..addon.scene.read.scenery import may_deform
 from ..addon.solvers.abilities import why_not
 from ..addon.translations import say
 from ..addon.workspace import selection, survey

@@ -10,7 +10,7 @@ from rigging import Part, add_armature, add_skin, key_shift, part, timing
 
 import sinew
 from sinew.addon.progress import finish
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene.read.reading import read_shot
 
 
 def toddler():

@@ -7,12 +7,12 @@ import numpy as np
 
 from sinew.addon.progress import finish
 from sinew.addon.ragdoll.behaviours import BEHAVIOURS
-from sinew.addon.ragdoll.control.behaviour import anatomy_of
 from sinew.addon.ragdoll.control.controller import Controller
 from sinew.addon.ragdoll.control.senses import Surroundings
+from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.model.joint_space import to_world
 from sinew.addon.ragdoll.model.take import Contact, Sensed
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene.read.reading import read_shot
 
 
 def shot_of_scene():

@@ -11,8 +11,8 @@ import sinew
 from sinew.addon.demos import motion
 from sinew.addon.demos.mannequin import build_mannequin
 from sinew.addon.scene import cast
-from sinew.addon.scene.backstage import read_vertices
 from sinew.addon.scene.curves import write_keys
+from sinew.addon.scene.evaluate.private_scene import read_vertices
 
 
 class Played(NamedTuple):

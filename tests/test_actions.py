@@ -10,9 +10,9 @@ from creatures import toddler
 import sinew
 from sinew.addon.errors import SinewError
 from sinew.addon.progress import finish
-from sinew.addon.scene import fingerprints
+from sinew.addon.scene.check import fingerprints
 from sinew.addon.scene.curves import assign, curves_of, write_keys
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene.read.reading import read_shot
 
 
 def read(scene):

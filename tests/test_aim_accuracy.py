@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from aim_trials import HELD_OUT, NOISE, STEADY, trial
 
 from sinew.addon.aim.airframe import AGILE, HEAVY, RATE
 from sinew.addon.aim.assist import Options
 from sinew.addon.aim.pid import CLASSIC, Tuning
-from sinew.addon.aim.trials import HELD_OUT, NOISE, STEADY, trial
 
 PD = replace(CLASSIC, rc=0.0, bias=False)
 UNFILTERED = replace(CLASSIC, rc=0.0)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from aim_trials import NOISE, trial
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +15,6 @@ from sinew.addon.aim.pid import CLASSIC, Pid, Tuning
 from sinew.addon.aim.predictor import predict
 from sinew.addon.aim.sortie import Sortie, stack
 from sinew.addon.aim.track import Hitbox, Track
-from sinew.addon.aim.trials import NOISE, trial
 from sinew.addon.aim.vectors import bearing, pointing, turned
 
 AHEAD = np.array([0.0, 1.0, 0.0])

@@ -8,7 +8,7 @@ import pytest
 import shots
 
 import sinew
-from sinew.addon.scene import limits
+from sinew.addon.scene.check import limits
 from sinew.addon.scene.curves import curves_of
 
 

@@ -14,7 +14,7 @@ import sinew
 from sinew.addon.progress import finish
 from sinew.addon.ragdoll.behaviours import BEHAVIOURS
 from sinew.addon.ragdoll.control.controller import Controller
-from sinew.addon.ragdoll.run import memory
+from sinew.addon.ragdoll.maths import memory
 from sinew.addon.solvers import simulate
 from sinew.addon.solvers.bullet import world as bullet
 from sinew.addon.solvers.mujoco import world as mujoco

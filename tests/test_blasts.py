@@ -9,8 +9,8 @@ import sinew
 from sinew.addon import demos
 from sinew.addon.cli import main
 from sinew.addon.demos import explosion
-from sinew.addon.ragdoll.run import memory
-from sinew.addon.scene import fingerprints
+from sinew.addon.ragdoll.maths import memory
+from sinew.addon.scene.check import fingerprints
 
 
 def crate(at, name="Crate"):

@@ -8,8 +8,8 @@ import shots
 from mathutils.bvhtree import BVHTree
 
 from sinew.addon.progress import finish
-from sinew.addon.ragdoll.fitting.coarsening import coarsened
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.ragdoll.geometry.coarsening import coarsened
+from sinew.addon.scene.read.reading import read_shot
 
 
 def ball(shape=lambda points: points):

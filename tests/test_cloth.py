@@ -17,7 +17,7 @@ from sinew.addon.demos.rigging import Bone, Part, add_armature, add_skin
 from sinew.addon.demos.skirt import SKIRT, build_skirted
 from sinew.addon.errors import SinewError
 from sinew.addon.progress import finish
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene.read.reading import read_shot
 
 pytestmark = pytest.mark.usefixtures("scene")
 

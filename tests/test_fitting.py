@@ -13,8 +13,8 @@ from rigging import add_armature, key_turn, part
 from shots import floor, wall
 
 import sinew
+from sinew.addon.scene.check.limits import MAX_BONES
 from sinew.addon.scene.curves import write_keys
-from sinew.addon.scene.limits import MAX_BONES
 
 TAIL = [f"tail{link}" for link in range(4)]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sinew.addon.ragdoll.control.ground_probe import Ground
 from sinew.addon.ragdoll.fitting.shapes import CORNERS
+from sinew.addon.ragdoll.geometry.ground import Ground
 from sinew.addon.ragdoll.maths import rotation as rot
 from sinew.addon.ragdoll.maths.pose import Pose
 from sinew.addon.ragdoll.model.shot import Collider

@@ -8,7 +8,7 @@ from sidebar import says, sidebar
 
 import sinew
 from sinew.addon.demos import swing, throw
-from sinew.addon.scene import fingerprints
+from sinew.addon.scene.check import fingerprints
 
 G = 9.81
 

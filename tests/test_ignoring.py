@@ -6,7 +6,7 @@ import pytest
 import shots
 
 import sinew
-from sinew.addon.scene import fingerprints
+from sinew.addon.scene.check import fingerprints
 
 pytestmark = pytest.mark.usefixtures("scene")
 

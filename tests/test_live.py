@@ -6,7 +6,7 @@ from shots import person, play, wall
 from sidebar import activate, drain, says, sidebar
 
 import sinew
-from sinew.addon import bake
+from sinew.addon.commands import bake
 from sinew.addon.scene.curves import curves_of
 from sinew.addon.workspace import background, live
 from sinew.addon.workspace.background import RunningBake

@@ -17,11 +17,12 @@ from shots import floor, person
 
 import sinew
 from sinew.addon import solvers
+from sinew.addon.processes import pool
+from sinew.addon.processes.child import Errand
 from sinew.addon.progress import finish
-from sinew.addon.ragdoll.run import memory
-from sinew.addon.scene.reading import read_shot
-from sinew.addon.solvers import crew, loading
-from sinew.addon.solvers.child import Errand
+from sinew.addon.ragdoll.maths import memory
+from sinew.addon.scene.read.reading import read_shot
+from sinew.addon.solvers import loading
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -55,12 +56,12 @@ def child(monkeypatch):
     """Bakes go to a child process."""
     monkeypatch.setattr(solvers, "examine", lambda: loading.Verdict(needs_child=True))
     yield
-    crew.dismiss()
+    pool.dismiss()
     assert not active_children()
 
 
 def in_child(work, *inputs):
-    return (yield from crew.share_out([Errand(work, inputs)], in_blender=False))[0]
+    return (yield from pool.share_out([Errand(work, inputs)], in_blender=False))[0]
 
 
 def test_the_version_that_is_asked_for_is_the_bundled_one():
@@ -105,19 +106,19 @@ def test_characters_that_never_meet_share_the_cores_and_resume_where_they_were(s
         armature.sinew.reflexes = True
         sinew.add_hit(armature, "chest", 3, speed=6)
     floor()
-    crew.dismiss()
+    pool.dismiss()
     on_one = take()
     assert not active_children()
     monkeypatch.setenv("SINEW_CORES", "2")
-    with crew.sparing_blender(True):
-        assert finish(crew.is_spared())
+    with pool.sparing_blender(True):
+        assert finish(pool.is_spared())
     memory.forget()
     assert memory.same(take(), on_one)
-    assert len(set(crew._homes.values())) == 2
+    assert len(set(pool._homes.values())) == 2
     for armature in cast:
         sinew.add_hit(armature, "head", 35)
     resumed = take()
-    crew.dismiss()
+    pool.dismiss()
     memory.forget()
     monkeypatch.setenv("SINEW_CORES", "1")
     assert memory.same(resumed, take()) and not memory.same(resumed, on_one)
@@ -126,7 +127,7 @@ def test_characters_that_never_meet_share_the_cores_and_resume_where_they_were(s
 @pytest.mark.slow
 def test_the_sidebar_bakes_in_blender_if_no_child_starts(scene, monkeypatch):
     person(3)
-    crew.dismiss()
+    pool.dismiss()
     monkeypatch.setattr("multiprocessing.spawn._python_exe", os.fsencode(ROOT / "no python"))
     assert finish(sinew.bake_steps(scene, patience=0)).seconds and not active_children()
 

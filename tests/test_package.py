@@ -2,25 +2,19 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 MODULES = [p for top in ("addon", "operators", "panels") for p in ROOT.glob(f"{top}/**/*.py")]
 LAYERS = (
-    *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "solvers", "settings"),
-    *(
-        "scene",
-        "aircraft",
-        "files",
-        "setup",
-        "directing",
-        "holding",
-        "presets",
-        "apply",
-        "native",
-        "bake",
-    ),
-    *("stunts", "takes", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
+    *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "processes", "solvers"),
+    *("settings", "scene", "aircraft", "files", "setup", "presets", "apply", "native", "commands"),
+    *("takes", "clear", "api", "demos", "workspace", "cli", "operators", "panels"),
+)
+RAGDOLL_LAYERS = (
+    *("maths", "model", "geometry", "fitting", "legs", "planning", "control", "behaviours"),
+    *("run", "report"),
 )
 
 
@@ -47,7 +41,11 @@ def test_a_script_that_enables_it_can_end():
 
 def test_imports_run_one_way():
     def layer(parts):
-        return LAYERS.index(parts[1] if parts[0] == "addon" else parts[0])
+        if parts[:2] == ("addon", "ragdoll") and parts[2] != "__init__":
+            return LAYERS.index("ragdoll"), RAGDOLL_LAYERS.index(parts[2])
+        if parts[1:3] in (("commands", "setup"), ("commands", "clear")):
+            return LAYERS.index(parts[2]), 0  # all builds on the first, and the last undoes all
+        return LAYERS.index(parts[1] if parts[0] == "addon" else parts[0]), 0
 
     for path in MODULES:
         own = path.relative_to(ROOT).with_suffix("").parts
@@ -56,3 +54,11 @@ def test_imports_run_one_way():
                 source = (*own[: -node.level], *filter(None, (node.module or "").split(".")))
                 for name in node.names:
                     assert layer((*source, name.name)) <= layer(own), (path, source, name.name)
+
+
+def test_folders_are_small():
+    counts = Counter(path.parent for path in MODULES if path.name != "__init__.py")
+    assert {folder.name for folder, count in counts.items() if count > 20} <= {
+        "behaviours",
+        "demos",
+    }

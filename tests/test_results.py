@@ -9,7 +9,7 @@ import shots
 from hangar import chase, fly_straight, played
 
 import sinew
-from sinew.addon.scene import physics_rig, view
+from sinew.addon.scene.write import physics_rig, view
 
 needs_slots = pytest.mark.skipif(bpy.app.version < (4, 4), reason="actions have no slots")
 

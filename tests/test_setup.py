@@ -8,7 +8,7 @@ import shots
 import sinew
 from sinew.addon.demos import motion
 from sinew.addon.demos.mannequin import build_mannequin
-from sinew.addon.scene.bodies import preview_skeleton, read_ragdoll
+from sinew.addon.scene.read.bodies import preview_skeleton, read_ragdoll
 
 
 def bodies_of(armature):

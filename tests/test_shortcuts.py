@@ -9,8 +9,8 @@ import shots
 
 import sinew
 from sinew.addon.progress import finish
-from sinew.addon.ragdoll.run import memory
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.ragdoll.maths import memory
+from sinew.addon.scene.read.reading import read_shot
 from sinew.addon.solvers import simulate
 
 

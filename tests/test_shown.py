@@ -10,7 +10,7 @@ from hangar import chase, played
 
 import sinew
 from sinew.addon.progress import finish
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene.read.reading import read_shot
 
 
 def crate(scene, frames=16):

@@ -10,7 +10,8 @@ from shots import box, empty, floor, inventory, key, person, play
 from sidebar import activate, press, sidebar
 
 import sinew
-from sinew.addon.scene import fingerprints, recipe
+from sinew.addon.scene import recipe
+from sinew.addon.scene.check import fingerprints
 from sinew.addon.scene.curves import assign
 from sinew.addon.takes import varying
 

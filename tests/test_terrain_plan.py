@@ -9,9 +9,9 @@ import pytest
 from shots import person
 from test_ground_probe import box, collider
 
-from sinew.addon.ragdoll.control.behaviour import anatomy_of
-from sinew.addon.ragdoll.control.ground_probe import Ground
+from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.fitting.stances import outline, stances
+from sinew.addon.ragdoll.geometry.ground import Ground
 from sinew.addon.ragdoll.maths import rotation as rot
 from sinew.addon.ragdoll.maths.pose import Pose
 from sinew.addon.ragdoll.model.course import Clip, Course

@@ -10,7 +10,7 @@ from shots import box, floor, wall
 
 import sinew
 from sinew.addon.ragdoll.control.controller import Controller
-from sinew.addon.ragdoll.run import memory
+from sinew.addon.ragdoll.maths import memory
 from sinew.addon.scene.curves import curves_of, write_keys
 
 

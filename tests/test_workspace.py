@@ -13,8 +13,9 @@ from sidebar import activate, drain, in_view, press, says, sidebar
 
 import sinew
 from sinew.addon.progress import finish
-from sinew.addon.scene import cast, fingerprints
-from sinew.addon.scene.reading import read_shot
+from sinew.addon.scene import cast
+from sinew.addon.scene.check import fingerprints
+from sinew.addon.scene.read.reading import read_shot
 from sinew.addon.workspace import aiming, cues, focus, picking, selection, state, survey
 
 ops = bpy.ops.sinew
@@ -166,7 +167,7 @@ def test_a_saved_bake_is_up_to_date_in_another_process(scene, tmp_path):
 import os, bpy, addon_utils
 addon_utils.enable("sinew", default_set=True)
 bpy.ops.wm.open_mainfile(filepath={str(tmp_path / "shot.blend")!r})
-from sinew.addon.scene.fingerprints import of_shot
+from sinew.addon.scene.check.fingerprints import of_shot
 print(of_shot(bpy.context.scene), flush=True)
 os._exit(0)"""
     said = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)

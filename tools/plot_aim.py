@@ -15,8 +15,10 @@ from PIL import Image
 from sinew.addon.aim.airframe import AGILE, HEAVY, STEP
 from sinew.addon.aim.assist import Options
 from sinew.addon.aim.pid import CLASSIC, Tuning
-from sinew.addon.aim.trials import HELD_OUT, NOISE, STEADY, Trial, trial
 from sinew.addon.aim.vectors import Array
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from aim_trials import HELD_OUT, NOISE, STEADY, Trial, trial
 
 IMAGE = Path(__file__).parents[1] / "docs" / "images" / "aim-comparisons.png"
 PATHS: tuple[str | int, ...] = ("turn", "weave", *HELD_OUT)

@@ -44,7 +44,7 @@ def in_child() -> None:
     assert bpy.context.scene.sinew.solver == "MUJOCO" and "mujoco" not in sys.modules
     print("In Blender, MuJoCo", part("solvers.loading").fault_here())
     bpy.context.scene.sinew.quality = "HIGH"
-    cancelled = part("bake").bake_steps(bpy.context.scene)
+    cancelled = part("commands.bake").bake_steps(bpy.context.scene)
     assert next(share for share in cancelled if share > 0.31) < 0.95
     cancelled.close()
     bpy.context.scene.sinew.quality = "NORMAL"

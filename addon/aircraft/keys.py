@@ -7,8 +7,8 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..aim.vectors import Array
-from ..scene.backstage import backstage, evaluate
 from ..scene.curves import write_keys
+from ..scene.evaluate.private_scene import backstage, evaluate
 from . import outputs, takeover
 from .flight import Flight
 from .rig import predictor_of

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..aim.vectors import Array
 from ..errors import SinewError
-from ..scene.backstage import backstage, evaluate
+from ..scene.evaluate.private_scene import backstage, evaluate
 from .rig import check_target, require_editable
 from .takeover import own_motion
 

@@ -13,7 +13,7 @@ from ..aim.pid import CLASSIC, Tuning
 from ..aim.vectors import Array, facing
 from ..errors import SinewError
 from ..progress import finish
-from ..scene.recording import Recording
+from ..scene.evaluate.recording import Recording
 from ..scene.timing import GRAVITY
 
 

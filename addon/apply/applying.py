@@ -10,23 +10,23 @@ import bpy
 import numpy as np
 
 from .. import settings
+from ..commands.setup import scene_of
 from ..errors import SinewError
 from ..progress import finish, portion
 from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
-from ..scene.recording import Recording
-from ..scene.rehearsal import hand_edits_kept
-from ..scene.skin import read_skin
+from ..scene.evaluate.recording import Recording
+from ..scene.evaluate.rehearsal import hand_edits_kept
+from ..scene.read.skin import read_skin
 from ..scene.timing import frame_range, key_times, metres_per_unit
 from ..settings import versions
-from ..setup import scene_of
-from .bench import Work, channels_of, restore_channels
-from .double import bench_for
+from .light_rig import bench_for
 from .marks import Marks, marks_of
 from .original import original_animation, result_action, result_layers
 from .overriding import OUT_OF_REACH
 from .placing import put_as_action, put_as_layer
+from .posing_scene import Work, channels_of, restore_channels
 from .props import solve_prop
 from .solving import Options, Solution, solve
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import curves_of
-from .bench import Bench, Work
 from .chains import Limb, chains, limb_of
 from .marks import Marks
 from .nudging import Move, rotation_path, single_moves, trial_amounts, try_out
+from .posing_scene import Bench, Work
 
 _NO_EFFECT = 2e-5  # of the skeleton's size
 

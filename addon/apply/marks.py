@@ -10,7 +10,7 @@ import numpy as np
 from .. import settings
 from ..ragdoll.fitting.skeleton import Skin
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
+from .posing_scene import Bench, Work
 
 _LEAST_WEIGHT = 0.25  # as a share of the bone's greatest
 _LEAST_EXTENT = 0.005  # of the skeleton's size

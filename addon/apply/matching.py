@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..ragdoll.maths.memory import same
 from ..ragdoll.maths.rotation import Array
-from ..ragdoll.run.memory import same
-from .bench import Bench, Channels, Work
 from .controls import Control
 from .marks import Marks
 from .nudging import Move, moved, moves_between
 from .posing import carry, goals_of
+from .posing_scene import Bench, Channels, Work
 from .refining import CLOSE, Refiner
 
 GOOD = 2e-3  # of the skeleton's size: 3 mm on a person

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Channels, Work, copy_of
+from .posing_scene import Bench, Channels, Work, copy_of
 
 _TRIAL = 0.01  # a trial move, in radians, or as a share of the skeleton's size
 _PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}

@@ -7,11 +7,11 @@ import numpy as np
 from mathutils import Matrix
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
 from .chains import chain_of
 from .controls import Control, parents_first
 from .marks import Marks
 from .posing import carry
+from .posing_scene import Bench, Work
 from .refining import CLOSE
 from .tracks import Track
 from .wiring import drivers_of

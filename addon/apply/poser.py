@@ -7,11 +7,11 @@ import numpy as np
 
 from .. import settings
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Channels, Work
 from .controls import Control, candidates_of, find_controls, parents_first, switches
 from .marks import Marks
 from .matching import GOOD, Matcher
 from .posing import EXACT
+from .posing_scene import Bench, Channels, Work
 
 # As shares of the skeleton's size.
 _BEHIND = 2e-4  # 0.3 mm on a person

@@ -6,11 +6,11 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Channels, Work
 from .chains import overshoots
 from .controls import Control
 from .marks import Marks
 from .nudging import nudge, rotation_of
+from .posing_scene import Bench, Channels, Work
 
 EXACT = 2e-5  # of the skeleton's size: 0.04 mm on a person
 _CARRY_ROUNDS = 10

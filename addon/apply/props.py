@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..ragdoll.maths.rotation import Array
-from ..scene.backstage import backstage, evaluate
+from ..scene.evaluate.private_scene import backstage, evaluate
 from .nudging import rotation_path
 from .solving import Options, Solution
 from .thinning import needed_rows, shared_rows

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work
 from .controls import Control
 from .marks import Marks
 from .nudging import Move, moved, single_moves, try_out
+from .posing_scene import Bench, Work
 
 CLOSE = 5e-4  # of the skeleton's size: 1 mm on a person
 _AT_ONCE = 12  # controls that may have to be measured for a step

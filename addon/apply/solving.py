@@ -7,11 +7,11 @@ import numpy as np
 
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
-from ..scene.recording import Recording
-from .bench import Bench, Work
+from ..scene.evaluate.recording import Recording
 from .marks import Marks
 from .overriding import Overrides
 from .poser import Poser
+from .posing_scene import Bench, Work
 from .thinning import thin
 from .tracks import Track, changed_tracks
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
-from .bench import Bench, Work, copy_of
 from .marks import Marks
+from .posing_scene import Bench, Work, copy_of
 from .tracks import Track
 
 _SHARES = (0.7, 0.45, 0.3, 0.15, 0.05, 0.0)  # of the tolerance, that one control may use up

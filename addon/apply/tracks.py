@@ -11,9 +11,9 @@ from mathutils import Euler
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
-from .bench import Bench, Channels, Work
 from .controls import Control
 from .nudging import rotation_path
+from .posing_scene import Bench, Channels, Work
 
 _UNCHANGED = 2e-5  # of the skeleton's size
 _FREE, _ALIGNED = 0, 3  # Blender's numbers for those handle types

@@ -22,7 +22,7 @@ from ..files.faults import Warn
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.report.report import Finding
 from ..scene import cast
-from ..takes import shelf
+from ..takes import stored
 
 _WIDTH = 320  # of a tile, in pixels
 _MOMENTS = 6  # of each take, in a picture
@@ -42,7 +42,7 @@ def write_sheet(
     require_graphics()
     if not any(map(cast.has_surface, cast.followers(scene, armature))):
         warn(Finding(f'"{armature.name}" has no mesh, so "{path}" does not show it', armature.name))
-    spans = {name: shelf.frames_of(shelf.find(scene, name)) for name in names}
+    spans = {name: stored.frames_of(stored.find(scene, name)) for name in names}
     moments = {name: _moments(frames) for name, frames in spans.items()}
     is_video = path.suffix.lower() == ".mp4"
     api.ghost_take(armature, None)

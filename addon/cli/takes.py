@@ -16,11 +16,11 @@ from ..files.footage import NamedClip
 from ..files.reading import open_file
 from ..files.writing import write_clips, write_file
 from ..progress import finish
-from ..ragdoll.control.behaviour import anatomy_of
+from ..ragdoll.fitting.limbs import anatomy_of
 from ..ragdoll.report.report import Finding, Report
-from ..scene.reading import read_shot
+from ..scene.read.reading import read_shot
 from ..scene.timing import frame_range, frame_rate
-from ..takes import shelf
+from ..takes import stored
 from ..takes.adopting import adopt_take
 from ..takes.changes import Variation, require_something_to_vary, vary_shot
 from ..takes.exporting import clip_of
@@ -48,9 +48,9 @@ def add_hit(scene: Scene, armature: Object, speed: float, bone: str | None) -> N
 def name_of(job: BakeJob, scene: Scene, clip: str) -> str:
     """Every worker gets the same series of names, past those of the file's own takes."""
     if job.variation is None:
-        return shelf.numbered(clip, None)
+        return stored.numbered(clip, None)
     stem = clip if job.options["all_actions"] else job.options["take_name"]
-    names = (shelf.numbered(stem, number) for number in count(1))
+    names = (stored.numbered(stem, number) for number in count(1))
     unused = (name for name in names if name not in settings.of(scene).takes)
     return next(islice(unused, job.variation, None))
 
@@ -68,7 +68,7 @@ def bake_take(
             variation = Variation(options["seed"], job.variation, options["amount"], sides)
             vary_shot(scene, armature, variation)
         report = api.bake(scene, progress)
-    take = shelf.find(scene, api.keep_take(armature, name))
+    take = stored.find(scene, api.keep_take(armature, name))
     if not mark:
         return report
     take.miss = Target(scene, armature, mark).miss()
@@ -86,10 +86,10 @@ def gather(job: BakeJob, progress: Progress) -> ClipResult:
     for each in stored[1:]:
         adopt_take(scene, Path(each["file"]), each["take"])
     names = [each["take"] for each in stored] or options["take"] or takes.keys() or [""]
-    names = list(dict.fromkeys(shelf.find(scene, name).name for name in names))
+    names = list(dict.fromkeys(stored.find(scene, name).name for name in names))
     if stored:
         names.sort(key=lambda name: takes[name].miss)
-        shelf.rank(scene, names)
+        stored.rank(scene, names)
     actions = {each["take"]: each["action"] for each in stored if options["all_actions"]}
     notes, warnings = [Finding(f"Takes: {', '.join(names)}")], list[Finding]()
     if Path(job.output).suffix.lower() == ".blend":
@@ -109,7 +109,7 @@ def gather(job: BakeJob, progress: Progress) -> ClipResult:
 
 def _clip(scene: Scene, armature: Object, name: str, action: str | None) -> NamedClip:
     """The action that a take was baked from may also move shape keys and other parts."""
-    clip = clip_of(shelf.find(scene, name), armature)
+    clip = clip_of(stored.find(scene, name), armature)
 
     def cue(rig: Object) -> None:
         assert action and clip.cue

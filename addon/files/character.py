@@ -8,10 +8,10 @@ import bpy
 from bpy.types import ID, Key, Object, Scene
 
 from .. import settings
-from ..scene.armature_copy import made_local
 from ..scene.curves import curves_of
 from ..scene.interrupts import uninterrupted
-from ..scene.physics_rig import duplicate_result
+from ..scene.write.armature_copy import made_local
+from ..scene.write.physics_rig import duplicate_result
 from .skeleton import Parents, engine_parents
 
 _SCENE_SETTINGS = {"render": ("fps", "fps_base"), "unit_settings": ("system", "scale_length")}

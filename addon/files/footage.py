@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Key, Object, Scene
 
 from ..ragdoll.maths.rotation import Array
-from ..scene.backstage import backstage, evaluate, read_array, read_matrices
+from ..scene.evaluate.private_scene import backstage, evaluate, read_array, read_matrices
 from .character import StandIn
 
 _AT_REST = 0.005  # of the skeleton's size: about 1 cm on a person

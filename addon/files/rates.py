@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..scene.backstage import read_array
 from ..scene.curves import channels
+from ..scene.evaluate.private_scene import read_array
 from .gltf import document_of
 
 # The likeliest first.

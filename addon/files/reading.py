@@ -8,7 +8,7 @@ import bpy
 
 from ..errors import SinewError
 from ..ragdoll.report.report import Finding
-from ..scene.limits import require_within_limits
+from ..scene.check.limits import require_within_limits
 from ..scene.timing import frame_rate
 from . import GLTF, READ, SCENERY, addons, bvh_reading, gltf
 from .faults import Unreadable, Warn, blaming

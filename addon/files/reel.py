@@ -5,7 +5,7 @@ from bpy.types import Object
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import write_keys
-from ..scene.keys import key_object
+from ..scene.write.keys import key_object
 from .character import StandIn
 from .footage import Footage
 from .root_motion import rest_of_new_root

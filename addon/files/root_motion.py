@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import Pose
 from ..ragdoll.maths.rotation import Array
-from ..scene.bodies import preview_skeleton, read_ragdoll
+from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from .footage import Footage
 from .skeleton import Parents
 

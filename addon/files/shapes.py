@@ -11,8 +11,8 @@ from bpy.types import FloatAttribute, Key, Mesh, Modifier, Object, Scene, ShapeK
 
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.report.report import Finding
-from ..scene.backstage import read_array, read_vertices
 from ..scene.curves import write_keys
+from ..scene.evaluate.private_scene import read_array, read_vertices
 from .faults import Warn
 
 _TAG = "sinew_vertex"

@@ -9,8 +9,8 @@ from ..ragdoll.fitting.anatomy import anatomical_parents
 from ..ragdoll.fitting.skeleton import top_down
 from ..ragdoll.maths.pose import compose, decompose
 from ..ragdoll.maths.rotation import Array, without_flips
-from ..scene.bodies import preview_skeleton
 from ..scene.curves import write_keys
+from ..scene.read.bodies import preview_skeleton
 
 Parents = dict[str, str | None]
 

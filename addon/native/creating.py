@@ -6,15 +6,15 @@ from typing import Any
 from bpy.types import Collection, Object, Scene
 
 from ..apply import original_animation
+from ..commands.setup import scene_of
 from ..errors import SinewError
 from ..progress import finish
 from ..scene import cast
-from ..scene.edit_mode import out_of_edit_mode
-from ..scene.reading import Reading, read_shot
+from ..scene.evaluate.edit_mode import out_of_edit_mode
+from ..scene.read.reading import Reading, read_shot
 from ..scene.timing import frame_range
-from ..setup import scene_of
-from .double import Double
 from .parts import Parts, collection_of, remove_parts
+from .ragdoll import Double
 from .steering import release_bones
 
 _RAGDOLL_FROM = "_sinew_ragdoll_from"

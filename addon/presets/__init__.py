@@ -11,9 +11,9 @@ from typing import Any
 import bpy
 
 from .. import settings
+from ..commands.setup import setup
 from ..errors import SinewError
 from ..settings import versions
-from ..setup import setup
 from . import document, names, values
 from .document import Preset
 from .symmetry import mirror_bone, symmetry_of

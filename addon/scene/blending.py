@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object
 
-from ..ragdoll.control.ground_probe import Ground
 from ..ragdoll.fitting.bones import shown_motion
+from ..ragdoll.geometry.ground import Ground
 from ..ragdoll.maths.easing import ease
 from ..ragdoll.model.shot import Character
 from ..ragdoll.model.take import Event, Performance
 from ..ragdoll.planning.landing import landed, landing_frames, without_jumps
 from ..ragdoll.report.outcome import CharacterResult
 from ..ragdoll.report.steps import stood_on
-from .depths import as_shown
-from .reading import Reading
+from .read.depths import as_shown
+from .read.reading import Reading
 
 _SEEN = 0.02  # sizes from its animation: a way back that is worth a note
 

@@ -14,8 +14,8 @@ from mathutils import Matrix
 
 from .. import settings
 from . import cast
-from .blasts import blasts_in
 from .curves import channels_of, curves_of, writable_channels
+from .read.blasts import blasts_in
 from .timing import frame_range
 
 Recipe = dict[str, Any]

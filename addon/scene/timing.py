@@ -8,7 +8,7 @@ from .. import settings
 from ..errors import SinewError
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import EARTH_GRAVITY
-from .recording import Recording
+from .evaluate.recording import Recording
 
 GRAVITY = ("gravity", "use_gravity")  # the properties of a scene that make it
 

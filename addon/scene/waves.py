@@ -17,8 +17,8 @@ from ..ragdoll.model.take import Run
 from ..ragdoll.report.holding import as_played
 from ..ragdoll.report.outcome import CharacterResult
 from .blending import blended
-from .physics_rig import simulated_matrices
-from .reading import Reading, carried
+from .read.reading import Reading, carried
+from .write.physics_rig import simulated_matrices
 
 Outcomes = list[CharacterResult]  # one for each source
 

@@ -5,13 +5,13 @@ from importlib import import_module
 from typing import Any
 
 from ..errors import SinewError
+from ..processes.child import Errand
+from ..processes.pool import is_spared, share_out
 from ..progress import in_turn
 from ..ragdoll.model.shot import Shot
 from ..ragdoll.model.take import Run
 from ..ragdoll.run.schedule import Takes, alone, perform
 from .abilities import FEATURES, SOLVERS, default_solver, unavailable, why_not
-from .child import Errand
-from .crew import is_spared, share_out
 from .loading import examine
 
 _MODULES = {"MUJOCO": ".mujoco.stepping", "BLENDER": ".bullet.stepping"}

@@ -2,7 +2,7 @@
 
 from .exporting import export
 from .search import land_on
-from .shelf import (
+from .stored import (
     delete_take,
     ghost_take,
     keep_take,

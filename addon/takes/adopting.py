@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Key, Scene
 
 from ..scene import recipe
-from . import shelf
+from . import stored
 
 
 def adopt_take(scene: Scene, path: Path, name: str) -> None:
@@ -14,8 +14,8 @@ def adopt_take(scene: Scene, path: Path, name: str) -> None:
     before, blocks = set(bpy.data.user_map()), recipe.present_blocks()
     with bpy.data.libraries.load(str(path)) as (_, wanted):  # type: ignore[func-returns-value, attr-defined]
         wanted.scenes = [scene.name]
-    theirs = shelf.find(wanted.scenes[0], name)
-    take, kept = shelf.blank_take(scene, name), set()
+    theirs = stored.find(wanted.scenes[0], name)
+    take, kept = stored.blank_take(scene, name), set()
     for field in ("recipe", "report", "ropes", "miss"):
         setattr(take, field, getattr(theirs, field))
     for their in theirs.parts:
@@ -25,6 +25,8 @@ def adopt_take(scene: Scene, path: Path, name: str) -> None:
         part.action.use_fake_user = True
         bending = part.skeleton and part.skeleton.animation_data
         kept |= {part.action, part.skeleton, bending and bending.action}
-    shelf.link(take, {each.name: blocks[each.name] for each in theirs.links if each.name in blocks})
+    stored.link(
+        take, {each.name: blocks[each.name] for each in theirs.links if each.name in blocks}
+    )
     added = set(bpy.data.user_map()) - before - kept
     bpy.data.batch_remove([block for block in added if not isinstance(block, Key)])

@@ -11,10 +11,10 @@ from mathutils import Matrix, Quaternion, Vector
 from .. import settings
 from ..errors import SinewError
 from ..scene import cast
-from ..scene.backstage import backstage, evaluate
-from ..scene.blasts import blasts_in
-from ..scene.character import body_move
 from ..scene.curves import curves_of, value_at
+from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.read.blasts import blasts_in
+from ..scene.read.character import body_move
 from ..scene.timing import frame_range
 
 # The most that an amount of 1 changes, either way.

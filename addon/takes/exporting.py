@@ -15,10 +15,10 @@ from ..files.footage import NamedClip
 from ..files.writing import write_clips
 from ..ragdoll.report.report import Finding
 from ..scene import cast
-from ..scene.edit_mode import out_of_edit_mode
+from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.timing import frame_range
 from ..settings.takes import Take
-from . import parts, shelf
+from . import parts, stored
 
 
 @out_of_edit_mode()
@@ -34,15 +34,15 @@ def export(
     With no `takes` named it has all of them, or if there are none, the present result.
     `root_motion` puts travel and heading on a root bone; `trim` ends each clip at rest.
     """
-    scene, source = shelf.home_of(armature), cast.source_of(armature)
+    scene, source = stored.home_of(armature), cast.source_of(armature)
     target = Path(bpy.path.abspath(str(path))).expanduser()
     if target.suffix.lower() not in EXPORTED:
         raise SinewError(f'Cannot write "{target}". Use one of: {", ".join(EXPORTED)}')
-    if not (source.pose and shelf.is_baked(source)):
+    if not (source.pose and stored.is_baked(source)):
         raise SinewError(f'"{source.name}" has no baked result. Bake first')
     names = [takes] if isinstance(takes, str) else list(dict.fromkeys(takes))
-    own = [take.name for take in settings.of(scene).takes if source in shelf.cast_of(take)]
-    clips = [clip_of(shelf.find(scene, name), source) for name in names or own]
+    own = [take.name for take in settings.of(scene).takes if source in stored.cast_of(take)]
+    clips = [clip_of(stored.find(scene, name), source) for name in names or own]
     if not clips:
         playing = source.animation_data and source.animation_data.action
         clips = [NamedClip(playing.name if playing else source.name, frame_range(scene))]
@@ -52,7 +52,7 @@ def export(
 
 
 def clip_of(take: Take, source: Object) -> NamedClip:
-    part = shelf.playable(take).get(source)
+    part = stored.playable(take).get(source)
     if part is None:
         raise SinewError(f'"{source.name}" is not in "{take.name}". Choose another take')
-    return NamedClip(take.name, shelf.frames_of(take), partial(parts.play, part))
+    return NamedClip(take.name, stored.frames_of(take), partial(parts.play, part))

@@ -4,9 +4,9 @@ import bpy
 from bpy.types import Armature, Object, Scene
 
 from .. import settings
-from ..scene import view
 from ..scene.curves import remove_action
-from ..scene.physics_rig import duplicate_result
+from ..scene.write import view
+from ..scene.write.physics_rig import duplicate_result
 from ..settings.takes import TakePart
 from . import parts
 

@@ -8,7 +8,7 @@ from bpy.types import Armature, Object
 
 from ..native.steering import release_bones
 from ..scene.curves import assign, remove_action, writable_channels, write_keys
-from ..scene.physics_rig import MARKS
+from ..scene.write.physics_rig import MARKS
 from ..settings.takes import TakePart
 
 _AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}

@@ -8,8 +8,8 @@ from bpy.types import ID, Curve, Scene
 from .. import settings
 from ..scene.curves import curves_of
 from ..scene.recipe import Blocks
-from ..scene.ropes import write_ropes
 from ..scene.timing import key_times
+from ..scene.write.ropes import write_ropes
 
 
 def store(scene: Scene, frames: range, names: dict[ID, str]) -> str:

@@ -15,12 +15,12 @@ import numpy as np
 from bpy.types import Object
 
 from .. import settings
-from ..bake import bake_steps, require_no_render
+from ..commands.bake import bake_steps, require_no_render
 from ..errors import SinewError
 from ..progress import finish, portion
 from ..ragdoll.maths.rotation import Array
-from ..scene.edit_mode import out_of_edit_mode
-from . import shelf
+from ..scene.evaluate.edit_mode import out_of_edit_mode
+from . import stored
 from .changes import change_hit, hits_in
 from .varying import Target, all_or_none, changed, shot_of
 
@@ -77,7 +77,7 @@ def land_steps(
         raise SinewError("There is no mark. Add an empty where the character should end")
     if most_bakes < 1:
         raise SinewError(f"There cannot be {most_bakes} variations. Ask for 1 or more")
-    target, name = Target(scene, source, mark), shelf.unused_name(scene, "On Mark")
+    target, name = Target(scene, source, mark), stored.unused_name(scene, "On Mark")
     shoves, nearest = _shoves(random.Random(seed)), math.inf
     shove, tilt = next(shoves)
     with all_or_none(scene, source):
@@ -90,10 +90,10 @@ def land_steps(
             offset = target.offset()
             shove, tilt = shoves.send(complex(*offset[:2]))
             if (miss := float(np.linalg.norm(offset))) < nearest:
-                nearest = shelf.find(scene, shelf.keep_take(source, name)).miss = miss
+                nearest = stored.find(scene, stored.keep_take(source, name)).miss = miss
             if nearest <= within:
                 break
-        shelf.show_take(source, name)
+        stored.show_take(source, name)
     return Landing(name, nearest, done + 1)
 
 

@@ -8,18 +8,18 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..bake import bake_steps, require_no_render
+from ..commands.bake import bake_steps, require_no_render
 from ..errors import SinewError
 from ..progress import finish, portion
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast, recipe
-from ..scene.backstage import backstage, evaluate
-from ..scene.bodies import preview_skeleton, read_ragdoll
-from ..scene.edit_mode import out_of_edit_mode
+from ..scene.evaluate.edit_mode import out_of_edit_mode
+from ..scene.evaluate.private_scene import backstage, evaluate
 from ..scene.interrupts import uninterrupted
-from ..scene.physics_rig import remove_result
+from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..scene.timing import frame_range, metres_per_unit
-from . import shelf
+from ..scene.write.physics_rig import remove_result
+from . import stored
 from .changes import Variation, require_something_to_vary, vary_shot
 
 AMOUNT = 0.3  # as the sidebar's
@@ -68,18 +68,18 @@ def vary_steps(
             with changed(scene):
                 vary_shot(scene, source, variation)
                 yield from portion(bake_steps(scene, patience), index / count, (index + 1) / count)
-            names.append(shelf.keep_take(source))
+            names.append(stored.keep_take(source))
             if target:
                 takes[names[-1]].miss = target.miss()
         if target:
             names.sort(key=lambda name: takes[name].miss)
-            shelf.rank(scene, names)
-        shelf.show_take(source, names[0])
+            stored.rank(scene, names)
+        stored.show_take(source, names[0])
     return names
 
 
 def shot_of(armature: Object) -> tuple[Scene, Object]:
-    scene, source = shelf.home_of(armature), cast.source_of(armature)
+    scene, source = stored.home_of(armature), cast.source_of(armature)
     if source not in cast.characters(scene):
         raise SinewError(f'"{source.name}" is not a character. Select an armature and press Set Up')
     return scene, source
@@ -104,26 +104,26 @@ def all_or_none(scene: Scene, source: Object) -> Iterator[None]:
     shown = [take.name for take in own.takes if take.is_shown]
     sources = (*cast.characters(scene), *cast.props(scene))
     views = {obj: settings.of(obj).view for obj in sources}
-    baked = list(filter(shelf.is_baked, sources))
-    spare = baked and shelf.keep_take(baked[0], shelf.unused_name(scene, "Before"))
+    baked = list(filter(stored.is_baked, sources))
+    spare = baked and stored.keep_take(baked[0], stored.unused_name(scene, "Before"))
     try:
         yield
     except BaseException:
         with uninterrupted():
             if spare:
-                shelf.show_take(source, spare)
+                stored.show_take(source, spare)
             for obj, view in views.items():
                 settings.of(obj).view = view
                 if obj not in baked:
                     remove_result(obj)
             for name in set(own.takes.keys()) - before:
-                shelf.delete_take(source, name)
+                stored.delete_take(source, name)
             own.report, own.recipe, own.baked_from = notes
             for name in shown:
                 own.takes[name].is_shown = True
         raise
     if spare:
-        shelf.delete_take(source, spare)
+        stored.delete_take(source, spare)
         own.take_row = next(row for row, take in enumerate(own.takes) if take.is_shown)
 
 

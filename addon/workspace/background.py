@@ -8,7 +8,7 @@ from typing import cast
 import bpy
 from bpy.types import Scene
 
-from ..bake import bake_steps, is_rendering
+from ..commands.bake import bake_steps, is_rendering
 from . import typed
 
 SLICE = 0.01  # seconds of work, after which the interface may respond

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from bpy.app import handlers
 from bpy.types import Depsgraph, Scene
 
-from ..ragdoll.run import memory
-from ..scene import fingerprints
-from ..scene.backstage import remove_strays
-from ..solvers import crew
+from ..processes import pool
+from ..ragdoll.maths import memory
+from ..scene.check import fingerprints
+from ..scene.evaluate.private_scene import remove_strays
 from . import background, figures, focus, live, survey
 from .background import RunningBake
 
@@ -83,4 +83,4 @@ def unregister() -> None:
     background.stop(live.finish_step)
     _let_go()
     _forget()
-    crew.dismiss()
+    pool.dismiss()

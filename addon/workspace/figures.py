@@ -11,13 +11,14 @@ from ..progress import finish
 from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
 from ..ragdoll.fitting.shapes import weigh
 from ..ragdoll.maths.rotation import Array
-from ..scene import cast, fingerprints
-from ..scene.bodies import preview_skeleton, read_ragdoll
-from ..scene.character import read_prop
-from ..scene.joint_limits import as_on_bone
-from ..scene.reading import scale_of
-from ..scene.recording import Recording
-from ..scene.skeleton import read_skeleton
+from ..scene import cast
+from ..scene.check import fingerprints
+from ..scene.evaluate.recording import Recording
+from ..scene.read.bodies import preview_skeleton, read_ragdoll
+from ..scene.read.character import read_prop
+from ..scene.read.joint_limits import as_on_bone
+from ..scene.read.reading import scale_of
+from ..scene.read.skeleton import read_skeleton
 from .typed import bones_of
 
 

@@ -10,7 +10,8 @@ import bpy
 from bpy.types import Object
 
 from .. import settings
-from ..scene import cast, handover, view
+from ..scene import cast
+from ..scene.write import handover, view
 from . import background, selection, typed
 from .typed import Context
 

@@ -15,7 +15,7 @@ from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
-from ..scene.bodies import read_joint
+from ..scene.read.bodies import read_joint
 from .figures import Body, Figure
 from .typed import bones_of
 

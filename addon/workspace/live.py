@@ -8,7 +8,8 @@ from bpy.types import Scene
 from .. import settings
 from ..aircraft import aircraft_in
 from ..errors import SinewError
-from ..scene import cast, fingerprints
+from ..scene import cast
+from ..scene.check import fingerprints
 from . import background
 from .background import RunningBake
 from .state import redraw

@@ -9,9 +9,9 @@ from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
-from ..scene.backstage import read_box
-from ..scene.physics_rig import CONTACTS, STEPS
+from ..scene.evaluate.private_scene import read_box
 from ..scene.timing import frame_rate, metres_per_unit
+from ..scene.write.physics_rig import CONTACTS, STEPS
 from . import joints, survey
 from .canvas import Canvas, Color
 from .figures import Figure

@@ -4,7 +4,7 @@ from functools import partial
 
 from bpy.types import Object, Scene
 
-from ..scene.problems import Measures, Problem, find_problems
+from ..scene.check.problems import Measures, Problem, find_problems
 from ..scene.timing import metres_per_unit
 from . import figures
 

@@ -10,7 +10,8 @@ from bpy.types import Object, PoseBone
 
 from .. import settings
 from ..aircraft.rig import lineage
-from ..scene import cast, handover
+from ..scene import cast
+from ..scene.write import handover
 from . import typed
 from .typed import Context, bones_of, owner_of
 

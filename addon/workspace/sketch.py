@@ -8,7 +8,7 @@ from bpy.types import Object, PoseBone
 from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
-from ..scene import physics_rig
+from ..scene.write import physics_rig
 from ..settings.bone import BoneSettings
 from . import joints, marks, selection, state
 from .canvas import Canvas

@@ -9,9 +9,10 @@ from bpy.types import Scene
 
 from .. import settings
 from ..errors import SinewError
-from ..scene import cast, fingerprints
-from ..scene.problems import Problem
-from ..solvers import crew
+from ..processes import pool
+from ..scene import cast
+from ..scene.check import fingerprints
+from ..scene.check.problems import Problem
 from . import background, figures, problems
 from .state import redraw
 
@@ -77,7 +78,7 @@ def tick() -> float | None:
         _last = Overview(found, _is_stale(scene), masses, *uids)
         _baked_from = settings.of(scene).baked_from
     if masses and not bpy.app.background:
-        crew.warm_up()  # a bake is likely to follow
+        pool.warm_up()  # a bake is likely to follow
     redraw()
     return None
 

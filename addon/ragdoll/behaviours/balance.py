@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..control.barrier import Barrier, barrier_met
-from ..control.behaviour import NEARLY, Needs, Reflex, anatomy_of
-from ..control.gait import standing, travel
+from ..control.behaviour import NEARLY, Needs, Reflex
 from ..control.intent import Intent
 from ..control.legwork import LegPosture, Legwork
 from ..control.pendulum import Layout, Pendulum, Stepper
 from ..control.senses import Senses
+from ..fitting.gait import standing, travel
+from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array

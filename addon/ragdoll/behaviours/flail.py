@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..control.behaviour import Behaviour, anatomy_of
+from ..control.behaviour import Behaviour
 from ..control.intent import Intent
 from ..control.senses import Senses
+from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.easing import Follower
 from ..maths.rotation import UP

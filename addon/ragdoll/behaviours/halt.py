@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..control.behaviour import Reflex
-from ..control.gait import standing, travel
 from ..control.intent import Intent
 from ..control.obstacles import is_in_the_way
 from ..control.senses import Senses
+from ..fitting.gait import standing, travel
 from ..fitting.limbs import Anatomy
 from ..fitting.stances import outline
 from ..maths import rotation as rot

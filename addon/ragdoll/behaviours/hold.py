@@ -9,9 +9,9 @@ from ..control.behaviour import FALLING, Behaviour, Needs
 from ..control.carrying import carry
 from ..control.intent import Goal, Intent
 from ..control.senses import Senses
+from ..geometry.nearest import between_hulls, on_hull, on_triangles
 from ..maths import rotation as rot
 from ..maths.easing import ease
-from ..maths.nearest import between_hulls, on_hull, on_triangles
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.holds import Hold, Link

@@ -9,8 +9,8 @@ import numpy as np
 from ..control.behaviour import Behaviour
 from ..control.intent import Intent
 from ..control.senses import Senses
+from ..geometry.nearest import between_hulls
 from ..maths import rotation as rot
-from ..maths.nearest import between_hulls
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.holds import Pass

@@ -5,19 +5,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..control.behaviour import Reflex, anatomy_of
+from ..control.behaviour import Reflex
 from ..control.intent import Intent
 from ..control.senses import Senses
+from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.rotation import Array
 from ..model.course import Clip, Course
 from ..model.shot import DOWN, EARTH_GRAVITY, Character
 from ..planning.courses import level_course
-from ..planning.lying import choose_way, has_own_way
+from ..planning.getting_up import plan_get_up
+from ..planning.lying import has_own_way
 from ..planning.perch import Perch, perch_of
-from ..planning.physique import Physique
-from ..planning.rising import LEAD_IN, Wish, facing, plan_rise, yaw
-from ..planning.site import survey
+from ..planning.rising import LEAD_IN
 
 _SAGGING = 0.7  # share of its animated height above which a body is still on its feet
 _TUMBLING = 0.4  # sizes a second: any faster, and it first lets the fall end
@@ -116,34 +116,13 @@ class Rise(Reflex[Rising]):
         return int(senses.ground.under(senses.centres[:1], senses.frame).collider[0])
 
     def _begun(self, senses: Senses, intent: Intent) -> Rising | None:
-        course = intent.course
-        frame, reflexes, clip = senses.frame, self.character.reflexes, self._animation
-        anatomy, ground, row = self.anatomy, senses.ground, round(course.animation_row)
-        physique = Physique.of(self.character, row)
-        site = survey(
-            partial(self._under, senses),
-            ground.colliders,
-            frame,
-            senses.centres,
-            self.character.heights(senses.pose)[:, 0],
-            self.size,
+        plan = plan_get_up(
+            self.character, senses.ground, senses.frame, senses.pose, intent.course, self._animation
         )
-        way = site and choose_way(
-            physique, anatomy, site, senses.pose, self.character.get_ups, self.fps
-        )
-        if not (site and way):
+        if not plan:
             intent.tell("unsuited", other="Get Up")
             return None
-        heading = yaw(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
-        wish = Wish(
-            row, heading if reflexes.turn_back[frame] else None, reflexes.get_up_time[frame]
-        )
-        plan = plan_rise(physique, anatomy, site, way, clip, wish)
-        frames = np.minimum(frame + np.arange(len(plan.rows)), self.shot.frame_count - 1)
-        ride = ground.carrying(self._bearer(senses), frame, frames)
-        onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)
-        motion = ride[:, None] @ plan.motion
-        intent.course = Course(clip.planned(motion, plan.rows))
+        intent.course = Course(plan.clip)
         intent.tell("rising")
         intent.lead_in, intent.is_getting_up = LEAD_IN, True
-        return Rising(frame + len(motion) - 1, onward)
+        return Rising(senses.frame + len(plan.clip) - 1, plan.onward)

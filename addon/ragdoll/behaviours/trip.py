@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..control.behaviour import Reflex
-from ..control.gait import travel
 from ..control.intent import Goal, Intent
 from ..control.obstacles import is_in_the_way, top_of
 from ..control.senses import Senses
+from ..fitting.gait import travel
 from ..fitting.limbs import Limb
 from ..fitting.stances import outline
 from ..maths import rotation as rot

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..control.behaviour import Reflex
-from ..control.gait import standing, travel
 from ..control.intent import Intent
 from ..control.obstacles import is_in_the_way
 from ..control.senses import Senses
+from ..fitting.gait import standing, travel
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.pose import Pose

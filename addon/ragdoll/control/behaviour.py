@@ -4,16 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
-from weakref import WeakKeyDictionary
 
-from ..fitting.limbs import Anatomy, find_anatomy
-from ..model.shot import Bodies, Character, Shot
+from ..fitting.limbs import Anatomy, anatomy_of
+from ..model.shot import Character, Shot
 from .intent import Intent
 from .senses import Senses
 
 State = TypeVar("State")
-
-_anatomies: WeakKeyDictionary[Bodies, Anatomy] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -33,13 +30,6 @@ class Needs:
 
 FALLING = Needs(rate=1.0, room=(2.0, 4.0, 1.0))
 NEARLY = 0.6  # share of what floors a character, from which the report says how near it was
-
-
-def anatomy_of(character: Character) -> Anatomy:
-    """Worked out once for its bodies, so that every excerpt and plan of it has the same limbs."""
-    if character.bodies not in _anatomies:
-        _anatomies[character.bodies] = find_anatomy(character)
-    return _anatomies[character.bodies]
 
 
 class Behaviour(ABC, Generic[State]):

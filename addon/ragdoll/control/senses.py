@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..geometry.ground import Ground
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Command
@@ -14,7 +15,6 @@ from ..model.course import Course
 from ..model.joint_space import to_joints
 from ..model.shot import Character, Hit, Shot
 from ..model.take import Contact
-from .ground_probe import Ground
 
 if TYPE_CHECKING:
     from .behaviour import Behaviour

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..maths.limb_ik import Chain
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
 from ..model.joint_space import to_joints, to_world
-from ..model.shot import Character
+from ..model.shot import Bodies, Character
 from .skeleton import spread
 from .stances import outline
 
@@ -61,6 +62,16 @@ class Anatomy:
 
 
 Pair = tuple[list[int], list[int]]
+
+
+_anatomies: WeakKeyDictionary[Bodies, Anatomy] = WeakKeyDictionary()
+
+
+def anatomy_of(character: Character) -> Anatomy:
+    """Worked out once for its bodies, so that every excerpt and plan of it has the same limbs."""
+    if character.bodies not in _anatomies:
+        _anatomies[character.bodies] = find_anatomy(character)
+    return _anatomies[character.bodies]
 
 
 def find_anatomy(character: Character, without: Array | bool = False) -> Anatomy:

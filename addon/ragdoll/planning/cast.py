@@ -8,14 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..control.behaviour import anatomy_of
-from ..control.ground_probe import Ground
+from ..fitting.limbs import anatomy_of
 from ..fitting.ragdoll import admitting
+from ..geometry.ground import Ground
+from ..maths.memory import recall
 from ..maths.pose import Pose
 from ..model.excerpts import undirected
 from ..model.pops import far_leaps
 from ..model.shot import Bodies, Character, Level, Shot
-from ..run.memory import recall
 from .terrain import fit_to_ground, is_level, was_made_for_it
 from .walk import SHORTEST, walk_on
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.ground_probe import Ground
 from ..fitting.limbs import Anatomy
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.pose import Pose

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..control.behaviour import anatomy_of
-from ..control.ground_probe import Ground
+from ..fitting.limbs import anatomy_of
 from ..fitting.stances import outline, runs
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.easing import ease, slewed, unstepped
 from ..maths.limb_ik import reach

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..control.ground_probe import Ground
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.rotation import Array
 from ..model.shot import Shot

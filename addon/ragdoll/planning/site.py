@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..fitting.convexity import face_normals
+from ..geometry.convexity import face_normals
 from ..maths import rotation as rot
 from ..maths.limb_ik import arc
 from ..maths.rotation import LEVEL, UP, Array

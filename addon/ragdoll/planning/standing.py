@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..control.gait import standing
-from ..control.ground_probe import Ground
+from ..fitting.gait import standing
 from ..fitting.limbs import Anatomy
 from ..fitting.stances import outline
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.limb_ik import arc, reach
 from ..maths.pose import Pose

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..control.ground_probe import Ground, Spots
 from ..fitting.limbs import Anatomy, Limb
 from ..fitting.stances import outline, stances
+from ..geometry.ground import Ground, Spots
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array

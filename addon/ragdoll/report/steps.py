@@ -5,10 +5,10 @@ from itertools import repeat
 
 import numpy as np
 
-from ..control.behaviour import anatomy_of
-from ..control.ground_probe import Ground
-from ..fitting.cropping import cropped
+from ..fitting.limbs import anatomy_of
 from ..fitting.stances import outline, runs, stances
+from ..geometry.cropping import cropped
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array

@@ -18,8 +18,8 @@ from ..model.excerpts import character_at, shot_at
 from ..model.pops import far_leaps, leaps
 from ..model.shot import DOWN, Character, Shot
 from ..model.take import Diverged, Performance, Run, Solver, Take
+from .cloth_start import dressed
 from .cycles import looped
-from .dressing import dressed
 
 _ASTRAY = 0.05  # sizes from its animation: blocked or fallen, it would be seen to snap back
 _SMALL = 0.85  # of the usual scale: under this, a shin's shape reaches into the floor

@@ -4,9 +4,9 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from ..maths.memory import differences, same
 from ..model.excerpts import marked
 from ..model.shot import Character, Shot
-from .memory import differences, same
 
 _EVENTS = marked("events")
 _SETTINGS = [name for name in marked("direction") if name not in _EVENTS]

@@ -8,14 +8,14 @@ from ...progress import portion
 from ..behaviours import BEHAVIOURS, needs_of
 from ..control.controller import Controller
 from ..control.senses import Memory, Surroundings
-from ..fitting.coarsening import coarsened, finest
+from ..geometry.coarsening import coarsened, finest
+from ..maths.memory import borrowed
 from ..model.excerpts import undirected
 from ..model.holds import ties_of
 from ..model.shot import Shot
 from ..model.take import Run, Take
 from .edits import first_edit
 from .engine import Engine, Prepare
-from .memory import borrowed
 
 _PREPARING = 0.1  # the share of the progress
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..behaviours import needs_of
-from ..fitting.convexity import is_near_an_edge
-from ..fitting.cropping import cropped
+from ..geometry.convexity import is_near_an_edge
+from ..geometry.cropping import cropped
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array

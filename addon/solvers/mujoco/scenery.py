@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ...ragdoll.fitting.convexity import edge_keys, face_normals, welded
+from ...ragdoll.geometry.convexity import edge_keys, face_normals, welded
 from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.memory import recall
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.joint_space import steps_after
 from ...ragdoll.model.shot import Collider
-from ...ragdoll.run.memory import recall
 from .model import Built
 
 _FLAT = np.cos(np.radians(20))  # triangles that meet at less than this are one surface

@@ -1,0 +1,107 @@
+"""A copy of a rig, or of a part of it, that is several times quicker to pose than the rig."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+from bpy.types import Constraint, Object, Scene
+
+from ..scene.evaluate.dependence import Need
+from ..scene.evaluate.private_scene import backstage, need_of
+from ..scene.write.armature_copy import editing, made_local
+from .posing_scene import Bench, Channels, Work, channels_of, write_channels
+from .wiring import Wiring, bone_in, drivers_of
+
+_WORTH_A_PART = 150  # bones left out
+
+
+def bench_for(scene: Scene, armature: Object, undo: ExitStack) -> Work[Bench]:
+    """It lasts as long as `undo`. It holds the rig itself only if a copy would move otherwise."""
+    need = need_of(scene, [armature])
+    yield 0.0
+    wiring = Wiring(armature)
+    yield 0.0
+    if not (need or wiring.may_loop_outside()):
+        return (yield from _double(scene, armature, wiring, set(), undo))
+    stage = undo.enter_context(backstage(scene, [armature], need))
+    yield 0.0
+    return Bench(stage, armature, wiring)
+
+
+class Double(Bench):
+    """Two thirds of an evaluation are Blender copying the edited rig into its dependency graph.
+
+    So the channels are written to the graph's own copy, and an empty that the pose reads is tagged.
+    """
+
+    def __init__(self, scene: Scene, armature: Object, wiring: Wiring, trigger: Object) -> None:
+        super().__init__(scene, armature, wiring)
+        self._trigger = trigger
+
+    def channels(self) -> Channels:
+        return channels_of(self.armature.evaluated_get(self._layer.depsgraph))
+
+    def restore(self, channels: Channels) -> None:
+        write_channels(self.armature.evaluated_get(self._layer.depsgraph), channels)
+        if self._is_edited:
+            write_channels(self.armature, channels)
+        self._trigger.update_tag(refresh={"OBJECT"})
+
+    def set_influence(self, rule: Constraint, value: float) -> None:
+        """This does make Blender copy the rig, which must then have the channels too."""
+        write_channels(self.armature, self.channels())
+        super().set_influence(rule, value)
+
+    def part(self, kept: set[int], undo: ExitStack) -> Work[Bench]:
+        """An evaluation takes as long as the rig has bones, and most are in face and fingers."""
+        dropped = {name for name, index in self.numbers.items() if index not in kept}
+        if len(dropped) < _WORTH_A_PART:
+            return self
+        return (yield from _double(self.scene, self.armature, self.wiring, dropped, undo))
+
+
+def _double(
+    scene: Scene, armature: Any, wiring: Wiring, dropped: set[str], undo: ExitStack
+) -> Work[Bench]:
+    copy, data = (made_local(block.copy()) for block in (armature, armature.data))
+    trigger = bpy.data.objects.new(".Sinew", None)
+    undo.callback(bpy.data.batch_remove, [copy, data, trigger])
+    copy.data, copy.use_fake_user, copy.hide_viewport = data, False, False
+    # Blender would put in the graph whatever the copy points at.
+    copy.property_unset("sinew")
+    for bone in copy.pose.bones:
+        if bone.custom_shape:
+            bone.custom_shape = None
+    _keep_drivers(copy, armature, dropped, wiring.bent)
+    for bone in data.bones:
+        if bone.bbone_segments > 1 and bone.name not in wiring.bent:
+            bone.bbone_segments = 1
+    first = next(bone for bone in copy.pose.bones if bone.name not in dropped)
+    driver = first.driver_add("custom_shape_translation", 0).driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type, variable.targets[0].id = "TRANSFORMS", trigger
+    private = undo.enter_context(backstage(scene, [copy, trigger], Need.NOTHING))
+    yield 0.0
+    if dropped:
+        with editing(copy, private) as bones:
+            for bone in [bone for bone in bones if bone.name in dropped]:
+                bones.remove(bone)
+        yield 0.0
+    double = Double(private, copy, wiring, trigger)
+    yield 0.0
+    return double
+
+
+def _keep_drivers(copy: Any, armature: Any, dropped: set[str], bent: set[str]) -> None:
+    """Those that can move a bone that is left, and reading the copy."""
+    twins = {armature: copy, armature.data: copy.data}
+    for block in twins.values():
+        for curve in drivers_of(block):
+            bone, name = bone_in(curve.data_path), curve.data_path.rpartition(".")[2]
+            is_idle = name.startswith("bbone_") and bone not in bent
+            if bone in dropped or is_idle or name.startswith("custom_shape"):
+                block.animation_data.drivers.remove(curve)
+                continue
+            for target in (t for variable in curve.driver.variables for t in variable.targets):
+                if target.id in twins:
+                    target.id = twins[target.id]

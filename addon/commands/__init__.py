@@ -1,0 +1,1 @@
+"""What a user can ask for: set up, cues, holds, bake and clear."""

@@ -1,0 +1,92 @@
+"""Set Up: give an armature bodies and joints."""
+
+import json
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, PoseBone, Scene
+
+from .. import settings
+from ..errors import SinewError
+from ..ragdoll.fitting.anatomy import anatomical_parents, build_tree, choose_bodies
+from ..ragdoll.fitting.joints import fit_joints
+from ..ragdoll.run.threads import one_thread
+from ..scene import cast
+from ..scene.evaluate.edit_mode import out_of_edit_mode
+from ..scene.read.bodies import joint_settings, pose_bones, preview_skeleton
+from ..settings.versions import require_current, stamp
+from ..solvers import keep_choice
+
+
+@out_of_edit_mode()
+@one_thread()
+def setup(armature: Object, reflexes: bool = False) -> None:
+    """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
+
+    Running it again keeps whatever you have changed since. `reflexes` turns its Reflexes on.
+    """
+    pose_bones(armature)
+    scene = scene_of(armature)
+    if cast.is_copy(armature):
+        source = cast.source_of(armature)
+        raise SinewError(
+            f'"{armature.name}" is the result of a bake. Set up "{source.name}" instead'
+        )
+    if armature.library:
+        raise SinewError(f'"{armature.name}" is linked. Make a library override of it first')
+    require_current(scene)
+    require_current(armature)
+    if armature.pose is None or len(armature.pose.bones) != len(armature.data.bones):  # type: ignore[union-attr]
+        scene.view_layers[0].update()
+    bones = list(pose_bones(armature))
+    skeleton = preview_skeleton(scene, armature)
+    links, stoops = anatomical_parents(skeleton), all(map(_may_stoop, bones))
+    for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
+        _suggest(bone, {"is_body": is_body}, stoops=stoops)
+    is_body = np.array([settings.of(bone).is_body for bone in bones])
+    if is_body.any():
+        tree = build_tree(skeleton, links, is_body)
+        for row, joint in fit_joints(skeleton, tree, stoops).items():
+            _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
+    own = settings.of(armature)
+    if not (own.version or own.is_property_set("soft_limits")):  # a stored set-up keeps its own
+        own.soft_limits = True
+    own.is_character = True
+    if reflexes:
+        own.reflexes = True
+    stamp(armature)
+    stamp(scene)
+    keep_choice(scene)
+
+
+def scene_of(obj: Object) -> Scene:
+    scenes = obj.users_scene
+    if not scenes:
+        raise SinewError(f'"{obj.name}" is in no scene. Link it to one')
+    return bpy.context.scene if bpy.context.scene in scenes else scenes[0]
+
+
+def _may_stoop(bone: PoseBone) -> bool:
+    """Not if release 1.0 set it up: adding a body runs Set Up again, and must keep its limits."""
+    fitted = json.loads(settings.of(bone).fitted or "{}")
+    return bool(fitted.get("stoops", not fitted))
+
+
+def _suggest(bone: PoseBone, values: dict[str, Any], **notes: bool) -> None:
+    """Set each value, unless the user has changed it from what was suggested before."""
+    own = settings.of(bone)
+    fitted = json.loads(own.fitted or "{}")
+    for name, value in values.items():
+        is_edited = (
+            not _same(getattr(own, name), fitted[name])
+            if name in fitted
+            else own.is_property_set(name)
+        )
+        if not is_edited:
+            setattr(own, name, value)
+    own.fitted = json.dumps(fitted | values | notes)
+
+
+def _same(a: Any, b: Any) -> bool:
+    return bool(a == b if isinstance(a, str) else np.allclose(a, b, atol=1e-5))

@@ -1,0 +1,1 @@
+"""Child processes, which take work that needs no Blender."""

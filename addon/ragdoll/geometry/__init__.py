@@ -1,0 +1,1 @@
+"""Questions about the scenery: rays, cropping, nearest points and hulls."""

@@ -1,0 +1,1 @@
+"""What is wrong with a scene, or has changed in it."""

@@ -1,0 +1,305 @@
+"""What is likely to spoil a bake, each with a fix where there is a clear one.
+
+The sidebar lists them before a bake, and every report repeats them. Their texts are in English.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ... import settings
+from ...errors import SinewError
+from ...ragdoll.maths.rotation import Array
+from ...ragdoll.report.report import Finding
+from ...settings.renames import follow_renamed_bones
+from ...settings.versions import require_current
+from ...solvers import abilities
+from ...translations import say
+from .. import cast
+from ..curves import curves_of
+from ..evaluate.private_scene import read_box
+from ..read.blasts import blasts_in
+from ..read.bodies import preview_skeleton
+from ..read.holds import fault_of
+from ..read.joint_limits import LIMITS, fit_limits
+from ..read.outside import played_frames
+from ..timing import GRAVITY, frame_range
+from ..write.carrying import Carriage
+from ..write.physics_rig import leftovers, remove_leftover
+from .limits import require_within_limits
+
+_LIFE_SIZES = (0.05, 6.0)  # metres
+_HUMAN_HEIGHT = 1.8
+_SAME = 1e-5  # radians: settings are stored in single precision
+_DEFORMERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "WAVE", "MESH_CACHE", "MESH_SEQUENCE_CACHE")
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str
+    object: Any = None
+    bone: str = ""
+    remedy: str = ""  # the label of the button
+    fix: Callable[[], object] | None = None
+    frame: int | None = None
+    value: float = 0.0  # metres
+
+    def finding(self) -> Finding:
+        name = self.object.name if self.object else ""
+        return Finding(self.text, name, self.bone, self.frame, self.value)
+
+
+@dataclass(frozen=True)
+class Measures:
+    """What only a fitted character tells."""
+
+    size: float  # metres
+    used: dict[str, Array]  # as from `used_limits`
+    path: Array  # (frames, 3): where its root is animated, in scene units
+
+
+def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[Problem]:
+    follow_renamed_bones()
+    characters = cast.characters(scene)
+    problems = [
+        *_of_scene(scene, characters),
+        *_of_hits(scene),
+        *_of_holds(scene),
+        *_of_colliders(scene),
+    ]
+    problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
+    problems += [*_of_blasts(scene), *_of_timing(scene)]
+    for armature in characters:
+        problems += _of_character(scene, armature, measure)
+    return problems
+
+
+def add_floor(scene: Any) -> Any:
+    """A wide slab to collide with, whose top is at the world's zero."""
+    size = max((preview_skeleton(scene, each).size for each in cast.characters(scene)), default=2.0)
+    half = 25 * size
+    corners = [(x, y, z) for x in (-half, half) for y in (-half, half) for z in (-size / 4, 0)]
+    sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    mesh = bpy.data.meshes.new("Floor")
+    mesh.from_pydata(corners, [], sides)
+    floor: Any = bpy.data.objects.new("Floor", mesh)
+    floor.sinew.is_collider = True
+    scene.collection.objects.link(floor)
+    return floor
+
+
+def _setting(owner: Any, **values: object) -> Callable[[], None]:
+    def fix() -> None:
+        for name, value in values.items():
+            setattr(owner, name, value)
+
+    return fix
+
+
+def _is_keyed(owner: Any, path: str) -> bool:
+    return any(curve.data_path == path for curve in curves_of(owner, nla=True))
+
+
+def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
+    if reason := abilities.unavailable(scene.sinew.solver):
+        yield Problem(
+            reason,
+            remedy=say("Use Blender's Solver"),
+            fix=_setting(scene.sinew, solver="BLENDER"),
+        )
+    if any(_is_keyed(scene, path) for path in GRAVITY):
+        for obj in cast.originals(scene):
+            if settings.of(obj).aircraft.is_aircraft:
+                text = f'Gravity is keyed, but bullets of "{obj.name}" keep that of the first frame'
+                yield Problem(text, obj)
+    try:
+        require_within_limits(frame_range(scene), characters, list(cast.colliders(scene)))
+    except SinewError as error:
+        yield Problem(str(error))
+
+
+def _of_hits(scene: Any) -> Iterator[Problem]:
+    frames = frame_range(scene, allow_empty=True)
+    for empty in cast.hits(scene):
+        hit = settings.of(empty).hit
+        if hit.bone and hit.bone not in hit.character.data.bones:
+            text = f'"{empty.name}" is aimed at a bone that is gone'
+            yield Problem(text, empty, "", say("Hit the Nearest Body"), _setting(hit, bone=""))
+        if hit.frame not in frames[:-1]:
+            text = f'The hit "{empty.name}" lands at frame {hit.frame}, outside the baked frames'
+            yield Problem(text, empty, frame=hit.frame)
+
+
+def _of_blasts(scene: Scene) -> Iterator[Problem]:
+    frames, blasts = frame_range(scene, allow_empty=True), blasts_in(scene)
+    carriers = Carriage([*cast.characters(scene), *cast.props(scene)], blasts, {}).carriers
+    for empty in blasts:
+        if (frame := settings.of(empty).blast.frame) not in frames[:-1]:
+            text = f'The blast "{empty.name}" goes off at frame {frame}, outside the baked frames'
+            yield Problem(text, empty, frame=frame)
+        for name in sorted(carrier.name for carrier in carriers[empty])[:1]:
+            text = f'The blast "{empty.name}" moves with "{name}" as animated, not as simulated'
+            yield Problem(text, empty)
+
+
+def _of_timing(scene: Any) -> Iterator[Problem]:
+    if scene.sinew.time_scale != 1 or _is_keyed(scene, "sinew.time_scale"):
+        for obj in cast.originals(scene):
+            if settings.of(obj).aircraft.is_aircraft:
+                yield Problem(f'Time Scale does not slow the aircraft "{obj.name}"', obj)
+    if scene.sinew.frames == "CUSTOM" and (baked := frame_range(scene, allow_empty=True)):
+        played = played_frames(scene, baked, cast.characters(scene))
+        if not (scene.frame_start in played and scene.frame_end in played):
+            yield Problem("The scene is too long to play the animation outside the baked frames")
+
+
+def _of_holds(scene: Any) -> Iterator[Problem]:
+    frames = frame_range(scene, allow_empty=True)
+    for empty in cast.holds(scene):
+        hold = settings.of(empty).hold
+        if fault := fault_of(scene, empty):
+            yield Problem(fault, empty)
+        elif hold.first >= frames.stop - 1 or (hold.lets_go and hold.last <= frames.start):
+            text = f'The hold "{empty.name}" lies outside the baked frames'
+            yield Problem(text, empty, frame=hold.first)
+
+
+def _of_colliders(scene: Any) -> Iterator[Problem]:
+    obj: Any
+    for obj in cast.originals(scene):
+        own = obj.sinew
+        is_bare = obj.type == "MESH" and not (obj.data.polygons or obj.modifiers)
+        if (own.is_collider or own.is_prop) and is_bare:
+            text = f'"{obj.name}" has no faces to collide with'
+            fix = _setting(own, is_collider=False, is_prop=False)
+            yield Problem(text, obj, "", say("Leave It Out"), fix)
+    colliders = cast.colliders(scene)
+    included = cast.included_objects(scene) if colliders else set()
+    for obj, own in colliders.items():
+        if obj not in included:
+            text = f'"{obj.name}" is in an excluded collection, but is still collided with'
+            yield Problem(text, obj, "", say("Leave It Out"), _setting(own, is_collider=False))
+
+
+def _of_carriers(scene: Scene) -> Iterator[Problem]:
+    sources = [*cast.characters(scene), *cast.props(scene)]
+    for source in filter(Carriage(sources, sources, {}).carries_itself, sources):
+        text = f'"{source.name}" is carried by something that it carries, so they may come apart'
+        yield Problem(text, source)
+
+
+def _of_results(scene: Scene) -> Iterator[Problem]:
+    for obj in leftovers(scene):
+        text = f'"{obj.name}" is left over from the bake of something that has been deleted'
+        yield Problem(text, obj, "", say("Delete It"), partial(remove_leftover, obj))
+
+
+def _beyond_solver(scene: Any) -> Iterator[Problem]:
+    own, found = scene.sinew, []
+    if abilities.why_not(own.solver, "DEFORMING_COLLIDERS"):
+        text = '"{name}" may deform, which this solver cannot follow'
+        found += [(text, obj) for obj in cast.colliders(scene) if _deforms(obj)]
+    if abilities.why_not(own.solver, "BOUNCE"):
+        text = '"{name}" has Bounciness, which this solver lacks'
+        found += [(text, o) for o in cast.props(scene) if o.rigid_body and o.rigid_body.restitution]
+    switch = _setting(own, solver="MUJOCO") if abilities.is_available("MUJOCO") else None
+    for text, obj in found:
+        yield Problem(
+            text.format(name=obj.name), obj, "", say("Use MuJoCo") if switch else "", switch
+        )
+
+
+def _deforms(obj: Any) -> bool:
+    """As far as can be told without playing the shot."""
+    keys = getattr(obj.data, "shape_keys", None)
+    is_moved = any(part.type in _DEFORMERS and part.show_viewport for part in obj.modifiers)
+    scales = (curve.keyframe_points for curve in curves_of(obj) if curve.data_path == "scale")
+    is_scaled = any(len({key.co.y for key in points}) > 1 for points in scales)
+    return bool(is_moved or is_scaled or (keys and curves_of(keys, nla=True)))
+
+
+def _of_character(
+    scene: Any, armature: Any, measure: Callable[[Object], Measures]
+) -> Iterator[Problem]:
+    own, name = armature.sinew, armature.name
+    try:
+        require_current(armature)
+        measures = measure(armature)
+    except SinewError as error:
+        yield Problem(str(error), armature)
+        return
+    if armature.data.pose_position == "REST":
+        text = f'"{name}" is in Rest Position, so its animation does not play'
+        fix = _setting(armature.data, pose_position="POSE")
+        yield Problem(text, armature, "", say("Use Pose Position"), fix)
+    size = measures.size
+    if not (_LIFE_SIZES[0] < size < _LIFE_SIZES[1] or own.real_height):
+        pace = "in slow motion" if size > _LIFE_SIZES[0] else "in a blink"
+        text = (
+            f'"{name}" measures {size:.3g} m, so it will fall {pace}.'
+            " If it is not meant to be that size, set its Real Height"
+        )
+        fix = _setting(own, real_height=_HUMAN_HEIGHT)
+        yield Problem(text, armature, "", say("Treat as 1.8 m Tall"), fix, value=size)
+    can_fall = own.strength < 1 or own.knock_down or _is_keyed(armature, "sinew.strength")
+    has_gravity = scene.use_gravity or _is_keyed(scene, "use_gravity")
+    holds = (settings.of(empty).hold for empty in cast.holds(scene))
+    hangs = any(hold.character == armature and hold.length and not hold.lets_go for hold in holds)
+    if can_fall and has_gravity and not (hangs or _has_ground(scene, measures.path)):
+        text = f'"{name}" can fall, but has nothing to land on'
+        yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
+    for bone in (bone for bone in armature.pose.bones if bone.sinew.is_body):
+        yield from _of_body(armature, bone)
+        if bone.name in measures.used and bone.sinew.joint != "FREE":
+            yield from _of_joint(scene, bone, measures.used[bone.name])
+
+
+def _has_ground(scene: Scene, path: Array) -> bool:
+    """As far as their boxes tell: a collider is under its start, or is lower than its hips."""
+    for obj in cast.colliders(scene):
+        corners = read_box(obj)
+        low, high = corners.min(0), corners.max(0)
+        is_over = (path[0] >= low).all() and (path[0, :2] <= high[:2]).all()
+        if is_over or high[2] < path[:, 2].max() or obj.type not in cast.GEOMETRY:
+            return True
+    return False
+
+
+def _of_body(armature: Any, bone: Any) -> Iterator[Problem]:
+    own, name = bone.sinew, bone.name
+    is_mode_keyed = own.pin_target and _is_keyed(armature, f"{bone.path_from_id()}.sinew.mode")
+    if own.pin_target and own.mode != "PINNED" and not is_mode_keyed:
+        text = f'"{name}" has an object to hold on to, but is not pinned'
+        yield Problem(text, armature, name, say("Pin It"), _setting(own, mode="PINNED"))
+
+
+def _of_joint(scene: Scene, bone: Any, angles: Array) -> Iterator[Problem]:
+    own, armature = bone.sinew, bone.id_data
+    fitted, fields = json.loads(own.fitted or "{}"), own.bl_rna.properties
+    automatic = {name: fitted.get(name, fields[name].default) for pair in LIMITS for name in pair}
+    edited = {name for name, value in automatic.items() if abs(getattr(own, name) - value) > _SAME}
+    for (least, most), used in zip(
+        LIMITS[: 1 if own.joint == "HINGE" else 3], angles, strict=False
+    ):
+        low, high = getattr(own, least), getattr(own, most)
+        if low > high:
+            text = f'A minimum of "{bone.name}" is above its maximum'
+            fix = _setting(own, **{least: high, most: low})
+            yield Problem(text, armature, bone.name, say("Swap Them"), fix)
+            return
+        # Set Up's own limits are widened without a word; the user's are worth one.
+        beyond = max((low - used[0]) * (least in edited), (used[1] - high) * (most in edited))
+        if beyond > np.radians(1):
+            text = (
+                f'"{bone.name}" is animated {np.degrees(beyond):.0f}° past its limit,'
+                " so the limit gives way"
+            )
+            refit = partial(fit_limits, scene, armature, [bone.name], only_widen=True)
+            yield Problem(text, armature, bone.name, say("Widen Limits"), refit)
+            return

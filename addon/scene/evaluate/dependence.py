@@ -1,0 +1,87 @@
+"""What objects need, besides each other, to move as they do in the user's scene."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object, Scene
+
+from ... import settings
+
+_SIMULATIONS = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT"}
+
+
+class Need(IntEnum):
+    NOTHING = 0
+    SCENE = 1  # its properties, its camera, or a script that may read anything
+    HISTORY = 2  # also each frame before, for one of Blender's own simulations
+
+
+def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
+    """For each object, the most that it needs, or anything that it depends on."""
+    uses: dict[ID, set[ID]] = defaultdict(set)
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].add(block)
+    handlers = bpy.app.handlers
+    least = Need.SCENE if handlers.frame_change_pre or handlers.frame_change_post else Need.NOTHING
+    objects = list(objects)
+    inputs: dict[ID, set[ID]] = {}
+    waiting: set[ID] = set(objects)
+    while waiting:
+        inputs |= {block: set(_inputs(block, uses[block])) for block in waiting}
+        waiting = set().union(*(inputs[block] for block in waiting)) - inputs.keys()
+    found = {block: max(least, _own_need(scene, block)) for block in inputs}
+    needy = [block for block, need in found.items() if need > least]
+    while needy:  # each passes its need on to what reads it
+        block = needy.pop()
+        readers = [user for user in inputs if block in inputs[user] and found[user] < found[block]]
+        found |= dict.fromkeys(readers, found[block])
+        needy += readers
+    return {obj: found[obj] for obj in objects}
+
+
+def _inputs(block: ID, used: set[ID]) -> Iterator[ID]:
+    """Those of the blocks that it points at which can move or shape it."""
+    if isinstance(block, Scene):
+        return
+    if isinstance(block, Object):
+        used = used - {settings.of(block).physics_rig, settings.of(block).source}
+        if _is_dress(block):
+            used = {each for each in used if not isinstance(each, bpy.types.NodeTree)}
+    yield from (each for each in used if not isinstance(each, bpy.types.Material))
+
+
+def _own_need(scene: Scene, block: Any) -> Need:
+    if isinstance(block, Object) and _is_simulated(scene, block):
+        return Need.HISTORY
+    nodes = {node.bl_idname for node in getattr(block, "nodes", ())}
+    if "GeometryNodeSimulationOutput" in nodes:
+        return Need.HISTORY
+    if isinstance(block, Scene) or "GeometryNodeInputActiveCamera" in nodes:
+        return Need.SCENE
+    animation = getattr(block, "animation_data", None)
+    drivers = (curve.driver for curve in animation.drivers) if animation else ()
+    return Need.SCENE if any(map(_reads_context, drivers)) else Need.NOTHING
+
+
+def _reads_context(driver: bpy.types.Driver) -> bool:
+    is_script = driver.type == "SCRIPTED" and not driver.is_simple_expression
+    return is_script or any(variable.type == "CONTEXT_PROP" for variable in driver.variables)
+
+
+def _is_simulated(scene: Scene, obj: Object) -> bool:
+    """By Blender. A prop's rigid body is left to the bake."""
+    is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE" and scene.rigidbody_world
+    if is_active and not settings.of(obj).is_prop:
+        return True
+    kinds = {part.type for part in obj.modifiers if part.show_viewport}
+    return bool(kinds & _SIMULATIONS) and not _is_dress(obj)
+
+
+def _is_dress(obj: Object) -> bool:
+    """Bodies are fitted to a character's cape or hair as it is without its simulation."""
+    armature = obj.find_armature()
+    return bool(armature and settings.of(armature).is_character)

@@ -1,0 +1,142 @@
+"""A private scene in which to evaluate a few objects.
+
+Stepping it leaves the user's frame, poses and caches alone, and costs nothing for the objects that
+are not in it, such as a character's skin. It has no simulations and none of the scene's properties,
+so what depends on those is evaluated in the user's scene after all.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...progress import Result, finish
+from ...ragdoll.maths.rotation import Array
+from ..cast import shown_layer
+from .dependence import Need, needs
+from .rehearsal import go_to, rehearsal
+
+_NAME = ".Sinew"
+
+
+@contextmanager
+def backstage(
+    scene: bpy.types.Scene, objects: Iterable[bpy.types.Object], need: Need | None = None
+) -> Iterator[Any]:
+    """Yields a scene in which `evaluate` shows `objects` as `scene` does.
+
+    That is `scene` itself if they have a `need` of it, which is worked out unless it is given.
+    """
+    objects = list(dict.fromkeys(objects))
+    if need is None:
+        need = need_of(scene, objects)
+    with ExitStack() as undo:
+        for obj in objects:
+            if obj.hide_viewport:  # Blender would not evaluate it
+                undo.callback(setattr, obj, "hide_viewport", True)
+                obj.hide_viewport = False
+        if need:
+            undo.enter_context(rehearsal(scene, objects, in_order=need == Need.HISTORY))
+            yield scene
+            return
+        private = bpy.data.scenes.new(_NAME)
+        undo.callback(bpy.data.scenes.remove, private)
+        for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
+            setattr(private.render, name, getattr(scene.render, name))
+        for name in ("frame_start", "frame_end", "frame_current"):
+            setattr(private, name, getattr(scene, name))
+        for obj in objects:
+            private.collection.objects.link(obj)
+        yield private
+
+
+def need_of(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Need:
+    return max(needs(scene, objects).values(), default=Need.NOTHING)
+
+
+def is_unseen(objects: Iterable[bpy.types.Object], need: Need) -> bool:
+    """Whether `backstage` changes nothing of the user's, who may then work while it stands."""
+    return not (need or any(obj.hide_viewport for obj in objects))
+
+
+def staged(
+    scene: bpy.types.Scene,
+    objects: list[bpy.types.Object],
+    work: Callable[[Any], Generator[float, None, Result]],
+) -> Generator[float, None, Result]:
+    """`work` on the scene that `backstage` gives. It pauses only if that `is_unseen`."""
+    need = need_of(scene, objects)
+    may_pause = is_unseen(objects, need)
+    yield 0.0
+    with backstage(scene, objects, need) as stage:
+        if not may_pause:
+            return finish(work(stage))
+        yield 0.0
+        result = yield from work(stage)
+        yield 1.0
+    yield 1.0
+    return result
+
+
+def remove_strays() -> None:
+    """An undo step or a file may have been stored while a private scene stood."""
+    for scene in [s for s in bpy.data.scenes if s.name.startswith(_NAME) and not s.library]:
+        bpy.data.scenes.remove(scene)
+
+
+def evaluate(stage: bpy.types.Scene, frame: int) -> bpy.types.Depsgraph:
+    layer = shown_layer(stage)
+    # `frame_set` has every window redrawn, but only it makes a graph, or goes before frame 0.
+    if not bpy.app.background and stage.name.startswith(_NAME) and layer.depsgraph and frame >= 0:
+        stage.frame_current = frame
+        layer.depsgraph.update()
+    else:
+        go_to(stage, frame)
+    graph: Any = layer.depsgraph
+    return graph  # type: ignore[no-any-return]
+
+
+def read_array(collection: Any, name: str, width: int, kind: type = np.float32) -> Array:
+    """(items, width): one property of every item."""
+    values: Array = np.empty(len(collection) * width, kind)
+    collection.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def read_matrices(collection: Any, name: str) -> Array:
+    return read_array(collection, name, 16).reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
+
+
+def read_box(obj: bpy.types.Object) -> Array:
+    """(8, 3): the corners of its `bound_box`, in the world."""
+    matrix = np.array(obj.matrix_world)
+    return np.asarray(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def read_vertices(mesh: Any) -> Array:
+    if not len(mesh.vertices):
+        return np.zeros((0, 3), np.float32)
+    return read_array(mesh.attributes["position"].data, "vector", 3)
+
+
+def read_triangles(mesh: Any) -> Array:
+    if not len(mesh.polygons):
+        return np.zeros((0, 3), np.int32)
+    corners = read_array(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+    if len(corners) == 3 * len(mesh.polygons):
+        return corners.reshape(-1, 3)
+    return np.asarray(corners[read_array(mesh.loop_triangles, "loops", 3, np.int32)])
+
+
+@contextmanager
+def mesh_of(obj: Any) -> Iterator[Any]:
+    """The mesh of an evaluated object of any geometric type."""
+    if obj.type == "MESH":
+        yield obj.data
+        return
+    try:
+        yield obj.to_mesh()
+    finally:
+        obj.to_mesh_clear()

@@ -1,0 +1,139 @@
+"""Steps through the frames once, and keeps what Blender evaluates."""
+
+import math
+import re
+import time
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, PoseBone, Scene
+
+from ...errors import SinewError
+from ...progress import portion
+from ...ragdoll.maths.rotation import Array
+from ..curves import animated_paths, value_at
+from .dependence import Need, needs
+from .private_scene import backstage, evaluate, is_unseen, mesh_of, read_matrices, read_vertices
+
+_WANTED = re.compile(r"(^|\]\.)(sinew\.(hit\.)?\w+|bbone_\w+|field\.strength|rigid_body\.\w+)$")
+_MAX_VERTEX_FRAMES = 100_000_000  # of one deforming collider: 1.2 GB
+_LONGER = 5  # times the patience, where the stage has to be set again after each pause
+
+
+class Recording:
+    """Object matrices, poses, animated settings and, of `soft` objects, vertices.
+
+    `more` has objects or the scene, each with further properties to record if they are animated.
+    """
+
+    def __init__(
+        self,
+        frames: Sequence[int],
+        objects: Iterable[Object],
+        soft: Iterable[Object] = (),
+        more: Mapping[Any, Iterable[str]] | None = None,
+    ) -> None:
+        more = more or {}
+        objects = [*objects, *(owner for owner in more if isinstance(owner, Object))]
+        self.frames = frames
+        self.matrices: dict[Any, Array] = {obj: np.empty((len(frames), 4, 4)) for obj in objects}
+        self.poses: dict[Any, Array] = {
+            obj: np.empty((len(frames), len(obj.pose.bones), 4, 4))
+            for obj in self.matrices
+            if obj.pose
+        }
+        # A mesh's vertices on the frames where they change.
+        self.vertices: dict[Object, dict[int, Array]] = {obj: {} for obj in soft}
+        self.values: dict[Any, dict[str, list[Any]]] = {
+            owner: {path: [None] * len(frames) for path in _wanted(owner, more.get(owner, ()))}
+            for owner in (*self.matrices, *(obj.data for obj in self.poses), *more)
+        }
+
+    def record(self, scene: Scene, patience: float = math.inf) -> Generator[float, None, None]:
+        """Yields about every `patience` seconds, with the user's scene as it was."""
+        found: dict[Any, Need] = needs(scene, self.matrices)
+        found |= {scene: Need.SCENE} if self.values.get(scene) else {}
+        apart = [owner for owner, need in found.items() if not need]
+        bound = [owner for owner, need in found.items() if need]
+        groups = list(filter(None, (apart, bound)))
+        for number, owners in enumerate(groups):
+            need = max(found[owner] for owner in owners)
+            # Blender's simulations would have to start again after each pause.
+            work = self._play(scene, owners, need, math.inf if need == Need.HISTORY else patience)
+            yield from portion(work, number / len(groups), (number + 1) / len(groups))
+
+    def _play(
+        self, scene: Scene, owners: list[Any], need: Need, patience: float
+    ) -> Generator[float, None, None]:
+        objects, row = [owner for owner in owners if owner in self.matrices], 0
+        if patience < math.inf and is_unseen(objects, need):
+            yield 0.0
+            with backstage(scene, objects, need) as stage:
+                for row, frame in enumerate(self.frames):
+                    yield row / len(self.frames)
+                    self._read(evaluate(stage, frame), row, owners)
+            yield 1.0
+            return
+        patience *= _LONGER
+        while row < len(self.frames):
+            with backstage(scene, objects, need) as stage:
+                self._read(evaluate(stage, self.frames[row]), row, owners)
+                deadline = time.perf_counter() + patience
+                while (row := row + 1) < len(self.frames) and time.perf_counter() < deadline:
+                    self._read(evaluate(stage, self.frames[row]), row, owners)
+            yield row / len(self.frames)
+
+    def track(self, obj: Object | Scene, path: str, bone: PoseBone | None = None) -> Array:
+        """(frames, ...): the property at `path` from `obj`, or from its `bone`."""
+        keyed = self.values[obj]
+        full_path = f"{bone.path_from_id()}.{path}" if bone and keyed else path
+        if full_path in keyed:
+            return np.array(keyed[full_path])
+        value = np.asarray((bone or obj).path_resolve(path))
+        return np.full((len(self.frames), *value.shape), value)
+
+    def _read(self, graph: Any, row: int, owners: list[Any]) -> None:
+        for owner in owners:
+            evaluated = owner.evaluated_get(graph)
+            self._read_values(owner, evaluated, row)
+            if owner in self.matrices:
+                self.matrices[owner][row] = evaluated.matrix_world
+            if owner in self.poses:
+                self.poses[owner][row] = read_matrices(evaluated.pose.bones, "matrix")
+                self._read_values(owner.data, owner.data.evaluated_get(graph), row)
+            if owner in self.vertices:
+                with mesh_of(evaluated) as mesh:
+                    self._keep_if_changed(owner, self.vertices[owner], row, read_vertices(mesh))
+
+    def _read_values(self, owner: Any, evaluated: Any, row: int) -> None:
+        for path, track in self.values[owner].items():
+            track[row] = value_at(evaluated, path)
+
+    def _keep_if_changed(self, obj: Object, track: dict[int, Array], row: int, now: Array) -> None:
+        before = next(reversed(track.values()), None)
+        if before is not None and len(before) != len(now):
+            raise SinewError(
+                f'The collider "{obj.name}" changes its number of vertices at frame'
+                f" {self.frames[row]}. Use a stand-in mesh that only deforms"
+            )
+        if before is None or (before != now).any():
+            if track and len(now) * len(self.frames) > _MAX_VERTEX_FRAMES:
+                raise SinewError(
+                    f'The deforming collider "{obj.name}" has too many vertices ({len(now):,}) for'
+                    f" {len(self.frames):,} frames. Use a lighter stand-in mesh"
+                )
+            track[row] = now
+
+
+def _wanted(owner: Any, more: Iterable[str]) -> set[str]:
+    paths = (path for path in animated_paths(owner) if _WANTED.search(path) or path in more)
+    return {path for path in paths if _resolves(owner, path)}
+
+
+def _resolves(owner: Any, path: str) -> bool:
+    try:
+        owner.path_resolve(path)
+    except ValueError:  # keys of a bone that is gone
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""From a Take to keys and objects in the scene."""

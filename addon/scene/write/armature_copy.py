@@ -1,0 +1,91 @@
+"""A copy of an armature in which every bone can be keyed to any place."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...ragdoll.maths.rotation import Array
+from ..curves import write_keys
+from ..evaluate.dependence import Need
+from ..evaluate.private_scene import backstage
+from ..evaluate.recording import Recording
+
+
+def copy_armature(
+    scene: Scene, source: Any, name: str, shown: Sequence[str]
+) -> Generator[float, None, Object]:
+    """Without constraints, drivers or settings, and with only the bones `shown` visible."""
+    data = made_local(source.data.copy())
+    data.name, data.use_fake_user = name, False
+    data.animation_data_clear()
+    data.pose_position, data.display_type, data.show_names = "POSE", "STICK", False
+    for bone in data.bones:
+        bone.use_inherit_rotation = bone.use_local_location = True
+        bone.inherit_scale = "FULL"
+        if bone.bbone_segments > 1:
+            _name_handles(bone)
+    rig: Any = bpy.data.objects.new(name, data)
+    with backstage(scene, [rig], Need.NOTHING) as private:
+        yield 0.0
+        layer = private.view_layers[0]
+        if any(bone.use_connect for bone in data.bones):
+            with editing(rig, private) as bones:
+                for bone in bones:
+                    bone.use_connect = False
+        if rig.pose is None:
+            layer.update()
+    for collection in list(data.collections_all):
+        data.collections.remove(collection)
+    bodies, others = data.collections.new("Bodies"), data.collections.new("Other")
+    others.is_visible = False
+    for bone in data.bones:
+        (bodies if bone.name in shown else others).assign(bone)
+        bone.hide = False
+    return rig  # type: ignore[no-any-return]
+
+
+def copy_bendy_settings(source: Any, rig: Any, recording: Recording, times: Array) -> None:
+    """Give the bendy bones of `rig` their source's shape, with keys where that is animated."""
+    names = [p.identifier for p in bpy.types.PoseBone.bl_rna.properties if not p.is_readonly]
+    for bone in source.pose.bones:
+        if bone.bone.bbone_segments > 1:
+            for name in filter(lambda name: name.startswith("bbone_"), names):
+                setattr(rig.pose.bones[bone.name], name, getattr(bone, name))
+    for original, copy, prefix in ((source, rig, ""), (source.data, rig, "data.")):
+        for path, track in recording.values[original].items():
+            owner, _, name = path.rpartition(".")
+            if name.startswith("bbone_") and len(set(track)) > 1:
+                write_keys(copy.data if prefix else copy, path, times, track)
+            elif name.startswith("bbone_"):
+                setattr(copy.path_resolve(prefix + owner), name, track[0])
+
+
+def made_local(copy: Any) -> Any:
+    """A copy of a library override is another override, until it is made local."""
+    return copy.make_local(clear_liboverride=True) if copy.override_library else copy
+
+
+@contextmanager
+def editing(rig: Any, private: Scene) -> Iterator[Any]:
+    """The edit bones of `rig`, which is in a `private` scene."""
+    layer = private.view_layers[0]
+    layer.objects.active = rig
+    with bpy.context.temp_override(scene=private, view_layer=layer, active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="EDIT")
+        try:
+            yield rig.data.edit_bones
+        finally:
+            bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _name_handles(bone: Any) -> None:
+    """Automatic handles are the connected neighbours, which disconnecting would lose."""
+    before = bone.parent if bone.use_connect else None
+    after = next((child for child in reversed(bone.children) if child.use_connect), None)
+    for end, handle in (("start", before), ("end", after)):
+        if getattr(bone, f"bbone_handle_type_{end}") == "AUTO":
+            setattr(bone, f"bbone_handle_type_{end}", "ABSOLUTE")
+            setattr(bone, f"bbone_custom_handle_{end}", handle)

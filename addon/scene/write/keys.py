@@ -1,0 +1,140 @@
+"""Turns world matrices into the keys of a physics rig."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+from numpy.typing import ArrayLike
+
+from ... import settings
+from ...ragdoll.fitting.skeleton import Skeleton
+from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import compose, decompose, orthonormal
+from ...ragdoll.maths.rotation import Array
+from ..curves import add_curves, write_keys
+
+_NOISE = 3e-6  # Blender evaluates in single precision
+_SQUARE = 1e-4
+_AT_ONCE = 8000  # bones times frames
+_FLIP = np.radians(90)
+_UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
+
+
+def batches(bones: int, frames: int) -> list[slice]:
+    """As many bones at a time as make a short step."""
+    count = max(_AT_ONCE // frames, 1)
+    return [slice(start, start + count) for start in range(0, bones, count)]
+
+
+def key_object(obj: Object, times: ArrayLike, matrices: Array) -> Array:
+    """Key `obj`, which has no parent. Returns the matrices that the keys give."""
+    pose, scale = decompose(matrices)
+    obj.rotation_mode = "QUATERNION"
+    tracks = pose.position, rot.without_flips(pose.rotation), scale
+    for name, track in zip(_UNPOSED, tracks, strict=True):
+        setattr(obj, name, track[0])
+        write_keys(obj, name, times, track, group="Object Transforms")
+    return compose(pose, scale)
+
+
+def key_bones(
+    rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size: float
+) -> Generator[float, None, None]:
+    """Key the bones of `rig` to `matrices` (frames, bones, 4, 4), which are in its own space.
+
+    `size` is the character's, in that space. A channel that stays at rest gets no keys.
+    """
+    bones = [rig.pose.bones[name] for name in skeleton.bones]
+    rest = np.array([bone.bone.matrix_local for bone in bones], float)
+    is_root = skeleton.parents < 0
+    offsets = np.where(is_root[:, None, None], rest, np.linalg.inv(rest[skeleton.parents]) @ rest)
+    parts = []
+    for rows in batches(len(bones), len(times)):
+        yield 0.0
+        parents = matrices[:, skeleton.parents[rows]]
+        parents[:, is_root[rows]] = np.eye(4)
+        pose, scale = decompose(_bases(rig, bones[rows], matrices[:, rows], parents, offsets[rows]))
+        parts.append((pose.position, rot.without_flips(pose.rotation), scale))
+    channels = [np.concatenate(tracks, axis=1) for tracks in zip(*parts, strict=True)]
+    # Where several bones flip at once, in-betweens would swing their children anywhere.
+    flips = (rot.dot(channels[1][:-1], channels[1][1:]) < np.cos(_FLIP / 2)).sum(1) > 1
+    modes = (
+        np.where(np.append(flips, False), "CONSTANT", "LINEAR").tolist()
+        if flips.any()
+        else "LINEAR"
+    )
+    keyed = []
+    for name, tracks, noise in zip(
+        _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
+    ):
+        yield 0.5
+        is_still = np.ptp(tracks, axis=0) < noise
+        tracks = np.where(is_still, tracks[0], tracks)
+        is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
+        for row in np.flatnonzero(is_posed.any(1)).tolist():
+            keyed.append((f"{bones[row].path_from_id()}.{name}", bones[row].name, tracks[:, row]))
+    yield 0.5
+    for path, group, track in keyed:  # in one step: Blender rebuilds its graphs after a new curve
+        add_curves(rig, path, track.shape[1], group)
+    for path, _, track in keyed:
+        yield 0.5
+        write_keys(rig, path, times, track, modes)
+
+
+def _bases(rig: Any, bones: list[Any], matrices: Array, parents: Array, offsets: Array) -> Array:
+    """What the keys of `bones` must add to their `offsets` from their `parents`."""
+    inherited = settings.of(rig).source.data.bones
+    bases = _inverse(parents @ offsets) @ matrices
+    # Keys cannot shear. Under a stretched parent, another way to inherit scale may need none.
+    for row in np.flatnonzero(_shear(bases) > _SQUARE).tolist():
+        bone, spaces = bones[row].bone, (matrices[:, row], parents[:, row])
+        options = {"FULL": bases[:, row], "NONE": _unscaled(*spaces, offsets[row], bases[:, row])}
+        own = inherited[bone.name].inherit_scale
+        if own not in options and _shear(options["NONE"]) > _SQUARE:
+            options[own] = _as_blender_does(bone, own, *spaces)
+        bone.inherit_scale = min(options, key=lambda mode: float(_shear(options[mode])))
+        bases[:, row] = options[bone.inherit_scale]
+    return bases
+
+
+def _unscaled(matrices: Array, parents: Array, offset: Array, bases: Array) -> Array:
+    """`bases` for a bone that inherits no scale. Its location is the same either way."""
+    bases = bases.copy()
+    axes = orthonormal(parents[:, :3, :3]) @ offset[:3, :3]
+    bases[:, :3, :3] = axes.swapaxes(1, 2) @ matrices[:, :3, :3]
+    return bases
+
+
+def _as_blender_does(bone: Any, mode: str, matrices: Array, parents: Array) -> Array:
+    bone.inherit_scale, parent_rest = mode, bone.parent.matrix_local if bone.parent else Matrix()
+    return np.array(
+        [
+            bone.convert_local_to_pose(
+                Matrix(matrix),
+                bone.matrix_local,
+                parent_matrix=Matrix(parent),
+                parent_matrix_local=parent_rest,
+                invert=True,
+            )
+            for matrix, parent in zip(matrices.tolist(), parents.tolist(), strict=True)
+        ]
+    )
+
+
+def _inverse(matrices: Array) -> Array:
+    """Of affine matrices. Several times quicker than the general routine."""
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    rows = np.stack([rot.cross(y, z), rot.cross(z, x), rot.cross(x, y)], -2)
+    rows /= rot.dot(rows[..., 0, :], x)[..., None, None]
+    inverse = np.zeros_like(matrices)
+    inverse[..., :3, :3], inverse[..., 3, 3] = rows, 1
+    inverse[..., :3, 3] = -rot.dot(rows, matrices[..., None, :3, 3])
+    return inverse
+
+
+def _shear(matrices: Array) -> Array:
+    """(bones,): how far from square the axes get."""
+    x, y, z = (rot.unit(matrices[..., :3, axis]) for axis in range(3))
+    return np.asarray(np.abs([rot.dot(x, y), rot.dot(y, z), rot.dot(z, x)]).max((0, 1)))

@@ -1,0 +1,260 @@
+"""Keep, show, rename and delete the takes of a scene."""
+
+import json
+import math
+from itertools import count
+
+from bpy.types import ID, Object, Scene
+
+from .. import settings
+from ..commands.setup import scene_of
+from ..errors import SinewError
+from ..native import has_rigid_bodies, update_rigid_bodies
+from ..progress import finish
+from ..scene import cast, recipe
+from ..scene.evaluate.edit_mode import out_of_edit_mode
+from ..scene.read.reading import read_shot
+from ..settings.takes import Take, TakePart
+from ..settings.versions import require_current
+from . import ghosts, parts, ropes
+
+_LONGEST_NAME = 63  # bytes: that of a clip in Blender's exporters
+
+
+def list_takes(armature: Object) -> list[str]:
+    """The names of the takes in the scene of `armature`, in the sidebar's order."""
+    return list(settings.of(home_of(armature)).takes.keys())
+
+
+def keep_take(armature: Object, name: str = "") -> str:
+    """Keep the result of the whole shot, in the place of any take of that name. Returns it."""
+    scene = home_of(armature)
+    name = _checked(name or unused_name(scene, "Take"))
+    sources = [obj for obj in cast.originals(scene) if is_baked(obj)]
+    if cast.source_of(armature) not in sources:
+        raise SinewError(f'"{armature.name}" has no baked result. Bake first')
+    own = settings.of(scene)
+    made = json.loads(own.recipe) if own.recipe else recipe.capture(scene)
+    shown = next((take for take in own.takes if take.is_shown), None)
+    blocks = recipe.present_blocks() | blocks_of(shown) if shown else recipe.baked_blocks(scene)
+    take = blank_take(scene, name)
+    take.recipe, take.report = json.dumps(made), own.report
+    names = {block: reference for reference, block in blocks.items()}
+    for source in sources:
+        part = take.parts.add()
+        part.name = names[source]
+        parts.store(part, settings.of(source).physics_rig)
+    link(take, {n: blocks[n] for n in (*made["blocks"], *take.parts.keys()) if n in blocks})
+    take.ropes = ropes.store(scene, frames_of(take), names)
+    _name_actions(take)
+    _mark_shown(scene, take)
+    return name
+
+
+@out_of_edit_mode()
+def show_take(armature: Object, name: str) -> None:
+    """Play a take on the physics rigs of its characters and props."""
+    scene = home_of(armature)
+    take, own = find(scene, name), settings.of(scene)
+    cast_list = playable(take)
+    for source, part in cast_list.items():
+        parts.play(part, settings.of(source).physics_rig)
+        if settings.of(source).view == "ANIMATED":
+            settings.of(source).view = "SIMULATED"
+    ropes.play(scene, frames_of(take), take.ropes, blocks_of(take))
+    own.report, own.recipe = take.report, take.recipe
+    own.baked_from = ""  # chosen, so not out of date until the shot is changed
+    _mark_shown(scene, take)
+    if any(map(has_rigid_bodies, cast_list)):
+        update_rigid_bodies(scene, finish(read_shot(scene, math.inf)))
+
+
+def ghost_take(armature: Object, name: str | None) -> None:
+    """Also show this take, as a wireframe that is not rendered. `None` removes the ghost."""
+    scene = home_of(armature)
+    cast_list = {} if name is None else playable(find(scene, name))
+    ghosts.replace(scene, cast_list)
+    for take in settings.of(scene).takes:
+        take.is_ghost = take.name == name
+
+
+def restore_take(armature: Object, name: str) -> list[str]:
+    """Put back the hits and settings that made a take, so that Bake makes it again.
+
+    Returns the names of whatever it used that is gone, and cannot be made again.
+    """
+    scene = home_of(armature)
+    take = find(scene, name)
+    for source, part in cast_of(take).items():
+        _require_same_bones(take, source, part)
+    made = json.loads(take.recipe)
+    link(take, recipe.put_back(scene, made, blocks_of(take)))
+    own = settings.of(scene)
+    if own.frames == "SCENE":
+        scene.frame_start, scene.frame_end = made["frames"]
+    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    there = (n for n, b in blocks_of(take).items() if not isinstance(b, Object) or b.users_scene)
+    return [name.partition(":")[2] for name in sorted({*made["blocks"]} - {*there})]
+
+
+def rename_take(armature: Object, name: str, new_name: str) -> None:
+    scene = home_of(armature)
+    take = find(scene, name)
+    if _checked(new_name) != name and new_name in settings.of(scene).takes:
+        raise SinewError(f'There is a take "{new_name}" already. Choose another name')
+    take.name = new_name
+    _name_actions(take)
+
+
+def delete_take(armature: Object, name: str) -> None:
+    """What the physics rigs play stays."""
+    scene = home_of(armature)
+    _remove(scene, find(scene, name).name)
+
+
+def forget_source(source: Object) -> None:
+    """Take a character or prop out of every take, and delete those that are then empty."""
+    for scene in source.users_scene:
+        takes = settings.of(scene).takes
+        for name in list(takes.keys()):
+            take = takes[name]
+            if part := cast_of(take).get(source):
+                if take.is_ghost:
+                    ghost_take(source, None)
+                parts.discard(part)
+                take.parts.remove(take.parts.find(part.name))
+            if not take.parts:
+                _remove(scene, name)
+
+
+def home_of(armature: Object) -> Scene:
+    if armature is None:
+        raise SinewError("There is no character. Select its armature")
+    scene = scene_of(armature)
+    require_current(scene)
+    return scene
+
+
+def is_baked(source: Object) -> bool:
+    rig = cast.physics_rig(source)
+    return bool(rig and rig.users_scene and rig.animation_data and rig.animation_data.action)
+
+
+def find(scene: Scene, name: str) -> Take:
+    takes = settings.of(scene).takes
+    if not takes:
+        raise SinewError(f'"{scene.name}" has no takes. Bake, and press Keep Take')
+    if name not in takes:
+        raise SinewError(f'There is no take "{name}". Use one of: {", ".join(takes.keys())}')
+    take: Take = takes[name]
+    return take
+
+
+def blank_take(scene: Scene, name: str) -> Take:
+    """At the end of the list, in the place of any of that name."""
+    takes = settings.of(scene).takes
+    if name in takes:
+        _remove(scene, name)
+    take: Take = takes.add()
+    take.name = name
+    return take
+
+
+def rank(scene: Scene, names: list[str]) -> None:
+    """Put these at the end of the list, in this order."""
+    takes = settings.of(scene).takes
+    for name in names:
+        takes.move(takes.find(name), len(takes) - 1)
+
+
+def frames_of(take: Take) -> range:
+    first, last = json.loads(take.recipe)["frames"]
+    return range(first, last + 1)
+
+
+def unused_name(scene: Scene, stem: str) -> str:
+    names = (numbered(stem, number) for number in count(1))
+    return next(name for name in names if name not in settings.of(scene).takes)
+
+
+def numbered(stem: str, number: int | None) -> str:
+    """Cut to fit, at the front: FBX files put the same words before every action's name."""
+    name = stem if number is None else f"{stem} {number}"
+    return name.encode()[-_LONGEST_NAME:].decode(errors="ignore")
+
+
+def blocks_of(take: Take) -> dict[str, ID]:
+    return {each.name: each.block for each in take.links if each.block}
+
+
+def link(take: Take, blocks: recipe.Blocks) -> None:
+    take.links.clear()
+    for name, block in blocks.items():
+        each = take.links.add()
+        each.name, each.block = name, block
+
+
+def cast_of(take: Take) -> dict[Object, TakePart]:
+    """Its characters and props that are still there, each with its part."""
+    blocks = blocks_of(take)
+    found = ((blocks.get(part.name), part) for part in take.parts)
+    return {obj: part for obj, part in found if isinstance(obj, Object) and obj.users_scene}
+
+
+def playable(take: Take) -> dict[Object, TakePart]:
+    """`cast_of(take)`, if all of it can be played."""
+    cast_list = cast_of(take)
+    for source, part in cast_list.items():
+        if not part.action:
+            raise SinewError(
+                f'The action of "{source.name}" in "{take.name}" has been deleted.'
+                " Press Restore Settings, and bake it again"
+            )
+        rig = cast.physics_rig(source)
+        if not (rig and rig.users_scene):
+            raise SinewError(
+                f'"{source.name}" has no physics rig to play "{take.name}" on.'
+                " Press Restore Settings, and bake it again"
+            )
+        _require_same_bones(take, source, part)
+    return cast_list
+
+
+def _require_same_bones(take: Take, source: Object, part: TakePart) -> None:
+    if source.pose and part.skeleton:
+        changed = set(source.pose.bones.keys()) ^ set(part.skeleton.bones.keys())
+        if changed:
+            raise SinewError(
+                f'The bone "{min(changed)}" of "{source.name}" has been added, renamed or removed'
+                f' since "{take.name}" was kept. Change it back to use that take'
+            )
+
+
+def _checked(name: str) -> str:
+    if not name.strip() or len(name.encode()) > _LONGEST_NAME:
+        raise SinewError(f'A take cannot be named "{name}". Use 1 to {_LONGEST_NAME} letters')
+    return name
+
+
+def _name_actions(take: Take) -> None:
+    for source, part in cast_of(take).items():
+        for block in filter(None, (part.action, part.skeleton)):
+            block.name = f"{take.name} ({source.name})"
+
+
+def _mark_shown(scene: Scene, shown: Take) -> None:
+    own = settings.of(scene)
+    for take in own.takes:
+        take.is_shown = take == shown
+    own.take_row = own.takes.find(shown.name)
+
+
+def _remove(scene: Scene, name: str) -> None:
+    own = settings.of(scene)
+    take = own.takes[name]
+    if take.is_ghost:
+        ghosts.replace(scene, {})
+    for part in take.parts:
+        parts.discard(part)
+    own.takes.remove(own.takes.find(name))
+    own.take_row = max(min(own.take_row, len(own.takes) - 1), 0)
