@@ -28,6 +28,7 @@ class SINEW_PT_reflexes(_Switched):
         layout.active = own.reflexes
         switches(layout, own, "balance", "flinch", "trip", "brace", "terrain", "halt")
         fields(layout, own, "idle_action", active=own.halt)
+        fields(layout, own, "seed")
         column = layout.column()
         column.active = own.balance
         column.prop(own, "clumsiness")

@@ -35,6 +35,16 @@ def characters(scene: Scene) -> list[Object]:
     return [obj for obj in armatures if settings.of(obj).is_character]
 
 
+def seed_of(scene: Scene, armature: Object) -> int:
+    """Its Seed, mixed with how many armatures were in the scene before it, so that copies differ.
+
+    Blender lists a scene's objects as they were added, whatever their names.
+    """
+    armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and not is_copy(obj)]
+    place = armatures.index(armature) if armature in armatures else 0
+    return int(settings.of(armature).seed % 2**32 + (place << 32))
+
+
 def props(scene: Scene) -> list[Object]:
     return [obj for obj in originals(scene) if settings.of(obj).is_prop]
 

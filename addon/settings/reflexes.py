@@ -3,7 +3,7 @@
 import bpy
 
 from ..translations import CONTEXT
-from .fields import factor, pointer, seconds, switch
+from .fields import factor, integer, pointer, seconds, switch
 
 
 def _reflex(name: str, tip: str) -> object:
@@ -19,6 +19,9 @@ class ReflexSettings:
         "Reflexes",
         "React like a living body: keep its balance, stop at walls, break falls and get up",
         keyable=True,
+    )
+    seed: integer(
+        "Seed", "Change this for another way to stagger, fall and get up. Copies differ anyway", 0
     )
     balance: _reflex("Balance", "Rock over the feet when pushed, and take steps when pushed hard")
     clumsiness: factor(

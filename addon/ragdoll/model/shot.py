@@ -211,6 +211,7 @@ class Character:
     ignored: dict[str, tuple[int, ...]] = field(default_factory=dict)
     soft_limits: bool = False
     loop: bool = False
+    seed: int = 0  # of every choice that is left to chance; never negative
     prop: Surface | None = None
 
     @cached_property

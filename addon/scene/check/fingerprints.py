@@ -74,6 +74,7 @@ def shot_steps(scene: Scene) -> Generator[float, None, str]:
     reader = _Reader(frames, played, frame_rate(scene), metres_per_unit(scene), key_times(scene, 1))
     yield 0.0
     reader.read_scene(scene)
+    reader.values += [cast.seed_of(scene, obj) for obj in cast.characters(scene)]
     for obj in players:
         reader.read_settings(obj)
     for own in colliders.values():

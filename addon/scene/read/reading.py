@@ -88,6 +88,7 @@ def read_shot(
         character = with_ignored(scene, source, character)
         if source in armatures:
             character = with_actions(scene, source, ragdoll, character, scale)
+            character = replace(character, seed=cast.seed_of(scene, source))
         ragdolls.append(ragdoll)
         characters.append(replace(character, blasts=read_blasts(blasts, recording, scale)))
         yield 1.0
@@ -139,7 +140,7 @@ def carried(
         ragdolls[row], moved = yield from _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
-        kept = ("blasts", "holds", "anchors", "wears", "ignored")
+        kept = ("blasts", "holds", "anchors", "wears", "ignored", "seed")
         moved = replace(moved, **{name: getattr(characters[row], name) for name in kept})
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
