@@ -83,3 +83,39 @@ def test_a_deforming_collider_is_met_as_it_is_on_each_frame():
     )
     heights = [ground.under(np.array([1.0, 0.2, 1]), frame).height for frame in (0, 1)]
     assert heights == pytest.approx([hills(1, 0.2), 2 * hills(1, 0.2)], abs=0.01)
+
+
+def test_a_line_meets_the_nearest_surface_within_its_length():
+    ground = Ground([box((5, 0, 1), (1, 1, 1)), box((3, 0, 1), (0.5, 0.5, 1)), landscape(40)])
+    starts = np.array([(0, 0, 1), (0, 0.8, 1), (0, 2, 1), (3, 0, 1), (-1, 0, 1.0)])
+    hits = ground.cast(starts, np.array([(9, 0, 0)] * 4 + [(3, 0, 0.0)]))
+    assert hits.distance == pytest.approx([2.5, 4, np.inf, 0.5, np.inf])
+    assert hits.collider.tolist() == [1, 0, -1, 1, -1]
+    assert hits.normal[:, 0].tolist() == [-1, -1, 0, -1, 0]
+    assert hits.point[:, 0] == pytest.approx([2.5, 4, 9, 3.5, 2])
+    assert (hits.is_wall == hits.found).all()
+    assert not Ground([]).cast(starts, rot.UP).found.any()
+
+
+def test_a_line_straight_down_finds_what_is_under_its_start():
+    ground = Ground([landscape(60), box((1, 1, 0), (0.5, 0.5, 0.5))])
+    starts = np.random.default_rng(1).uniform(-4, 4, (20, 30, 3)) * rot.LEVEL + rot.UP
+    hits, spots = ground.cast(starts, -3 * rot.UP), ground.under(starts)
+    assert hits.point[..., 2] == pytest.approx(spots.height)
+    assert hits.normal == pytest.approx(spots.normal)
+    assert (hits.collider == spots.collider).all()
+
+
+@pytest.mark.parametrize("deforms", [False, True])
+def test_a_line_meets_a_moving_wall_where_it_is_on_each_frame(deforms):
+    frames, wall = np.arange(4), box((1, 0, 0), (1, 9, 9))
+    pose = Pose(
+        (5.0 - frames[:, None]) * [1, 0, 0], rot.from_vector(0.2 * frames[:, None] * rot.UP)
+    )
+    shown = pose[:, None].apply(wall.vertices[0])
+    ground = Ground([replace(wall, vertices=shown) if deforms else replace(wall, pose=pose)])
+    hits = ground.cast(np.zeros(3), np.array([8.0, 0, 0]), frames)
+    assert hits.distance == pytest.approx(5 - frames)
+    assert hits.normal == pytest.approx(rot.rotate(pose.rotation, np.array([-1.0, 0, 0])))
+    region = np.array([(0, -0.1, -0.1), (1.5, 0.1, 0.1)])
+    assert len(ground.triangles(region, 0)) == 0 < len(ground.triangles(region, 3))

@@ -14,7 +14,7 @@ from ..maths.pose import Pose
 from ..model.course import Course
 from ..model.shot import DOWN, Character, Shot
 from ..planning.courses import Fitter, falls, fit_of, unfitted
-from ..planning.walk import SHORTEST
+from ..planning.terrain.walk import SHORTEST
 from .rejoin import Rejoin
 
 _DRIFT = 0.1  # sizes by which a course that is still being moved may leave its plan

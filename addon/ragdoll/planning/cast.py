@@ -16,8 +16,8 @@ from ..maths.pose import Pose
 from ..model.excerpts import undirected
 from ..model.pops import far_leaps
 from ..model.shot import Bodies, Character, Level, Shot
-from .terrain import fit_to_ground, is_level, was_made_for_it
-from .walk import SHORTEST, walk_on
+from .terrain.fit import fit_to_ground, is_level, was_made_for_it
+from .terrain.walk import SHORTEST, walk_on
 
 _PLAY = np.radians(12)  # that the legs' joints get beyond this plan, for one that is made later
 

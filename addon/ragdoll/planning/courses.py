@@ -13,8 +13,8 @@ from ..maths.rotation import Array
 from ..model.course import Clip, Course
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Level
-from .terrain import fit_to_ground, is_level, was_made_for_it
-from .walk import Walk, walk_on
+from .terrain.fit import fit_to_ground, is_level, was_made_for_it
+from .terrain.walk import Walk, walk_on
 
 _TAKE_UP_TIME = 0.25  # seconds in which a new plan takes over from the old one
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..fitting.stances import outline, runs
-from ..maths import rotation as rot
-from ..maths.limb_ik import arc
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
+from ...fitting.stances import outline, runs
+from ...maths import rotation as rot
+from ...maths.limb_ik import arc
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
 from .walk import SAME, STEP_DOWN, Walk
 
 # All lengths are in leg lengths.

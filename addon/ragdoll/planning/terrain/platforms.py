@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths import rotation as rot
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
-from .smoothing import blurred
+from ...maths import rotation as rot
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
+from ..smoothing import blurred
 from .walk import STEP_DOWN, Walk
 
 _BOARDING_TIME = 0.12  # seconds in which it takes up a platform's speed

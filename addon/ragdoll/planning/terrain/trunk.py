@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..maths import rotation as rot
-from ..maths.limb_ik import arc
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
-from .smoothing import blurred, covering
+from ...maths import rotation as rot
+from ...maths.limb_ik import arc
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
+from ..smoothing import blurred, covering
 from .swings import Feet
 from .walk import Walk
 

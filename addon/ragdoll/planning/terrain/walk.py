@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ..fitting.limbs import Anatomy, Limb
-from ..fitting.stances import outline, stances
-from ..geometry.ground import Ground, Spots
-from ..maths import rotation as rot
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
-from ..model.shot import Character, Collider
-from .smoothing import blurred
+from ...fitting.limbs import Anatomy, Limb
+from ...fitting.stances import outline, stances
+from ...geometry.ground import Ground, Spots
+from ...maths import rotation as rot
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
+from ...model.shot import Character, Collider
+from ..smoothing import blurred
 
 STEP_UP = 0.6  # leg lengths: anything higher is a wall
-STEP_DOWN = 0.8  # leg lengths: anything deeper is out of reach
+STEP_DOWN = 0.55  # leg lengths: anything deeper is a drop, and left to the simulation
 SHORTEST = 3  # rows that can be planned
 SAME = 1e-3  # leg lengths: heights that differ by less are level
 _SPACING = 0.15  # leg lengths between the rays that follow the ground

@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..fitting.shapes import CORNERS
-from ..fitting.stances import runs
-from ..maths import rotation as rot
-from ..maths.easing import ease
-from ..maths.limb_ik import arc
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
-from ..model.shot import STANDABLE
+from ...fitting.shapes import CORNERS
+from ...fitting.stances import runs
+from ...maths import rotation as rot
+from ...maths.easing import ease
+from ...maths.limb_ik import arc
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
+from ...model.shot import STANDABLE
+from ..smoothing import arch
 from .footfalls import Footfall
-from .smoothing import arch
 from .walk import STEP_DOWN, Walk
 
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully

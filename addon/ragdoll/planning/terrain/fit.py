@@ -6,17 +6,17 @@ ground and its timing stay as they were.
 
 import numpy as np
 
-from ..fitting.stances import runs
-from ..maths import rotation as rot
-from ..maths.easing import ease
-from ..maths.limb_ik import full_reach, reach
-from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
-from ..model.joint_space import to_joints, to_world
-from ..model.shot import Level
+from ...fitting.stances import runs
+from ...maths import rotation as rot
+from ...maths.easing import ease
+from ...maths.limb_ik import full_reach, reach
+from ...maths.pose import Pose
+from ...maths.rotation import UP, Array
+from ...model.joint_space import to_joints, to_world
+from ...model.shot import Level
+from ..smoothing import covering
 from .footfalls import find_footfalls
 from .platforms import ride, rides_already
-from .smoothing import covering
 from .swings import HIGH, Feet, hanging_from, join_footfalls, lifts, looks, shortfalls
 from .trunk import carry_trunk, overreach, raise_head, seconds_off
 from .walk import SAME, Walk
