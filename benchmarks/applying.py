@@ -62,6 +62,6 @@ def _backflip() -> Any:
     bpy.ops.object.mode_set(mode="OBJECT")
     scene: Any = bpy.context.scene
     armature = next(obj for obj in scene.objects if obj.type == "ARMATURE")
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     stage.add_collider(scene, "Floor", box((40, 40, 0.4)), at=(0, 0, -0.2))
     return armature

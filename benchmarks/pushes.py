@@ -21,7 +21,7 @@ def largest_push(action: str, way: tuple[int, int, int], clumsiness: float) -> f
     stage.add_floor(scene)
     figure = build_mannequin(scene)
     getattr(motion, action)(figure, FRAMES)
-    sinew.setup(figure, reflexes=True)
+    sinew.setup(figure, reflexes=True, falls=False)
     own = figure.sinew
     own.knock_down, own.knock_down_speed, own.clumsiness = True, 100, clumsiness
     hit, survived, floored = sinew.add_hit(figure, "chest", 5, way).sinew.hit, 0.0, 3.2

@@ -107,7 +107,7 @@ def rigify_runner(frames: int = 150) -> Any:
         write_keys(rig, f'pose.bones["hand_ik.{side}"].location', rows, step[:, [1, 0, 0]] / 2)
     write_keys(rig, 'pose.bones["torso"].location', [1], [(0, 0, -0.06)])
     _carry(rig, frames, (0, 0, 0), (0, -2.5, 0))
-    sinew.setup(rig, reflexes=True)
+    sinew.setup(rig, reflexes=True, falls=False)
     _add_floor_and_wall(scene, -1.9)
     return rig
 
@@ -118,7 +118,7 @@ def _mannequins(gait: Any, frames: int, count: int, travel: float, wall: float) 
         armature = build_mannequin(scene, f"Mannequin {lane}")
         gait(armature, frames, in_place=True)
         _carry(armature, frames, (lane * _LANE, 0, 0), (lane * _LANE, -travel, 0))
-        sinew.setup(armature, reflexes=True)
+        sinew.setup(armature, reflexes=True, falls=False)
     _add_floor_and_wall(scene, -wall)
     return armature
 
@@ -128,7 +128,7 @@ def _faller(scene: Any, name: str, at: tuple[float, ...], frame: int) -> Any:
     armature = build_mannequin(scene, name)
     armature.location = at
     motion.stand(armature, scene.frame_end)
-    sinew.setup(armature, reflexes=True)
+    sinew.setup(armature, reflexes=True, falls=False)
     write_keys(armature, "sinew.strength", [frame - 1, frame], [1, 0])
     return armature
 

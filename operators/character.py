@@ -1,15 +1,11 @@
 """Setting a character up, directing it as a whole, and clearing it."""
 
 from ..addon import api, settings
-from ..addon.commands.setup import scene_of
 from ..addon.settings.fields import choice, switch
 from ..addon.translations import say
-from ..addon.workspace import figures, focus, selection
+from ..addon.workspace import focus, selection
 from ..addon.workspace.typed import Context, bones_of
 from .base import OnCharacter, Operator
-
-_BEYOND_STEPS = 2.5  # m/s: up to there, a push is left to its balance
-_LYING = 1.5  # seconds
 
 
 class SINEW_OT_setup(Operator):
@@ -17,10 +13,11 @@ class SINEW_OT_setup(Operator):
 
     bl_idname, bl_label = "sinew.setup", "Set Up"
 
-    reflexes: switch("Reflexes", "Turn its Reflexes on")
+    reflexes: switch("Reflexes", "Turn its Reflexes on", True)
     falls: switch(
         "Falls",
         "If it has legs, turn Knock-Down on: it falls when it loses its balance, and gets up",
+        True,
     )
 
     @classmethod
@@ -30,10 +27,8 @@ class SINEW_OT_setup(Operator):
     def run(self, context: Context) -> None:
         armature = selection.armature(context)
         assert armature
-        api.setup(armature, self.reflexes)
-        if self.falls and figures.fitted(scene_of(armature), armature).has_legs:
-            own = settings.of(armature)
-            own.knock_down, own.knock_down_speed, own.down_time = True, _BEYOND_STEPS, _LYING
+        asked = filter(self.properties.is_property_set, ("reflexes", "falls"))
+        api.setup(armature, **{name: getattr(self, name) for name in asked})
         count = sum(settings.of(bone).is_body for bone in bones_of(armature))
         self.tell("INFO", f'Set up "{armature.name}" with {count} bodies')
 

@@ -20,7 +20,7 @@ class SINEW_PT_character(OfCharacter):
         mass_field(layout, context, character)
         fields(layout, own, "real_height")
         layout.prop(own, "ignore")
-        switches(layout, own, "plant_feet", "self_collision", "soft_limits", "loop")
+        switches(layout, own, "plant_feet", "self_collision", "loop")
 
 
 CLASSES = (SINEW_PT_character,)

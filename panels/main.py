@@ -29,9 +29,7 @@ class SINEW_MT_setup(Menu):
     bl_label = "Set-Up"
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        button(
-            layout, "sinew.setup", "FILE_REFRESH", say("Set Up Again"), reflexes=False, falls=False
-        )
+        button(layout, "sinew.setup", "FILE_REFRESH", say("Set Up Again"))
         layout.separator()
         layout.operator("sinew.save_preset", icon="EXPORT")
         layout.operator("sinew.load_preset", icon="IMPORT")
@@ -71,7 +69,7 @@ class SINEW_PT_main(Sidebar):
                 paragraph(layout, context, say("Select an animated armature, or open a demo"))
             row = layout.row()
             row.scale_y = 1.5
-            button(row, "sinew.setup", "ARMATURE_DATA", reflexes=True, falls=True)
+            button(row, "sinew.setup", "ARMATURE_DATA")
         self._draw_bake(layout.column(), context)
         source = selection.performer(context)
         if source and cast.physics_rig(source):

@@ -55,7 +55,7 @@ def hound():
 
 def shot_of(armature, reflexes=False):
     """Set `armature` up, and read the scene. Returns its Character and the Shot."""
-    sinew.setup(armature, reflexes=reflexes)
+    sinew.setup(armature, reflexes=reflexes, falls=False)
     shot = finish(read_shot(bpy.context.scene, math.inf)).shot
     return shot.characters[0], shot
 

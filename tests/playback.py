@@ -57,7 +57,7 @@ def keys(armature):
 
 def physics_rig_of(armature):
     """Set up, bake, and return the physics rig."""
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     sinew.bake(bpy.context.scene)
     return armature.sinew.physics_rig
 

@@ -69,7 +69,7 @@ def person(frames, action="stand", name="Mannequin", at=(0, 0, 0), **options):
     armature = build_mannequin(scene, name)
     getattr(motion, action)(armature, frames, **({"sway": 0} if action == "stand" else options))
     armature.location = at
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     return armature
 
 
@@ -151,7 +151,7 @@ def rod(frames, length=0.5, width=0.05):
         part.parent = armature
         part.vertex_groups.new(name=name).add(range(8), 1, "REPLACE")
         part.modifiers.new("Armature", "ARMATURE").object = armature
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     sinew.set_bones(armature, "anchor", mode="KEYFRAMED")
     sinew.set_bones(armature, "arm", shape="BOX", joint="FREE")
     return armature

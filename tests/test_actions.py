@@ -24,7 +24,7 @@ def test_an_action_is_read_as_the_rig_would_play_it(scene):
     walker.location, walker.rotation_euler.z, walker.scale = (1, 2, 0), 1.0, (2, 2, 2)
     walk = walker.animation_data.action
     walk.use_frame_range, walk.frame_start, walk.frame_end = True, 5, 20
-    sinew.setup(walker, reflexes=True)
+    sinew.setup(walker, reflexes=True, falls=False)
     walking = read(scene).motion[5 - scene.frame_start : 21 - scene.frame_start]
 
     assign(walker, None)
@@ -45,7 +45,7 @@ def test_an_action_is_read_as_the_rig_would_play_it(scene):
 
 def test_editing_an_action_that_waits_in_the_settings_outdates_the_bake(scene):
     walker = toddler()
-    sinew.setup(walker, reflexes=True)
+    sinew.setup(walker, reflexes=True, falls=False)
     curve, walker.sinew.idle_action = curves_of(walker)[0], walker.animation_data.action
     assign(walker, None)
     before = fingerprints.of_shot(scene)
@@ -55,7 +55,7 @@ def test_editing_an_action_that_waits_in_the_settings_outdates_the_bake(scene):
 
 def test_an_action_of_another_rig_is_refused_by_name(scene):
     walker = toddler()
-    sinew.setup(walker, reflexes=True)
+    sinew.setup(walker, reflexes=True, falls=False)
     other = bpy.data.objects.new("Lamp", None)
     write_keys(other, "location", [1, 9], np.eye(2, 3))
     walker.sinew.get_up_actions.add().action = other.animation_data.action

@@ -261,7 +261,7 @@ def test_rigify_is_keyed_on_the_controls_in_use(scene, limp):
     scene.frame_end = 36
     armature = lookalikes.rigify()
     wall(-0.7)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     if limp:
         floor()
         write_keys(armature, "sinew.strength", [5, 6], [1, 0])
@@ -296,7 +296,7 @@ def open_control_rig(shared_rigs, kind, clip):
 
 def fall(armature):
     floor()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     write_keys(armature, "sinew.strength", [2, 3], [1, 0])
     sinew.bake(bpy.context.scene)
     assert gap(skin(armature, [bpy.context.scene.frame_end]), simulated(armature)[-1]) > 0.3

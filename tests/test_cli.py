@@ -70,7 +70,7 @@ def test_a_batch_goes_on_after_a_bad_file(folder, capsys):
 @pytest.mark.slow
 def test_going_too_deep_fails_but_is_written(folder, capsys):
     armature = bpy.data.objects["Human"]
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     armature.pose.bones["hips"].sinew.mode = "KEYFRAMED"
     save("shot.blend")
     arguments = ["shot.blend", "--collider", "Wall", "--max-penetration"]
@@ -162,7 +162,7 @@ def test_too_long_a_capture_is_refused_unread(folder):
 
 def test_too_heavy_a_collider_is_refused_before_it_is_evaluated(folder):
     armature, heavy = bpy.data.objects["Human"], bpy.data.objects["Wall"]
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     heavy.sinew.is_collider = True
     for _ in range(2):
         heavy.modifiers.new("Array", "ARRAY").count = 1000
@@ -192,7 +192,7 @@ def test_a_failed_write_leaves_the_old_file(folder, monkeypatch):
 
 def test_preset_frames_floor_and_apply_over_the_input(folder):
     armature = bpy.data.objects["Human"]
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     armature.sinew.strength = 0
     presets.save_preset(armature, "limp.json")
     options = ["--preset", "limp.json", "--frames", 2, 50, "--floor", -0.5, "--apply"]
@@ -224,7 +224,7 @@ def test_constraints_are_overridden_where_they_hold_a_bone(folder):
     limit = armature.pose.bones["head"].constraints.new("LIMIT_ROTATION")
     limit.use_limit_x = limit.use_limit_y = limit.use_limit_z = True
     limit.owner_space = "LOCAL"
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     sinew.add_hit(armature, "head", 3)
     save("shot.blend")
     for flags, is_reached in (([], False), (["--override-constraints"], True)):

@@ -28,7 +28,7 @@ def animated(armature, frames, action):
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = 1, frames
     getattr(motion, action)(armature, frames)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     return armature
 
 
@@ -188,7 +188,7 @@ def test_a_fallen_head_lies_on_the_hair_that_it_carries():
     hair.parent, hair.parent_type, hair.parent_bone = hero, "BONE", "head"
     bpy.context.view_layer.update()
     hair.matrix_world = hero.matrix_world
-    sinew.setup(hair)
+    sinew.setup(hair, reflexes=False)
     sinew.set_bones(hair, "bun", mode="KEYFRAMED")
     shots.floor()
     assert shots.baked(hair, skin=True).skin[..., 2].min() == pytest.approx(0, abs=0.01)

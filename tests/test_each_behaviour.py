@@ -129,12 +129,12 @@ def test_feet_are_planted_when_it_is_touched_and_pins_always(scene):
 
 def test_a_limp_body_that_lies_still_may_be_left_lying(scene):
     armature = shots.person(60)
-    armature.sinew.strength, armature.sinew.soft_limits = 0, False
+    armature.sinew.strength = 0
     rehearsal, may_lie = Rehearsal(), []
     for _ in range(50):
         rehearsal.touch("hips", "Floor", UP).play()
         may_lie.append(rehearsal.controller.may_lie)
-    assert may_lie.index(True) == pytest.approx(1.3 * 30, abs=2)
+    assert may_lie.index(True) == pytest.approx(1.5 * 30, abs=2)  # once its joints have set
 
 
 def test_a_limp_joint_is_sprung_only_near_its_limit(scene):

@@ -26,7 +26,7 @@ import shot
 if place == "child":
     import refusal
 shot.build()
-bpy.ops.sinew.setup()
+bpy.ops.sinew.setup(reflexes=False)
 bpy.ops.sinew.bake()
 assert shot.WALL_Y < shot.farthest() < shot.WALL_Y + 0.5 and "sinew" not in sys.modules
 assert bpy.context.scene.sinew.solver == "MUJOCO"

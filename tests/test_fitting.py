@@ -33,7 +33,7 @@ def repeating(scene, jump, speed=0.0):
     frames = np.array(frames_of(scene))
     way = jump * ((frames - 1) // 15) - speed * frames / 30
     write_keys(armature, "location", frames, np.outer(way, (0.6, 0.8, 0)))
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     sinew.set_bones(armature, TAIL, looseness=0.7)
     return armature
 
@@ -76,7 +76,7 @@ def test_a_runners_knee_is_no_jump(scene, steps, is_pop):
     armature = lookalikes.humanoid()
     turns = [Quaternion((1, 0, 0), angle) for angle in np.radians(np.cumsum([10, *steps]))]
     key_turn(armature, "shin.L", turns)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     assert bool(sinew.bake(scene).warnings) == is_pop
 
 
@@ -109,7 +109,7 @@ def test_a_character_that_grows_or_shrinks_over_a_floor_is_untouched(scene, solv
     armature = lookalikes.humanoid()
     shots.key(armature, "scale", {frame: (scale,) * 3 for frame, scale in scales.items()})
     floor()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     assert not sinew.bake(scene).warnings
     error = gap(skin(armature.sinew.physics_rig), skin(armature))
     assert error < (0.002 if solver == "MUJOCO" else 0.02)
@@ -143,7 +143,7 @@ def test_the_memory_of_set_up_is_linear_in_the_bones(scene, is_skinned):
     for count in (150, 600):
         armature = bristly(count, is_skinned)
         tracemalloc.start()
-        sinew.setup(armature)
+        sinew.setup(armature, reflexes=False)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 4.5 * peaks[0]
@@ -151,7 +151,7 @@ def test_the_memory_of_set_up_is_linear_in_the_bones(scene, is_skinned):
 
 def test_too_many_bones_and_none_are_refused(scene):
     armature = lookalikes.chain(2)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     bpy.ops.object.mode_set(mode="EDIT")
     bones = armature.data.edit_bones
     for bone in list(bones):
@@ -165,7 +165,7 @@ def test_too_many_bones_and_none_are_refused(scene):
         armature.data.edit_bones.new(str(index)).tail = (0, 0, 1)
     bpy.ops.object.mode_set(mode="OBJECT")
     with pytest.raises(sinew.SinewError, match='"Chain" has 5,001 bones, and the limit is 5,000'):
-        sinew.setup(armature)
+        sinew.setup(armature, reflexes=False)
 
 
 @pytest.mark.parametrize("share", [0.15, 0.3])
@@ -178,6 +178,6 @@ def test_skin_that_two_bones_share_stays_out_of_the_floor(scene, share):
     armature.rotation_euler.y = 0.5
     shots.key(armature, "location", {1: (0, 0, 0), 25: (0, 0, -0.52)})
     floor()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     sinew.set_bones(armature, "link1", strength=0)
     assert -0.01 < skin(physics_rig_of(armature), [40])[..., 2].min() < 0.025

@@ -24,7 +24,7 @@ UP = 55  # the row on which its strength returns
 
 
 def floored(figure, way, seconds=0.0, bone="chest", speed=6.0):
-    sinew.setup(figure, reflexes=True)
+    sinew.setup(figure, reflexes=True, falls=False)
     own = figure.sinew
     own.knock_down, own.knock_down_speed, own.down_time = True, 0.3, (UP - 3) / 30
     own.get_up_time = seconds

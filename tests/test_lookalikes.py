@@ -23,7 +23,7 @@ def test_untouched_the_skin_is_the_animations(armature):
 
 
 def test_bodies_go_to_bones_that_move_skin(armature):
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     meshes = meshes_of(armature)
     moving = {group.name for mesh in meshes for group in mesh.vertex_groups}
     bodies = {bone.name for bone in armature.pose.bones if bone.sinew.is_body}
@@ -42,7 +42,7 @@ def test_it_stops_at_a_wall_and_stays_upright(armature):
 @pytest.mark.slow
 def test_limp_it_falls_in_one_piece(scene, armature):
     floor()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     write_keys(armature, "sinew.strength", [5, 6], [1, 0])
     scene.frame_end = 90
     start, end = skin(physics_rig_of(armature), [1, 90])
@@ -76,7 +76,7 @@ def test_a_giant_gets_a_warning_and_falls_like_its_real_height(scene):
     scene.frame_end = 10
     armature = lookalikes.humanoid()
     armature.scale = (40,) * 3
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     armature.sinew.strength = 0
     assert any("Real Height" in warning.text for warning in sinew.bake(scene).warnings)
     armature.sinew.real_height = 1.8

@@ -24,7 +24,7 @@ def two_takes(scene, armature, names):
     key(carrier, "location", {1: (1, 2, 0), 12: (2, 2, 0)})
     key(carrier, "rotation_euler", {1: (0, 0, 0.3), 12: (0, 0, 1.4)})
     scene.frame_end = 12
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     played = {}
     for name, last, strength in (("Stand", 12, 1), ('Fall "手"', 8, 0)):
         scene.frame_end, armature.sinew.strength = last, strength

@@ -35,12 +35,12 @@ def assert_same(first, second):
 def tuned(scene):
     scene.frame_end = 2
     armature = lookalikes.humanoid(rename=odd_names)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     armature.sinew.strength = 0.7
     armature.pose.bones["head"].sinew.is_body = False
     arm = armature.pose.bones[f"{ODD}.L"].sinew
     arm.looseness, arm.shape, arm.twist_max, arm.joint_offset = 0.3, "BOX", 1.0, (0.01, 0.02, 0.03)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     return armature
 
 
@@ -48,10 +48,10 @@ def test_a_preset_is_readable_and_restores_the_setup(tuned, tmp_path):
     path = tmp_path / "预设 'x'.json"
     presets.save_preset(tuned, path)
     stored = json.loads(path.read_text("utf-8"))
-    assert (stored["version"], stored["character"]) == (1, {"strength": 0.7, "soft_limits": True})
+    assert (stored["version"], stored["character"]) == (2, {"strength": 0.7})
     assert stored["bones"][f"{ODD}.L"]["twist_max"] == pytest.approx(math.degrees(1))
     other = lookalikes.humanoid(rename=odd_names)
-    sinew.setup(other)
+    sinew.setup(other, reflexes=False)
     other.pose.bones["shin.L"].sinew.strength = 0.1
     assert presets.load_preset(other, path) == []
     assert_same(other, tuned)
@@ -69,7 +69,7 @@ def test_a_file_saved_on_windows_reads_the_same(tuned, tmp_path, encoding):
 def test_a_copy_matches_other_spellings_and_lists_the_rest(tuned):
     tuned.pose.bones["hand.R"].sinew.strength = 0.25
     other = lookalikes.mixamo()
-    sinew.setup(other)
+    sinew.setup(other, reflexes=False)
     hand = other.pose.bones["mixamorig:RightHand"].sinew
     axes = hand.joint_rotation[:]
     unmatched = presets.copy_setup(tuned, other)
@@ -86,7 +86,8 @@ def preset(**parts):
     [
         ('{"format": "sinew-preset",\n', "line 2"),
         ("[]", '"format"'),
-        (preset(version=2), "Update Sinew"),
+        (preset(version=3), "Update Sinew"),
+        (preset(version=1.5), '"version"'),
         (preset(version="1"), '"version"'),
         (preset(bone={}), 'Did you mean "bones"'),
         (preset(bones=[]), '"bones"'),
@@ -163,7 +164,7 @@ def extreme(bone, way):
 def test_mirrored_limits_are_mirror_images_whatever_the_tails(scene):
     scene.frame_end = 2
     armature = lookalikes.mixamo()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     left, right = (armature.pose.bones[f"mixamorig:{side}Arm"] for side in ("Left", "Right"))
     own = left.sinew
     own.joint_rotation, own.joint_offset, own.strength = (0.3, 0.4, 0.5), (1, 2, 3), 0.5
@@ -180,6 +181,6 @@ def test_mirrored_limits_are_mirror_images_whatever_the_tails(scene):
 def test_mirroring_leaves_untouched_bones_without_a_body_alone(scene):
     scene.frame_end = 2
     armature = lookalikes.mixamo()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     changed = presets.mirror(armature)
     assert all(armature.pose.bones[name].sinew.is_body for name in changed)

@@ -20,7 +20,7 @@ def test_apply_needs_a_bake_and_works_from_the_simulated_copy(scene):
 def test_a_setup_is_mirrored_copied_saved_and_loaded(scene, tmp_path):
     scene.frame_end = 2
     tuned, copied, loaded = (lookalikes.humanoid() for _ in range(3))
-    sinew.setup(tuned)
+    sinew.setup(tuned, reflexes=False)
     tuned.pose.bones["arm.R"].sinew.shape = "BOX"
     objects, path = bpy.context.view_layer.objects, str(tmp_path / "preset.json")
     for armature in (tuned, copied, loaded):

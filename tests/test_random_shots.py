@@ -31,7 +31,7 @@ def add_character(random):
     if kind not in lookalikes.BUILDERS:
         return shots.person(FRAMES, kind)
     armature = lookalikes.BUILDERS[kind]()
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     return armature
 
 

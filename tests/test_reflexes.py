@@ -41,7 +41,7 @@ def test_the_default_hit_makes_it_step_without_a_skid(solver, scene, fps):
     assert skid(result.skin) < 0.03 and result.skin[..., 2].min() > -0.01
 
 
-def test_reflexes_are_off_for_scripts_and_on_from_the_keyed_frame(scene):
+def test_reflexes_are_on_from_the_keyed_frame(scene):
     armature = person(70)
     floor()
     assert not armature.sinew.reflexes
@@ -80,7 +80,7 @@ def test_a_thrown_prop_pushes_it_by_its_momentum(scene):
 def test_any_walker_stops_at_a_wall(scene, creature):
     scene.frame_end = 75
     armature = getattr(creatures, creature)()
-    sinew.setup(armature, reflexes=True)
+    sinew.setup(armature, reflexes=True, falls=False)
     floor()
     face = play(armature, skin=True).skin[15, :, 1].min()
     shots.wall(face)

@@ -1,6 +1,9 @@
 """Set Up: bodies, shapes, masses and joints, with no help from names or tails."""
 
+from functools import partial
+
 import bpy
+import lookalikes
 import numpy as np
 import pytest
 import shots
@@ -32,7 +35,7 @@ def test_knees_and_elbows_are_found_without_names_or_tails(scene):
     bpy.ops.object.mode_set(mode="OBJECT")
     for index, bone in enumerate(list(armature.data.bones)):
         names[f"bone {index}"], bone.name = bone.name, f"bone {index}"
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     found = {names[name] for name in hinges_of(armature)}
     assert found == {"shin.L", "shin.R", "forearm.L", "forearm.R"}
 
@@ -44,7 +47,7 @@ def test_a_hinge_bends_one_way_only(scene, bone, end, way):
     """Struck from the front and from behind, in a clip that never shows which way it bends."""
     scene.frame_end, scene.use_gravity, travels = 12, False, []
     armature = build_mannequin(scene)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     others = [other.name for other in armature.pose.bones if other.name != bone]
     sinew.set_bones(armature, others, mode="KEYFRAMED")
     sinew.set_bones(armature, [bone, end, "toe.L"], mode="MOTOR")
@@ -84,7 +87,7 @@ def test_setting_up_again_keeps_edits_and_refits_the_rest(scene):
     sinew.set_bones(armature, "shin.L", bend_max=0.5, shape="BOX")
     fitted = bones["shin.R"].sinew.bend_max
     motion.run(armature, 2)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     assert not bones["hand.L"].sinew.is_body
     assert (bones["shin.L"].sinew.bend_max, bones["shin.L"].sinew.shape) == (0.5, "BOX")
     assert bones["shin.R"].sinew.bend_max == pytest.approx(fitted, abs=0.05)
@@ -106,7 +109,7 @@ def test_a_bare_skeleton_is_given_flesh(scene):
     armature = build_mannequin(scene)
     bpy.data.objects.remove(armature.children[0])
     motion.walk(armature, 45)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     assert {"shin.L", "shin.R", "forearm.L", "forearm.R"} == hinges_of(armature)
     shots.wall(-0.9)
     assert -0.9 < shots.baked(armature).heads[..., 1].min() < -0.78
@@ -118,8 +121,32 @@ def test_what_cannot_be_set_up_is_named(scene):
     boneless = bpy.data.objects.new("Bare", bpy.data.armatures.new("Bare"))
     scene.collection.objects.link(boneless)
     with pytest.raises(sinew.SinewError, match='"Bare" has no bones'):
-        sinew.setup(boneless)
+        sinew.setup(boneless, reflexes=False)
     armature = shots.person(2)
     sinew.bake()
     with pytest.raises(sinew.SinewError, match='Set up "Mannequin" instead'):
         sinew.setup(armature.sinew.physics_rig)
+
+
+@pytest.mark.parametrize("is_operator", [False, True])
+@pytest.mark.parametrize(
+    ("asked", "given"),
+    [
+        ({}, (True, True)),
+        ({"reflexes": False}, (False, False)),
+        ({"falls": False}, (True, False)),
+        ({"reflexes": False, "falls": True}, (False, True)),
+    ],
+)
+def test_scripts_and_the_sidebar_have_one_set_of_defaults(scene, is_operator, asked, given):
+    scene.frame_end = 2
+    armature = lookalikes.humanoid()
+    own, set_up = (
+        armature.sinew,
+        bpy.ops.sinew.setup if is_operator else partial(sinew.setup, armature),
+    )
+    set_up(**asked)
+    assert (own.reflexes, own.knock_down, own.down_time) == (*given, 1.5 * given[1])
+    own.reflexes, own.knock_down = changed = not given[0], not given[1]
+    set_up()
+    assert (own.reflexes, own.knock_down) == changed

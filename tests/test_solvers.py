@@ -36,7 +36,7 @@ import shot
 
 shot.build()
 assert bpy.context.scene.sinew.solver == "BLENDER"
-bpy.ops.sinew.setup()
+bpy.ops.sinew.setup(reflexes=False)
 bpy.ops.sinew.bake()
 assert shot.WALL_Y - 0.01 < shot.farthest() < shot.WALL_Y + 0.5
 assert not {"sinew", "mujoco"} & set(sys.modules)

@@ -1,7 +1,5 @@
 """A back, a neck and hips that bend far forward and little backward, found without names."""
 
-import json
-
 import bpy
 import creatures
 import lookalikes
@@ -22,7 +20,7 @@ def rig(parts, turn=Matrix.Identity(3)):  # noqa: B008
     parts = {n: Part(p.parent, turn @ p.head, turn @ p.tail, p.radius) for n, p in parts.items()}
     armature = add_armature("Rig", parts)
     add_skin(armature, parts)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     return armature
 
 
@@ -100,21 +98,6 @@ def test_a_short_leg_has_its_hinge_at_the_knee(scene):
     sinew.setup(armature := creatures.toddler())
     kinds = [armature.pose.bones[name].sinew.joint for name in ("thigh.L", "shin.L", "foot.L")]
     assert kinds == ["BALL", "HINGE", "BALL"]
-
-
-def test_a_set_up_of_the_first_release_keeps_its_limits_until_it_is_cleared(scene):
-    armature = rig(lookalikes.anatomy())
-    for bone in armature.pose.bones:
-        fitted = json.loads(bone.sinew.fitted)
-        del fitted["stoops"]
-        bone.sinew.fitted = json.dumps(fitted)
-    for _ in range(2):
-        sinew.setup(armature)
-        assert bends(armature, BACK, (1, 0, 0)) == pytest.approx((60, 60), abs=0.1)
-        assert bends(armature, ["thigh.L"], (1, 0, 0)) == pytest.approx((25, 110), abs=0.1)
-    sinew.clear(armature)
-    sinew.setup(armature)
-    assert bends(armature, BACK, (1, 0, 0)) == pytest.approx((70, 15), abs=0.1)
 
 
 def test_shot_in_the_chest_it_does_not_fold_into_a_hoop(solver):

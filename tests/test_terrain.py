@@ -21,7 +21,7 @@ def stairs(riser, tread=0.32, edge=-0.8):
 
 
 def with_reflexes(armature):
-    sinew.setup(armature, reflexes=True)
+    sinew.setup(armature, reflexes=True, falls=False)
     return armature
 
 

@@ -41,7 +41,7 @@ def swinging_tail(scene, seconds=2.0):
     write_keys(
         armature, 'pose.bones["link0"].location', frames_of(scene), np.outer(sway, (1, 0, 0))
     )
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     base, *links = (bone.sinew for bone in armature.pose.bones)
     base.mode = "KEYFRAMED"
     for link in links:
@@ -66,7 +66,7 @@ def test_a_body_that_starts_in_a_collider_is_eased_out_with_a_warning(scene, hum
         curve.mute = True
     edge = skin(human, [1])[..., 0].max() - 0.12
     box((edge, -2, 0.5), (2, 2, 2), "Pillar")
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     warnings = sinew.bake(scene).warnings
     assert any("Pillar" in w.text and w.bone.endswith(".L") and w.bone in w.text for w in warnings)
     rig = human.sinew.physics_rig
@@ -75,7 +75,7 @@ def test_a_body_that_starts_in_a_collider_is_eased_out_with_a_warning(scene, hum
 
 
 def test_only_a_tail_is_simulated_and_the_rest_stays_animated(scene, human):
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     loose = ["forearm.L", "hand.L"]
     for bone in human.pose.bones:
         if bone.name in loose:
@@ -152,7 +152,7 @@ def test_a_pinned_hand_holds_still_or_gives_way(scene, away):
     scene.collection.objects.link(handle)
     start = joints(armature, ["hand.L"], [1])[0, 0]
     write_keys(handle, "location", [1, 20], [start, start + np.multiply(away, (0.3, -0.5, 0.8))])
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     bones = armature.pose.bones
     bones["hips"].sinew.mode, bones["hand.L"].sinew.is_body = "KEYFRAMED", True
     bones["hand.L"].sinew.mode, bones["hand.L"].sinew.pin_target = "PINNED", handle
@@ -166,7 +166,7 @@ def test_a_pinned_hand_holds_still_or_gives_way(scene, away):
 
 
 def test_a_pose_outside_the_limits_is_admitted(scene, human):
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     backward = Quaternion((1, 0, 0), -1.2)
     write_keys(human, 'pose.bones["shin.L"].rotation_quaternion', [1, 30], [(1, 0, 0, 0), backward])
     for bone in human.pose.bones:
@@ -180,7 +180,7 @@ def test_a_humanoid_dropped_on_a_floor_lies_still(scene, human):
     scene.frame_end = 150
     human.location.z = 0.5
     floor()
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     human.sinew.strength = 0
     last = skin(physics_rig_of(human), range(135, 151))
     assert gap(last, last[-1]) < 0.005
@@ -195,7 +195,7 @@ def test_a_jump_in_a_capture_gets_a_warning_and_no_explosion(scene, human, frame
             curve.keyframe_points.insert(frame, pose[curve.array_index])
     floor()
     wall(-0.8)
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     warnings = sinew.bake(scene).warnings
     assert any(w.bone == "arm.L" and abs(w.frame - frame) <= 1 for w in warnings)
     rig = human.sinew.physics_rig

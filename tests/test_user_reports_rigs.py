@@ -55,7 +55,7 @@ def test_shapes_fit_meshes_that_are_parented_to_bones(scene, human):
 
 @pytest.mark.parametrize("change", ["moved", "rotated", "scaled", "root scaled"])
 def test_bodies_follow_changes_made_after_setup(scene, human, change):
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     if change == "moved":
         human.location = (2, -0.1, 1)
     elif change == "rotated":
@@ -75,19 +75,19 @@ def test_each_way_to_inherit_an_uneven_scale(human, mode):
     human.pose.bones["chest"].scale = (1.3, 0.8, 1.1)
     for bone in human.data.bones["chest"].children_recursive:
         bone.inherit_scale = mode
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
 
 
 def test_a_bone_that_does_not_inherit_rotation(human):
     human.data.bones["forearm.L"].use_inherit_rotation = False
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
 
 
 def test_a_mirrored_object(scene, human):
     human.scale.x = -1
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
     wall(-0.6)
     sinew.bake(scene)
@@ -102,7 +102,7 @@ def test_a_hidden_helper_bone_in_a_chain(scene, human):
     helper.parent, shin.use_connect, shin.parent = bones["thigh.L"], False, helper
     bpy.ops.object.mode_set(mode="OBJECT")
     human.data.bones["helper"].hide = True
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
     floor()
     human.sinew.strength = 0
@@ -129,7 +129,7 @@ def test_setup_and_bake_last_on_a_library_override(scene, human, tmp_path):
     scene.collection.children.unlink(wanted.collections[0])
     armature = next(item for item in made.objects if item.type == "ARMATURE")
     wall(-0.6)
-    sinew.setup(armature)
+    sinew.setup(armature, reflexes=False)
     armature.pose.bones["head"].sinew.looseness = 0.5
     result = skin(physics_rig_of(armature))
     bpy.ops.wm.save_as_mainfile(filepath=shot)
@@ -146,7 +146,7 @@ def test_animation_only_in_strips(human):
     animation = human.animation_data
     strip = animation.nla_tracks.new().strips.new("Walk", 5, animation.action)
     strip.scale, animation.action = 1.5, None
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
     assert np.ptp(joints(human.sinew.physics_rig, ["hips"])[..., 1]) > 0.5
 
@@ -156,7 +156,7 @@ def test_an_action_with_two_slots(human):
     animation = human.animation_data
     animation.action_slot = animation.action.slots.new("OBJECT", "Sideways")
     write_keys(human, 'pose.bones["hips"].location', [1, 30], [(0, 0, 0), (1, 0, 0)])
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     assert_untouched(human)
     assert np.ptp(joints(human.sinew.physics_rig, ["hips"])[..., 0]) > 0.9
 
@@ -165,7 +165,7 @@ def test_a_scene_that_is_not_the_one_on_screen(scene, human):
     animated = skin(human)
     window = bpy.context.window
     window.scene = bpy.data.scenes.new("Other")
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     sinew.bake(scene)
     assert not window.scene.objects
     window.scene = scene
@@ -199,7 +199,7 @@ def test_two_rigs_with_the_same_bone_names(scene, human):
     other.location.x = 3
     floor()
     for armature in (human, other):
-        sinew.setup(armature)
+        sinew.setup(armature, reflexes=False)
     other.pose.bones["arm.L"].sinew.strength = 0
     assert_untouched(human)
     assert gap(skin(other.sinew.physics_rig), skin(other)) > 0.02
@@ -251,7 +251,7 @@ def test_a_twist_bone_driven_by_a_constraint_is_keyed(scene):
 
 def test_undo_and_redo_of_a_bake(scene, human):
     wall(-0.6)
-    sinew.setup(human)
+    sinew.setup(human, reflexes=False)
     bpy.context.view_layer.objects.active = human
     animated, names = skin(human), set(bpy.data.objects.keys())
     bpy.ops.ed.undo_push(message="Before")

@@ -1,3 +1,5 @@
+import json
+import math
 from pathlib import Path
 
 import bpy
@@ -40,6 +42,24 @@ def test_a_version_1_preset_loads(scene):
     armature = lookalikes.humanoid()
     assert presets.load_preset(armature, FIXTURES / "version1.json") == []
     assert_version_1_settings(armature)
+
+
+def test_a_preset_of_release_1_1_loads_however_its_version_is_written(scene, tmp_path):
+    scene.frame_end, path = 2, tmp_path / "preset.json"
+    character = {"soft_limits": True, "reflexes": True, "mass": 60}
+    path.write_text(json.dumps({"format": "sinew-preset", "version": 1.0, "character": character}))
+    presets.load_preset(armature := lookalikes.humanoid(), path)
+    own = armature.sinew
+    assert (own.mass, own.reflexes, own.knock_down) == (60, True, False)
+
+
+def test_an_old_set_up_keeps_its_limits_and_switches_until_it_is_set_up_again(scene):
+    armature = open_version_1()
+    spine, arm = (armature.pose.bones[name].sinew for name in ("spine", "forearm.L"))
+    assert (spine.bend_min, spine.bend_max) == pytest.approx((-math.pi / 6, math.pi / 6))
+    sinew.setup(armature)
+    assert spine.bend_max > -4 * spine.bend_min and arm.twist_max == pytest.approx(0.5)
+    assert not (armature.sinew.reflexes or armature.sinew.knock_down)
 
 
 def test_files_and_presets_have_as_many_migrations():

@@ -40,7 +40,7 @@ def follow_tutorial() -> Scene:
     api.clear(hero)
     bpy.data.batch_remove([obj for obj in scene.objects if obj.name.startswith("Ball")])
     scene.frame_end = 300
-    bpy.ops.sinew.setup(reflexes=True, falls=True)  # type: ignore[attr-defined]
+    bpy.ops.sinew.setup()  # type: ignore[attr-defined]
     api.add_hit(hero, "chest", 20, speed=15.0)
     print(api.bake(scene))
     stage.add_camera(scene, (5.4, -0.6, 1.7), (0, 1.1, 0.75))

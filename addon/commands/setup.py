@@ -14,17 +14,22 @@ from ..ragdoll.fitting.joints import fit_joints
 from ..ragdoll.run.threads import one_thread
 from ..scene import cast
 from ..scene.evaluate.edit_mode import out_of_edit_mode
-from ..scene.read.bodies import joint_settings, pose_bones, preview_skeleton
+from ..scene.read.bodies import joint_settings, pose_bones, preview_skeleton, read_ragdoll
 from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
+
+# A push of up to 2.5 m/s is left to its balance, and it lies for 1.5 seconds.
+_FALLS = {"knock_down": True, "knock_down_speed": 2.5, "down_time": 1.5}
 
 
 @out_of_edit_mode()
 @one_thread()
-def setup(armature: Object, reflexes: bool = False) -> None:
+def setup(armature: Object, reflexes: bool | None = None, falls: bool | None = None) -> None:
     """Choose the bodies, shapes and joints of `armature` from its joints, skin and animation.
 
-    Running it again keeps whatever you have changed since. `reflexes` turns its Reflexes on.
+    A new character gets Reflexes and, if it has legs, Knock-Down: it falls when it loses its
+    balance, and gets up. With `reflexes=False` it gets neither, and `falls` decides on Knock-Down
+    alone. Running it again keeps whatever you have changed since, and do not ask for here.
     """
     pose_bones(armature)
     scene = scene_of(armature)
@@ -41,20 +46,26 @@ def setup(armature: Object, reflexes: bool = False) -> None:
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
     skeleton = preview_skeleton(scene, armature)
-    links, stoops = anatomical_parents(skeleton), all(map(_may_stoop, bones))
+    links = anatomical_parents(skeleton)
     for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
-        _suggest(bone, {"is_body": is_body}, stoops=stoops)
+        _suggest(bone, {"is_body": is_body})
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if is_body.any():
         tree = build_tree(skeleton, links, is_body)
-        for row, joint in fit_joints(skeleton, tree, stoops).items():
+        for row, joint in fit_joints(skeleton, tree).items():
             _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
     own = settings.of(armature)
-    if not (own.version or own.is_property_set("soft_limits")):  # a stored set-up keeps its own
-        own.soft_limits = True
-    own.is_character = True
-    if reflexes:
+    is_new, own.is_character = not own.version, True
+    if reflexes is not None:
+        own.reflexes = reflexes
+    elif is_new and not own.is_property_set("reflexes"):
         own.reflexes = True
+    if falls is False:
+        own.knock_down = False
+    elif (falls or (is_new and own.reflexes)) and is_body.any():
+        for name, value in _FALLS.items() if read_ragdoll(armature, skeleton).legs else ():
+            if falls or not own.is_property_set(name):
+                setattr(own, name, value)
     stamp(armature)
     stamp(scene)
     keep_choice(scene)
@@ -67,13 +78,7 @@ def scene_of(obj: Object) -> Scene:
     return bpy.context.scene if bpy.context.scene in scenes else scenes[0]
 
 
-def _may_stoop(bone: PoseBone) -> bool:
-    """Not if release 1.0 set it up: adding a body runs Set Up again, and must keep its limits."""
-    fitted = json.loads(settings.of(bone).fitted or "{}")
-    return bool(fitted.get("stoops", not fitted))
-
-
-def _suggest(bone: PoseBone, values: dict[str, Any], **notes: bool) -> None:
+def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
     """Set each value, unless the user has changed it from what was suggested before."""
     own = settings.of(bone)
     fitted = json.loads(own.fitted or "{}")
@@ -85,7 +90,7 @@ def _suggest(bone: PoseBone, values: dict[str, Any], **notes: bool) -> None:
         )
         if not is_edited:
             setattr(own, name, value)
-    own.fitted = json.dumps(fitted | values | notes)
+    own.fitted = json.dumps(fitted | values)
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -30,7 +30,7 @@ def build(scene: Scene) -> Report:
     motion.stand(victim, FRAMES)
     victim.location.y, victim.rotation_euler.z = VICTIM_Y, math.pi
     for figure in (boxer, victim):
-        api.setup(figure, reflexes=True)
+        api.setup(figure, reflexes=True, falls=False)
 
     stage.add_camera(scene, (4.6, -1.4, 1.5), (0, -0.6, 0.95))
     return api.bake(scene)

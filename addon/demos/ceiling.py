@@ -23,7 +23,7 @@ def build(scene: Any) -> Report:
 
     figure = build_mannequin(scene)
     motion.stand(figure, FRAMES, sway=0.3)
-    api.setup(figure)
+    api.setup(figure, reflexes=False)
 
     stage.add_camera(scene, (4.8, -3.6, 1.3), (0, 0, 1.08))
     return api.bake(scene)

@@ -26,7 +26,7 @@ def build(scene: Any) -> Report:
     handle = _add_handle(scene)
 
     chain = _add_chain(scene)
-    api.setup(chain)
+    api.setup(chain, reflexes=False)
     api.set_bones(chain, LINKS, is_body=True)
     api.set_bones(chain, LINKS[:1], mode="KEYFRAMED")
     api.set_bones(

@@ -26,7 +26,7 @@ def build(scene: Any) -> Report:
         figure = build_mannequin(scene, name)
         motion.stand(figure, FRAMES)
         figure.location, figure.rotation_euler = (x, y, 0), (0, 0, np.arctan2(-x, y))
-        api.setup(figure)
+        api.setup(figure, reflexes=False)
     for x, y, layer in CRATES:
         place = x, y, (layer + 0.5) * _SIDE
         crate = stage.add_mesh(scene, "Crate", box((_SIDE,) * 3), stage.AMBER, place)

@@ -24,7 +24,7 @@ def build(scene: Scene) -> Report:
         figure = build_mannequin(scene, name)
         figure.location = place
         motion.stand(figure, FRAMES)
-        api.setup(figure, reflexes=True)
+        api.setup(figure, reflexes=True, falls=False)
         own = settings.of(figure)
         own.knock_down, own.knock_down_speed, own.down_time = True, 0.5, 1.8
         own.get_up_time = seconds

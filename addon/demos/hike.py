@@ -32,7 +32,7 @@ def build(scene: "Scene") -> Report:
     walker = build_mannequin(scene, "Walker")
     motion.walk(walker, FRAMES)
     add_animated_twin(scene, walker, (LANE, 0, 0))
-    api.setup(walker, reflexes=True)
+    api.setup(walker, reflexes=True, falls=False)
 
     camera = stage.add_camera(scene, (5.4, -2.0, 2.0), (0, -0.1, 1.1), lens=42)
     frames = np.arange(1, FRAMES + 1)

@@ -22,7 +22,7 @@ def build(scene: Any) -> Report:
     stage.add_floor(scene)
     figure = build_mannequin(scene)
     motion.stand(figure, FRAMES)
-    api.setup(figure, reflexes=True)
+    api.setup(figure, reflexes=True, falls=False)
     for blow in BLOWS:
         add_blow(scene, figure, *blow)
 

@@ -21,7 +21,7 @@ def build(scene: Scene) -> Report:
         figure = build_mannequin(scene, name)
         figure.location.x = _APART * (1 - lane)
         motion.stand(figure, FRAMES)
-        api.setup(figure, reflexes=True)
+        api.setup(figure, reflexes=True, falls=False)
         add_blow(scene, figure, "chest", HIT_FRAME, (0, 1, 0), speed)
 
     stage.add_camera(scene, (4.6, -4.3, 2.0), (0, 0.3, 0.9))

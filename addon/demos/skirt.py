@@ -31,7 +31,7 @@ def build(scene: "Scene") -> Report:
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (-0.6, -1.3, 0))
 
-    api.setup(runner)
+    api.setup(runner, reflexes=False)
     api.only_these(runner, SKIRT)
     api.set_bones(runner, SKIRT, link=0.5)
 

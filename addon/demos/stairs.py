@@ -25,7 +25,7 @@ def build(scene: Any) -> Report:
     figure = build_mannequin(scene)
     figure.location.z = STEPS * RISE
     motion.stand(figure, FRAMES)
-    api.setup(figure)
+    api.setup(figure, reflexes=False)
     figure.sinew.knock_down = True
     figure.sinew.knock_down_speed = 0.5
     add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, -0.2), 6.0)

@@ -25,7 +25,7 @@ def build(scene: Any) -> Report:
     figure = build_mannequin(scene)
     animate(figure, FRAMES, _hang_on)
     figure.location.z = LEDGE
-    api.setup(figure)
+    api.setup(figure, reflexes=False)
     # Without strength in its hips it is on its own, while its limbs keep their pose.
     api.set_bones(figure, "hips", frame=LEAP - 1, strength=1)
     api.set_bones(figure, "hips", frame=LEAP, strength=0)

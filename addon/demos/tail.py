@@ -36,7 +36,7 @@ def build(scene: Any) -> Report:
     animate(creature, FRAMES, _hop)
     add_animated_twin(scene, creature, (-1.0, -1.0, 0))
 
-    api.setup(creature)
+    api.setup(creature, reflexes=False)
     api.only_these(creature, TAIL + EARS)
 
     camera = stage.add_camera(scene, (3.8, -1.3, 1.4), (0, -0.25, 0.52))

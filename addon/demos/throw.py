@@ -43,7 +43,7 @@ def build(scene: Any) -> Report:
         crate.sinew.is_prop, crate.sinew.mass = True, 0.15
     figure = build_mannequin(scene)
     animate(figure, FRAMES, _throw)
-    api.setup(figure)
+    api.setup(figure, reflexes=False)
     api.add_hold(figure, "hand.R", shot, TAKE, RELEASE)
 
     stage.add_camera(scene, (-6.4, -2.2, 1.6), (0, -1.9, 1.05), lens=42)

@@ -25,7 +25,7 @@ def build(scene: Scene) -> Report:
 
     runner = build_mannequin(scene, "Runner")
     motion.run(runner, FRAMES)
-    api.setup(runner, reflexes=True)
+    api.setup(runner, reflexes=True, falls=False)
     own = settings.of(runner)
     own.knock_down, own.down_time, own.get_up_time = True, 1.4, 2.4
 

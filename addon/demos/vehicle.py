@@ -37,7 +37,7 @@ def build(scene: Any) -> Report:
         motion.sit(rider, 1)
         if x > 0:
             stage.paint(rider.children[0], stage.AMBER)
-        api.setup(rider)
+        api.setup(rider, reflexes=False)
         legs = [*api.limb(rider, "thigh.L"), *api.limb(rider, "thigh.R")]
         api.set_bones(rider, ["hips", *legs], mode="KEYFRAMED")
         api.set_bones(rider, api.limb(rider, "spine"), looseness=looseness)

@@ -29,7 +29,7 @@ def build(scene: Any) -> Report:
     runner = build_mannequin(scene, "Runner")
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (LANE, 0, 0))
-    api.setup(runner, reflexes=True)
+    api.setup(runner, reflexes=True, falls=False)
     runner.sinew.knock_down = True
 
     camera = stage.add_camera(scene, (5.0, 1.3, 2.1), (0, -0.6, 0.9), lens=42)

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..atomic import replacing
 from ..errors import SinewError
 from ..settings import versions
 from ..settings.bone import BoneSettings
 from ..settings.object import ObjectSettings
+from . import format_2
 from .values import Values, from_file, suggest, to_file
 
 FORMAT = "sinew-preset"
 # Each takes a parsed file one version up, like those of settings/versions.py.
-MIGRATIONS: list[Callable[[dict[str, Any]], None]] = []
+MIGRATIONS: list[Callable[[dict[str, object]], None]] = [format_2.migrate]
 _KEYS = ["format", "version", "character", "bones"]
 
 
@@ -54,17 +54,19 @@ def read(path: Path) -> Preset:
     raise SinewError(f'Cannot load the preset "{path}": {reason}')
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise SinewError(f'"{key}" is given {count} times. Keep one')
     return dict(pairs)
 
 
-def _checked(document: Any) -> Preset:
+def _checked(document: object) -> Preset:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SinewError(f'"format" must be "{FORMAT}". Choose a file made by Save Preset')
     version = document.get("version")
+    if isinstance(version, float) and version.is_integer():  # as some programs write every number
+        version = int(version)
     if type(version) is not int or version < 1:
         raise SinewError('"version" must be a whole number, from 1 up')
     if version > versions.current():

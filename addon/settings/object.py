@@ -87,9 +87,6 @@ class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
         min=0.0,
     )
     self_collision: switch("Self Collision", "Keep the limbs out of each other", True)
-    soft_limits: switch(
-        "Soft Limits", "Limp joints stiffen toward their limits, instead of stopping dead there"
-    )
     ignore: pointer(
         bpy.types.Collection,
         "Ignore",

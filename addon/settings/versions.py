@@ -6,12 +6,13 @@ from typing import Any
 import bpy
 
 from ..errors import SinewError
+from . import format_2
 
 Owner = bpy.types.Object | bpy.types.Scene
 
 # Each takes an object's or a scene's settings one version up: the first from 1 to 2, and so on.
 # Only append. Presets have a list of their own in presets/document.py, of the same length.
-MIGRATIONS: list[Callable[[Owner], None]] = []
+MIGRATIONS: list[Callable[[Owner], None]] = [format_2.migrate]
 
 
 def current() -> int:

@@ -14,7 +14,7 @@ import bpy, sys
 sys.path.append(".")
 from shot import *
 build()
-bpy.ops.sinew.setup()
+bpy.ops.sinew.setup(reflexes=False)
 """
 
 

@@ -65,7 +65,7 @@ def test_the_tutorial_ends_with_a_character_that_falls_and_gets_up(installation)
         assert len(balls) == 3
         bpy.data.batch_remove(balls)
         scene.frame_end = 300
-        bpy.ops.sinew.setup(reflexes=True, falls=True)
+        bpy.ops.sinew.setup()
 
         before = set(scene.objects.keys())
         arrow = sinew.add_hit(hero, "chest", 20, speed=5.0)  # `test_real_window.py` drags one

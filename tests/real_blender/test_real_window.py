@@ -52,7 +52,7 @@ def prepare(desk, *bones):
     """Set up and bake, without the mouse. With `bones`, go on to Pose Mode."""
     desk(f"""
         with in_view():
-            bpy.ops.sinew.setup()
+            bpy.ops.sinew.setup(reflexes=False)
             bpy.ops.sinew.bake()
             if {bones}:
                 pose(*{bones})
@@ -324,7 +324,7 @@ def on_screen(desk, point):
 def test_a_click_selects_the_fallen_limb_and_frame_selected_goes_there(desk, mode):
     desk("""
         with in_view():
-            bpy.ops.sinew.setup()
+            bpy.ops.sinew.setup(reflexes=False)
             bpy.ops.sinew.add_floor()
         runner().sinew.strength = 0
     """)

@@ -14,7 +14,6 @@ from .spine import spine_limits
 
 # Degrees from the rest pose: (bend, twist, side). A limb's joints all bend about its hinge's axis.
 _LINK = ((-30, 30), (-25, 25), (-22, 22))
-_EVEN_HIP = ((-110, 25), (-25, 25), (-30, 30))
 _HIP = ((-120, 15), (-25, 25), (-30, 30))
 _HAUNCH = ((-70, 20), (-15, 15), (-20, 20))  # the thigh of a leg whose hinge is its hock
 _SHOULDER = ((-55, 100), (-55, 55), (-95, 95))
@@ -61,11 +60,8 @@ class _Limb:
     twin: tuple[int, ...] = ()  # its bodies
 
 
-def fit_joints(skeleton: Skeleton, tree: Tree, stoops: bool = True) -> dict[int, Joint]:
-    """A joint for every bone that moves skin, since the user may give any of them a body.
-
-    Unless it `stoops`, its back bends as far one way as the other.
-    """
+def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
+    """A joint for every bone that moves skin, since the user may give any of them a body."""
     rest = rot.to_matrix(Pose.of(skeleton.rest).rotation)
     reach = reaches(skeleton, tree)
     along = np.einsum("bij,bj->bi", rest, reach)
@@ -79,12 +75,10 @@ def fit_joints(skeleton: Skeleton, tree: Tree, stoops: bool = True) -> dict[int,
 
     fitted = np.union1d(np.flatnonzero(skeleton.shares > 1e-7), tree.bones)
     joints = {bone: joint(bone, sideways, _LINK) for bone in fitted.tolist()}
-    if stoops:
-        starts, hips = ([limb.bodies[0] for limb in some] for some in (limbs, legs))
-        for body, degrees in spine_limits(skeleton, tree, starts, hips, sideways).items():
-            bone = int(tree.bones[body])
-            joints[bone] = joint(bone, sideways, degrees)
-    hip = _HIP if stoops else _EVEN_HIP
+    starts, hips = ([limb.bodies[0] for limb in some] for some in (limbs, legs))
+    for body, degrees in spine_limits(skeleton, tree, starts, hips, sideways).items():
+        bone = int(tree.bones[body])
+        joints[bone] = joint(bone, sideways, degrees)
     for limb in limbs:
         is_leg = any(limb is leg for leg in legs)
         at = limb.bodies.index(limb.hinge)
@@ -99,8 +93,8 @@ def fit_joints(skeleton: Skeleton, tree: Tree, stoops: bool = True) -> dict[int,
             if place == at:
                 joints[bone] = joint(bone, axis, hinge, "HINGE")
             elif place == at - 1:
-                joints[bone] = joint(bone, axis, hip if is_leg else _SHOULDER)
-            elif stoops and is_leg and place == at - 2 and axis @ sideways < 0:
+                joints[bone] = joint(bone, axis, _HIP if is_leg else _SHOULDER)
+            elif is_leg and place == at - 2 and axis @ sideways < 0:
                 joints[bone] = joint(bone, sideways, _HAUNCH)
             else:
                 end = _ANKLE if is_leg else _WRIST

@@ -87,7 +87,7 @@ def read_character(
         pins=pins,
         aims=aims,
         self_collision=own.self_collision,
-        soft_limits=own.soft_limits,
+        soft_limits=True,
         loop=own.loop,
     )
 
