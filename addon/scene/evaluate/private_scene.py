@@ -86,11 +86,11 @@ def remove_strays() -> None:
         bpy.data.scenes.remove(scene)
 
 
-def evaluate(stage: bpy.types.Scene, frame: int) -> bpy.types.Depsgraph:
+def evaluate(stage: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
     layer = shown_layer(stage)
     # `frame_set` has every window redrawn, but only it makes a graph, or goes before frame 0.
     if not bpy.app.background and stage.name.startswith(_NAME) and layer.depsgraph and frame >= 0:
-        stage.frame_current = frame
+        stage.frame_float = frame
         layer.depsgraph.update()
     else:
         go_to(stage, frame)

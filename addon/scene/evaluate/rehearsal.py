@@ -1,5 +1,6 @@
 """Steps through the user's own scene, and leaves it as it was."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -41,12 +42,13 @@ def hand_edits_kept() -> Iterator[None]:
         _restore(values)
 
 
-def go_to(scene: Scene, frame: int) -> None:
+def go_to(scene: Scene, frame: float) -> None:
+    whole = math.floor(frame)
     if scene in _starts:
-        start = scene.frame_current + 1 if frame >= scene.frame_current else _starts[scene]
-        for earlier in range(max(start, _starts[scene]), frame):
+        start = scene.frame_current + 1 if whole >= scene.frame_current else _starts[scene]
+        for earlier in range(max(start, _starts[scene]), whole):
             scene.frame_set(earlier)
-    scene.frame_set(frame)
+    scene.frame_set(whole, subframe=frame - whole)
 
 
 def _first_frame(scene: Scene) -> int:
