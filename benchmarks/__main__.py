@@ -17,8 +17,8 @@ from typing import Any
 import bpy
 
 import sinew
+from sinew.addon.processes.cores import CORES
 from sinew.addon.ragdoll.maths import memory
-from sinew.addon.ragdoll.run.threads import CORES
 
 from . import applying, scenes, simulating, waiting
 

@@ -12,8 +12,8 @@ import numpy as np
 import sinew
 from sinew.addon.apply import Options, apply_steps
 from sinew.addon.processes import pool
+from sinew.addon.processes.cores import CORES
 from sinew.addon.ragdoll.maths import memory
-from sinew.addon.ragdoll.run.threads import CORES
 from sinew.addon.scene.curves import write_keys
 from sinew.addon.workspace import typed
 from sinew.addon.workspace.background import SLICE, RunningBake

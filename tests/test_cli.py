@@ -239,7 +239,7 @@ def test_constraints_are_overridden_where_they_hold_a_bone(folder):
 @pytest.mark.slow
 @pytest.mark.parametrize(("files", "at_once", "share"), [(1, 4, 4), (3, 7, 2), (3, 2, 1)])
 def test_the_workers_divide_the_cores(folder, monkeypatch, files, at_once, share):
-    script = "from sinew.addon.ragdoll.run.threads import cores; print(cores())"
+    script = "from sinew.addon.processes.cores import cores; print(cores())"
     monkeypatch.setattr(
         workers, "_launch", lambda: ([sys.executable, "-Pc", script], {**os.environ})
     )

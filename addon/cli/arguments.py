@@ -57,7 +57,7 @@ def _version() -> str:
     manifest = Path(__file__).parents[2] / "blender_manifest.toml"
     if manifest.is_file():
         return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
-    return metadata.version("sinew")
+    return metadata.version("sinew-blender")
 
 
 def _add_demo_options(command: Any) -> None:

@@ -78,19 +78,19 @@ def bake_take(
 
 def gather(job: BakeJob, progress: Progress) -> ClipResult:
     """Write the takes that other jobs stored, or else those of the job's own file."""
-    options, stored = job.options, job.gathers
-    scene = open_file(Path(stored[0]["file"] if stored else job.source), options["run_scripts"])
+    options, parts = job.options, job.gathers
+    scene = open_file(Path(parts[0]["file"] if parts else job.source), options["run_scripts"])
     armature, takes = clips.choose_armature(scene, options["armature"]), settings.of(scene).takes
     if not armature:
         raise SinewError("it has no character. Takes need one")
-    for each in stored[1:]:
+    for each in parts[1:]:
         adopt_take(scene, Path(each["file"]), each["take"])
-    names = [each["take"] for each in stored] or options["take"] or takes.keys() or [""]
+    names = [each["take"] for each in parts] or options["take"] or takes.keys() or [""]
     names = list(dict.fromkeys(stored.find(scene, name).name for name in names))
-    if stored:
+    if parts:
         names.sort(key=lambda name: takes[name].miss)
         stored.rank(scene, names)
-    actions = {each["take"]: each["action"] for each in stored if options["all_actions"]}
+    actions = {each["take"]: each["action"] for each in parts if options["all_actions"]}
     notes, warnings = [Finding(f"Takes: {', '.join(names)}")], list[Finding]()
     if Path(job.output).suffix.lower() == ".blend":
         api.show_take(armature, names[0])

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..atomic import discard
-from ..ragdoll.run.threads import CORES, cores
+from ..processes.cores import CORES, cores
 from .console import Console
 from .jobs import MARK, BakeJob, ClipResult, Exit
 

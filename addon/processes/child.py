@@ -1,7 +1,7 @@
-"""A child of Blender's own Python, which has none of Blender's libraries loaded, and its errands.
+"""A child process of Blender's own Python, which has none of Blender's libraries loaded.
 
-Each errand gets one answer, after any number of shares of progress. A new errand cancels the one
-before. Blender needs no thread for this, and never waits for a child that is busy.
+It does one job at a time, and sends its progress and then one answer. A new job cancels the one
+before. Blender polls the pipe, so it needs no thread and never waits for a busy child.
 """
 
 import pickle
@@ -12,53 +12,57 @@ import traceback
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Generic, cast
 
 from ..errors import SinewError
+from ..progress import Result
 from ..ragdoll.maths import memory
 from ..ragdoll.model.take import Diverged
-from ..ragdoll.run.threads import one_thread
 
 _SLICE = 0.05  # seconds of work between two reports of progress, and so after a cancel
 
 
 @dataclass(frozen=True, eq=False)
-class Errand:
-    """`work(*inputs)`, which may be long work that yields its progress. All of it must pickle."""
+class Job(Generic[Result]):
+    """`work(*inputs)`, which may be a generator that yields its progress. All of it must pickle."""
 
-    work: Callable[..., Any]
+    work: Callable[..., Generator[float, None, Result] | Result]
     inputs: tuple[object, ...] = ()
-    name: object = None  # an errand goes to where one of its name was done, whose memory serves it
+    name: object = None  # jobs of one name can reuse what a process remembers of the last
 
-    def steps(self) -> Generator[float, None, Any]:
+    def steps(self) -> Generator[float, None, Result]:
         result = self.work(*self.inputs)
         return (yield from result) if isinstance(result, Generator) else result
 
 
 class Stopped(SinewError):
-    def __init__(self) -> None:
+    def __init__(self, code: int | None = None) -> None:
         super().__init__(
-            "MuJoCo's process stopped. It may have run out of memory, or been blocked by a virus"
-            " scanner. Bake again, or switch the Solver to Blender"
+            "The background process stopped. It may have run out of memory, or been blocked by a"
+            " virus scanner. Bake again"
         )
+        self.code = code  # None if it could not be started
 
 
 @dataclass(frozen=True)
 class _Answer:
-    result: Any = None
+    result: object = None
     error: Exception | None = None
 
 
 class Child:
-    """Its first errand is to load MuJoCo. It ends if it cannot."""
+    """Raises `Stopped`, as do its methods, if the process cannot start or has died."""
 
     def __init__(self) -> None:
+        if not sys.executable:  # some builds of Blender have no Python binary
+            raise Stopped
         self.is_taken = self.has_started = False
-        self._owed = 1  # answers
+        self._owed = 1  # answers. The first says that it has started
         context = get_context("spawn")
         self.pipe, its_end = context.Pipe()
         names = {"PACKAGE": __name__.removesuffix(".addon.processes.child"), "PIPE": its_end}
@@ -66,15 +70,11 @@ class Child:
         self._process = context.Process(
             target=runpy.run_path, args=(start, names, "__main__"), daemon=True
         )
-        # The child would run the user's script again, if it knew of one.
-        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
-            self._process.start()
+            with closing(its_end), _main_script_hidden():
+                self._process.start()
         except (OSError, AssertionError) as error:  # a daemon, such as a pool's worker, may not
             raise Stopped from error
-        finally:
-            sys.modules["__main__"] = script
-            its_end.close()
 
     @property
     def is_ready(self) -> bool:
@@ -85,17 +85,17 @@ class Child:
         while self._owed and self._receive() is not None:
             pass
         if not self._process.is_alive():
-            raise Stopped
+            raise Stopped(self._process.exitcode)
 
-    def do(self, errand: Errand) -> Generator[float, None, Any]:
-        """Never waits. The child must be ready, and is this errand's until it is closed."""
+    def do(self, job: Job[Result]) -> Generator[float, None, Result]:
+        """Never waits. Closing the generator cancels the job."""
         share, self.is_taken = 0.0, True
         try:
-            self._send(errand)
-            while not isinstance(message := self._receive(), _Answer):
+            self._send(job)
+            while not isinstance(message := self._receive(), _Answer) or self._owed:
                 if message is None:
                     yield share
-                else:
+                elif isinstance(message, float):
                     share = message
         finally:
             self.is_taken = False
@@ -103,20 +103,20 @@ class Child:
                 self.tell(int)
         if message.error:
             raise message.error
-        return message.result
+        return cast(Result, message.result)
 
     def tell(self, work: Callable[[], object]) -> None:
         """Have it drop what it is doing for `work`, whose result nobody waits for."""
         with suppress(Stopped):
-            self._send(Errand(work))
+            self._send(Job(work))
 
-    def end(self) -> None:
+    def close(self) -> None:
         self._process.kill()
         self._process.join()
         self.pipe.close()
 
-    def _send(self, errand: Errand) -> None:
-        message = pickle.dumps((errand, memory.tidyings), pickle.HIGHEST_PROTOCOL)
+    def _send(self, job: Job[Result]) -> None:
+        message = pickle.dumps((job, memory.tidyings), pickle.HIGHEST_PROTOCOL)
         with self._talking():
             self.pipe.send_bytes(message)
             self._owed += 1
@@ -132,29 +132,41 @@ class Child:
     def _talking(self) -> Iterator[None]:
         try:
             yield
-        except BaseException as error:  # Ctrl+C, too, may leave half a message in the pipe
-            self.end()
-            if isinstance(error, OSError | EOFError):
-                raise Stopped from error
+        except (OSError, EOFError) as error:
+            self._process.join(1)  # for its own exit code
+            self.close()
+            raise Stopped(self._process.exitcode) from error
+        except BaseException:  # Ctrl+C may leave half a message in the pipe
+            self.close()
             raise
 
 
+@contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """`multiprocessing` runs the user's script again in a child, unless it is named `__main__`."""
+    main = import_module("__main__")
+    spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+
+
 def serve(pipe: Connection) -> None:
-    """All that the child does."""
+    """All that the child does. It ends with an error of the pipe when Blender does."""
     answer = _Answer()
-    with one_thread():
-        while True:
-            pipe.send_bytes(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
-            errand, tidyings = pipe.recv()
-            while memory.tidyings < tidyings:
-                memory.tidy()
-            answer = _answer(errand, pipe)
+    while True:
+        pipe.send_bytes(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
+        job, tidyings = pipe.recv()
+        while memory.tidyings < tidyings:
+            memory.tidy()
+        answer = _answer(job, pipe)
 
 
-def _answer(errand: Errand, pipe: Connection) -> _Answer:
+def _answer(job: Job[object], pipe: Connection) -> _Answer:
     deadline = time.perf_counter() + _SLICE
     try:
-        with closing(errand.steps()) as steps:
+        with closing(job.steps()) as steps:
             while True:
                 share = next(steps)
                 if time.perf_counter() > deadline:

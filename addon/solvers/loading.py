@@ -3,17 +3,18 @@
 A fault is worded to follow the name, as in "MuJoCo is not installed".
 """
 
-import subprocess
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
+
+from ..processes.child import Child, Job, Stopped
+from ..progress import finish
 
 SERIES = "4.2"  # another extension can put its own MuJoCo in the place of the bundled one
 _PATIENCE = 120  # seconds: a virus scanner reads every library on its first load
-_TRIAL = str(Path(__file__).with_name("trial.py"))
 
 
 @dataclass(frozen=True)
@@ -42,50 +43,41 @@ def _tried() -> Verdict:
         return Verdict()
     try:
         fault_apart = _fault_apart()  # first, since a crash here would take the user's work with it
-    except subprocess.TimeoutExpired:
+    except TimeoutError:
         return Verdict("hangs as it loads")
-    except subprocess.CalledProcessError as crash:
-        return Verdict(f"crashes as it loads (code {crash.returncode})")
-    return Verdict(fault_apart, needs_child=not fault_apart) if fault_here() else Verdict()
+    except Stopped as stop:
+        return Verdict(f"crashes as it loads (code {stop.code})")
+    if not (fault := fault_here()):
+        return Verdict()
+    return Verdict(needs_child=True) if fault_apart == "" else Verdict(fault_apart or fault)
 
 
 def fault_here() -> str:
+    """Loads MuJoCo in this process."""
     try:
-        return _version_fault(import_module("mujoco").__version__)
+        version = import_module("mujoco").__version__
     except Exception as error:  # a library that is half loaded can raise anything
-        return _load_fault(error)
-
-
-def _fault_apart() -> str:
-    command = [sys.executable or "", "-I", "-X", "utf8", _TRIAL, *map(str, sys.path)]
-    try:
-        trial = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_PATIENCE,
-        )
-    except OSError as error:
-        return _load_fault(error)
-    if trial.returncode == 1:  # an exception
-        return _load_fault(_last_line(trial.stderr))
-    trial.check_returncode()
-    return _version_fault(_last_line(trial.stdout))
-
-
-def _version_fault(version: str) -> str:
+        return f"does not load here ({type(error).__name__}: {error})"
     is_right = version.startswith(f"{SERIES}.")
     return "" if is_right else f"is version {version}, and Sinew needs {SERIES}"
 
 
-def _load_fault(cause: object) -> str:
-    return f"does not load here ({cause})"
+def _fault_apart() -> str | None:
+    """In a child of its own. None if no child can start."""
+    child: Child | None = None
 
+    def pause(_share: float) -> None:
+        assert child
+        if not child.pipe.poll(_PATIENCE):
+            raise TimeoutError
 
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2]
+    try:
+        with closing(child := Child()):
+            return finish(child.do(Job(fault_here)), pause)
+    except Stopped:
+        if child and child.has_started:
+            raise
+        return None
 
 
 @cache

@@ -9,10 +9,10 @@ from bpy.types import Scene
 
 from .. import settings
 from ..errors import SinewError
-from ..processes import pool
 from ..scene import cast
 from ..scene.check import fingerprints
 from ..scene.check.problems import Problem
+from ..solvers import warm_up
 from . import background, figures, problems
 from .state import redraw
 
@@ -78,7 +78,7 @@ def tick() -> float | None:
         _last = Overview(found, _is_stale(scene), masses, *uids)
         _baked_from = settings.of(scene).baked_from
     if masses and not bpy.app.background:
-        pool.warm_up()  # a bake is likely to follow
+        warm_up()  # a bake is likely to follow
     redraw()
     return None
 

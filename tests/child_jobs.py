@@ -1,4 +1,7 @@
-"""Runs for the child process, which cannot import a test's module: that needs Blender."""
+"""Jobs for a child process, which cannot import a test's module: that needs Blender."""
+
+import os
+import time
 
 from sinew.addon.solvers import simulate
 
@@ -34,3 +37,14 @@ def fail_in_mujoco(message):
     import mujoco
 
     yield from fail(mujoco.FatalError(message))
+
+
+def noted(log, name, seconds):
+    """Takes that long, and leaves a line in `log` each time that it is begun."""
+    with open(log, "a") as file:
+        print(name, file=file)
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        time.sleep(0.002)
+        yield 0.5
+    return os.getpid()
