@@ -19,18 +19,18 @@ from .errors import SinewError
 from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
-from .takes import (
+from .takes.exporting import export
+from .takes.search import land_on
+from .takes.stored import (
     delete_take,
-    export,
     ghost_take,
     keep_take,
-    land_on,
     list_takes,
     rename_take,
     restore_take,
     show_take,
-    vary,
 )
+from .takes.varying import vary
 
 __all__ = [
     "PROFILES",

@@ -1,10 +1,15 @@
 """Setting a character up, directing it as a whole, and clearing it."""
 
+import bpy
+from bpy.types import Event, Object
+
 from ..addon import api, settings
+from ..addon.commands.clear import applied_actions
 from ..addon.settings.fields import choice, switch
+from ..addon.takes import stored
 from ..addon.translations import say
-from ..addon.workspace import focus, selection
-from ..addon.workspace.typed import Context, bones_of
+from ..addon.workspace import focus, selection, typed
+from ..addon.workspace.typed import Context, Returned, bones_of
 from .base import OnCharacter, Operator
 
 
@@ -34,7 +39,7 @@ class SINEW_OT_setup(Operator):
 
 
 class SINEW_OT_clear(Operator):
-    """Remove the bake, the settings and the hits of this character or prop. The animation stays"""
+    """Remove the bake, takes, settings and hits of this character or prop. The animation stays"""
 
     bl_idname, bl_label = "sinew.clear", "Clear"
 
@@ -42,14 +47,34 @@ class SINEW_OT_clear(Operator):
     def obstacle(cls, context: Context) -> str:
         return "" if context.object else say("Select the character's armature")
 
+    def invoke(self, context: bpy.types.Context, event: Event) -> Returned:
+        source = _meant(typed.context())
+        takes = settings.of(typed.context().scene).takes
+        count = sum(source in stored.cast_of(take) for take in takes)
+        message = say('The result, settings, hits and holds of "{name}" go', name=source.name)
+        if count:
+            message = say("{loss}, and so do its takes ({count})", loss=message, count=count)
+        return typed.context().window_manager.invoke_confirm(
+            self, event, message=message, confirm_text=say("Clear"), icon="WARNING", translate=False
+        )
+
     def run(self, context: Context) -> None:
-        source = selection.armature(context) or selection.subject(context)
-        assert source
+        source = _meant(context)
         is_other = source != context.object  # a baked copy, or a hit: those go
+        is_applied = bool(applied_actions(source))
         api.clear(source)
         if is_other:
             selection.activate(context, source)
-        self.tell("INFO", f'Cleared "{source.name}". Its own animation is as it was')
+        if is_applied:
+            self.tell("INFO", f'Cleared "{source.name}". It still plays the applied result')
+        else:
+            self.tell("INFO", f'Cleared "{source.name}". Its own animation is as it was')
+
+
+def _meant(context: Context) -> Object:
+    source = selection.armature(context) or selection.subject(context)
+    assert source
+    return source
 
 
 class SINEW_OT_use_profile(OnCharacter):

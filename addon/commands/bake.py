@@ -17,16 +17,16 @@ from ..apply import original_animation
 from ..apply.original import result_action, result_layers
 from ..errors import SinewError
 from ..native import update_rigid_bodies
+from ..processes.cores import one_thread
 from ..processes.pool import sparing_blender
 from ..progress import Result, finish, in_turn, portion
 from ..ragdoll.maths import memory
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.shot import Shot
-from ..ragdoll.model.take import Diverged, Run
+from ..ragdoll.model.take import Diverged, Run, Solver
 from ..ragdoll.report.findings import summarise
 from ..ragdoll.report.outcome import CharacterResult
 from ..ragdoll.report.report import Finding, Report
-from ..ragdoll.run.threads import one_thread
 from ..ragdoll.run.time_scale import slowed
 from ..scene import cast, recipe
 from ..scene.check import fingerprints
@@ -50,8 +50,10 @@ from ..settings.renames import follow_renamed_bones
 from ..settings.versions import require_current, stamp
 from ..solvers import choice, keep_choice, simulate
 from ..solvers.abilities import standing_in
+from ..takes.stored import keep_edits
 
 _WORTH_A_SWAP = 0.15  # seconds of work: after each swap of actions, Blender rebuilds its graphs
+Solve = Callable[..., Run]  # as `simulate`
 _Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
 
@@ -75,15 +77,17 @@ def is_rendering() -> bool:
     return bpy.app.is_job_running("RENDER")
 
 
-def bake_steps(scene: Scene, patience: float = math.inf) -> Generator[float, None, Report]:
+def bake_steps(
+    scene: Scene, patience: float = math.inf, solve: Solve = simulate
+) -> Generator[float, None, Report]:
     """`bake` in steps. With a `patience`, in seconds, they are short, and children help.
 
     The scene is as it was at every yield, so closing the generator cancels the bake.
     """
-    return _within(partial(_working, patience), _bake(scene, patience))
+    return _within(partial(_working, patience), _bake(scene, patience, solve))
 
 
-def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
+def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None, Report]:
     frames, armatures = frame_range(scene), cast.characters(scene)
     sources = [*armatures, *cast.props(scene)]
     has_bodies, has_aircraft = bool(sources), bool(aircraft_in(scene))
@@ -116,7 +120,8 @@ def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
             sampling = read_shot(scene, patience, flights.matrices() if flights else None)
             reading = yield from portion(_as_animated(sources, sampling), 0.1, 0.3)
         with stage("simulate"):
-            waves = in_waves(reading, frames, partial(_run, scene, frames, reading.time_scales))
+            run = partial(_run, partial(solve, solver=choice(scene)), frames, reading.time_scales)
+            waves = in_waves(reading, frames, run)
             reading, outcomes = yield from portion(waves, 0.3, 0.9)
             yield 0.9
             report = summarise(outcomes)
@@ -134,6 +139,8 @@ def _bake(scene: Scene, patience: float) -> Generator[float, None, Report]:
     with ExitStack() as to_the_end:
         with stage("keys"):
             results = yield from undone_on_failure(_build(scene, reading, outcomes, to_the_end))
+            if kept := keep_edits(scene):
+                report = replace(report, notes=(kept, *report.notes))
             if flights:
                 flights.write()
             _install(scene, results)
@@ -165,9 +172,9 @@ def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
     return [problem for problem in found if problem.object not in solved]
 
 
-def _run(scene: Scene, frames: range, time_scales: Array | None, shot: Shot) -> Run:
+def _run(solver: Solver, frames: range, time_scales: Array | None, shot: Shot) -> Run:
     try:
-        return (yield from slowed(shot, time_scales, partial(simulate, solver=choice(scene))))
+        return (yield from slowed(shot, time_scales, solver))
     except Diverged as error:
         who = f'"{error.bone}" of "{error.character}"' if error.bone else f'"{error.character}"'
         raise SinewError(

@@ -1,6 +1,6 @@
 """What a character does in a clip, sampled on every frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ class NamedClip:
     name: str
     frames: range
     cue: Callable[[Object], None] | None = None  # makes a copy of the physics rig play it
+    times: Sequence[float] = ()  # sampled in the place of `frames`, if the frame rate has changed
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def film(scene: Scene, stand_in: StandIn, clip: NamedClip) -> Footage:
         clip.cue(rig)
     places, poses, shapes = [], [], []
     with backstage(scene, [rig, *loose, *shaped.values()]) as stage:
-        for frame in clip.frames:
+        for frame in clip.times or clip.frames:
             graph = evaluate(stage, frame)
             places.append([np.array(o.evaluated_get(graph).matrix_world) for o in (rig, *loose)])
             pose = rig.evaluated_get(graph).pose

@@ -6,8 +6,9 @@ from mathutils import Matrix
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import channels_of, write_keys
+from ..scene.write.motion import STEERING
 
-_RESET, _FOLLOW = "Ragdoll Reset", "Ragdoll"
+_RESET, _FOLLOW = f"{STEERING} Reset", STEERING
 
 
 def steer_bone(bone: Any, body: Any, offset: Array, frame: float) -> None:

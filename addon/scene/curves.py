@@ -60,6 +60,14 @@ def assign(owner: Any, action: Any) -> None:
         animation.action_slot = next(iter(animation.action_suitable_slots), None)
 
 
+def play_a_copy(user: bpy.types.AnimData | bpy.types.NlaStrip) -> None:
+    """In the place of its action, if it has one, and through the same slot."""
+    slot = user.action_slot.identifier if _HAS_SLOTS and user.action_slot else ""
+    user.action = user.action and user.action.copy()
+    if slot and user.action:
+        user.action_slot = user.action.slots[slot]
+
+
 def twin_slot(action: bpy.types.Action | None, owner: bpy.types.Object, stored: str) -> str:
     """The slot of `action` that `owner` plays a copy of, whatever either is named by now.
 

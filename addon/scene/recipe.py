@@ -13,10 +13,12 @@ from bpy.types import ID, Collection, FCurve, Object, PropertyGroup, Scene
 from mathutils import Matrix
 
 from .. import settings
+from ..settings.links import reference, set_blocks
 from . import cast
-from .curves import channels_of, curves_of, writable_channels
+from .curves import channels_of, curves_of, play_a_copy, writable_channels
 from .read.blasts import blasts_in
-from .timing import frame_range
+from .timing import frame_range, frame_rate, key_times
+from .typed import action_of, animation_of
 
 Recipe = dict[str, Any]
 Values = dict[str, Any]
@@ -37,27 +39,13 @@ _KEY = (
 # What Sinew notes down for itself, and no bake reads.
 BOOKKEEPING = {
     *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "view", "hidden_as"),
-    *("live", "report", "recipe", "takes", "take_row", "variations", "baked_from"),
+    *("live", "report", "recipe", "takes", "take_row", "variations", "baked_from", "links"),
 }
 _UNKEPT = {*BOOKKEEPING, "source", "aircraft"}
-
-# By scene: the `session_uid` of each block of its last bake. A pointer would keep a deleted one.
-_noted: dict[int, dict[str, int]] = {}
-
-
-def reference(block: ID) -> str:
-    return f"{block.id_type}:{block.name_full}"
 
 
 def present_blocks() -> dict[str, ID]:
     return {reference(block): block for block in bpy.data.user_map()}
-
-
-def baked_blocks(scene: Scene) -> dict[str, ID]:
-    """`present_blocks`, and under its old name what has been renamed since the last bake."""
-    blocks, noted = present_blocks(), _noted.get(scene.session_uid, {})
-    by_uid = {block.session_uid: block for block in blocks.values()}
-    return blocks | {name: by_uid[uid] for name, uid in noted.items() if uid in by_uid}
 
 
 def cues(scene: Scene) -> list[Object]:
@@ -84,6 +72,8 @@ def _capture(scene: Scene, blocks: list[ID]) -> Recipe:
     frames = frame_range(scene)
     return {
         "frames": [frames[0], frames[-1]],
+        "fps": frame_rate(scene),
+        "spacing": float(key_times(scene, 1)),
         "scene": {"settings": _read(settings.of(scene), blocks), "keys": _read_keys(scene)},
         "objects": objects,
         "blocks": sorted(set(map(reference, blocks))),
@@ -94,9 +84,27 @@ def note_bake(scene: Scene) -> None:
     """The settings may have been changed by the time that the result is kept."""
     own, blocks = settings.of(scene), list[ID]()
     own.recipe = json.dumps(_capture(scene, blocks))
-    _noted[scene.session_uid] = {reference(block): block.session_uid for block in blocks}
+    set_blocks(own, {reference(block): block for block in blocks})
     for take in own.takes:
         take.is_shown = False
+
+
+def forget_bake(scene: Scene) -> None:
+    own = settings.of(scene)
+    own.report = own.recipe = ""
+    own.links.clear()
+
+
+def unshare_keys(scene: Scene, recipe: Recipe, blocks: Blocks) -> None:
+    """Ahead of `put_back`: copy each action that it will change, if another scene plays it too."""
+    owners = {blocks.get(name): stored for name, stored in recipe["objects"].items()}
+    for owner, stored in (owners | {scene: recipe["scene"]}).items():
+        if not (isinstance(owner, Object | Scene) and (action := action_of(owner))):
+            continue
+        if _read_keys(owner) != stored["keys"]:
+            users = bpy.data.user_map(subset=[action], value_types={"OBJECT", "SCENE"})[action]
+            if users - {scene, *scene.objects}:
+                play_a_copy(animation_of(owner))
 
 
 def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:

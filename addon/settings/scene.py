@@ -5,7 +5,7 @@ import bpy
 from ..ragdoll.model.shot import FASTEST, SLOWEST
 from ..solvers.abilities import default_solver
 from .fields import choice, integer, number, pointer, switch, text
-from .takes import Take, VariationSettings
+from .takes import Take, TakeLink, VariationSettings
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -57,6 +57,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     live: switch("Live", "Bake again by itself whenever a setting, a key or a collider changes")
     report: text("Report", "What the last bake found")
     recipe: text("Recipe", "The hits and settings that made the result")
+    links: bpy.props.CollectionProperty(type=TakeLink, options={"HIDDEN"})
     baked_from: text("Baked From", "Tells whether the shot has changed since it was baked")
     takes: bpy.props.CollectionProperty(type=Take, options={"HIDDEN"})
     take_row: integer("Take", "The selected take", 0)

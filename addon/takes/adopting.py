@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Key, Scene
 
 from ..scene import recipe
+from ..settings.links import set_blocks
 from . import stored
 
 
@@ -25,8 +26,6 @@ def adopt_take(scene: Scene, path: Path, name: str) -> None:
         part.action.use_fake_user = True
         bending = part.skeleton and part.skeleton.animation_data
         kept |= {part.action, part.skeleton, bending and bending.action}
-    stored.link(
-        take, {each.name: blocks[each.name] for each in theirs.links if each.name in blocks}
-    )
+    set_blocks(take, {each.name: blocks[each.name] for each in theirs.links if each.name in blocks})
     added = set(bpy.data.user_map()) - before - kept
     bpy.data.batch_remove([block for block in added if not isinstance(block, Key)])

@@ -52,7 +52,9 @@ def export(
 
 
 def clip_of(take: Take, source: Object) -> NamedClip:
-    part = stored.playable(take).get(source)
+    part = stored.playable(take, source).get(source)
     if part is None:
         raise SinewError(f'"{source.name}" is not in "{take.name}". Choose another take')
-    return NamedClip(take.name, stored.frames_of(take), partial(parts.play, part))
+    return NamedClip(
+        take.name, stored.frames_of(take), partial(parts.play, part), stored.times_of(take)
+    )

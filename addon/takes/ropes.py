@@ -15,7 +15,7 @@ from ..scene.write.ropes import write_ropes
 def store(scene: Scene, frames: range, names: dict[ID, str]) -> str:
     ropes, times = {}, key_times(scene, frames).tolist()
     for obj in scene.objects:
-        if (hold := settings.of(obj).hold.rope_of) and isinstance(obj.data, Curve):
+        if (hold := settings.of(obj).hold.rope_of) in names and isinstance(obj.data, Curve):
             keyed = {(curve.data_path, curve.array_index): curve for curve in curves_of(obj.data)}
             paths = [point.path_from_id("co") for point in obj.data.splines[0].points]
             tracks = [keyed.get((path, axis)) for path in paths for axis in range(3)]

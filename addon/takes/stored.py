@@ -4,16 +4,24 @@ import json
 import math
 from itertools import count
 
-from bpy.types import ID, Object, Scene
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
 
 from .. import settings
 from ..commands.setup import scene_of
 from ..errors import SinewError
 from ..native import has_rigid_bodies, update_rigid_bodies
 from ..progress import finish
+from ..ragdoll.report.report import Finding
 from ..scene import cast, recipe
 from ..scene.evaluate.edit_mode import out_of_edit_mode
+from ..scene.read.outside import played_frames
 from ..scene.read.reading import read_shot
+from ..scene.timing import frame_rate, key_times
+from ..scene.typed import action_of, strips_of
+from ..scene.write import motion
+from ..settings.links import blocks_of, set_blocks
 from ..settings.takes import Take, TakePart
 from ..settings.versions import require_current
 from . import ghosts, parts, ropes
@@ -30,39 +38,69 @@ def keep_take(armature: Object, name: str = "") -> str:
     """Keep the result of the whole shot, in the place of any take of that name. Returns it."""
     scene = home_of(armature)
     name = _checked(name or unused_name(scene, "Take"))
-    sources = [obj for obj in cast.originals(scene) if is_baked(obj)]
-    if cast.source_of(armature) not in sources:
+    if not is_baked(cast.source_of(armature)):
         raise SinewError(f'"{armature.name}" has no baked result. Bake first')
+    return _keep(scene, name)
+
+
+def _keep(scene: Scene, name: str) -> str:
+    sources = [obj for obj in cast.originals(scene) if is_baked(obj)]
     own = settings.of(scene)
-    made = json.loads(own.recipe) if own.recipe else recipe.capture(scene)
-    shown = next((take for take in own.takes if take.is_shown), None)
-    blocks = recipe.present_blocks() | blocks_of(shown) if shown else recipe.baked_blocks(scene)
-    take = blank_take(scene, name)
-    take.recipe, take.report = json.dumps(made), own.report
+    if not own.recipe:
+        recipe.note_bake(scene)
+    take, blocks = blank_take(scene, name), blocks_of(own)
+    take.recipe, take.report = own.recipe, own.report
     names = {block: reference for reference, block in blocks.items()}
+    frames = played_frames(scene, frames_of(take), sources)
     for source in sources:
-        part = take.parts.add()
-        part.name = names[source]
-        parts.store(part, settings.of(source).physics_rig)
-    link(take, {n: blocks[n] for n in (*made["blocks"], *take.parts.keys()) if n in blocks})
+        part, rig = take.parts.add(), settings.of(source).physics_rig
+        part.name = names.get(source) or f"PART:{source.name_full}"  # newer than the recipe
+        blocks[part.name] = source
+        parts.store(scene, part, rig, frames)
+        motion.mark_unedited(rig)
+    set_blocks(take, blocks)
     take.ropes = ropes.store(scene, frames_of(take), names)
     _name_actions(take)
     _mark_shown(scene, take)
     return name
 
 
+def keep_edits(scene: Scene) -> Finding | None:
+    """Before the result is replaced: keep it as a take if the user has edited its motion."""
+    baked = filter(is_baked, cast.originals(scene))
+    source = next((s for s in baked if motion.is_edited(settings.of(s).physics_rig)), None)
+    if source is None:
+        return None
+    name = _keep(scene, unused_name(scene, "Edited"))
+    text = f'You edited the result of "{source.name}", so it is kept as the take "{name}"'
+    return Finding(text, source.name)
+
+
+def mark_older_results() -> None:
+    """Results from before release 2.0 do not tell whether they were edited. From now on they do."""
+    for source in filter(is_baked, bpy.data.objects):
+        rig = settings.of(source).physics_rig
+        if not (rig.library or motion.is_marked(rig) or motion.has_layers(rig)):
+            motion.mark_unedited(rig)
+
+
 @out_of_edit_mode()
 def show_take(armature: Object, name: str) -> None:
-    """Play a take on the physics rigs of its characters and props."""
+    """Play a take on the physics rigs. Characters and props that it lacks play their animation."""
     scene = home_of(armature)
+    playable(find(scene, name))
+    keep_edits(scene)
     take, own = find(scene, name), settings.of(scene)
     cast_list = playable(take)
     for source, part in cast_list.items():
         parts.play(part, settings.of(source).physics_rig)
         if settings.of(source).view == "ANIMATED":
             settings.of(source).view = "SIMULATED"
+    for source in filter(is_baked, set(cast.originals(scene)) - cast_list.keys()):
+        parts.play_animation(scene, source, played_frames(scene, frames_of(take), [source]))
     ropes.play(scene, frames_of(take), take.ropes, blocks_of(take))
     own.report, own.recipe = take.report, take.recipe
+    set_blocks(own, blocks_of(take))
     own.baked_from = ""  # chosen, so not out of date until the shot is changed
     _mark_shown(scene, take)
     if any(map(has_rigid_bodies, cast_list)):
@@ -88,7 +126,8 @@ def restore_take(armature: Object, name: str) -> list[str]:
     for source, part in cast_of(take).items():
         _require_same_bones(take, source, part)
     made = json.loads(take.recipe)
-    link(take, recipe.put_back(scene, made, blocks_of(take)))
+    recipe.unshare_keys(scene, made, blocks_of(take))
+    set_blocks(take, recipe.put_back(scene, made, blocks_of(take)))
     own = settings.of(scene)
     if own.frames == "SCENE":
         scene.frame_start, scene.frame_end = made["frames"]
@@ -137,7 +176,7 @@ def home_of(armature: Object) -> Scene:
 
 def is_baked(source: Object) -> bool:
     rig = cast.physics_rig(source)
-    return bool(rig and rig.users_scene and rig.animation_data and rig.animation_data.action)
+    return bool(rig and rig.users_scene and (action_of(rig) or strips_of(rig)))
 
 
 def find(scene: Scene, name: str) -> Take:
@@ -172,6 +211,15 @@ def frames_of(take: Take) -> range:
     return range(first, last + 1)
 
 
+def times_of(take: Take) -> list[float]:
+    """The frames at which to sample it, so that it keeps its length at the scene's frame rate."""
+    made, frames, scene = json.loads(take.recipe), frames_of(take), take.id_data
+    assert isinstance(scene, Scene)
+    count = max(round((len(frames) - 1) * frame_rate(scene) / made["fps"]), 1) + 1
+    stretch = made["spacing"] / key_times(scene, 1)
+    return list(map(float, stretch * np.linspace(frames[0], frames[-1], count)))
+
+
 def unused_name(scene: Scene, stem: str) -> str:
     names = (numbered(stem, number) for number in count(1))
     return next(name for name in names if name not in settings.of(scene).takes)
@@ -183,17 +231,6 @@ def numbered(stem: str, number: int | None) -> str:
     return name.encode()[-_LONGEST_NAME:].decode(errors="ignore")
 
 
-def blocks_of(take: Take) -> dict[str, ID]:
-    return {each.name: each.block for each in take.links if each.block}
-
-
-def link(take: Take, blocks: recipe.Blocks) -> None:
-    take.links.clear()
-    for name, block in blocks.items():
-        each = take.links.add()
-        each.name, each.block = name, block
-
-
 def cast_of(take: Take) -> dict[Object, TakePart]:
     """Its characters and props that are still there, each with its part."""
     blocks = blocks_of(take)
@@ -201,9 +238,17 @@ def cast_of(take: Take) -> dict[Object, TakePart]:
     return {obj: part for obj, part in found if isinstance(obj, Object) and obj.users_scene}
 
 
-def playable(take: Take) -> dict[Object, TakePart]:
-    """`cast_of(take)`, if all of it can be played."""
-    cast_list = cast_of(take)
+def playable(take: Take, only: Object | None = None) -> dict[Object, TakePart]:
+    """`cast_of(take)`, or `only` one of it, less the props that have been unticked since.
+
+    Raises `SinewError` if any of those cannot be played.
+    """
+    cast_list = {
+        source: part
+        for source, part in cast_of(take).items()
+        if only in (None, source)
+        if source.pose or settings.of(source).is_prop or cast.physics_rig(source)
+    }
     for source, part in cast_list.items():
         if not part.action:
             raise SinewError(

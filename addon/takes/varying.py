@@ -99,6 +99,7 @@ def changed(scene: Scene) -> Iterator[None]:
 @contextmanager
 def all_or_none(scene: Scene, source: Object) -> Iterator[None]:
     """If the block fails or is cancelled, its takes go, and the result from before is back."""
+    stored.keep_edits(scene)
     own = settings.of(scene)
     before, notes = set(own.takes.keys()), (own.report, own.recipe, own.baked_from)
     shown = [take.name for take in own.takes if take.is_shown]

@@ -9,6 +9,7 @@ from ..processes import pool
 from ..ragdoll.maths import memory
 from ..scene.check import fingerprints
 from ..scene.evaluate.private_scene import remove_strays
+from ..takes.stored import mark_older_results
 from . import background, figures, focus, live, survey
 from .background import RunningBake
 
@@ -50,6 +51,7 @@ def _loaded(*_ignored: object) -> None:
     remove_strays()
     focus.notice()
     with background.quietly():
+        mark_older_results()
         live.settle()
 
 

@@ -1,25 +1,26 @@
 """Turns world matrices into the keys of a physics rig."""
 
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Generator, Sequence
+from typing import Literal
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Bone, Object, PoseBone
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ... import settings
-from ...ragdoll.fitting.skeleton import Skeleton
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import compose, decompose, orthonormal
 from ...ragdoll.maths.rotation import Array
 from ..curves import add_curves, write_keys
+from ..typed import bones_of
 
+_Inherit = Literal["FULL", "FIX_SHEAR", "ALIGNED", "AVERAGE", "NONE", "NONE_LEGACY"]
 _NOISE = 3e-6  # Blender evaluates in single precision
 _SQUARE = 1e-4
 _AT_ONCE = 8000  # bones times frames
 _FLIP = np.radians(90)
-_UNPOSED = {"location": 0.0, "rotation_quaternion": rot.IDENTITY, "scale": 1.0}
+AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
 
 
 def batches(bones: int, frames: int) -> list[slice]:
@@ -33,27 +34,28 @@ def key_object(obj: Object, times: ArrayLike, matrices: Array) -> Array:
     pose, scale = decompose(matrices)
     obj.rotation_mode = "QUATERNION"
     tracks = pose.position, rot.without_flips(pose.rotation), scale
-    for name, track in zip(_UNPOSED, tracks, strict=True):
+    for name, track in zip(AT_REST, tracks, strict=True):
         setattr(obj, name, track[0])
         write_keys(obj, name, times, track, group="Object Transforms")
     return compose(pose, scale)
 
 
 def key_bones(
-    rig: Any, skeleton: Skeleton, times: Array, matrices: Array, size: float
+    rig: Object, names: Sequence[str], times: Array, matrices: Array, size: float
 ) -> Generator[float, None, None]:
-    """Key the bones of `rig` to `matrices` (frames, bones, 4, 4), which are in its own space.
+    """Key the bones `names` of `rig` to `matrices` (frames, bones, 4, 4) in its own space.
 
     `size` is the character's, in that space. A channel that stays at rest gets no keys.
     """
-    bones = [rig.pose.bones[name] for name in skeleton.bones]
+    bones, rows_of = [bones_of(rig)[name] for name in names], {n: r for r, n in enumerate(names)}
+    above = np.array([rows_of[bone.parent.name] if bone.parent else -1 for bone in bones])
     rest = np.array([bone.bone.matrix_local for bone in bones], float)
-    is_root = skeleton.parents < 0
-    offsets = np.where(is_root[:, None, None], rest, np.linalg.inv(rest[skeleton.parents]) @ rest)
+    is_root = above < 0
+    offsets = np.where(is_root[:, None, None], rest, np.linalg.inv(rest[above]) @ rest)
     parts = []
     for rows in batches(len(bones), len(times)):
         yield 0.0
-        parents = matrices[:, skeleton.parents[rows]]
+        parents = matrices[:, above[rows]]
         parents[:, is_root[rows]] = np.eye(4)
         pose, scale = decompose(_bases(rig, bones[rows], matrices[:, rows], parents, offsets[rows]))
         parts.append((pose.position, rot.without_flips(pose.rotation), scale))
@@ -66,13 +68,11 @@ def key_bones(
         else "LINEAR"
     )
     keyed = []
-    for name, tracks, noise in zip(
-        _UNPOSED, channels, (_NOISE * size, _NOISE, _NOISE), strict=True
-    ):
+    for name, tracks, noise in zip(AT_REST, channels, (_NOISE * size, _NOISE, _NOISE), strict=True):
         yield 0.5
         is_still = np.ptp(tracks, axis=0) < noise
         tracks = np.where(is_still, tracks[0], tracks)
-        is_posed = (np.abs(tracks[0] - _UNPOSED[name]) > noise) | ~is_still
+        is_posed = (np.abs(tracks[0] - AT_REST[name]) > noise) | ~is_still
         for row in np.flatnonzero(is_posed.any(1)).tolist():
             keyed.append((f"{bones[row].path_from_id()}.{name}", bones[row].name, tracks[:, row]))
     yield 0.5
@@ -83,14 +83,17 @@ def key_bones(
         write_keys(rig, path, times, track, modes)
 
 
-def _bases(rig: Any, bones: list[Any], matrices: Array, parents: Array, offsets: Array) -> Array:
+def _bases(
+    rig: Object, bones: list[PoseBone], matrices: Array, parents: Array, offsets: Array
+) -> Array:
     """What the keys of `bones` must add to their `offsets` from their `parents`."""
     inherited = settings.of(rig).source.data.bones
     bases = _inverse(parents @ offsets) @ matrices
     # Keys cannot shear. Under a stretched parent, another way to inherit scale may need none.
     for row in np.flatnonzero(_shear(bases) > _SQUARE).tolist():
         bone, spaces = bones[row].bone, (matrices[:, row], parents[:, row])
-        options = {"FULL": bases[:, row], "NONE": _unscaled(*spaces, offsets[row], bases[:, row])}
+        options: dict[_Inherit, Array] = {"FULL": bases[:, row]}
+        options["NONE"] = _unscaled(*spaces, offsets[row], bases[:, row])
         own = inherited[bone.name].inherit_scale
         if own not in options and _shear(options["NONE"]) > _SQUARE:
             options[own] = _as_blender_does(bone, own, *spaces)
@@ -107,7 +110,7 @@ def _unscaled(matrices: Array, parents: Array, offset: Array, bases: Array) -> A
     return bases
 
 
-def _as_blender_does(bone: Any, mode: str, matrices: Array, parents: Array) -> Array:
+def _as_blender_does(bone: Bone, mode: _Inherit, matrices: Array, parents: Array) -> Array:
     bone.inherit_scale, parent_rest = mode, bone.parent.matrix_local if bone.parent else Matrix()
     return np.array(
         [

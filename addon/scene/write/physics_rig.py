@@ -22,6 +22,7 @@ from . import view
 from .armature_copy import copy_armature, copy_bendy_settings, made_local
 from .handover import hand_over
 from .keys import batches, key_bones, key_object
+from .motion import mark_unedited, remove_layers
 
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
 DEPARTURE, PENETRATION, EFFORT = "Departure (mm)", "Penetration (mm)", "Effort (%)"
@@ -69,13 +70,13 @@ def build_result(
         size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
         yield 0.0
         matrices = np.linalg.inv(placement)[:, None] @ matrices
-        yield from key_bones(rig, ragdoll.skeleton, times, matrices, size)
+        yield from key_bones(rig, ragdoll.skeleton.bones, times, matrices, size)
         yield 0.9
         copy_bendy_settings(source, rig, played, times)
         if len(steps := own_steps(outcome, ragdoll.motion, frame_rate(scene))):
             rig[STEPS] = (steps / [1, scale, scale, scale]).ravel().tolist()
     else:
-        rig = _copy_of(source)
+        rig = unlinked_copy(source)
         rig.parent = None
         rig.constraints.clear()
         rig.animation_data_clear()
@@ -83,7 +84,7 @@ def build_result(
         rig.delta_rotation_quaternion, rig.delta_scale = (1, 0, 0, 0), (1, 1, 1)
         key_object(rig, times, matrices[:, 0])
     _write_measures(rig, outcome, key_times(scene, outcome.frames), scale)
-    made = {source: rig} | {obj: _copy_of(obj) for obj in cast.followers(scene, source)}
+    made = {source: rig} | {obj: unlinked_copy(obj) for obj in cast.followers(scene, source)}
     for original, copy in made.items():
         settings.of(copy).source = original
         if copy != rig:
@@ -105,12 +106,13 @@ def install_result(source: Object, made: dict[Object, Object]) -> None:
         view.set_flags(copy, *view.as_left_by_user(original))
     for owned in (rig.animation_data.action, *([rig.data] if source.pose else [])):
         owned.name = f"{source.name} Physics"
+    mark_unedited(rig)
     view.show(source)
 
 
 def duplicate_result(rig: Object) -> dict[Object, Object]:
     """A copy of a physics rig and of each of its followers, with no settings and in no scene."""
-    made = {obj: _copy_of(obj) for obj in (rig, *cast.copies(rig))}
+    made = {obj: unlinked_copy(obj) for obj in (rig, *cast.copies(rig))}
     for copy in made.values():
         _retarget(copy, made)
     return made
@@ -165,6 +167,7 @@ def _delete(rig: Object, successors: dict[Object, Object]) -> None:
                 collection.objects.unlink(part)
             part.user_remap(successor)
     data = rig.data if rig.type == "ARMATURE" else None
+    remove_layers(rig)
     remove_action(rig)
     bpy.data.batch_remove(parts)
     if data and not data.users:
@@ -172,7 +175,7 @@ def _delete(rig: Object, successors: dict[Object, Object]) -> None:
         bpy.data.batch_remove([data])
 
 
-def _copy_of(obj: Object) -> Any:
+def unlinked_copy(obj: Object) -> Any:
     copy = made_local(obj.copy())
     for collection in copy.users_collection:  # Blender adds the copy of a rigid body to its world
         collection.objects.unlink(copy)

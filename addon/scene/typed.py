@@ -1,0 +1,45 @@
+"""Parts of Blender's data, without the `None` and the unions that its stubs allow everywhere."""
+
+from typing import TYPE_CHECKING, cast
+
+import bpy
+from bpy.types import Action, AnimData, Armature, Object, PoseBone
+
+if TYPE_CHECKING:
+    from bpy.types import Camera, Curve, Key, Lattice, Light, Mesh, Scene
+
+    Animated = Object | Scene | Armature | Camera | Curve | Key | Lattice | Light | Mesh
+    PoseBones = bpy.types.bpy_prop_collection[PoseBone]
+else:
+    Animated, PoseBones = bpy.types.ID, bpy.types.bpy_prop_collection
+
+
+def bones_of(armature: Object) -> PoseBones:
+    assert armature.pose
+    return armature.pose.bones
+
+
+def skeleton_of(armature: Object) -> Armature:
+    return cast(Armature, armature.data)
+
+
+def owner_of(part: bpy.types.Pose | PoseBone) -> Object:
+    return cast(Object, part.id_data)
+
+
+def animation_of(owner: Animated) -> AnimData:
+    """It is made if there is none, which has Blender rebuild its graphs."""
+    return cast(AnimData, owner.animation_data or owner.animation_data_create())
+
+
+def action_of(owner: Animated) -> Action | None:
+    return owner.animation_data.action if owner.animation_data else None
+
+
+def drivers_of(owner: Animated) -> list[bpy.types.FCurve]:
+    return list(owner.animation_data.drivers) if owner.animation_data else []
+
+
+def strips_of(owner: Animated) -> list[bpy.types.NlaStrip]:
+    tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
+    return [strip for track in tracks for strip in track.strips]
