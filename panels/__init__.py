@@ -15,6 +15,7 @@ from . import (
     result,
     review,
     shot,
+    travel,
     world,
 )
 
@@ -22,6 +23,7 @@ from . import (
 MODULES = (
     main,
     reflexes,
+    travel,
     shot,
     world,
     review,

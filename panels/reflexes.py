@@ -26,7 +26,11 @@ class SINEW_PT_reflexes(_Switched):
     def fill(self, layout: UILayout, context: Context) -> None:
         own = settings.of(selection.the_character(context))
         layout.active = own.reflexes
-        switches(layout, own, "balance", "flinch", "trip", "brace", "terrain", "halt")
+        switches(layout, own, "balance", "flinch", "trip", "brace", "terrain")
+        column = layout.column()
+        column.active = own.terrain
+        switches(column, own, "keep_timing")
+        switches(layout, own, "halt")
         fields(layout, own, "idle_action", active=own.halt)
         fields(layout, own, "seed")
         column = layout.column()

@@ -22,6 +22,7 @@ def stairs(riser, tread=0.32, edge=-0.8):
 
 def with_reflexes(armature):
     sinew.setup(armature, reflexes=True, falls=False)
+    armature.sinew.keep_timing = True  # so that each frame can be compared with the source's
     return armature
 
 

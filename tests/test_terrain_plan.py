@@ -48,7 +48,8 @@ def plane(x=0.0, y=0.0):
 
 
 def fitted(shot, *colliders, motion=None):
-    character = replace(shot.characters[0], motion=motion or shot.characters[0].motion)
+    character = shot.characters[0]
+    character = replace(character, motion=motion or character.motion, keeps_timing=True)
     return on_its_ground(replace(shot, characters=(character,), colliders=colliders)).characters[0]
 
 

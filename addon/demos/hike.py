@@ -33,6 +33,7 @@ def build(scene: "Scene") -> Report:
     motion.walk(walker, FRAMES)
     add_animated_twin(scene, walker, (LANE, 0, 0))
     api.setup(walker, reflexes=True, falls=False)
+    walker.sinew.keep_timing = True  # it stays abreast of the red one
 
     camera = stage.add_camera(scene, (5.4, -2.0, 2.0), (0, -0.1, 1.1), lens=42)
     frames = np.arange(1, FRAMES + 1)

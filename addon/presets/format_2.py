@@ -10,7 +10,12 @@ def _drop_soft_limits(character: Written) -> None:
     character.pop("soft_limits", None)
 
 
+def _keep_its_timing(character: Written) -> None:
+    character.setdefault("keep_timing", True)
+
+
 CHARACTER: list[Callable[[Written], None]] = [
+    _keep_its_timing,
     _drop_soft_limits,
 ]
 

@@ -11,6 +11,7 @@ from ..ragdoll.maths.easing import ease
 from ..ragdoll.model.shot import Character
 from ..ragdoll.model.take import Event, Performance
 from ..ragdoll.planning.landing import landed, landing_frames, without_jumps
+from ..ragdoll.planning.retiming import lag_behind
 from ..ragdoll.report.outcome import CharacterResult
 from ..ragdoll.report.steps import stood_on
 from .read.depths import as_shown
@@ -41,7 +42,8 @@ def blended(
         performance = as_shown(character, performance, motion, ground)
     animated = reading.ragdolls[reading.sources.index(source)].motion
     steps = stood_on(character, motion, animated, ground.colliders)
-    performance = replace(performance, events=(*performance.events, *steps))
+    lag = lag_behind(character, performance.lag)
+    performance = replace(performance, lag=lag, events=(*performance.events, *steps))
     return CharacterResult(character, performance, motion, frames)
 
 

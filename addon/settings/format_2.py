@@ -65,7 +65,14 @@ def _stem(name: str) -> str:
     return re.sub(r"\.\d+$", "", name)
 
 
+def _keep_its_timing(obj: Object) -> None:
+    """It crossed stairs and slopes at the clip's own speed, and the shot is timed for that."""
+    if obj.type == "ARMATURE":
+        of(obj).keep_timing = True
+
+
 OBJECTS: list[Callable[[Object], None]] = [
+    _keep_its_timing,
     _forget_which_release_fitted_it,
 ]
 SCENES: list[Callable[[Scene], None]] = [

@@ -11,6 +11,7 @@ from .fields import choice, factor, integer, number, pointer, seconds, switch, t
 from .hold import HoldSettings
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
+from .travel import TravelSettings
 
 view_watchers: list[Callable[[bpy.types.Object], None]] = []
 
@@ -60,7 +61,7 @@ class HitSettings(bpy.types.PropertyGroup):
     )
 
 
-class ObjectSettings(ReflexSettings, bpy.types.PropertyGroup):
+class ObjectSettings(ReflexSettings, TravelSettings, bpy.types.PropertyGroup):
     version: integer("Format Version", "The format of the stored settings. 0 before Set Up", 0)
 
     is_character: switch("Character", "Simulate this armature when baking")

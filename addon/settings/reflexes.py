@@ -43,6 +43,11 @@ class ReflexSettings:
     )
     brace: _reflex("Brace", "Reach for the ground in a fall, and keep the head off it")
     terrain: _reflex("Terrain", "Fit a clip that was made on level ground to slopes and stairs")
+    keep_timing: switch(
+        "Keep Timing",
+        "Cross stairs and slopes at the clip's own stride and speed. Otherwise it shortens its"
+        " steps and slows down there, and the rest of the clip comes later",
+    )
     get_up: _reflex("Get Up", "Get up on its own hands and feet after a fall")
     get_up_time: seconds(
         "Duration",

@@ -204,6 +204,9 @@ class Character:
     idle: Pose | None = None  # a cycle
     get_ups: tuple[Pose, ...] = ()
     level: Level | None = field(default=None, metadata=TRACK)  # if `motion` is fitted to the ground
+    # (frames,): how many frames `motion` is behind the user's animation, if it has been retimed.
+    lag: Array | None = field(default=None, metadata=TRACK)
+    keeps_timing: bool = True  # on stairs and slopes
     self_collision: bool = True
     cloth: Cloth | None = None
     jiggles: dict[int, float] = field(default_factory=dict)  # by body: how far its joint may move

@@ -86,6 +86,7 @@ def read_character(
         hits=tuple(_read_hit(hit, ragdoll, recording, scale) for hit in landing),
         pins=pins,
         aims=aims,
+        keeps_timing=own.keep_timing,
         self_collision=own.self_collision,
         soft_limits=True,
         loop=own.loop,
@@ -179,10 +180,11 @@ def _controls(armature: Object, bones: list[Any], recording: Recording, fps: flo
 def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: float) -> Hit:
     own, skeleton, bodies = settings.of(empty).hit, ragdoll.skeleton, ragdoll.bodies
     row = recording.frames.index(own.frame)
-    arrow, pose = (
-        pose_of(empty, recording, scale)[row],
-        body_move(empty, scale) @ ragdoll.motion[row],
-    )
+    # The arrow points at the rig as Blender plays it, without Repeat.
+    rig = own.character
+    bones = Pose.of(recording.matrices[rig][row] @ recording.poses[rig][row, ragdoll.tree.bones])
+    pose = body_move(empty, scale) @ Pose(bones.position * scale, bones.rotation) @ ragdoll.frames
+    arrow = pose_of(empty, recording, scale)[row]
     direction, centres = rot.rotate(arrow.rotation, rot.UP), pose.apply(bodies.centres)
     if own.bone and own.bone not in skeleton.bones:
         raise SinewError(

@@ -17,7 +17,7 @@ from ...ragdoll.geometry.coarsening import finest
 from ...ragdoll.geometry.convexity import hollowed
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.shot import Character, Shot
-from ...ragdoll.planning.cast import on_its_ground
+from ...ragdoll.planning.cast import on_its_ground, on_its_way
 from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
@@ -31,8 +31,9 @@ from .character import read_character, read_prop, targets_of
 from .holds import held_by, holds_in_play, with_holds
 from .meeting import with_ignored, with_soft_parts
 from .outside import record_around
+from .repeating import played_skeleton
 from .scenery import may_deform, read_colliders, read_field
-from .skeleton import skeleton_steps
+from .travel import paths_of, read_travel
 from .wrapping import wrapped
 
 _QUALITIES = {"DRAFT": (120, 10), "NORMAL": (240, 30), "HIGH": (720, 60)}  # rate, iterations
@@ -71,11 +72,12 @@ def read_shot(
         sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}, held
     )
     more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
-    animated = Recording(frames, [*sources, *scenery], filter(may_deform, colliders), more)
+    recorded = [*sources, *scenery, *paths_of(armatures)]
+    animated = Recording(frames, recorded, filter(may_deform, colliders), more)
     yield from animated.record(scene, patience)
     played = yield from portion(record_around(scene, animated, sources, patience), 1, 1)
 
-    works = [skeleton_steps(scene, source, animated) for source in sources]
+    works = [played_skeleton(scene, source, animated, patience) for source in sources]
     skeletons = yield from portion(in_turn(works), 1, 1)
     aboard = [obj for obj in scenery if flown and obj not in sources]
     recording = _moved(animated, animated, {o: carriage.move_of(o, animated, {}) for o in aboard})
@@ -109,6 +111,8 @@ def read_shot(
         tuple(read_field(field, recording, scale) for field in fields),
         *_QUALITIES.get(own.quality, (own.rate, own.iterations)),
     )
+    if any(travels := [read_travel(source, recording, scale) for source in sources]):
+        shot = yield from aside(on_its_way, shot, travels)
     scales: Array | None = recording.track(scene, "sinew.time_scale")
     if np.all(scales == 1):  # otherwise the Shot has yet to be put into physical time
         shot, scales = (yield from aside(on_its_ground, shot)), None

@@ -1,0 +1,66 @@
+"""The ground's height along a route, with its slopes and its flights of stairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...fitting.stances import runs
+from ...maths.rotation import Array
+from ..travel.gait import Gait
+from .walk import STEP_DOWN, Walk
+
+# All lengths are in leg lengths.
+_SPACING = 0.02  # between the rays
+_RISER = 0.05  # from one ray to the next: anything less is a slope
+_LANDING = 1.5  # a longer tread ends a flight, as does one of most of a stride
+
+
+@dataclass(frozen=True)
+class Flight:
+    edges: Array  # metres along the route to each riser; two or more
+    riser: float  # metres, up or down
+
+    @property
+    def tread(self) -> float:
+        return float(np.median(np.diff(self.edges)))
+
+    def treads_at(self, gone: Array) -> Array:
+        """How many treads from the first riser it is at `gone`. They go on past both ends."""
+        beyond = gone - np.clip(gone, self.edges[0], self.edges[-1])
+        treads = np.interp(gone, self.edges, np.arange(len(self.edges)))
+        return np.asarray(treads + beyond / self.tread)
+
+
+@dataclass(frozen=True)
+class Profile:
+    gone: Array  # (rays,): metres along the route
+    heights: Array
+    length: float  # of a leg
+
+    @classmethod
+    def along(cls, walk: Walk, gait: Gait) -> "Profile":
+        gone = np.arange(0, gait.gone[-1], _SPACING * walk.length)
+        points = np.stack([np.interp(gone, gait.gone, axis) for axis in gait.route.position.T], 1)
+        rows = np.searchsorted(gait.gone, gone)
+        levels = walk.levels[rows].mean(1)
+        heights = walk.with_floor(walk.cast(points, levels, walk.frames[rows]).height)
+        # On more legs the storey is that of the body's middle, and the steps reach further.
+        is_reached = heights > levels - STEP_DOWN * walk.length
+        return cls(gone, np.where(is_reached, heights, levels), walk.length)
+
+    def slopes(self, gone: Array, stride: float) -> Array:
+        """Rise over run at `gone`, averaged over about a `stride`."""
+        offsets = np.linspace(0.25, 0.75, 5)[:, None] * stride
+        ends = np.clip([gone - offsets, gone + offsets], 0, self.gone[-1])
+        rises = np.diff(np.interp(ends, self.gone, self.heights), axis=0)[0]
+        return np.asarray(rises.sum(0) / np.maximum(np.diff(ends, axis=0)[0].sum(0), 1e-9))
+
+    def flights(self, stride: float) -> list[Flight]:
+        steps = np.diff(self.heights)
+        risers = runs(np.abs(steps) > _RISER * self.length)
+        edges = np.array([(self.gone[own.start] + self.gone[own.stop]) / 2 for own in risers])
+        rises = np.array([steps[own].sum() for own in risers])
+        is_tread = np.diff(edges) < min(_LANDING * self.length, 0.75 * stride)
+        is_tread &= (rises[1:] * rises[:-1] > 0) & (np.diff(edges) > 5 * _SPACING * self.length)
+        parts = (slice(run.start, run.stop + 1) for run in runs(is_tread))
+        return [Flight(edges[own], float(np.median(np.abs(rises[own])))) for own in parts]

@@ -1,0 +1,97 @@
+"""A walk or a run, taken apart into its route over a level floor and its poses along that route."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...fitting.limbs import Anatomy
+from ...fitting.stances import outline, runs
+from ...maths import rotation as rot
+from ...maths.pose import Pose
+from ...maths.rotation import LEVEL, UP, Array
+from ...model.joint_space import to_joints, to_world
+from ...model.shot import Character
+from ..smoothing import blurred
+
+_ROUTE_TIME = 0.45  # seconds over which the route averages the hips, which sway with each step
+_BEARING = 0.006  # leg lengths above a foot's lowest point, within which its sole bears weight
+
+
+@dataclass(frozen=True)
+class Gait:
+    """Tracks have a row a frame. The route is on the floor, and its X is where the hips face."""
+
+    character: Character  # for its bodies and shapes
+    anatomy: Anatomy
+    fps: float
+    route: Pose  # (rows,)
+    joints: Pose  # (rows, bodies), with the root as seen from the route
+    stands: Array  # (rows, legs)
+
+    @classmethod
+    def of(
+        cls, character: Character, anatomy: Anatomy, fps: float, stands: Array, floor: float
+    ) -> "Gait":
+        """Of the character's `motion`, whose feet are down on `stands` at the height `floor`."""
+        motion, width = character.motion, _ROUTE_TIME * fps
+        hips = motion.position[:, [leg.hip for leg in anatomy.legs]].mean(1)
+        facing = blurred(anatomy.facing(motion), width)
+        route = placed(blurred(hips, width, keeps_slope=True) * LEVEL + floor * UP, heading(facing))
+        joints = to_joints(character.bodies, motion)
+        joints[:, 0] = route.inverse() @ joints[:, 0]
+        return cls(character, anatomy, fps, route, joints, stands)
+
+    @cached_property
+    def length(self) -> float:
+        """Of a leg."""
+        return float(np.mean([leg.length for leg in self.anatomy.legs]))
+
+    @cached_property
+    def poses(self) -> Pose:
+        """(rows, bodies) as seen from the route."""
+        return to_world(self.character.bodies, self.joints)
+
+    @cached_property
+    def gone(self) -> Array:
+        """(rows,): metres along the route."""
+        return distances(self.route.position)
+
+    @cached_property
+    def soles(self) -> list[Array]:
+        """For each leg, (rows, points, 3) as seen from the route."""
+        return soles_in(self.character, self.anatomy, self.poses)
+
+    @cached_property
+    def period(self) -> float:
+        """Rows from one footfall to the next of the same foot; infinite if there is none."""
+        starts = ([swing.start for swing in runs(~own) if swing.start] for own in self.stands.T)
+        gaps = np.concatenate([np.diff(each) for each in starts])
+        return float(np.median(gaps)) if len(gaps) else np.inf
+
+
+def soles_in(character: Character, anatomy: Anatomy, motion: Pose) -> list[Array]:
+    """For each leg, (rows, points, 3): its foot in `motion`, with the toes of the same rows."""
+    rows = np.arange(len(motion))
+    return [outline(character, motion, leg.extremity, rows) for leg in anatomy.legs]
+
+
+def slips(sole: Array, length: float) -> Array:
+    """(rows - 1, 3): how far the part of `sole` that bears weight slides to each next row."""
+    heights = (sole[1:, :, 2] + sole[:-1, :, 2]) / 2
+    weights = np.exp((heights.min(1, keepdims=True) - heights) / (_BEARING * length))[..., None]
+    return np.asarray((np.diff(sole, axis=0) * weights).sum(1) / weights.sum(1) * LEVEL)
+
+
+def distances(points: Array) -> Array:
+    """(points,): how far along them each lies."""
+    return np.append(0, np.cumsum(rot.length(np.diff(points, axis=0))))
+
+
+def heading(ways: Array) -> Array:
+    """(rows,): the angle of level directions about Z, without jumps."""
+    return np.unwrap(np.arctan2(ways[:, 1], ways[:, 0]))
+
+
+def placed(positions: Array, angles: Array) -> Pose:
+    return Pose(positions, rot.from_vector(angles[:, None] * UP))

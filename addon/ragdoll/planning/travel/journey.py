@@ -1,0 +1,160 @@
+"""Travel and Path: a cycle goes at the speed of its feet, straight on or along a curve."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....errors import SinewError
+from ...fitting.limbs import Anatomy, anatomy_of
+from ...fitting.ragdoll import admitting
+from ...fitting.stances import runs, stances
+from ...geometry.ground import Ground
+from ...maths import rotation as rot
+from ...maths.easing import ease
+from ...maths.pose import Pose
+from ...maths.rotation import LEVEL, UP, Array
+from ...model.course import Clip, Course
+from ...model.joint_space import to_joints
+from ...model.shot import EARTH_GRAVITY, Character
+from ..retiming import retimed
+from ..smoothing import blurred
+from ..standing import standing_still
+from ..terrain.walk import SHORTEST, STEP_UP, walk_on
+from .gait import Gait, heading, placed, slips, soles_in
+from .paths import Track, speed_shares
+from .stepping import Going, stepped
+
+_STEPPING = 0.15  # leg lengths a second: feet that are slower than this take no steps
+_WINDOW = 1.0  # seconds to each side, over which the speed of the feet is measured
+_LEAN_TIME = 0.2  # seconds over which it takes up a lean
+_STEEPEST = np.radians(22)  # lean
+_INTO_SPEED = 0.35  # share of the lean that speeding up would need, which a biped takes
+_ON_FOUR = 0.6  # share of the lean into a bend that an animal takes: it stands wider
+_LOOK_AHEAD, _FARTHEST_LOOK = 0.4, np.radians(30)  # seconds along a bend that the head is turned
+
+
+@dataclass(frozen=True)
+class Travel:
+    """What the user asked of a character."""
+
+    is_on: Array  # (frames,)
+    path: Array | None = None  # (points, 3) in the world
+    is_closed: bool = False
+
+
+def travelled(character: Character, travel: Travel, ground: Ground, fps: float) -> Character:
+    """`character` on its way, over a level floor at the height of the ground where it starts."""
+    anatomy, count = anatomy_of(character), len(character.motion)
+    if not anatomy.legs:
+        raise SinewError(
+            f'"{character.name}" has Travel on, but no legs to take its speed from.'
+            " Untick Travel, and key the object's location"
+        )
+    if count < SHORTEST:
+        return character
+    shifts = _shifts(character, anatomy, fps)
+    if not shifts.any() and travel.path is None and travel.is_on.all():
+        return character
+    motion = Pose(character.motion.position + shifts[:, None], character.motion.rotation)
+    walk = walk_on(character, anatomy, motion, fps, ground, np.arange(count))
+    gait = Gait.of(replace(character, motion=motion), anatomy, fps, walk.stands, walk.floor)
+    going = _going(gait, travel, ground)
+    motion = stepped(gait, going)
+    character = retimed(character, motion, _played_rows(going.stride))
+    return replace(character, bodies=admitting(character.bodies, motion))
+
+
+def _shifts(character: Character, anatomy: Anatomy, fps: float) -> Array:
+    """(frames, 3): how far it must be carried for its standing feet to keep still."""
+    motion, length, reach = character.motion, anatomy.legs[0].length, round(_WINDOW * fps)
+    soles = soles_in(character, anatomy, motion)
+    slides = np.stack([slips(sole, length) for sole in soles], 1)
+    strokes = rot.length(slides - np.diff(motion.position[:, :1] * LEVEL, axis=0)).max(1)
+    is_stepping = blurred(1.0 * (strokes * fps > _STEPPING * length), 0.1 * fps) > 0.5
+    is_low = stances(character, anatomy.legs, motion, fps, may_slide=True)
+    is_down = is_low[1:] & is_low[:-1]
+    is_down = (is_down if is_down.any() else is_low[1:]) & is_stepping[:, None]
+    speeds = np.zeros((len(slides), 3))
+    for rows in runs(is_stepping):
+        for row in rows:
+            near = slice(max(row - reach, rows.start), min(row + reach + 1, rows.stop))
+            if is_down[near].any():
+                speeds[row] = -np.median(slides[near][is_down[near]], axis=0)
+        speeds[rows] = blurred(speeds[rows], reach / 2)
+    speeds *= ease(rot.length(speeds) * fps / length, _STEPPING, 2 * _STEPPING)[:, None]
+    return np.concatenate([np.zeros((1, 3)), np.cumsum(speeds, axis=0)])
+
+
+def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
+    own, count = gait.route, len(gait.route)
+    moves = np.diff(own.position, axis=0, prepend=own.position[:1])
+    if travel.path is None:
+        stride = speed_shares(rot.length(moves), travel.is_on, None, gait.length, gait.fps)
+        route = Pose(own.position[0] + np.cumsum(moves * stride[:, None], 0), own.rotation)
+        turned = route.position - own.position
+    else:
+        if rot.length(moves).max() * gait.fps < _STEPPING * gait.length:
+            raise SinewError(
+                f'"{gait.character.name}" has a Path, but its clip takes no steps.'
+                " Give it a walk or a run, or clear the Path"
+            )
+        track = Track.along(travel.path, travel.is_closed, gait.length)
+        stride = speed_shares(rot.length(moves), travel.is_on, track, gait.length, gait.fps)
+        turned, angles = track.at(np.cumsum(rot.length(moves) * stride))
+        # A clip that goes sideways or backward does so along the path too.
+        askew = heading(rot.rotate(rot.inverse(own.rotation), moves).sum(0)[None])
+        route = placed(turned + UP * _height(gait, travel.path[0], ground), angles - askew)
+        gait = _looking_ahead(gait, angles)
+    rest = _rest(gait) if stride.min() < 1 - 1e-9 else gait.poses
+    feet = Pose.join([leg.end_in(rest)[:, None] for leg in gait.anatomy.legs], 1)
+    lean = _lean(gait, turned, route) * ease(stride, 0, 0.3)[:, None]
+    joints = to_joints(gait.character.bodies, rest)
+    return Going(route, stride, stride, np.ones(count), joints, feet, lean)
+
+
+def _height(gait: Gait, start: Array, ground: Ground) -> float:
+    """Of the ground at the `start` of a path, which may be drawn over it or under it."""
+    tops = start + UP * gait.length * np.array([[STEP_UP], [1e4]])
+    heights = ground.under(tops).height
+    return float(next(iter(heights[np.isfinite(heights)]), start[2]))
+
+
+def _looking_ahead(gait: Gait, angles: Array) -> Gait:
+    """Turns the neck of `gait`, in place, to where the route's `angles` will soon be."""
+    if neck := list(gait.anatomy.neck):
+        frames = np.arange(len(angles))
+        ahead = np.interp(frames + _LOOK_AHEAD * gait.fps, frames, angles) - angles
+        turns = _FARTHEST_LOOK * np.tanh(ahead / _FARTHEST_LOOK)[:, None, None] * UP / len(neck)
+        own = rot.from_vector(rot.rotate(rot.inverse(gait.poses.rotation[:, neck]), turns))
+        gait.joints.rotation[:, neck] = rot.multiply(gait.joints.rotation[:, neck], own)
+    return gait
+
+
+def _rest(gait: Gait) -> Pose:
+    """(frames, bodies): standing over the route, as its Idle does or at ease."""
+    character, anatomy = replace(gait.character, motion=gait.poses), gait.anatomy
+    hips = [leg.hip for leg in anatomy.legs]
+    course = Course(Clip.animation(character, gait.fps), int(np.argmax(np.gradient(gait.gone))))
+
+    def centred(pose: Pose) -> Array:
+        return np.asarray(-pose.position[hips].mean(0) * LEVEL)
+
+    cycle = standing_still(course, anatomy, centred, Ground([]), 0)
+    return cycle[np.arange(len(gait.joints)) % max(len(cycle) - 1, 1)]
+
+
+def _lean(gait: Gait, places: Array, route: Pose) -> Array:
+    """(frames, 3): into the acceleration of `places`, which the clip does not have already."""
+    pulls = np.pad(np.diff(places, 2, axis=0), ((1, 1), (0, 0)), "edge") * gait.fps**2
+    back = rot.inverse(route.rotation)
+    pulls = blurred(rot.rotate(back, pulls), _LEAN_TIME * gait.fps) / EARTH_GRAVITY
+    pulls *= (_INTO_SPEED, 1, 0) if len(gait.anatomy.legs) == 2 else (0, _ON_FOUR, 0)
+    return rot.rotate(route.rotation, _STEEPEST * np.tanh(pulls / _STEEPEST))
+
+
+def _played_rows(stride: Array) -> Array:
+    """(frames,): while it stands, its toes and fingers wait too."""
+    rows = np.arange(len(stride))
+    for still in runs(stride == 0):
+        rows[still] = still.start if still.start else still[-1]
+    return rows

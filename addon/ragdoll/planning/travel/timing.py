@@ -1,0 +1,62 @@
+"""When each foot lifts and lands, in a gait that slows down, stops and sets off."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...fitting.stances import runs
+from ...maths.easing import ease
+from ...maths.pose import Pose
+from ...maths.rotation import Array
+from .gait import Gait, distances
+
+_WALKING = 0.42  # share of a stride that a walker's foot is in the air; a slow runner's too
+_LEFT = 0.55  # share of a swing that must be left at the start, for the foot to take it
+_LAST = 0.25  # leg lengths from where it will stand: a foot that lands nearer lands for good
+_TAKE_UP = 0.5  # share of its first swing in which a foot takes up the clip's roll
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Tracks of one leg, with a row a frame."""
+
+    rows: Array  # of the gait, which its foot plays
+    stands: Array
+    arch: Array  # 0 while it stands, and 1 in the middle of a swing
+    is_under_way: Array  # 0 from its last step to its first, and eased to 1 within those
+
+
+def steps_of(gait: Gait, leg: int, route: Pose, stride: Array) -> Steps:
+    """The clip's swings, less those for which the body is standing still at no `stride`."""
+    count, frames = len(stride), np.arange(len(stride))
+    own = np.array([(swing.start - 1, swing.stop) for swing in runs(~gait.stands[:, leg])], float)
+    own = own.reshape(-1, 2)
+    # With shorter strides a runner's feet stay down for longer, until it walks.
+    spare = np.maximum(np.diff(own)[:, 0] - _WALKING * gait.period, 0)
+    slowness = np.clip(1 - np.interp(own.mean(1), frames, stride), 0, 1)
+    swings = own + (spare * ease(slowness, 0, 0.7) / 2)[:, None] * [1, -1]
+
+    gone, is_kept = distances(route.position), np.zeros(len(swings), bool)
+    for moving in runs(stride > 0):
+        start = moving.start - 1
+        left = (swings[:, 1] - start) / np.diff(swings)[:, 0]
+        for swing in np.flatnonzero((left > _LEFT * (start >= 0)) & ~is_kept):
+            is_kept[swing], swings[swing, 0] = True, max(swings[swing, 0], start)
+            to_go = gone[moving[-1]] - np.interp(swings[swing, 1], frames, gone)
+            if moving.stop < count and to_go < _LAST * gait.length:
+                break
+    own, swings = own[is_kept], swings[is_kept]
+
+    arch = np.zeros(count)
+    for lift, land in swings:
+        is_in = (lift < frames) & (frames < land)
+        arch[is_in] = np.sin(np.pi * (frames[is_in] - lift) / (land - lift))
+    # A swing that the shot cuts off is left as it is.
+    rows = np.interp(frames, [-2, *swings.ravel(), count + 1], [-2, *own.ravel(), count + 1])
+    is_under_way = np.ones(count)
+    width = _TAKE_UP * np.median(np.diff(swings)) if len(swings) else 1.0
+    for stance in runs(arch == 0):
+        if not stride[stance].all():
+            away = np.maximum(stance.start - frames, frames - stance[-1])
+            is_under_way = np.minimum(is_under_way, ease(away / width))
+    return Steps(rows, arch == 0, arch, is_under_way)
