@@ -1,7 +1,10 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and never over a file of another kind."""
 
+import json
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +13,16 @@ from .errors import SinewError
 
 # Each hears of a draft before it exists, so that it can `discard` it if this process is killed.
 watchers: list[Callable[[Path], None]] = []
+# How each kind of file starts. A .blend may be compressed.
+_KINDS = {
+    "a .blend": rb"BLENDER|\x28\xb5\x2f\xfd|\x1f\x8b",
+    "a GLB": rb"glTF",
+    "an FBX": rb"Kaydara FBX|; FBX",
+    "a BVH": rb"[\s\xef\xbb\xbf]*HIERARCHY",
+    "a PNG": rb"\x89PNG",
+    "a video": rb"....ftyp",
+    "JSON": rb"[\s\xef\xbb\xbf]*\{",
+}
 
 
 @contextmanager
@@ -22,6 +35,10 @@ def replacing(path: Path, keep_stem: bool = False) -> Iterator[Path]:
     require_writable(path)
     with _draft(path, keep_stem) as draft:
         yield draft
+        if path.exists():
+            if (kind := _kind_of(path)) and kind != _kind_of(draft):
+                raise _refusal(path, f"It would replace {kind} with another kind of file")
+            _copy_access(path, draft)
         draft.replace(_target(path))
 
 
@@ -34,6 +51,15 @@ def require_writable(path: Path) -> None:
             draft.parent.mkdir(parents=True, exist_ok=True)
         # Not `tempfile`, which on Windows takes a refusal for a name in use, and tries another.
         draft.touch(exist_ok=False)
+
+
+def require_own_json(path: Path, key: str) -> None:
+    """Check that a file at `path` is empty, or JSON with that `key`, as Sinew wrote it before."""
+    if path.is_file() and path.stat().st_size:
+        with suppress(ValueError, OSError):
+            if _kind_of(path) == "JSON" and key in json.loads(path.read_bytes()):
+                return
+        raise _refusal(path, "It would replace another kind of file")
 
 
 def discard(draft: Path) -> None:
@@ -56,6 +82,22 @@ def _draft(path: Path, keep_stem: bool = False) -> Iterator[Path]:
         raise _refusal(path, error.strerror) from error
     finally:
         discard(draft)
+
+
+def _kind_of(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(64)
+    return next((kind for kind, start in _KINDS.items() if re.match(start, head, re.DOTALL)), "")
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """Its mode, and its group and owner as far as this user may give a file away."""
+    status = old.stat()
+    for owner in ((-1, status.st_gid), (status.st_uid, -1)) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(new, *owner)
+    with suppress(OSError):  # some drives have no modes
+        shutil.copymode(old, new)
 
 
 def _target(path: Path) -> Path:

@@ -88,12 +88,13 @@ def test_all_actions_go_in_one_file_and_variations_each_in_their_own(hero):
         ("--root-motion", "need an output"),
         ("--sheet out.gif", "neither"),
         ("--variations 2 --one-file -o shot.blend", "is an input"),
-        ("--sheet out.png --scheduler tcp://127.0.0.1:1", r"sinew\[farm\]"),
+        ("--sheet out.png --scheduler tcp://127.0.0.1:1", r'install "dask\[distributed\]"\n'),
     ],
 )
 def test_options_that_cannot_work_are_refused(options, words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "sinew.addon.cli.farm", raising=False)
     assert main(["bake", "shot.blend", *options.split()]) in (1, 2)
     assert re.search(words, capsys.readouterr().err) and not os.listdir()
 
@@ -132,7 +133,7 @@ def test_a_sheet_and_a_video_show_every_take(hero):
 
 @pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_writes_what_one_machine_does(hero):
-    distributed = pytest.importorskip("distributed", reason="install the extra sinew[farm]")
+    distributed = pytest.importorskip("distributed", reason="install dask[distributed]")
     command = "bake shot.blend --variations 2 --one-file --root-motion -q -o"
     run(f"{command} here.glb")
     here = {"host": "127.0.0.1", "scheduler_port": 0}

@@ -86,6 +86,8 @@ def test_going_too_deep_fails_but_is_written(folder, capsys):
         ("bake shot.blend -o shot.blend", "--overwrite-input"),
         ("bake shot.blend -o .", "--overwrite-input"),
         ("bake shot.blend --report shot.blend", "would overwrite"),
+        ("bake --report shot.blend other.blend", "report is JSON"),
+        ("bake shot.blend --report new.glb", "report is JSON"),
         ("bake shot.blend a/shot.blend -o out", "both be written"),
         ("bake shot.blend -o out.usd", "one of: .blend"),
         ("bake shot.blend -o out.glb --apply", "needs a .blend"),
@@ -342,3 +344,36 @@ def test_a_demo_is_rendered_beside_its_file(scene, tmp_path, monkeypatch):
     (result,) = do(*plan(vars(parser().parse_args(arguments))), lambda *step: told.append(step))
     assert not result.error and told[-1] == ("rendering", 1)
     assert sorted(os.listdir(tmp_path)) == ["links.blend", "links.mp4"]
+
+
+def test_a_command_that_is_run_on_its_output_adds_nothing_twice(folder):
+    bpy.data.objects["Wall"].select_set(True)
+    bpy.ops.wm.obj_export(filepath=str(folder / "set.obj"), export_selected_objects=True)
+    options = "--frames 1 3 --floor --collider set.obj --blast 9 9 0 2 --hold hand.L Wall 2 --hit"
+    assert not run("shot.blend", "--overwrite-input", *options.split(), 2)[0].error
+    names = bpy.data.objects.keys()
+    assert not run("shot.blend", "--overwrite-input", *options.split(), 3)[0].error
+    assert bpy.data.objects.keys() == names and bpy.data.objects["Hit"].sinew.hit.speed == 3
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("", (True, True)),
+        ("--no-reflexes", (False, False)),
+        ("--no-reflexes --knock-down", (False, True)),
+    ],
+)
+def test_a_new_character_has_the_sidebars_reflexes(folder, flags, expected):
+    run("shot.blend", "--frames", 1, 2, *flags.split())
+    own = bpy.data.objects["Human"].sinew
+    assert (own.reflexes, own.knock_down) == expected
+    if "--knock-down" in flags:
+        assert (own.knock_down_speed, own.down_time) == (1, 0)
+
+
+@pytest.mark.slow
+def test_a_hit_comes_from_the_front_of_a_stocky_character(folder, shared_rigs):
+    options = ["--action", "Idle", "--frames", 0, 8, "--hit", 3, "-o", "out.blend"]
+    assert not run(shared_rigs / "kaykit_Barbarian.glb", *options)[0].error
+    assert bpy.data.objects["Hit"].matrix_world.col[2].normalized().y > 0.9  # it faces -Y

@@ -8,11 +8,14 @@ import bpy
 import lookalikes
 import numpy as np
 import pytest
-from playback import gap, joints
+from ascii_fbx import write_as_ascii
+from playback import gap, joints, skin
 from test_cli import run
+from test_files import cloud_gap, read_back
 
 from sinew import SinewError
 from sinew.addon.files.reading import open_file
+from sinew.addon.scene.timing import frame_rate
 
 BVH = """HIERARCHY
 ROOT Hips
@@ -134,7 +137,6 @@ def test_what_a_gltf_lacks_is_named(gltf):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("a.fbx", "; FBX 7.4.0 project file\n; é\nFBXHeaderExtension:  {\n}", "an ASCII FBX"),
         ("a.fbx", "", "empty"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.gltf", '{"asset": {"version": "1.0"}}', "version must be 2.0"),
@@ -156,3 +158,22 @@ def test_a_format_whose_addon_is_off(scene, tmp_path, kind, module):
     for source, output in (("in.blend", f"out.{kind}"), (f"out.{kind}", "out.blend")):
         addon_utils.disable(module, default_set=True)
         assert run(tmp_path / source, "-o", tmp_path / output)[0].error == ""
+
+
+@pytest.mark.parametrize("base", [1, 1.001])
+def test_an_ascii_fbx_is_read(scene, tmp_path, base):
+    scene.frame_end, scene.render.fps_base = 9, base
+    armature = lookalikes.mixamo()
+    bones = armature.pose.bones.keys()
+    places, points = joints(armature, bones), skin(armature, [1, 9])
+    exact = {"add_leaf_bones": False, "bake_anim_simplify_factor": 0}
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "binary.fbx"), **exact)
+    write_as_ascii(tmp_path / "binary.fbx", tmp_path / "ascii.fbx")
+    back = read_back(tmp_path / "ascii.fbx")
+    scene = bpy.context.scene
+    assert frame_rate(scene) == pytest.approx(30 / base, abs=1e-4)
+    assert (scene.frame_start, scene.frame_end) == (1, 9)
+    assert (
+        gap(joints(back, bones), places) < 0.001 and cloud_gap(skin(back, [1, 9]), points) < 0.001
+    )
+    assert not run(tmp_path / "ascii.fbx", "-o", tmp_path / "out.glb")[0].error

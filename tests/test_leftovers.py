@@ -13,6 +13,7 @@ import lookalikes
 import pytest
 from test_cli import run, save
 
+import sinew
 from sinew import SinewError
 from sinew.addon.atomic import replacing
 
@@ -121,3 +122,36 @@ def test_a_forbidden_folder_is_tried_once(tmp_path, monkeypatch):
         with pytest.raises(SinewError, match="Access is denied"), replacing(tmp_path / "out.glb"):
             pass
     assert len(tried) == 1
+
+
+@pytest.mark.parametrize("text", ["notes", '{"format": "sinew-preset"}', "[1]", '{"shots'])
+def test_a_report_replaces_only_a_report(tmp_path, text):
+    (path := tmp_path / "r.json").write_text(text)
+    with pytest.raises(SinewError, match="another kind of file"):
+        run("absent.blend", "--report", path)
+    for harmless in ("", '{"shots": []}'):
+        path.write_text(harmless)
+        assert "no file" in run("absent.blend", "--report", path)[0].error
+
+
+def test_no_write_replaces_a_file_of_another_kind(scene, tmp_path):
+    scene.frame_end, shot = 3, tmp_path / "shot.blend"
+    sinew.setup(armature := lookalikes.chain(2))
+    save(shot), save(tmp_path / "other.blend")
+    before = shot.read_bytes()
+    with pytest.raises(SinewError, match=r"would replace a \.blend"):
+        sinew.save_preset(armature, shot)
+    (tmp_path / "link.glb").symlink_to(shot)
+    (result,) = run(tmp_path / "other.blend", "-o", tmp_path / "link.glb")
+    assert "would replace a .blend" in result.error
+    assert shot.read_bytes() == before and len(os.listdir(tmp_path)) == 3
+
+
+@pytest.mark.parametrize("kind", ["blend", "glb", "fbx", "bvh"])
+def test_a_replaced_file_keeps_its_mode(scene, tmp_path, kind):
+    scene.frame_end, out = 3, tmp_path / f"out.{kind}"
+    lookalikes.chain(2)
+    save(tmp_path / "shot.blend")
+    out.touch(0o600)
+    assert not run(tmp_path / "shot.blend", "-o", out)[0].error
+    assert out.stat().st_size and out.stat().st_mode & 0o777 == 0o600

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn, cast
 
 from ..atomic import replacing, require_writable
 from ..errors import SinewError
@@ -14,6 +14,7 @@ from .arguments import parser
 from .batch import run_batch
 from .console import Console
 from .jobs import ClipResult, Exit
+from .options import Options
 from .planning import plan
 
 _WORST_FIRST = (Exit.NO_BLENDER, Exit.FAILED, Exit.TOO_DEEP, Exit.DONE)
@@ -24,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code."""
     try:
         with _exiting_on_signals():
-            return _run(vars(parser().parse_args(argv)))
+            return _run(cast(Options, vars(parser().parse_args(argv))))
     except SystemExit as stop:
         return int(stop.code or 0)
 
@@ -42,7 +43,7 @@ def _exiting_on_signals() -> Iterator[None]:
         yield
 
 
-def _run(options: dict[str, Any]) -> int:
+def _run(options: Options) -> int:
     console = Console(options["quiet"], options["verbose"])
     try:
         jobs = plan(options)

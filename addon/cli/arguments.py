@@ -1,15 +1,19 @@
 """The command line's options."""
 
 import math
-import tomllib
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
-from importlib import metadata
-from pathlib import Path
-from typing import Any, NoReturn
+from argparse import (
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    RawDescriptionHelpFormatter,
+    _ActionsContainer,
+)
+from typing import NoReturn
 
 from .. import demos, files
 from ..ragdoll.model.shot import FASTEST, SLOWEST
 from .jobs import Exit
+from .version import version
 
 _EXIT_CODES = """exit codes:
   0  done
@@ -26,7 +30,7 @@ class _Parser(ArgumentParser):
 
 def parser() -> ArgumentParser:
     top = _Parser(prog="sinew", description="Physics-driven character animation for Blender.")
-    top.add_argument("--version", action="version", version=f"sinew {_version()}")
+    top.add_argument("--version", action="version", version=f"sinew {version()}")
     commands = top.add_subparsers(dest="command", required=True)
     for name, summary, add_options in (
         ("bake", "simulate the characters in files, and write the result", _add_bake_options),
@@ -52,22 +56,14 @@ def parser() -> ArgumentParser:
     return top
 
 
-def _version() -> str:
-    """An extension and a checkout have a manifest, and what pip installed has metadata."""
-    manifest = Path(__file__).parents[2] / "blender_manifest.toml"
-    if manifest.is_file():
-        return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
-    return metadata.version("sinew-blender")
-
-
-def _add_demo_options(command: Any) -> None:
+def _add_demo_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add("name", metavar="NAME", choices=demos.NAMES, help=", ".join(demos.NAMES))
     add("-o", "--output", metavar="OUT.blend", help="default: NAME.blend")
     add("--render", metavar="OUT.mp4", nargs="?", const="", help="also render a video")
 
 
-def _add_takes_options(command: Any) -> None:
+def _add_takes_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add("input", metavar="FILE.blend")
     add("--armature", metavar="NAME", help="the character to export; default: the main one")
@@ -77,14 +73,14 @@ def _add_takes_options(command: Any) -> None:
     _add_clip_options(command)
 
 
-def _add_clip_options(group: Any) -> None:
+def _add_clip_options(group: _ActionsContainer) -> None:
     add = group.add_argument
     add("--root-motion", action="store_true", help="put travel and heading on a root bone")
     add("--trim", action="store_true", help="end each clip where the body comes to rest")
     add("--sheet", metavar="OUT", help="show all takes, labelled, in a .png or an .mp4")
 
 
-def _add_variation_options(group: Any) -> None:
+def _add_variation_options(group: _ActionsContainer) -> None:
     add = group.add_argument
     add("--hit", metavar="SPEED", type=_amount, help="add a hit from the front, in m/s")
     add("--hit-bone", metavar="NAME", help="where it lands; default: the chest")
@@ -97,7 +93,7 @@ def _add_variation_options(group: Any) -> None:
     add("--mark", metavar="NAME", help="rank them by how near the character ends to this object")
 
 
-def _add_bake_options(command: Any) -> None:
+def _add_bake_options(command: ArgumentParser) -> None:
     command.add_argument("inputs", metavar="FILE", nargs="+", help=" ".join(files.READ))
 
     group = command.add_argument_group("what to bake")
@@ -136,7 +132,7 @@ def _add_bake_options(command: Any) -> None:
         help="have a bone hold an object; may be repeated",
     )
     add("--physics", metavar=("FIRST", "LAST"), nargs=2, type=int, help="show physics only there")
-    add("--reflexes", action="store_true", help="turn the character's reflexes on")
+    add("--reflexes", action=BooleanOptionalAction, help="default: on, unless it is set up without")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
 
     _add_variation_options(command.add_argument_group("hits and variations"))

@@ -1,26 +1,31 @@
 """Do the jobs of a command: each variation as a job of its own, and then those that gather them."""
 
-from collections.abc import Callable
+import secrets
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from ..atomic import require_writable
+from ..errors import SinewError
 from .console import Console
-from .farm import farm
-from .jobs import BakeJob, ClipResult
+from .jobs import BakeJob, ClipResult, Runner
+from .options import Options
 from .workers import run_jobs
 
-Runner = Callable[[list[BakeJob]], list[ClipResult]]
 
-
-def run_batch(jobs: list[BakeJob], options: dict[str, Any], console: Console) -> list[ClipResult]:
+def run_batch(jobs: list[BakeJob], options: Options, console: Console) -> list[ClipResult]:
     with ExitStack() as stack:
         run: Runner = partial(run_jobs, at_once=options.get("jobs"), console=console)
         if address := options.get("scheduler"):
+            try:
+                from .farm import farm
+            except ImportError as error:
+                raise SinewError(
+                    "--scheduler needs Sinew's Python package, and Dask."
+                    ' Run: pip install "dask[distributed]"'
+                ) from error
             run = stack.enter_context(farm(address, console))
         return in_rounds(jobs, run, stack)
 
@@ -46,15 +51,31 @@ def _parts(job: BakeJob) -> list[BakeJob]:
 
 
 def _store(job: BakeJob, stack: ExitStack) -> str:
-    """A folder for the takes that are to be gathered. A farm sees only the shared ones."""
+    """A folder for the takes that are to be gathered."""
     options = job.options
     sheet = (options.get("sheet") or "").replace("{name}", Path(job.source).stem)
-    if sheet:
+    if sheet and not options.get("scheduler"):
         require_writable(Path(sheet))
     if options["command"] != "bake" or not (options["one_file"] or sheet):
         return ""
     output = Path(job.output if options["one_file"] else sheet)
+    if options["scheduler"]:
+        return _shared_folder(output, stack)
     require_writable(output)
-    beside = output.absolute().parent if options["scheduler"] else None
-    folder = TemporaryDirectory(prefix=".sinew-", dir=beside, ignore_cleanup_errors=True)
-    return stack.enter_context(folder)
+    return stack.enter_context(TemporaryDirectory(prefix=".sinew-", ignore_cleanup_errors=True))
+
+
+def _shared_folder(output: Path, stack: ExitStack) -> str:
+    """Near `output`, where a farm sees it. Its workers may be other users, and make the folders.
+
+    Anyone may write in it, but only those who are told its name can find it.
+    """
+    near = next(folder for folder in output.absolute().parents if folder.exists())
+    require_writable(near / output.name)
+    made = TemporaryDirectory(prefix=".sinew-", dir=near, ignore_cleanup_errors=True)
+    outer = Path(stack.enter_context(made))
+    inner = outer / secrets.token_hex(16)
+    inner.mkdir()
+    inner.chmod(0o777)
+    outer.chmod(0o711)
+    return str(inner)

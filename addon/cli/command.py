@@ -1,17 +1,14 @@
 """`blender --command sinew`."""
 
-from typing import Any
-
 import bpy
 
-from . import main
-from .worker import serve
+from . import main, worker
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _execute(argv: list[str]) -> int:
-    return serve() if argv == ["worker"] else main(argv)
+    return worker.serve() if argv == ["worker"] else main(argv)
 
 
 def register() -> None:

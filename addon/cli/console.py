@@ -11,7 +11,7 @@ from .jobs import ClipResult, Exit
 
 class Console:
     def __init__(self, quiet: bool = False, verbose: bool = False) -> None:
-        self._quiet, self._verbose = quiet, verbose
+        self._quiet, self.is_verbose = quiet, verbose
         self._lock = threading.Lock()
         self._shown: dict[tuple[str, str], int] = {}
         self._open_line = ""
@@ -30,7 +30,7 @@ class Console:
             self._print(text)
 
     def noise(self, text: str) -> None:
-        if self._verbose and text.strip():
+        if self.is_verbose and text.strip():
             self._print(text.rstrip())
 
     def result(self, result: ClipResult) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SinewError
+from .options import Options
 
 Progress = Callable[[str, float], None]  # the stage, and the share of it that is done
 
@@ -31,7 +32,7 @@ class BakeJob:
 
     source: str
     output: str
-    options: dict[str, Any]
+    options: Options
     variation: int | None = None  # which of them it bakes
     store: str = ""  # a folder in which it leaves each take, as a .blend
     # Instead of baking, it makes one file of these. Each has a "file", a "take" and an "action".
@@ -50,6 +51,9 @@ class ClipResult:
     status: int = Exit.DONE
     take: str = ""
     stored: str = ""  # the .blend that has it, until it is gathered
+
+
+Runner = Callable[[list[BakeJob]], list[ClipResult]]
 
 
 def for_action(output: str, action: str, taken: set[Path]) -> Path:

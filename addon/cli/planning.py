@@ -3,30 +3,37 @@
 import glob
 import os
 from pathlib import Path
-from typing import Any
 
+from ..atomic import require_own_json
 from ..errors import SinewError
-from ..files import EXPORTED, WRITTEN
+from ..files import EXPORTED, READ, SCENERY, WRITTEN
 from .jobs import BakeJob, require_not_input, same_file
+from .options import Options, flag
 
 _LAST_FRAME = 1_048_574  # Blender's
 _NEEDS = {"hit_bone": "hit"} | dict.fromkeys(("seed", "compass", "mark"), "variations")
 
 
-def plan(options: dict[str, Any]) -> list[BakeJob]:
+def plan(options: Options) -> list[BakeJob]:
     jobs = {"bake": _bakes, "takes": _takes, "demo": _demo}[options["command"]](options)
-    if options.get("sheet"):
-        _check_sheet(options["sheet"], jobs)
+    if sheet := options.get("sheet"):
+        _check_sheet(sheet, jobs)
     if options["report"]:
-        named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
-        named += [options.get("sheet")]
-        named += [path for job in jobs for path in (job.source, job.output)]
-        if any(same_file(Path(options["report"]), Path(path)) for path in named if path):
-            raise SinewError(f'The report would overwrite "{options["report"]}". Name another file')
+        _check_report(Path(options["report"]), options, jobs)
     return jobs
 
 
-def _demo(options: dict[str, Any]) -> list[BakeJob]:
+def _check_report(report: Path, options: Options, jobs: list[BakeJob]) -> None:
+    named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
+    named += [options.get("sheet"), *(path for job in jobs for path in (job.source, job.output))]
+    if any(same_file(report, Path(path)) for path in named if path):
+        raise SinewError(f'The report would overwrite "{report}". Name another file')
+    if report.suffix.lower() in (*READ, *SCENERY, ".png", ".mp4"):
+        raise SinewError(f'The report is JSON, and cannot be written to "{report}". Name a .json')
+    require_own_json(report, "shots")
+
+
+def _demo(options: Options) -> list[BakeJob]:
     output = options["output"] or f"{options['name']}.blend"
     if Path(output).suffix.lower() != ".blend":
         raise SinewError(f'A demo is saved as a .blend, and "{output}" is not one')
@@ -37,7 +44,7 @@ def _demo(options: dict[str, Any]) -> list[BakeJob]:
     return [BakeJob(options["name"], output, options)]
 
 
-def _takes(options: dict[str, Any]) -> list[BakeJob]:
+def _takes(options: Options) -> list[BakeJob]:
     source, output = options["input"], options["output"] or ""
     if Path(source).suffix.lower() != ".blend":
         raise SinewError(f'Takes are kept in a .blend, and "{source}" is not one')
@@ -54,24 +61,23 @@ def _check_sheet(sheet: str, jobs: list[BakeJob]) -> None:
         raise SinewError(f'Each file would be pictured in "{sheet}". Put {{name}} in it')
 
 
-def _check_clip_options(output: Path, options: dict[str, Any]) -> None:
+def _check_clip_options(output: Path, options: Options) -> None:
     if (options["root_motion"] or options["trim"]) and output.suffix.lower() not in EXPORTED:
         raise SinewError(f"--root-motion and --trim need an output of: {', '.join(EXPORTED)}")
 
 
-def _check_take_options(output: Path, options: dict[str, Any]) -> None:
+def _check_take_options(output: Path, options: Options) -> None:
     _check_clip_options(output, options)
     for option, needed in _NEEDS.items():
-        if options[option] and not options[needed]:
-            flags = (f"--{name.replace('_', '-')}" for name in (option, needed))
-            raise SinewError("{} does nothing by itself. Add {}".format(*flags))
+        if options.get(option) and not options.get(needed):
+            raise SinewError(f"{flag(option)} does nothing by itself. Add {flag(needed)}")
     if options["one_file"] and (output.suffix.lower() == ".bvh" or "{action}" in str(output)):
         raise SinewError(f'"{output}" holds one clip. Name a .glb, .fbx or .blend for --one-file')
     if options["apply"] and (options["one_file"] or options["sheet"]):
         raise SinewError("--apply keys one result. Leave out --one-file and --sheet")
 
 
-def _bakes(options: dict[str, Any]) -> list[BakeJob]:
+def _bakes(options: Options) -> list[BakeJob]:
     first, last = options["frames"] or (0, 0)
     if not -_LAST_FRAME <= first <= last <= _LAST_FRAME:
         raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
@@ -104,13 +110,13 @@ def _bakes(options: dict[str, Any]) -> list[BakeJob]:
     return list(jobs.values())
 
 
-def protected(source: str, options: dict[str, Any]) -> list[str]:
+def protected(source: str, options: Options) -> list[str]:
     """The files that the result for `source` must not replace."""
     spared = source if options["overwrite_input"] else None
     return [path for path in (*options["inputs"], *options["collider"]) if path != spared]
 
 
-def _output(source: Path, options: dict[str, Any]) -> Path:
+def _output(source: Path, options: Options) -> Path:
     own = source.suffix.lower()
     suffix = f".{options['format']}" if options["format"] else own if own in WRITTEN else ".glb"
     asked = options["output"]

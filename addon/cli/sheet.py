@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
 import numpy as np
@@ -48,7 +47,7 @@ def write_sheet(
     api.ghost_take(armature, None)
     if not scene.camera:
         _add_camera(scene, armature, moments)
-    _dress(scene)
+    _set_render(scene)
     with TemporaryDirectory() as folder:
         rows = []
         for row, name in enumerate(names):
@@ -92,19 +91,20 @@ def _add_camera(scene: Scene, armature: Object, moments: dict[str, list[int]]) -
     scene.render.resolution_x, scene.render.resolution_y = 400, 300
 
 
-def _dress(scene: Any) -> None:
+def _set_render(scene: Scene) -> None:
     render = scene.render
     height = 2 * max(round(_WIDTH / 2 * render.resolution_y / render.resolution_x), 1)
     render.resolution_x, render.resolution_y, render.resolution_percentage = _WIDTH, height, 100
     stage.light(scene)
+    assert scene.display and scene.display.shading
     scene.display.shading.color_type = "OBJECT"
     for obj in scene.objects:
-        obj.color = (*(stage.IVORY if cast.is_copy(obj) else stage.GROUND), 1)
+        obj.color = (*(stage.IVORY if cast.is_copy(obj) else stage.GROUND), 1)  # type: ignore[assignment]
         obj.display.show_shadows = cast.is_copy(obj)
     for field in render.bl_rna.properties:
         if field.identifier.startswith("use_stamp"):
             setattr(render, field.identifier, field.identifier in ("use_stamp", "use_stamp_note"))
-    render.stamp_font_size, render.stamp_foreground = 16, (1, 1, 1, 1)
+    render.stamp_font_size, render.stamp_foreground = 16, (1, 1, 1, 1)  # type: ignore[assignment]
     render.use_sequencer = render.use_compositing = False
     render.use_border = render.film_transparent = False
     if bpy.app.version >= (5, 0):
@@ -121,8 +121,8 @@ def _render(scene: Scene, name: str, frame: int, path: Path) -> Path:
 
 def _pixels(path: Path) -> Array:
     """(height, width, 4), from the bottom up."""
-    image: Any = bpy.data.images.load(str(path))
-    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image = bpy.data.images.load(str(path))
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)  # type: ignore[index]
     image.pixels.foreach_get(pixels.ravel())
     bpy.data.images.remove(image)
     pixels[0], pixels[:, 0] = 1, 1  # a white line between tiles
@@ -134,8 +134,8 @@ def _tiled(paths: Iterable[Path], columns: int, path: Path) -> Path:
     tiles += [np.ones_like(tiles[0])] * (-len(tiles) % columns)
     rows = [np.hstack(tiles[first : first + columns]) for first in range(0, len(tiles), columns)]
     whole = np.vstack(rows[::-1])
-    image: Any = bpy.data.images.new("Takes", whole.shape[1], whole.shape[0])
-    image.pixels.foreach_set(whole.ravel())
+    image = bpy.data.images.new("Takes", whole.shape[1], whole.shape[0])
+    image.pixels.foreach_set(whole.ravel())  # type: ignore[arg-type]
     image.file_format = "PNG"
     image.save(filepath=str(path))
     bpy.data.images.remove(image)
@@ -149,15 +149,16 @@ def _write_video(path: Path, scene: Scene, rows: Sequence[list[Path]], folder: P
         _tiled((row[min(page, len(row) - 1)] for row in rows), columns, folder / f"{page}.png")
         for page in range(length)
     ]
-    cut: Any = bpy.data.scenes.new("Takes")
+    cut = bpy.data.scenes.new("Takes")
     render = cut.render
+    assert cut.view_settings
     render.resolution_y, render.resolution_x = _pixels(pages[0]).shape[:2]
-    render.resolution_percentage, cut.view_settings.view_transform = 100, "Standard"
+    render.resolution_percentage, cut.view_settings.view_transform = 100, "Standard"  # type: ignore[assignment]
     render.fps, render.fps_base = scene.render.fps, scene.render.fps_base
     cut.frame_start, cut.frame_end, cut.camera = 1, length, scene.camera
     editor = cut.sequence_editor_create()
-    strips = editor.strips if bpy.app.version >= (4, 4) else editor.sequences
+    strips = editor.strips if bpy.app.version >= (4, 4) else editor.sequences  # type: ignore[attr-defined]
     strip = strips.new_image("Takes", str(pages[0]), 1, 1)
     for page in pages[1:]:
-        strip.elements.append(page.name)
+        strip.elements.append(page.name)  # type: ignore[union-attr]
     render_video(cut, path)

@@ -1,26 +1,27 @@
-"""A worker's job inside Blender: open, dress, bake and write."""
+"""A worker's job inside Blender: open, set up, bake and write."""
 
 import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
-from .. import api, demos, presets, settings
+from .. import api, demos, settings
 from ..atomic import require_writable
 from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
 from ..files.faults import Warn
 from ..files.footage import NamedClip
-from ..files.reading import blocked_drivers, missing_textures, open_file
+from ..files.reading import missing_textures, open_file
 from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
 from ..scene.timing import frame_range
-from . import clips, scenery, takes
+from . import clips, staging, takes
 from .jobs import BakeJob, ClipResult, Exit, Progress, for_action, require_not_input
+from .options import Options, flag
 from .planning import protected
 
 _ON_A_CHARACTER = (
@@ -51,7 +52,8 @@ def _demo(job: BakeJob, progress: Progress) -> ClipResult:
     if video:
         require_graphics()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
+    assert scene
     if job.options["solver"]:
         settings.of(scene).solver = job.options["solver"]
     progress("building and baking", 0.0)
@@ -60,7 +62,7 @@ def _demo(job: BakeJob, progress: Progress) -> ClipResult:
     if video:
         first, count = scene.frame_start, scene.frame_end - scene.frame_start + 1
 
-        def rendered(shown: Any, *_: Any) -> None:
+        def rendered(shown: Scene, *_: object) -> None:
             progress("rendering", (shown.frame_current - first + 1) / count)
 
         bpy.app.handlers.render_post.append(rendered)
@@ -83,7 +85,7 @@ def _bake_each_action(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
             yield _failure(job, name, error)
 
 
-def _open(job: BakeJob, warn: Warn = print) -> Any:
+def _open(job: BakeJob, warn: Warn = print) -> Scene:
     in_part = bool(job.options["frames"])
     return open_file(Path(job.source), job.options["run_scripts"], in_part, warn)
 
@@ -100,9 +102,9 @@ def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress
         require_graphics()
     scene = _open(job, warnings.append)
     armature = clips.choose_armature(scene, options["armature"])
-    if not armature and (flags := [name for name in _ON_A_CHARACTER if options[name]]):
-        raise SinewError(f"it has no character. Leave out --{flags[0].replace('_', '-')}")
-    if action:
+    if not armature and (flags := [name for name in _ON_A_CHARACTER if options.get(name)]):
+        raise SinewError(f"it has no character. Leave out {flag(flags[0])}")
+    if armature and action:
         for each in clips.actions_for(armature) if job.store else ():
             each.use_fake_user = True  # the job that gathers the takes plays each again
         clips.play_alone(armature, clips.pick(action, clips.actions_for(armature), "action"))
@@ -112,20 +114,26 @@ def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress
     output = _output(job, take if job.variation is not None else clip, taken)
 
     own_range = armature and (action or source.suffix.lower() != ".blend")
-    if frames := options["frames"] or (own_range and clips.clip_range(armature)):
+    if frames := options["frames"] or (armature and own_range and clips.clip_range(armature)):
         _choose_frames(scene, frames[0], frames[1], keep_scene=not own_range)
     if output.suffix.lower() != ".bvh" and {source.suffix, output.suffix} != {".blend"}:
         warnings += missing_textures()
-    warnings += _dress(scene, armature, options)
-    if take:
+    warnings += staging.set_up(scene, armature, options)
+    if armature and take:
         report = takes.bake_take(job, scene, armature, take, partial(progress, f"baking {take}"))
     else:
         report = api.bake(scene, partial(progress, "baking"))
     notes: tuple[Finding, ...] = ()
-    if options["apply"]:
+    if armature and options["apply"]:
         as_layer, tell = options["apply"] == "layer", partial(progress, "applying")
-        more = {name: options[name] for name in ("shared_frames", "override_constraints")}
-        applied = api.apply(armature, as_layer, options["tolerance"], tell, **more)
+        applied = api.apply(
+            armature,
+            as_layer,
+            options["tolerance"],
+            tell,
+            shared_frames=options["shared_frames"],
+            override_constraints=options["override_constraints"],
+        )
         notes, warnings = (applied.error,), [*warnings, *applied.unreached]
     result = ClipResult(job.source, clip, take=take)
     if job.store:
@@ -150,16 +158,16 @@ def _output(job: BakeJob, clip: str, taken: set[Path]) -> Path:
 
 
 def _write(
-    path: Path, scene: Any, armature: Any, clip: str, warn: Warn, options: dict[str, Any]
+    path: Path, scene: Scene, armature: Object | None, clip: str, warn: Warn, options: Options
 ) -> None:
-    if options["root_motion"] or options["trim"]:
+    if armature and (options["root_motion"] or options["trim"]):
         reel = [NamedClip(clip, frame_range(scene))]
         write_clips(path, scene, armature, reel, warn, options["root_motion"], options["trim"])
     else:
         write_file(path, scene, armature, clip, warn)
 
 
-def _choose_frames(scene: Any, first: int, last: int, keep_scene: bool) -> None:
+def _choose_frames(scene: Scene, first: int, last: int, keep_scene: bool) -> None:
     own = settings.of(scene)
     if keep_scene or first < 0:  # a scene's range cannot start below 0
         own.frames, own.frame_start, own.frame_end = "CUSTOM", first, last
@@ -167,43 +175,6 @@ def _choose_frames(scene: Any, first: int, last: int, keep_scene: bool) -> None:
         own.frames = "SCENE"
     if not keep_scene:
         scene.frame_start, scene.frame_end = max(first, 0), max(last, 0)
-
-
-def _dress(scene: Any, armature: Any, options: dict[str, Any]) -> list[Finding]:
-    """Set the scene up as the options ask. Returns the warnings."""
-    scene.frame_set(scene.frame_current)
-    warnings = []
-    if blocked := not options["run_scripts"] and blocked_drivers():
-        owner, path = blocked[0]
-        text = f'The driver of {path} on "{owner}" needs Python, which was not run'
-        more = f" ({len(blocked) - 1} more like it)" if len(blocked) > 1 else ""
-        warnings.append(Finding(f"{text}{more}. If you trust the file, pass --run-scripts", owner))
-    if options["solver"]:
-        settings.of(scene).solver = options["solver"]
-    if armature and not settings.of(armature).is_character:
-        api.setup(armature, options["reflexes"])
-    if options["preset"] and (unmatched := presets.load_preset(armature, options["preset"])):
-        text = f'"{armature.name}" lacks these bones of the preset: {", ".join(unmatched)}'
-        warnings.append(Finding(text, armature.name))
-    if armature and options["real_height"] is not None:
-        settings.of(armature).real_height = options["real_height"]
-    if options["time_scale"] is not None:
-        settings.of(scene).time_scale = options["time_scale"]
-    for *place, frame in options["blast"]:
-        api.add_blast(place, frame, scene=scene)
-    if armature and options["physics"]:
-        api.physics_between(armature, *options["physics"])
-    for switch in filter(options.get, ("reflexes", "knock_down")):  # over a preset's
-        setattr(settings.of(armature), switch, True)
-    for name in options["collider"]:
-        scenery.add_collider(scene, name)
-    for words in options["hold"]:  # after the colliders, which may bring what is held
-        scenery.add_hold(scene, armature, words)
-    if options["floor"] is not None:
-        scenery.add_floor(scene, options["floor"], armature)
-    if armature and options["hit"] is not None:
-        takes.add_hit(scene, armature, options["hit"], options["hit_bone"])
-    return warnings
 
 
 def _judged(result: ClipResult, report: Report, limit: float | None) -> ClipResult:

@@ -1,6 +1,5 @@
 """A worker's jobs with takes: bake one, and make one file or one picture of several."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,11 +14,7 @@ from ..errors import SinewError
 from ..files.footage import NamedClip
 from ..files.reading import open_file
 from ..files.writing import write_clips, write_file
-from ..progress import finish
-from ..ragdoll.fitting.limbs import anatomy_of
 from ..ragdoll.report.report import Finding, Report
-from ..scene.read.reading import read_shot
-from ..scene.timing import frame_range, frame_rate
 from ..takes import stored
 from ..takes.adopting import adopt_take
 from ..takes.changes import Variation, require_something_to_vary, vary_shot
@@ -28,21 +23,6 @@ from ..takes.varying import Target, changed
 from . import clips
 from .jobs import BakeJob, ClipResult, Progress
 from .sheet import write_sheet
-
-_HIT_AFTER = 0.2  # seconds into the clip, so that a game has something to blend into
-
-
-def add_hit(scene: Scene, armature: Object, speed: float, bone: str | None) -> None:
-    """From the front, on `bone` or the chest."""
-    reading, frames = finish(read_shot(scene, math.inf)), frame_range(scene)
-    character = reading.shot.characters[reading.sources.index(armature)]
-    anatomy, row = (
-        anatomy_of(character),
-        min(round(_HIT_AFTER * frame_rate(scene)), len(frames) - 2),
-    )
-    backward = -anatomy.facing(character.motion[row])
-    bone = bone or character.bodies.names[anatomy.chest]
-    api.add_hit(armature, bone, frames[row], backward.tolist(), speed)
 
 
 def name_of(job: BakeJob, scene: Scene, clip: str) -> str:
@@ -64,7 +44,7 @@ def bake_take(
     with changed(scene):
         if job.variation is not None:
             require_something_to_vary(scene, options["compass"])
-            sides = options["variations"] if options["compass"] else 0
+            sides = (options["variations"] or 0) * options["compass"]
             variation = Variation(options["seed"], job.variation, options["amount"], sides)
             vary_shot(scene, armature, variation)
         report = api.bake(scene, progress)

@@ -12,7 +12,7 @@ import traceback
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn
 
 from .. import atomic
 from .jobs import MARK, BakeJob, ClipResult, Exit
@@ -99,7 +99,7 @@ def _raise(error: BaseException | None) -> None:
     raise error or RuntimeError("the add-on could not be enabled")
 
 
-def _send(kind: str, content: Any) -> None:
+def _send(kind: str, content: object) -> None:
     # On a line of its own, in case Blender is half-way through one.
     print(f"\n{MARK}{json.dumps([kind, content], default=float)}", flush=True)
 

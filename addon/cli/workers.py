@@ -24,25 +24,23 @@ _KILLED = (-signal.SIGTERM, -9)  # a process's code after SIGTERM and SIGKILL
 def run_jobs(jobs: list[BakeJob], at_once: int | None, console: Console) -> list[ClipResult]:
     """With fewer jobs than processes `at_once`, each may simulate in its share of them."""
     at_once = at_once or cores()
-    crew = _Crew(console, share=max(at_once // max(len(jobs), 1), 1))
+    workers = Workers(console, share=max(at_once // max(len(jobs), 1), 1))
     with ThreadPoolExecutor(at_once) as pool:
         try:
-            futures = [pool.submit(crew.run, job) for job in jobs]
+            futures = [pool.submit(workers.run, job) for job in jobs]
             while wait(futures, _PATIENCE).not_done:
                 pass
             return [result for future in futures for result in future.result()]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            crew.stop()
+            workers.stop()
 
 
-def run_job(job: BakeJob, folder: str) -> list[ClipResult]:
-    """For a machine of a farm. The job's paths start at `folder`."""
-    return _Crew(Console(quiet=True), folder).run(job)
+class Workers:
+    """The workers of one command, whose paths start at `folder`.
 
-
-class _Crew:
-    """The workers of one command. Whichever of a worker and this process lives longer tidies up."""
+    Whichever of a worker and this process lives longer tidies up.
+    """
 
     def __init__(self, console: Console, folder: str | None = None, share: int = 1) -> None:
         self._console, self._folder, self._share = console, folder, share

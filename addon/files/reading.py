@@ -2,9 +2,9 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Armature, Key, Object, Scene
 
 from ..errors import SinewError
 from ..ragdoll.report.report import Finding
@@ -19,7 +19,7 @@ _HEAD = 4096  # bytes: enough to tell what kind of file it is
 
 def open_file(
     path: Path, run_scripts: bool = False, in_part: bool = False, warn: Warn = print
-) -> Any:
+) -> Scene:
     """Replace what is open with `path`, and return its scene.
 
     A capture that is too long to bake is refused unread, unless it is to be baked `in_part`.
@@ -36,17 +36,17 @@ def open_file(
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
             if kind in GLTF:
-                set_rate(bpy.context.scene, gltf_rate(path))
+                set_rate(_scene(), gltf_rate(path))
             _import(whole, kind, warn)
     _require_libraries(path)
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    return bpy.context.scene
+    return _scene()
 
 
-def add_scenery(path: Path) -> list[Any]:
+def add_scenery(path: Path) -> list[Object]:
     """Import `path` into the open scene, whose timing stays as it is. Returns the new meshes."""
-    scene: Any = bpy.context.scene
+    scene = _scene()
     kind, rate, before = _kind(path, SCENERY), frame_rate(scene), set(scene.objects)
     with blaming(path):
         _import(path.absolute(), kind, print)
@@ -59,13 +59,19 @@ def add_scenery(path: Path) -> list[Any]:
 
 def blocked_drivers() -> list[tuple[str, str]]:
     """The data-block and path of each driver that failed for want of the file's scripts."""
-    owners: list[Any] = [*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys]
+    owners: list[Object | Armature | Key | Scene] = [
+        *bpy.data.objects,
+        *bpy.data.armatures,
+        *bpy.data.shape_keys,
+    ]
+    owners += bpy.data.scenes
     return [
         (owner.name, curve.data_path)
-        for owner in (*owners, *bpy.data.scenes)
+        for owner in owners
         if owner.animation_data
         for curve in owner.animation_data.drivers
-        if curve.driver.type == "SCRIPTED"
+        if curve.driver
+        and curve.driver.type == "SCRIPTED"
         and not (curve.mute or curve.driver.is_simple_expression or curve.driver.is_valid)
     ]
 
@@ -81,6 +87,11 @@ def missing_textures() -> list[Finding]:
     ]
 
 
+def _scene() -> Scene:
+    assert bpy.context.scene
+    return bpy.context.scene
+
+
 def _kind(path: Path, kinds: tuple[str, ...]) -> str:
     if path.suffix.lower() not in kinds:
         raise SinewError(f'Cannot read "{path}". Use one of: {", ".join(kinds)}')
@@ -92,14 +103,12 @@ def _kind(path: Path, kinds: tuple[str, ...]) -> str:
             raise Unreadable("it is empty. Export or copy it again")
         if head.startswith(b"version https://git-lfs"):
             raise Unreadable('it is only a Git LFS pointer. Run "git lfs pull"')
-        if b"FBXHeaderExtension:" in head:
-            raise Unreadable("it is an ASCII FBX. Export it again as a binary FBX")
     addons.enable_for(path.suffix.lower())
     return path.suffix.lower()
 
 
 def _import(path: Path, kind: str, warn: Warn) -> None:
-    scene: Any = bpy.context.scene
+    scene = _scene()
     ops = bpy.ops
     if kind in GLTF:
         others = set(scene.objects)
@@ -108,10 +117,11 @@ def _import(path: Path, kind: str, warn: Warn) -> None:
             done = ops.import_scene.gltf(filepath=str(tidy), disable_bone_shape=True)
         _reseat_on_bones(set(scene.objects) - others)
     elif kind == ".fbx":
-        before = set(bpy.data.actions)
-        done = ops.import_scene.fbx(filepath=str(path), anim_offset=0)
-        # The importer places the keys of a 29.97 fps file as if it were 30.
-        retime(set(bpy.data.actions) - before, 1 / scene.render.fps_base, delay=1)
+        before, is_binary = set(bpy.data.actions), _is_binary_fbx(path)
+        load = ops.import_scene.fbx if is_binary else ops.wm.fbx_import
+        done = load(filepath=str(path), anim_offset=0)
+        # The older importer places the keys of a 29.97 fps file as if it were 30.
+        retime(set(bpy.data.actions) - before, 1 / scene.render.fps_base if is_binary else 1, 1)
         set_rate(scene, frame_rate(scene))
     elif kind == ".bvh":
         capture = bvh_reading.read(path)
@@ -129,12 +139,21 @@ def _import(path: Path, kind: str, warn: Warn) -> None:
         raise ValueError("Blender's importer gave up")
 
 
-def _reseat_on_bones(imported: set[Any]) -> None:
+def _is_binary_fbx(path: Path) -> bool:
+    """Only the importer that came with Blender 4.5 reads the ASCII kind."""
+    with path.open("rb") as file:
+        is_ascii = b"FBXHeaderExtension:" in file.read(_HEAD)
+    if is_ascii and bpy.app.version < (4, 5):
+        raise Unreadable("it is an ASCII FBX. Use Blender 4.5 or newer, or export a binary FBX")
+    return not is_ascii
+
+
+def _reseat_on_bones(imported: set[Object]) -> None:
     """The glTF importer shortens a scaled armature's bones, and so shifts what hangs on them."""
     for item in imported:
-        if item.parent_type == "BONE":
-            length = item.parent.data.bones[item.parent_bone].length
-            item.matrix_parent_inverse.translation.y += length * (max(item.parent.scale) - 1)
+        if item.parent and item.parent.pose and item.parent_type == "BONE":
+            length = item.parent.pose.bones[item.parent_bone].bone.length
+            item.matrix_parent_inverse.translation.y += length * (max(item.parent.scale[:]) - 1)
 
 
 def _require_libraries(path: Path) -> None:
