@@ -13,7 +13,6 @@ from test_files import read_back
 import sinew
 from sinew.addon import demos
 from sinew.addon.demos.posing import animate, turn
-from sinew.addon.ragdoll.maths.banded import Banded
 from sinew.addon.ragdoll.maths.easing import ease
 from sinew.addon.ragdoll.maths.keys import through_keys
 from sinew.addon.scene import cast
@@ -83,13 +82,13 @@ def test_the_demo_gets_both_up_and_turns_them_back(scene):
 @pytest.mark.slow
 def test_the_moment_can_be_keyed_and_the_result_is_applied_and_exported(scene, tmp_path):
     floor()
-    figure = floored(person(135), BACK, 2.0)
+    figure = floored(person(135), SIDE, 2.0)
     figure.sinew.down_time, figure.sinew.turn_back = 0, False
     key(figure, "sinew.get_up_now", {1: 0, UP + 1: 1}, "CONSTANT")
     skin = risen(figure)
     assert_rises(skin)
     assert skin[UP + 2, :, 2].mean() < skin[UP - 10, :, 2].mean() + 0.005
-    assert away_from_first_pose(skin) > 0.3  # it faces the way that its head lay
+    assert away_from_first_pose(skin) > 0.3  # it faces the way that it came up
 
     bones = figure.pose.bones.keys()
     joints = playback.joints(cast.physics_rig(figure), bones)
@@ -110,11 +109,11 @@ def test_on_a_prop_it_blends_and_says_so(scene):
 @pytest.mark.slow
 def test_a_new_blow_floors_it_again(scene):
     floor()
-    figure = floored(person(230), FACE, 2.0)
+    figure = floored(person(260), FACE, 2.0)
     sinew.add_hit(figure, "chest", UP + 40, SIDE, 6.0)
     heights = risen(figure)[..., 2].mean(1)
-    assert heights[UP + 39] > 0.5 * heights[0]
-    assert heights[UP + 85] < 0.35 * heights[0]
+    assert heights[UP + 39] > 0.35 * heights[0]
+    assert heights[UP + 85] < 0.3 * heights[0]
     assert heights[-1] == pytest.approx(heights[0], abs=0.01)
 
 
@@ -173,27 +172,6 @@ def test_a_stout_body_finds_the_ground_on_which_it_lies(scene):
     report = sinew.bake()
     assert "got_up" in [moment.kind for moment in report.story]
     assert "Finds no ground" not in str(report)
-
-
-def test_banded_least_squares_agree_with_dense_ones():
-    random, rows, columns = np.random.default_rng(1), 6, 3
-    track, errors = random.normal(size=(rows, columns)), random.normal(size=(rows - 1, 2))
-    first, second = random.normal(size=(2, rows - 1, 2, columns))
-    system = Banded(rows, columns)
-    system.add_across(first, second, errors)
-    for order in range(3):
-        system.add_differences(order, np.full(columns, order + 1.0), track)
-
-    def every_error(step):
-        across = errors + (first @ step[:-1, :, None] + second @ step[1:, :, None])[..., 0]
-        bends = ((order + 1) ** 0.5 * np.diff(track + step, order, axis=0) for order in range(3))
-        return np.concatenate([across, *bends], axis=None)
-
-    start = every_error(0 * track)
-    slopes = [every_error(step) - start for step in np.eye(track.size).reshape(-1, *track.shape)]
-    assert system.solve().ravel() == pytest.approx(
-        np.linalg.lstsq(np.transpose(slopes), -start, None)[0]
-    )
 
 
 def test_a_curve_meets_its_keys_and_never_overshoots():

@@ -1,50 +1,93 @@
 """The way from lying on the ground back into the animation."""
 
+import random
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from ..fitting.limbs import anatomy_of
 from ..geometry.ground import Ground
+from ..maths import rotation as rot
 from ..maths.pose import Pose
+from ..maths.rotation import LEVEL
 from ..model.course import Clip, Course
 from ..model.shot import Character
-from .lying import choose_way
-from .physique import Physique
-from .rising import Wish, facing, plan_rise, yaw
-from .site import survey
+from .get_up.choosing import has_own_way, ways_up
+from .get_up.grounding import grounded
+from .get_up.judging import badness, faults_of
+from .get_up.script import LEAD_IN, START, Script, Wish, facing, yaw
+from .get_up.site import Others, survey
+from .get_up.way import Fallen
+from .optimiser.physique import Physique
+
+__all__ = ["LEAD_IN", "GetUpPlan", "has_own_way", "plan_get_up"]
+
+_TRIES = 3
+# A later way must be less bad by so much; and by so much more for each size that it suits less.
+_SECOND_CHOICE, _UNSUITED = 0.15, 5.0
+_TEMPO = (0.88, 1.1)  # times as long as usual, by the seed
 
 
 @dataclass(frozen=True)
 class GetUpPlan:
     clip: Clip  # starts on the frame on which it was planned
     onward: Course  # the animation, from the clip's last row on
+    route: str  # its name
 
 
 def plan_get_up(
-    character: Character, ground: Ground, frame: int, pose: Pose, course: Course, clip: Clip
+    character: Character,
+    ground: Ground,
+    frame: int,
+    pose: Pose,
+    course: Course,
+    clip: Clip,
+    others: Others = (),
 ) -> GetUpPlan | None:
     """From `pose` into `clip`, its animation on level ground, at the row that `course` has reached.
 
-    None if there is no way up from there.
+    It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
     anatomy, reflexes, row = anatomy_of(character), character.reflexes, round(course.animation_row)
-    physique, centres = Physique.of(character, row), pose.apply(character.bodies.centres)
-    site = survey(
-        lambda points: ground.under(points, frame).height,
-        ground.colliders,
-        frame,
-        centres,
-        character.heights(pose)[:, 0],
-        character.size,
-    )
-    way = site and choose_way(physique, anatomy, site, pose, character.get_ups, clip.fps)
-    if not (site and way):
+    physique = Physique.of(character, row)
+    site = survey(ground, others, frame, character, pose, float(physique.bottom(course.pose)))
+    if not site:
         return None
+    fallen, seed = Fallen(physique, anatomy, site, pose), f"{character.seed} {frame}"
     heading = yaw(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
-    wish = Wish(row, heading if reflexes.turn_back[frame] else None, reflexes.get_up_time[frame])
-    plan = plan_rise(physique, anatomy, site, way, clip, wish)
-    frames = np.minimum(frame + np.arange(len(plan.rows)), len(character.motion) - 1)
-    ride = ground.carrying(int(ground.under(centres[:1], frame).collider[0]), frame, frames)
-    onward = Course(clip, round(plan.rows[-1]), placement=ride[-1] @ plan.placement)
-    return GetUpPlan(clip.planned(ride[:, None] @ plan.motion, plan.rows), onward)
+    seconds, tempo = reflexes.get_up_time[frame], random.Random(seed).uniform(*_TEMPO)
+    wish = Wish(row, heading if reflexes.turn_back[frame] else None, seconds, tempo)
+    ways = list(islice(ways_up(fallen, character.get_ups, clip.fps, seconds, seed), _TRIES))
+    best, least = None, np.inf
+    for place, way in enumerate(ways):
+        if (
+            against := _SECOND_CHOICE * place + _UNSUITED * max(way.cost - ways[0].cost, 0)
+        ) > least:
+            break
+        script = Script(physique, anatomy, way, clip, wish)
+        motion = grounded(fallen, script, clip.fps)
+        if (bad := against + badness(faults_of(fallen, script, motion))) < least:
+            # The user's own action is theirs to judge, unless it does not fit the place at all.
+            best, least = (script, motion), -1.0 if way.is_action else bad
+    if not best:
+        return None
+    script, motion = best
+    rows, placement = script.rows(script.times), _placement(fallen, script, motion, clip)
+    frames = np.minimum(frame + np.arange(len(rows)), len(character.motion) - 1)
+    bearer = ground.under(physique.centre(motion[-1:]), frame).collider[0]
+    ride = ground.carrying(int(bearer), frame, frames)
+    onward = Course(clip, round(rows[-1]), placement=ride[-1] @ placement)
+    return GetUpPlan(clip.planned(ride[:, None] @ motion, rows), onward, script.way.route.name)
+
+
+def _placement(fallen: Fallen, script: Script, motion: Pose, clip: Clip) -> Pose:
+    """Takes the clip to where `motion` ends."""
+    turn, site = rot.multiply(script.turn, script.heading), fallen.site
+    row = min(round(script.rows(script.times)[-1]), len(clip) - 1)
+    shift = (motion.position[-1, 0] - rot.rotate(turn, clip.motion.position[row, 0])) * LEVEL
+    soles = fallen.physique.outline(motion[-round(START * clip.fps) :][0]).reshape(-1, 3)
+    lowest = soles[soles[:, 2].argmin()]
+    drop = site.floor(lowest) + site.rise(lowest) - script.floor
+    shift[2] = drop if abs(drop) > clip.character.sink else 0
+    return Pose(shift, turn)

@@ -1,0 +1,153 @@
+"""Puts the ways up in order, by how well each suits the way that a body lies, and by luck."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...fitting.limbs import Anatomy
+from ...maths import rotation as rot
+from ...maths.pose import Pose
+from ...maths.rotation import LEVEL, UP
+from ...model.joint_space import to_joints, to_world
+from ..optimiser.physique import Physique
+from .animal_routes import ON_FOUR_LEGS, ON_TWO_LEGS
+from .furniture import ways_down
+from .postures import Contact, Route, beat, is_upright, posed
+from .routes import FROM_THE_FLOOR
+from .site import WAYS
+from .way import Fallen, Way
+
+_UNLIKE = 0.13  # sizes: a first pose further off than this lies on another side of the body
+# What counts beside that unlikeness, in sizes:
+_BACK_DOWN = 1.0  # for each size by which the first posture's centre of mass is under the body's
+_UNBORNE, _EASY_RISE = 0.5, 0.04  # and by which it is over it, beyond the second
+_LUCK, _HURRY, _DETOUR = 0.035, 0.02, 0.02
+_SLIDE, _CLUTTER = 0.15, 1.5  # for each size that it has to slide; and of what is in its way
+_UNEVEN, _BLOCKED = 0.06, 0.2  # sizes of that which do not count, and beyond which all is alike
+_SLIDES = np.vstack([np.zeros(3), *(WAYS[::4] * far for far in (0.12, 0.25, 0.4, 0.55))])
+_BRISK, _WEARY = 2.5, 6.0  # a Duration of so many beats
+_GATHER, _GATHER_PACE = 0.3, 1.1  # beats to the first pose, and for each size that a body has to go
+
+
+def has_own_way(anatomy: Anatomy) -> bool:
+    """Whether it can get up without an action."""
+    return bool(_routes(anatomy))
+
+
+def ways_up(
+    fallen: Fallen, actions: tuple[Pose, ...], fps: float, seconds: float, seed: str
+) -> Iterator[Way]:
+    """Best first, and each route once: what spoils one side of it mostly spoils the other."""
+    own = [_laid(fallen, _acted(fallen.physique, action, fps)) for action in actions]
+    fitting = [way for way in own if way.cost < _UNLIKE]
+    ways = [*fitting, *(_weighed(fallen, way, seconds, seed) for way in _built_in(fallen))] or own
+    ways.sort(key=lambda way: (not way.is_action, way.cost))
+    ways = [_moved_clear(fallen, way) for way in _each_route(ways, fallen.site.is_plain)]
+    ways.sort(key=lambda way: (not way.is_action, way.cost))
+    for way in (*ways_down(fallen), *_each_route(ways, True)):
+        yield _entered(fallen, way)
+
+
+def _each_route(ways: list[Way], is_one_side_enough: bool) -> list[Way]:
+    keys = [(way.route.name, way.side * (not is_one_side_enough)) for way in ways]
+    return [way for place, way in enumerate(ways) if keys.index(keys[place]) == place]
+
+
+def _routes(anatomy: Anatomy) -> tuple[Route, ...]:
+    if is_upright(anatomy):
+        return FROM_THE_FLOOR
+    hips, head = anatomy.rest.position[[0, anatomy.head]]
+    has_level_back = len(anatomy.legs) == 2 and head[0] - hips[0] > (head[2] - hips[2]) / 2
+    return (ON_TWO_LEGS,) * bool(has_level_back) + (ON_FOUR_LEGS,) * (len(anatomy.legs) == 4)
+
+
+def _built_in(fallen: Fallen) -> Iterator[Way]:
+    routes = _routes(fallen.anatomy)
+    every = [posture for route in routes for posture in route.postures]
+    for side in (1, -1) if routes else ():
+        keys, seen = posed(fallen.physique, fallen.anatomy, every, side), set()
+        for route in routes:
+            times = np.array([posture.time for posture in route.postures])
+            own, keys = keys[: len(times)], keys[len(times) :]
+            for entry in (entry for entry in route.entries if route.postures[entry:] not in seen):
+                seen.add(route.postures[entry:])
+                entered = route._replace(detour=route.detour * (not entry))
+                yield _laid(fallen, Way(entered, times[entry:], own[entry:], side, entry))
+
+
+def _acted(physique: Physique, action: Pose, fps: float) -> Way:
+    keys = to_joints(physique.bodies, action)
+    keys.position[:, 0, 2] -= physique.bottom(action[-1]) - physique.skin
+    times = np.arange(1 - len(keys), 1) / fps / beat(physique)
+    return Way(Route("action", (), (), (), poised=0.0), times, keys)
+
+
+def _laid(fallen: Fallen, way: Way) -> Way:
+    """`way`, put on the floor so that it starts as near to the fallen body as can be."""
+    site, keys = fallen.site, way.keys.copy()
+    move, unlike = fallen.matched(keys[:1])
+    heights = keys.position[:, 0, 2] / keys.position[-1, 0, 2]
+    upright = np.clip(2 * heights - 1, 0, 1) * (len(fallen.anatomy.legs) < 4)
+    keys[:, 0] = Pose(site.centre, rot.mix(site.tilt, rot.IDENTITY, upright)) @ move @ keys[:, 0]
+    return replace(way, keys=keys, cost=unlike)
+
+
+def _weighed(fallen: Fallen, way: Way, seconds: float, seed: str) -> Way:
+    physique, route = fallen.physique, way.route
+    first = to_world(physique.bodies, way.keys[:1])[0]
+    rise = fallen.site.over(physique.centre(first))[2] - fallen.height
+    rise /= physique.size
+    cost = max(fallen.site.perch, 0) / physique.size
+    cost += _BACK_DOWN * max(-rise - 0.01, 0) + _UNBORNE * max(rise - _EASY_RISE, 0)
+    luck = sum(
+        share * random.Random(f"{seed} {of}").random()
+        for of, share in ((route.name, 1), (way.side, 0.3))
+    )
+    hurry = np.interp(seconds / beat(physique), (_BRISK, _WEARY), (1, -1)) if seconds else 0.0
+    cost += _LUCK * luck + _DETOUR * route.detour - _HURRY * hurry * route.haste
+    return replace(way, cost=way.cost + float(cost))
+
+
+def _moved_clear(fallen: Fallen, way: Way) -> Way:
+    """It first slides to where there is room, if that is worth it."""
+    physique, site, size = fallen.physique, fallen.site, fallen.physique.size
+    if site.is_plain:
+        return way
+    world = to_world(physique.bodies, way.keys[:: 1 + len(way.keys) // 12])
+    places = world.apply(physique.bodies.centres)[:, physique.solid].reshape(-1, 3)
+    places = places + 0.06 * size * WAYS[np.arange(len(places)) * 7 % len(WAYS)]  # for its flesh
+    slides = size * (_SLIDES + UP * (_SLIDES @ site.slope)[:, None])
+    blocked = (site.in_the_way(places + slides[:, None]) / size - _UNEVEN).clip(0, _BLOCKED)
+    costs = _CLUTTER * np.sqrt((blocked**2).mean(1)) + _SLIDE * rot.length(_SLIDES)
+    keys, best = way.keys.copy(), int(costs.argmin())
+    keys.position[:, 0] += slides[best]
+    mark = way.times[0] if best else None
+    return replace(way, keys=keys, mark=mark, cost=way.cost + float(costs[best]))
+
+
+def _entered(fallen: Fallen, way: Way) -> Way:
+    """`way`, after a first key that is the fallen body itself."""
+    physique, anatomy, keys, times = fallen.physique, fallen.anatomy, way.keys.copy(), way.times
+    low, high = keys.position[:2, 0, 2]
+    if way.entry and way.mark is None and high > low + 0.03 * physique.size:
+        # Between two postures, as high as its hips are already.
+        share = np.clip((fallen.pose.position[0, 2] - low) / (high - low) + 0.15, 0, 0.7)
+        keys[:1] = keys[:1].mix(keys[1:2], np.full((1, 1), share))
+        times = np.append(times[0] + share * (times[1] - times[0]), times[1:])
+    apart = rot.length(to_world(physique.bodies, keys[:1]).position[0] - fallen.pose.position)
+    slide = rot.length((keys.position[0, 0] - fallen.pose.position[0]) * LEVEL)
+    start = (
+        times[0] - _GATHER - _GATHER_PACE * (apart[physique.solid].max() + slide) / physique.size
+    )
+    # A hand that the first pose leans on slides there: with it in the air, nothing bears the chest.
+    leaned_on = {c.limb for c in way.route.contacts if c.start <= times[0] < c.end}
+    hands = {2, 3} - leaned_on if anatomy.arms and len(anatomy.legs) == 2 else set()
+    lifts = (Contact("hand", hand, start, times[0]) for hand in sorted(hands))
+    return replace(
+        way,
+        route=way.route._replace(swings=(*way.route.swings, *lifts)),
+        times=np.append(start, times),
+        keys=Pose.join([to_joints(physique.bodies, fallen.pose)[None], keys]),
+    )

@@ -1,0 +1,176 @@
+"""The floor, the furniture and the walls around a fallen body, in a form that is quick to ask."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry.ground import Ground
+from ...maths import rotation as rot
+from ...maths.limb_ik import arc
+from ...maths.pose import Pose
+from ...maths.rotation import LEVEL, UP, Array
+from ...model.shot import Character
+from .relief import Relief
+
+# In sizes:
+_REACH = 1.2  # to each side
+_BORNE = 0.05  # from the underside of a part to what it lies on
+_EDGE = 0.035  # the least step that has an upright face
+RAISED = 0.1  # over the floor: a trunk that lies this high is on something
+_KNEE, _HEAD = 0.33, 0.8  # over the floor: what is lower can be leant on; and what can be hit
+_DEEPEST = 0.7  # that it climbs down
+_RAYS = 48
+_ANGLES = 2 * np.pi * np.arange(_RAYS) / _RAYS
+WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES], 1)
+_FACES = np.stack(np.meshgrid(*[[-1.0, 0, 1]] * 3), -1).reshape(-1, 3)[np.arange(27) != 13]
+
+Under = Callable[[Array], Array]  # the height of what is below points, or -inf
+Others = Sequence[tuple[Character, Pose]]  # props and characters, each with its pose
+
+
+@dataclass(frozen=True)
+class Site:
+    centre: Array  # on the floor, which is a plane
+    slope: Array  # its rise for each metre along X and Y
+    perch: float  # how far over the floor the trunk lies
+    relief: Relief | None  # what else there is to lie on, as heights over the floor
+    clutter: Relief | None  # likewise, up to the height of a head
+    # For each of a fan of rays from the centre:
+    walls: Array  # (rays, 3): where it meets a wall, or a place far off
+    normals: Array  # (rays, 3): level, and out of that wall
+    is_walled: bool
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is nothing but the floor."""
+        return not (self.clutter or self.is_walled)
+
+    @property
+    def tilt(self) -> Array:
+        """Turns level ground to the floor's slope."""
+        return arc(UP, UP - self.slope)
+
+    def over(self, points: Array) -> Array:
+        """`points` from the centre, with their height over the floor."""
+        offsets = points - self.centre
+        return np.asarray(offsets - (offsets @ self.slope)[..., None] * UP)
+
+    def floor(self, points: Array) -> Array:
+        """(...): the floor's height at `points` (..., 3)."""
+        return np.asarray(self.centre[2] + (points - self.centre) @ self.slope)
+
+    def rise(self, points: Array) -> Array:
+        """(...): how far the ground at `points` is over the floor."""
+        return self.relief.height(self.over(points)) if self.relief else 0 * points[..., 0]
+
+    def gaps(self, points: Array) -> tuple[Array, Array]:
+        """How far `points` are outside the floor and the relief, and the way out."""
+        up = rot.unit(UP - self.slope)
+        if not self.relief:
+            return (points - self.centre) @ up, up
+        gaps, normals = self.relief.gaps(self.over(points))
+        return gaps * up[2], normals + normals[..., 2:] * (up - UP)
+
+    def wall_gaps(self, points: Array) -> tuple[Array, Array]:
+        """How far `points` are in front of the wall on their side, and its normal."""
+        offsets = points - self.centre
+        turns = np.arctan2(offsets[..., 1], offsets[..., 0]) / (2 * np.pi)
+        rays = np.round(turns * _RAYS).astype(int) % _RAYS
+        return rot.dot(points - self.walls[rays], self.normals[rays]), self.normals[rays]
+
+    def in_the_way(self, points: Array) -> Array:
+        """(...): metres of furniture, ledge or wall that there are at `points`."""
+        uneven = np.abs(self.clutter.height(self.over(points))) if self.clutter else 0.0
+        return np.asarray(np.maximum(uneven, -3 * self.wall_gaps(points)[0]))
+
+
+def survey(
+    ground: Ground, others: Others, frame: int, character: Character, pose: Pose, stood: float
+) -> Site | None:
+    """Around a character that lies in `pose`. None if it lies on nothing.
+
+    It climbs down from furniture, unless that is about the height at which it `stood`.
+    """
+    size, lying = character.size, pose.apply(character.bodies.centres)
+    under = _under(ground, frame, _solids(others, frame, lying.mean(0), _REACH * size))
+    levels = under(lying)
+    is_borne = character.heights(pose)[:, 0] - levels < _BORNE * size
+    if not is_borne.any():
+        return None
+    weights = character.bodies.masses * is_borne
+    order = np.where(is_borne, levels, np.inf).argsort()
+    bearer = order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]
+    level = levels[bearer]
+    lowest = level - (_DEEPEST if stood < level - RAISED * size else 2 * RAISED) * size
+    centre, slope = _plane(under, character.centre(pose) * LEVEL + UP * level, lowest, size)
+
+    def floor(points: Array) -> Array:
+        return np.asarray(centre[2] + (points - centre) @ slope)
+
+    def relief(ceiling: float) -> Relief | None:
+        def height(offsets: Array) -> Array:
+            base = floor(centre + offsets)
+            found = under((centre + offsets) * LEVEL + UP * (base + ceiling)[..., None])
+            return np.asarray(np.maximum(found - base, -size))
+
+        found = Relief.of(height, _REACH * size, _EDGE * size)
+        return found if np.abs(found.heights).max() > 1e-4 * size else None
+
+    heights = lying[:, 2] - floor(lying)
+    ceiling = max(heights[is_borne].max(), _KNEE * size)
+    clutter = relief(max(ceiling, _HEAD * size))
+    if clutter and (clutter.height(lying - centre) > heights + _BORNE * size).any():
+        ceiling = max(heights[is_borne].max(), RAISED * size)  # it lies under something
+    starts = centre + UP * np.linspace(ceiling, max(ceiling, _HEAD * size), 3)[:, None, None]
+    hits = ground.cast(starts, (WAYS + UP * (WAYS @ slope)[:, None]) * _REACH * size, frame)
+    distances = np.where(hits.is_wall, rot.length((hits.point - centre) * LEVEL), 10 * size)
+    nearest, is_wall = (distances.argmin(0), np.arange(_RAYS)), hits.is_wall.any(0)
+    normals = np.where(is_wall[:, None], rot.unit(hits.normal[nearest] * LEVEL), -WAYS)
+    walls, perch = centre + WAYS * distances[nearest][:, None], level - floor(lying[bearer])
+    low = clutter and relief(ceiling)
+    return Site(centre, slope, float(perch), low, clutter, walls, normals, bool(is_wall.any()))
+
+
+def _plane(under: Under, middle: Array, lowest: float, size: float) -> tuple[Array, Array]:
+    """A point over `middle` and the rise for each metre, of the plane that most ground is near."""
+    radii = np.array([0.15, 0.4, 0.55, 0.7, 0.85, 1.0])
+    offsets = (WAYS[::3] * radii[:, None, None] * size).reshape(-1, 3)
+    reaches = RAISED * size + rot.length(offsets)  # nothing steeper than 45 degrees is ground
+    rises = np.maximum(under(middle + offsets + UP * reaches[:, None]) - middle[2], -3 * size)
+    is_ground = rises > np.minimum(lowest - middle[2], -0.0)
+    is_ground |= np.abs(rises + np.roll(rises.reshape(6, -1), 8, 1).ravel()) < RAISED * size
+    if not is_ground.any():
+        return middle, np.zeros(3)
+    arms, plane = offsets / size + UP, UP * min(float(np.median(rises[is_ground])), 0)
+    for tolerance in np.geomspace(0.12, 0.02, 6) * size:
+        trust = is_ground / (1 + ((rises - arms @ plane) / tolerance) ** 2)
+        plane = np.linalg.lstsq(arms * trust[:, None], rises * trust, rcond=0.02)[0]
+    return middle + plane * UP, plane * LEVEL / size
+
+
+def _solids(others: Others, frame: int, middle: Array, reach: float) -> list[tuple[Array, ...]]:
+    """For each of their shapes nearby: its points, and the normals and levels of faces round it."""
+    found: list[tuple[Array, ...]] = []
+    for other, pose in others:
+        for shape in other.shapes:
+            place = pose[shape.body] @ (shape.pose[frame] if shape.is_rider else shape.pose)
+            points, normals = place.apply(shape.points), rot.rotate(place.rotation, _FACES)
+            if rot.length(middle - middle.clip(points.min(0), points.max(0))) < reach:
+                found.append((points, normals, (points @ normals.T).max(0)))
+    return found
+
+
+def _under(ground: Ground, frame: int, solids: list[tuple[Array, ...]]) -> Under:
+    def under(points: Array) -> Array:
+        heights = ground.under(points, frame).height
+        for own, normals, levels in solids:
+            is_near = ((points > own.min(0)) & (points * LEVEL < own.max(0) + 1e9 * UP)).all(-1)
+            rises = np.where(np.abs(normals[:, 2]) < 1e-9, 1e-9, normals[:, 2])
+            bounds = (levels - points[is_near] * LEVEL @ normals.T) / rises
+            top, bottom = bounds[:, rises > 0].min(1), bounds[:, rises < 0].max(1)
+            top[(top < bottom) | (top > points[is_near, 2])] = -np.inf
+            heights[is_near] = np.maximum(heights[is_near], top)
+        return heights
+
+    return under

@@ -1,0 +1,108 @@
+"""A body that has fallen, and a way up for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...fitting.limbs import Anatomy
+from ...maths import rotation as rot
+from ...maths.pose import Pose
+from ...maths.rotation import LEVEL, UP, Array
+from ...model.joint_space import to_world
+from ..optimiser.physique import Physique
+from .postures import Route
+from .site import Site
+
+_AXIS = 0.12  # sizes: how much the way that the hips and the chest face counts beside their places
+_LIMBS = 0.5  # how much the limbs count beside the trunk
+_AROUND = np.vstack([np.eye(2, 3), -np.eye(2, 3)])
+
+
+@dataclass(frozen=True)
+class Way:
+    """Key poses from lying to standing, timed so that it is on its feet at 0."""
+
+    route: Route
+    times: Array  # (keys,): in beats
+    keys: Pose  # (keys, bodies) in joint space
+    side: int = 1  # see `postures.paired`
+    entry: int = 0  # the route's posture at which it starts
+    cost: float = 0.0  # sizes between the body and the first pose, and what else is against it
+    mark: float | None = None  # until then it slides, to where the keys have its hips
+
+    @property
+    def is_action(self) -> bool:
+        return not self.route.postures
+
+    @property
+    def slides_until(self) -> float:
+        return -np.inf if self.mark is None else self.mark
+
+
+@dataclass(frozen=True)
+class Fallen:
+    physique: Physique
+    anatomy: Anatomy
+    site: Site
+    pose: Pose  # (bodies,) in the world
+
+    @cached_property
+    def height(self) -> float:
+        """Of its centre of mass, over what it lies on."""
+        return float(self.site.over(self.physique.centre(self.pose))[2] - max(self.site.perch, 0))
+
+    def matched(self, key: Pose) -> tuple[Pose, float]:
+        """The move over the floor that takes `key` (1, bodies) nearest to it, and sizes to go.
+
+        The move is in the floor's own axes, and leaves the hips over its hips.
+        """
+        first, shares = to_world(self.physique.bodies, key)[0], self._shares
+        ours, theirs = self._landmarks(first), self._own_landmarks
+        sine, cosine = (
+            shares @ rot.cross(ours, theirs)[:, 2],
+            shares @ rot.dot(ours, theirs * LEVEL),
+        )
+        turn = rot.from_vector(np.arctan2(sine, cosine) * UP)
+        shift = (self._level.position[0] - rot.rotate(turn, first.position[0])) * LEVEL
+        apart = rot.rotate(turn, ours) - theirs
+        return Pose(shift, turn), self._sizes(apart)
+
+    def unlike(self, world: Pose) -> float:
+        """Sizes between it and a pose (bodies,), as that is turned, wherever that is."""
+        apart = self._landmarks(world) - self._landmarks(self.pose)
+        return self._sizes(apart)
+
+    def _sizes(self, apart: Array) -> float:
+        return float(np.sqrt(self._shares @ rot.dot(apart, apart)) / self.physique.size)
+
+    @cached_property
+    def _level(self) -> Pose:
+        return Pose(self.site.centre, self.site.tilt).inverse() @ self.pose
+
+    @cached_property
+    def _own_landmarks(self) -> Array:
+        return self._landmarks(self._level)
+
+    @cached_property
+    def _shares(self) -> Array:
+        physique = self.physique
+        shares = physique.shares * physique.solid * np.where(physique.bodies.limbs() < 0, 1, _LIMBS)
+        shares = np.append(shares, [0.05] * 2 * len(_AROUND))
+        return np.asarray(shares / shares.sum())
+
+    def _landmarks(self, pose: Pose) -> Array:
+        """Each body's centre, and points around the hips and the chest: all about their middle.
+
+        In height too, since legs that cannot fold flat hold a key pose up.
+        """
+        centres, ways = (
+            pose.apply(self.physique.bodies.centres),
+            _AROUND * _AXIS * self.physique.size,
+        )
+        around = (
+            centres[body] + rot.rotate(self.anatomy.turn(pose, body), ways)
+            for body in (0, self.anatomy.chest)
+        )
+        marks = np.vstack([centres, *around])
+        return np.asarray(marks - self._shares @ marks)
