@@ -11,7 +11,7 @@ from .aircraft import (
 from .apply import apply
 from .commands.bake import bake, bake_steps
 from .commands.clear import clear
-from .commands.directing import PROFILES, add_hit, limb, only_these, set_bones, use_profile
+from .commands.directing import PROFILES, add_hit, limb, mark, only_these, set_bones, use_profile
 from .commands.holding import add_hold
 from .commands.setup import setup
 from .commands.stunts import add_blast, physics_between
@@ -59,6 +59,7 @@ __all__ = [
     "list_takes",
     "load_preset",
     "make_aircraft",
+    "mark",
     "mirror",
     "only_these",
     "physics_between",

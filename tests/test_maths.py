@@ -25,7 +25,7 @@ def random_poses(random, *shape):
 def random_tree(random, count=6):
     parents = np.array([-1, *(random.integers(body) for body in range(1, count))])
     rests = np.concatenate([[rot.IDENTITY], random_poses(random, count - 1).rotation])
-    return Bodies(("",) * count, parents, None, None, None, rests, None, None)
+    return Bodies(("",) * count, parents, None, None, None, rests, None, None, None)
 
 
 @given(rotations, rotations, vectors)

@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from .. import settings
 from ..errors import SinewError
+from ..presets import symmetry_of
 from ..ragdoll.fitting.skeleton import nearest_above
 from ..scene.curves import remove_action
 from ..scene.read.bodies import pose_bones, preview_skeleton, read_ragdoll
@@ -56,15 +57,40 @@ def limb(armature: Object, bone: str) -> list[str]:
     index = pose_bones(armature).find(named_bones(armature, bone)[0].name)
     ragdoll = read_ragdoll(armature, preview_skeleton(scene_of(armature), armature))
     bodies, body = ragdoll.bodies, max(int(ragdoll.tree.owners[index]), 0)
+    for own in bodies.anatomy.limbs:
+        if body in own.bodies:
+            return [bodies.names[member] for member in own.bodies]
     is_branch = np.bincount(bodies.parents[1:], minlength=len(bodies)) > 1
     is_first = is_branch[bodies.parents] | (bodies.parents <= 0)
     first = body if is_first[body] else nearest_above(bodies.parents, is_first)[body]
-    if bodies.limbs()[body] >= 0 and not bodies.carried()[first, bodies.limbs()[body]]:
-        first = bodies.limbs()[body]  # a finger belongs to its arm
-    members = bodies.carried()[first]
-    if bodies.limbs()[body] < 0:
-        members = members & (bodies.limbs() < 0)
+    members = bodies.carried()[first] & (bodies.limbs() == bodies.limbs()[body])
     return [name for name, is_member in zip(bodies.names, members, strict=True) if is_member]
+
+
+def mark(armature: Object, bones: str | Iterable[str], part: str) -> None:
+    """Say what these bones and their twins on the other side are, and set it up again.
+
+    `part` is LEG for a thigh, ARM for an upper arm, END for a foot or a hand, HEAD, NONE for a
+    chain that is no limb, or AUTO to take a mark away.
+    """
+    names, twins = {bone.name for bone in named_bones(armature, bones)}, symmetry_of(armature).twins
+    before = {bone.name: settings.of(bone).part for bone in pose_bones(armature)}
+    try:
+        if part == "HEAD":  # there is only one
+            set_bones(armature, [name for name in before if before[name] == part], part="AUTO")
+        set_bones(
+            armature, names | {twins.get(name, name) for name in names if part != "HEAD"}, part=part
+        )
+        setup(armature)
+    except SinewError:
+        for bone in pose_bones(armature):
+            if settings.of(bone).part != before[bone.name]:
+                settings.of(bone).part = before[bone.name]
+        raise
+    finally:
+        for bone in pose_bones(armature):
+            if settings.of(bone).part == "AUTO":
+                settings.of(bone).property_unset("part")
 
 
 def only_these(armature: Object, bones: str | Iterable[str], looseness: float = 0.6) -> None:
@@ -87,7 +113,7 @@ def use_profile(armature: Object, name: str) -> None:
     if not _bodies(armature):
         setup(armature)
     ragdoll = read_ragdoll(armature, preview_skeleton(scene_of(armature), armature))
-    hips, limbs = {leg.hip for leg in ragdoll.legs}, ragdoll.bodies.limbs()
+    hips, limbs = {leg.hip for leg in ragdoll.bodies.anatomy.legs}, ragdoll.bodies.limbs()
     for body, bone in enumerate(ragdoll.bodies.names):
         part = "trunk" if body else "root"
         if limbs[body] >= 0:

@@ -74,10 +74,9 @@ def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> s
     finish(recording.record(scene))
     corners = np.array(other.bound_box) @ recording.matrices[other][0, :3, :3].T
     middle = corners.mean(0) + recording.matrices[other][0, :3, 3]
-    on_arms = (bodies.limbs() >= 0) & ~np.isin(bodies.limbs(), [leg.hip for leg in ragdoll.legs])
-    is_hand = on_arms & bodies.hinges[bodies.parents]
+    hands = [arm.foot for arm in bodies.anatomy.arms + bodies.anatomy.more_arms]
     distances = np.linalg.norm(ragdoll.motion.position[0] - middle, axis=1)
-    return bodies.names[int(np.lexsort((distances, ~on_arms, ~is_hand))[0])]
+    return bodies.names[min(hands or range(len(bodies)), key=lambda body: distances[body])]
 
 
 def _place(scene: Scene, empty: Object) -> None:

@@ -9,12 +9,12 @@ from bpy.types import Object, PoseBone, Scene
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll.fitting.anatomy import anatomical_parents, build_tree, choose_bodies
+from ..ragdoll.fitting.anatomy import build_tree, choose_bodies, laid_out
 from ..ragdoll.fitting.joints import fit_joints
 from ..ragdoll.run.threads import one_thread
 from ..scene import cast
 from ..scene.evaluate.edit_mode import out_of_edit_mode
-from ..scene.read.bodies import joint_settings, pose_bones, preview_skeleton, read_ragdoll
+from ..scene.read.bodies import joint_settings, marked_parts, pose_bones, preview_skeleton
 from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
 
@@ -46,12 +46,15 @@ def setup(armature: Object, reflexes: bool | None = None, falls: bool | None = N
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
     skeleton = preview_skeleton(scene, armature)
-    links = anatomical_parents(skeleton)
-    for bone, is_body in zip(bones, choose_bodies(skeleton, links).tolist(), strict=True):
+    parts = marked_parts(armature)
+    links, layout = laid_out(skeleton, parts)
+    chosen = choose_bodies(skeleton, links, layout)
+    chosen[list(parts)] = True
+    for bone, is_body in zip(bones, chosen.tolist(), strict=True):
         _suggest(bone, {"is_body": is_body})
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if is_body.any():
-        tree = build_tree(skeleton, links, is_body)
+        tree = build_tree(skeleton, links, layout, is_body)
         for row, joint in fit_joints(skeleton, tree).items():
             _suggest(bones[row], joint_settings(joint, skeleton.matrices[skeleton.usual[0], row]))
     own = settings.of(armature)
@@ -62,8 +65,8 @@ def setup(armature: Object, reflexes: bool | None = None, falls: bool | None = N
         own.reflexes = True
     if falls is False:
         own.knock_down = False
-    elif (falls or (is_new and own.reflexes)) and is_body.any():
-        for name, value in _FALLS.items() if read_ragdoll(armature, skeleton).legs else ():
+    elif layout.legs and (falls or (is_new and own.reflexes)):
+        for name, value in _FALLS.items():
             if falls or not own.is_property_set(name):
                 setattr(own, name, value)
     stamp(armature)

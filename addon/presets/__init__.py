@@ -20,6 +20,8 @@ from .symmetry import mirror_bone, symmetry_of
 
 __all__ = ["copy_setup", "load_preset", "mirror", "mirror_bone", "save_preset", "symmetry_of"]
 
+_FITTED_TO = {"is_body", "part"}  # the settings by which Set Up fits the joints
+
 
 def save_preset(armature: bpy.types.Object, path: str | PathLike[str]) -> None:
     """Write the set-up of `armature` as JSON."""
@@ -49,7 +51,8 @@ def mirror(armature: bpy.types.Object, side: str = "LEFT") -> list[str]:
     givers = [pair[side == "RIGHT"] for pair in symmetry.right_of.items()]
     before = {bone.name: values.read(settings.of(bone)) for bone in bones}
     for name in givers:
-        settings.of(bones[symmetry.twins[name]]).is_body = settings.of(bones[name]).is_body
+        given = {key: getattr(settings.of(bones[name]), key) for key in _FITTED_TO}
+        values.write(settings.of(bones[symmetry.twins[name]]), given)
     setup(armature)  # fits the bodies that have just been added
     for name in givers:
         mirror_bone(bones[name], symmetry)
@@ -76,8 +79,7 @@ def _impose(armature: bpy.types.Object, preset: Preset) -> list[str]:
     given = {ours: preset.bones[theirs] for theirs, ours in found.items()}
     setup(armature)
     for name, chosen in given.items():
-        if "is_body" in chosen:
-            settings.of(bones[name]).is_body = chosen["is_body"]
+        values.write(settings.of(bones[name]), {key: chosen[key] for key in _FITTED_TO & {*chosen}})
     setup(armature)  # fits the bodies that have just been added
     for name, chosen in given.items():
         own = settings.of(bones[name])

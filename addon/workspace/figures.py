@@ -8,8 +8,8 @@ from bpy.types import Object, Scene
 
 from .. import settings
 from ..progress import finish
+from ..ragdoll.fitting.masses import weigh
 from ..ragdoll.fitting.ragdoll import Ragdoll, animated_range
-from ..ragdoll.fitting.shapes import weigh
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.check import fingerprints
@@ -33,6 +33,7 @@ class Body:
     triangles: Array  # (triangles, 3, 3), from the centre
     normals: Array  # (triangles, 3)
     used: Array  # (3, 2): the least and greatest angles that the animation was seen to use
+    part: str  # LEG, ARM or HEAD; empty for any other
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,6 @@ class Figure:
     bodies: dict[str, Body]  # by bone, depth first
     size: float  # in scene units
     path: Array  # (frames, 3) of its root, on a few frames
-    has_legs: bool
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ def masses(scene: Scene, source: Object) -> dict[str, float]:
     ragdoll, volume = _known[source.session_uid].ragdoll, scale**3
     names, total = ragdoll.bodies.names, settings.of(source).mass
     given = np.array([settings.of(bones_of(source)[name]).mass for name in names])
-    found = weigh(ragdoll.shapes, ragdoll.bodies.parents, given / volume, total / volume)[0]
-    return dict(zip(names, (found * volume).tolist(), strict=True))
+    found = weigh(ragdoll.natural_masses * volume, given, total)
+    return dict(zip(names, found.tolist(), strict=True))
 
 
 def forget() -> None:
@@ -103,7 +103,11 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         animated_range(ragdoll.bodies, ragdoll.motion[[row]]) for row in range(len(ragdoll.motion))
     ]
     used = np.stack([np.min(ranges, (0, 3)), np.max(ranges, (0, 3))], -1)
-    bodies: dict[str, Body] = {}
+    anatomy, bodies = ragdoll.bodies.anatomy, dict[str, Body]()
+    parts = dict.fromkeys(anatomy.neck[-1:], "HEAD")
+    for limb in anatomy.limbs:
+        part = "LEG" if any(limb is leg for leg in anatomy.legs) else "ARM"
+        parts |= dict.fromkeys((*limb.segments, *limb.extremity), part)
     for row, (name, shape) in enumerate(zip(names, ragdoll.shapes, strict=False)):
         matrix = ragdoll.skeleton.matrices[0, ragdoll.tree.bones[row]]
         to_bone = np.linalg.inv(matrix) @ (ragdoll.motion[0, row] @ shape.pose).matrix()
@@ -114,9 +118,15 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         depth = bodies[parent].depth + 1 if row else 0
         surface = _hull(points)
         bodies[name] = Body(
-            name, parent, depth, to_bone[:3, 3], *surface, as_on_bone(used[row], matrix)
+            name,
+            parent,
+            depth,
+            to_bone[:3, 3],
+            *surface,
+            as_on_bone(used[row], matrix),
+            parts.get(row, ""),
         )
-    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0], bool(ragdoll.legs))
+    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0])
 
 
 def _hull(points: Array) -> tuple[Array, Array]:

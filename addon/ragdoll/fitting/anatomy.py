@@ -1,5 +1,6 @@
 """Which bone hangs on which, and which deserve a body: from joints and skin, never from names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .layout import NO_LAYOUT, Layout, Marks, Run, find_layout
 from .skeleton import Skeleton, nearest_above, sum_below, top_down
 
 _OWN_SHARE = 0.005  # of the skin, that a body moves by itself
@@ -22,6 +24,30 @@ class Tree:
     parents: Array  # (bodies,)
     owners: Array  # (bones,): the body that each bone rides on; -1 stays as animated
     links: Array  # (bones,): see `anatomical_parents`
+    layout: Layout = NO_LAYOUT
+
+    def along(self, bones: Sequence[int]) -> list[int]:
+        """The bodies of those `bones` that have one."""
+        return [int(self.owners[bone]) for bone in bones if bone in self.bones]
+
+    def path(self, body: int) -> list[int]:
+        """From the root to `body`."""
+        return [*self.path(int(self.parents[body])), body] if body >= 0 else []
+
+    def below(self, body: int) -> list[int]:
+        """`body` and all that it carries."""
+        count = sum_below(self.parents, np.ones(len(self.parents)))[body]
+        return list(range(body, body + int(count)))
+
+    def limb(self, run: Run) -> tuple[list[int], int | None]:
+        """The bodies of its segments and of its foot, where the user may have taken some away."""
+        bodies, ends = self.along(run.bones), self.along(run.line[run.cuts[-1] :])
+        return (bodies, ends[0]) if ends and len(bodies) > 1 else ([*bodies, *ends[:1]], None)
+
+    def jointed(self, runs: Sequence[Run]) -> list[tuple[int, Run]]:
+        """Those of the pairs in `runs` that have two segments with bodies, with their places."""
+        has_two = [len(self.limb(run)[0]) > 1 for run in runs]
+        return [(at, run) for at, run in enumerate(runs) if has_two[at] and has_two[at ^ 1]]
 
 
 def anatomical_parents(skeleton: Skeleton) -> Array:
@@ -35,7 +61,11 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     bones = np.flatnonzero(skinned)
     poses = skeleton.samples(_LOOKS)
     wander = _wander(poses, bones, links[bones])
-    doubtful = bones[(links[bones] < 0) | (wander > 0.04 * skeleton.size)]
+    is_astray = wander > 0.04 * skeleton.size
+    for top in bones[links[bones] < 0]:  # in a clip that stands still, only its place tells
+        on_top = links[bones] == top
+        is_astray[on_top] |= _outside(skeleton, poses, bones[on_top], top)[0] > 0.08 * skeleton.size
+    doubtful = bones[(links[bones] < 0) | is_astray]
     if len(doubtful) == 1:
         return links
     roots = doubtful[links[doubtful] < 0]
@@ -56,30 +86,50 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     return links
 
 
-def choose_bodies(skeleton: Skeleton, links: Array) -> Array:
-    """Whether each bone should have a body."""
+def laid_out(skeleton: Skeleton, marks: Marks) -> tuple[Array, Layout]:
+    """`anatomical_parents`, and the limbs. A thigh counts even if a dress has replaced its skin."""
+    links, is_known = anatomical_parents(skeleton), skeleton.shares > 1e-7
+    is_bridge, poses = np.zeros(len(links), bool), skeleton.samples(1)
+    is_believed = links == nearest_above(skeleton.parents, is_known)
+    for bone in np.flatnonzero(is_believed & (links >= 0) & ~is_known[skeleton.parents]).tolist():
+        between = skeleton.parents[bone]
+        gap, near = _outside(skeleton, poses, np.array([bone, between]), links[bone])[0]
+        is_bridge[between] |= gap > 0.08 * skeleton.size and near < gap / 3
+    links = _with_unskinned(skeleton, links, is_bridge)
+    return links, find_layout(skeleton, links, marks)
+
+
+def choose_bodies(skeleton: Skeleton, links: Array, layout: Layout) -> Array:
+    """Whether each bone should have a body. The parts of a limb do, however little they move."""
+    runs, is_part = layout.legs + layout.arms, np.zeros(len(links), bool)
+    is_part[[run.line[cut] for run in runs for cut in run.cuts if cut < len(run.line)]] = True
+    is_part[list(layout.neck[-1:])] = True
     own, total = skeleton.shares.copy(), sum_below(links, skeleton.shares)
     siblings = np.bincount(links + 1)[links + 1]
     is_finger = (siblings > 2) & (total < 0.02) & (total[links] < 0.12)
+    palms = [arm.line[: arm.cuts[-1] + 1][-1] for arm in layout.arms]
+    is_finger |= np.isin(nearest_above(links, is_part), palms)  # and so is what a hand holds
     major = (total > _LIMB_SHARE) & ~is_finger
     heads = skeleton.samples(1).position[0]
     # Two joints at one point, like a capture's hips, are one joint.
     is_merged = ~major | (rot.length(heads - heads[links]) < 1e-3 * skeleton.size)
-    is_merged[_twist_bones(skeleton, links, total > _LIMB_SHARE / 2)] = True
+    is_merged[_side_twists(skeleton, links, total > _LIMB_SHARE / 2)] = True
+    is_merged[[bone for run in runs for bone in run.bones]] = True
+    is_merged &= ~is_part
     for bone in reversed(top_down(links)):
         if is_merged[bone] and links[bone] >= 0:
             own[links[bone]] += own[bone]
             own[bone] = 0
-    chosen = major & (own > _OWN_SHARE)
+    chosen = is_part | (major & (own > _OWN_SHARE))
     chosen[_common_ancestor(links, chosen if chosen.any() else own == own.max())] = True
     return np.asarray(chosen)
 
 
-def tree_of(skeleton: Skeleton, is_body: Array) -> Tree:
-    return build_tree(skeleton, anatomical_parents(skeleton), is_body)
+def tree_of(skeleton: Skeleton, is_body: Array, marks: Marks) -> Tree:
+    return build_tree(skeleton, *laid_out(skeleton, marks), is_body)
 
 
-def build_tree(skeleton: Skeleton, links: Array, is_body: Array) -> Tree:
+def build_tree(skeleton: Skeleton, links: Array, layout: Layout, is_body: Array) -> Tree:
     """Join the bodies up. A root is added if they have none, or leave much of the skin behind."""
     links = _with_unskinned(skeleton, links, is_body)
     is_body = is_body.copy()
@@ -95,7 +145,7 @@ def build_tree(skeleton: Skeleton, links: Array, is_body: Array) -> Tree:
     owners = body_of[np.where(is_body, np.arange(len(links)), above)]
     owners[(owners < 0) & (skeleton.shares > 1e-7)] = 0
     _adopt_helpers(skeleton, owners, bones)
-    return Tree(bones, body_of[above[bones]], owners, links)
+    return Tree(bones, body_of[above[bones]], owners, links, layout)
 
 
 def _common_ancestor(links: Array, chosen: Array) -> int:
@@ -105,7 +155,7 @@ def _common_ancestor(links: Array, chosen: Array) -> int:
 
 def _with_unskinned(skeleton: Skeleton, links: Array, is_body: Array) -> Array:
     """`links`, with the bodies that the user gave to bones without skin."""
-    links, known = links.copy(), skeleton.shares > 1e-7
+    links, known = links.copy(), (skeleton.shares > 1e-7) | (links >= 0)
     for bone in top_down(skeleton.parents):
         if is_body[bone] and not known[bone]:
             known[bone] = True
@@ -146,65 +196,34 @@ def _wander(poses: Pose, bones: Array, carriers: Array) -> Array:
 
 def _attachment_costs(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> Array:
     """How ill the head of each of `bones` sits in the skin of `carrier`."""
-    points, weights = skeleton.skin.weights.of_bone(carrier)
-    skin = skeleton.local_skin(carrier, points[weights >= weights.max() / 3])
-    local = poses[0, carrier].inverse().apply(poses.position[0, bones])
-    outside = rot.length(local - np.clip(local, skin.min(0), skin.max(0)))
+    outside, off_centre = _outside(skeleton, poses, bones, carrier)
     # Among skins that all hold the head, the larger is the likelier carrier.
     slight = 0.02 * skeleton.size * (1 - min(1, skeleton.shares[carrier] / 0.02))
     wander = _wander(poses, bones, np.array([carrier]))
-    return np.asarray(2 * wander + outside + 0.1 * rot.length(local - skin.mean(0)) + slight)
+    return np.asarray(2 * wander + outside + 0.1 * off_centre + slight)
 
 
-def _twist_bones(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
-    """Bones that only share out a limb's roll. A joint there would break the limb in the middle."""
-    heads = skeleton.samples(_LOOKS).position
+def _outside(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> tuple[Array, Array]:
+    """How far the heads of `bones` are from the skin of `carrier`, and from its middle."""
+    points, weights = skeleton.skin.weights.of_bone(carrier)
+    skin = skeleton.local_skin(carrier, points[weights >= weights.max() / 3])
+    local = poses[0, carrier].inverse().apply(poses.position[0, bones])
+    nearest = np.clip(local, skin.min(0), skin.max(0))
+    return rot.length(local - nearest), rot.length(local - skin.mean(0))
+
+
+def _side_twists(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
+    """Last bones that lie along their parent, and only share out its roll."""
+    heads, twists = skeleton.samples(1).position[0], []
     children = [np.flatnonzero(major & (links == bone)) for bone in range(len(links))]
-    twists: list[int] = []
-    for bone in top_down(links):
-        parent = links[bone]
-        if not major[bone] or parent < 0:
-            continue
-        if len(children[bone]) == 1:
-            is_twist = parent not in twists and _halves_a_limb(
-                skeleton, heads, links, bone, children
-            )
-        else:
-            onward = [other for other in children[parent] if other != bone and len(children[other])]
-            if len(children[parent]) > 1 and not onward:  # beside a hand or a foot
-                onward = [other for other in children[parent] if other != bone]
-            is_twist = not len(children[bone]) and any(
-                _lies_along(skeleton, bone, *heads[0, [bone, parent, other]]) for other in onward
-            )
-        if is_twist:
+    for bone in np.flatnonzero(major & (links >= 0)).tolist():
+        others = [other for other in children[links[bone]] if other != bone]
+        onward = [other for other in others if len(children[other])] or others
+        if not len(children[bone]) and any(
+            _lies_along(skeleton, bone, *heads[[bone, links[bone], other]]) for other in onward
+        ):
             twists.append(bone)
     return twists
-
-
-def _halves_a_limb(
-    skeleton: Skeleton, heads: Array, links: Array, bone: int, children: list[Array]
-) -> bool:
-    """Whether `bone` stays halfway between its neighbours, as does a twin on the other side."""
-
-    def half_length(middle: int) -> float:
-        if links[middle] < 0 or len(children[middle]) != 1:
-            return np.nan
-        start, end = heads[:, links[middle]], heads[:, children[middle][0]]
-        span = rot.length(end - start)
-        is_halfway = (rot.length(heads[:, middle] - (start + end) / 2) < 0.02 * span).all()
-        return float(span[0] / 2) if is_halfway else np.nan
-
-    def line_of(start: int) -> set[int]:
-        line = {start}
-        while links[start] >= 0 and len(children[links[start]]) == 1:
-            line.add(start := links[start])
-        return line
-
-    own = half_length(bone)
-    if not own > 0.04 * skeleton.size:
-        return False
-    others = [other for other in range(len(links)) if abs(half_length(other) / own - 1) < 0.03]
-    return any(not line_of(other) & line_of(bone) for other in others)
 
 
 def _lies_along(skeleton: Skeleton, bone: int, head: Array, start: Array, end: Array) -> bool:

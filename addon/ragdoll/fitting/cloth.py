@@ -13,7 +13,7 @@ from ..maths.rotation import Array
 from ..model.cloth import Cloth
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Character, Mode
-from .limbs import find_anatomy
+from .limbs import anatomy_of
 from .ragdoll import admitting
 from .seams import lapped, sew
 from .skeleton import nearest_above, sphere_points, spread
@@ -87,7 +87,7 @@ def _hanging(character: Character, may_move: Array) -> Array:
     if not found.any():
         return np.asarray(found)
     thin, wide, long = np.sort([shape.size for shape in character.shapes[: len(bodies)]]).T
-    anatomy, carried = find_anatomy(character), bodies.carried()
+    anatomy, carried = anatomy_of(character), bodies.carried()
     lines = [limb.bodies for limb in (*anatomy.legs, *anatomy.arms)] + [anatomy.neck, anatomy.trunk]
     for line in map(list, lines):
         found[line] &= (thin < _THIN * wide)[line].all()  # a cape can pass for a neck
@@ -99,7 +99,7 @@ def _hanging(character: Character, may_move: Array) -> Array:
 def _pinching(character: Character, is_cloth: Array) -> Array:
     """(cloth, bodies): a skirt and the arms. Animation leaves no room between hand and thigh."""
     pairs = np.zeros((len(is_cloth),) * 2, bool)
-    anatomy = find_anatomy(character, without=is_cloth)
+    anatomy = anatomy_of(character)
     if not (anatomy.arms and anatomy.legs):
         return pairs
     is_low = is_cloth & ~character.bodies.carried()[anatomy.chest]

@@ -7,7 +7,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .skeleton import Skin, nearest_above, sphere_points, spread, sum_below
+from .skeleton import Skin, extent, nearest_above, sphere_points, spread, sum_below
 from .weights import Weights
 
 _BALL = sphere_points(30)
@@ -25,6 +25,7 @@ def flesh_out(
     """
     matrices = matrices[rows[spread(len(rows), 13)]]
     used = used.copy() if used.any() else ~used
+    parents = _with_feet_joined(rest[:, :3, 3], parents, used)
     used &= ~_is_scaffolding(matrices, rest[:, 2, 3], parents, used)
     heads = matrices[0, :, :3, 3]
     tails = heads + matrices[0, :, :3, 1] * lengths[:, None]
@@ -35,8 +36,9 @@ def flesh_out(
     is_last = used & ~np.isin(np.arange(len(used)), above)
     branches = (np.bincount(above + 1)[1:] > 1).any()
     # Importers end each chain on a bone that is never animated, and make up its tail.
-    is_marker = is_last & branches & _is_rigid(matrices, above)
     is_wild = (rot.length(tails - heads) > 0.4 * size) & (not few)
+    is_made_up = is_wild | np.isclose(lengths, lengths[above], rtol=0.01)
+    is_marker = is_last & branches & is_made_up & _is_rigid(matrices, above)
     tails = np.where(is_wild[:, None], heads + 0.4 * (heads - heads[above]), tails)
     tails[is_marker] = heads[is_marker]
 
@@ -49,7 +51,11 @@ def flesh_out(
     radii = np.minimum(radii, np.maximum(reach / 2, size * (0.004 + load / 8)))
     areas = radii * np.maximum(reach, 1e-3 * size)
     if branches:
-        top = np.where(used, rest[:, 2, 3], -np.inf).argmax()
+        levels = np.where(used, rest[:, 2, 3], -np.inf)
+        highest = np.argsort(-levels)
+        while len(highest) > 2 and np.ptp(rest[highest[:2], 2, 3]) < 1e-4 * size:
+            highest = highest[2:]  # ears and horns come in pairs
+        top = highest[0]
         skull = np.flatnonzero(bones == (above[top] if is_marker[top] else top))[:1]
         starts[skull] = ends[skull] = (starts[skull] + 2 * ends[skull]) / 3
         radii[skull], areas[skull] = _SKULL * size, 2 * (_SKULL * size) ** 2
@@ -59,6 +65,24 @@ def flesh_out(
     count = len(bones)
     weights = Weights.of((count, len(parents)), np.arange(count), bones, np.ones(count))
     return Skin(rows[:1], points, areas / areas.sum(), weights, is_real=False)
+
+
+def _with_feet_joined(heads: Array, parents: Array, used: Array) -> Array:
+    """`parents`, with a foot that is a child of the root hung on the shin that points at it."""
+    above, joined = np.where(used, nearest_above(parents, used), -1), parents.copy()
+    is_last, size = used & (above >= 0) & ~np.isin(np.arange(len(used)), above), extent(heads[used])
+    loose = np.flatnonzero(used & ((above < 0) | (above[above] < 0)) & (sum_below(above, used) < 4))
+    spans = heads - heads[above]
+    for shin in np.flatnonzero(is_last & (rot.length(spans) > 0.06 * size) & bool(len(loose))):
+        ways, thigh = heads[loose] - heads[shin], spans[shin]
+        fits = np.where(
+            np.abs(rot.length(ways) / rot.length(thigh) - 1.25) < 0.75,
+            rot.unit(ways) @ rot.unit(thigh),
+            0,
+        )
+        if fits.max() > 0.85 and thigh[2] < 0:
+            joined[loose[fits.argmax()]] = shin
+    return joined
 
 
 def _is_rigid(matrices: Array, above: Array) -> Array:

@@ -1,16 +1,15 @@
 """Default joints: which are knees and elbows, which way they bend, and how far each may turn."""
 
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from ..maths import rotation as rot
 from ..maths.pose import Pose
-from ..maths.rotation import UP, Array
+from ..maths.rotation import Array
 from .anatomy import Tree
-from .skeleton import Skeleton, sum_below
-from .spine import spine_limits
+from .skeleton import Skeleton
 
 # Degrees from the rest pose: (bend, twist, side). A limb's joints all bend about its hinge's axis.
 _LINK = ((-30, 30), (-25, 25), (-22, 22))
@@ -19,13 +18,13 @@ _HAUNCH = ((-70, 20), (-15, 15), (-20, 20))  # the thigh of a leg whose hinge is
 _SHOULDER = ((-55, 100), (-55, 55), (-95, 95))
 _COLLAR = ((-15, 15), (-10, 10), (-15, 15))
 _ANKLE = ((-55, 45), (-15, 15), (-15, 15))
-_WRIST = ((-45, 45), (-50, 50), (-45, 45))
+_WRIST = ((-45, 45), (-50, 50), (-75, 75))
 _HINGE_PLAY = 4
 _HINGE_REACH = 145  # from straight
-_LOW = 0.2  # sizes over its lowest point, within which a foot is for most of a clip
-_SOLE = 0.07  # and in the rest pose
-_ALIKE = 0.05  # of their length, by which limbs of one kind may differ
-_FRONT = np.array([0.0, -1.0, 0.0])
+# Over all the joints of the back, and of the neck. Forward is positive.
+_BACK = np.array(((-15, 70), (-25, 25), (-25, 25)))
+_NECK = np.array(((-25, 45), (-40, 40), (-25, 25)))
+_FEWEST, _MOST = 1.5, 3  # joints that share it: one alone would crease, and a long neck is supple
 
 
 @dataclass(frozen=True)
@@ -52,157 +51,90 @@ class Joint:
         return bounds
 
 
-@dataclass(frozen=True)
-class _Limb:
-    bodies: list[int]
-    hinge: int
-    lengths: Array  # above and below the hinge
-    twin: tuple[int, ...] = ()  # its bodies
-
-
 def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
     """A joint for every bone that moves skin, since the user may give any of them a body."""
-    rest = rot.to_matrix(Pose.of(skeleton.rest).rotation)
-    reach = reaches(skeleton, tree)
+    layout, rest = tree.layout, rot.to_matrix(Pose.of(skeleton.rest).rotation)
+    (forward, sideways, _), reach = layout.axes, _reaches(skeleton, tree)
     along = np.einsum("bij,bj->bi", rest, reach)
-    limbs = _limbs(skeleton, tree, along[tree.bones])
-    legs = _legs(skeleton, tree, limbs)
-    forward = _forward(skeleton, tree, reach, rest, legs)
-    sideways = rot.cross(UP, forward)
 
     def joint(bone: int, across: Array, degrees: object, kind: str = "BALL") -> Joint:
         return Joint(kind, rot.aim(reach[bone], across @ rest[bone]), np.radians(np.array(degrees)))
 
     fitted = np.union1d(np.flatnonzero(skeleton.shares > 1e-7), tree.bones)
     joints = {bone: joint(bone, sideways, _LINK) for bone in fitted.tolist()}
-    starts, hips = ([limb.bodies[0] for limb in some] for some in (limbs, legs))
-    for body, degrees in spine_limits(skeleton, tree, starts, hips, sideways).items():
-        bone = int(tree.bones[body])
-        joints[bone] = joint(bone, sideways, degrees)
-    for limb in limbs:
-        is_leg = any(limb is leg for leg in legs)
-        at = limb.bodies.index(limb.hinge)
-        bones = tree.bones[limb.bodies]
-        upper, lower = rot.unit(along[bones[at - 1 : at + 1]])
-        axis = _bend_axis(skeleton, reach, rest, bones[at - 1], bones[at])
-        if axis is None:
-            axis = rot.unit(rot.cross(upper, -forward if is_leg else forward))
-        bent = np.degrees(np.arctan2(rot.cross(upper, lower) @ axis, upper @ lower))
-        hinge = ((min(-bent, 0), max(_HINGE_REACH - bent, 10)), (-10, 10), (-10, 10))
-        for place, bone in enumerate(bones.tolist()):
-            if place == at:
-                joints[bone] = joint(bone, axis, hinge, "HINGE")
-            elif place == at - 1:
-                joints[bone] = joint(bone, axis, _HIP if is_leg else _SHOULDER)
-            elif is_leg and place == at - 2 and axis @ sideways < 0:
-                joints[bone] = joint(bone, sideways, _HAUNCH)
-            else:
-                end = _ANKLE if is_leg else _WRIST
-                joints[bone] = joint(bone, axis, _COLLAR if place < at else end)
+    for body, degrees in _spine_limits(tree).items():
+        joints[int(tree.bones[body])] = joint(tree.bones[body], sideways, degrees)
+    for runs, is_leg in ((layout.legs, True), (layout.arms, False)):
+        for place, run in tree.jointed(runs):
+            bodies = [
+                body
+                for body in tree.along(run.line)
+                if body not in tree.along(runs[place ^ 1].line)
+            ]
+            segments, bones = tree.limb(run)[0], tree.bones[bodies]
+            lengths = rot.length(along[tree.bones[segments]])
+            at = bodies.index(segments[1 + np.minimum(lengths[:-1], lengths[1:]).argmax()])
+            upper, lower = rot.unit(along[bones[at - 1 : at + 1]])
+            axis = _bend_axis(skeleton, reach, rest, bones[at - 1], bones[at])
+            if axis is None:
+                axis = rot.unit(rot.cross(upper, -forward if is_leg else forward))
+            bent = np.degrees(np.arctan2(rot.cross(upper, lower) @ axis, upper @ lower))
+            hinge = ((min(-bent, 0), max(_HINGE_REACH - bent, 10)), (-10, 10), (-10, 10))
+            for step, bone in enumerate(bones.tolist(), -at):
+                if step == 0:
+                    joints[bone] = joint(bone, axis, hinge, "HINGE")
+                elif step == -1:
+                    joints[bone] = joint(bone, axis, _HIP if is_leg else _SHOULDER)
+                elif step == -2 and is_leg and axis @ sideways < 0:
+                    joints[bone] = joint(bone, sideways, _HAUNCH)
+                else:
+                    end = _ANKLE if is_leg else _WRIST
+                    joints[bone] = joint(bone, axis, _COLLAR if step < 0 else end)
     return joints
 
 
-def reaches(skeleton: Skeleton, tree: Tree) -> Array:
+def _spine_limits(tree: Tree) -> dict[int, Array]:
+    """Degrees for each body from the hips to the head. A rope or a snake has no front."""
+    layout = tree.layout
+    if not layout.legs:
+        return {}
+    trunk, neck = (
+        [body for body in tree.along(part) if body] for part in (layout.trunk, layout.neck)
+    )
+    left, right = (tree.along(leg.line) for leg in layout.legs[:2])
+    to_hips = [body for body in left if body in right and body not in (0, *trunk)]
+    limits = {
+        body: whole / np.clip(len(part), _FEWEST, _MOST)
+        for part, whole in ((trunk + to_hips, _BACK), (neck, _NECK))
+        for body in part
+    }
+    for body in to_hips:  # it hangs from the chest, so the same stoop turns it the other way
+        limits[body] = -limits[body][:, ::-1]
+    return limits
+
+
+def _reaches(skeleton: Skeleton, tree: Tree) -> Array:
     """(bones, 3): on each bone, the way to the next joint, or through its skin if none is next."""
     skin, first = skeleton.skin, skeleton.samples(1)[0]
     offsets = skin.points[0] - first.position[0]
     mass = skeleton.shares.copy()
     moment = np.stack([skin.weights.totals(skin.areas * offset) for offset in offsets.T], 1)
+    mass[list(tree.layout.held)] = moment[list(tree.layout.held)] = 0
     for body, bone in enumerate(tree.bones):
         mass[bone], moment[bone] = (part[tree.owners == body].sum(0) for part in (mass, moment))
     centres = moment / np.maximum(mass, 1e-30)[:, None] + first.position[0]
     ends = np.where(mass[:, None] > 0, 2 * centres - first.position, first.position)
-    for body, bone in enumerate(tree.bones):
-        if len(children := tree.bones[tree.parents == body]) == 1 and (
-            rot.length(first.position[children[0]] - first.position[bone]) > 1e-3 * skeleton.size
-        ):
-            ends[bone] = first.position[children[0]]
+    onward = {
+        body: children[0]
+        for body in range(len(tree.bones))
+        if len(children := np.flatnonzero(tree.parents == body)) == 1
+    }
+    for run in tree.layout.legs + tree.layout.arms:  # past a pouch or a skirt
+        onward |= pairwise(tree.along(run.line[run.cuts[0] : run.cuts[-1] + 1]))
+    for bone, child in tree.bones[np.array([*onward.items()], int).reshape(-1, 2)]:
+        if rot.length(first.position[child] - first.position[bone]) > 1e-3 * skeleton.size:
+            ends[bone] = first.position[child]
     return first.inverse().apply(ends)
-
-
-def _limbs(skeleton: Skeleton, tree: Tree, along: Array) -> list[_Limb]:
-    """Unbranched chains that have a twin. The hinge joins the two longest neighbouring bodies."""
-    lengths = rot.length(along)
-    children = [np.flatnonzero(tree.parents == body).tolist() for body in range(len(lengths))]
-    heads, chains = skeleton.rest[tree.bones, :3, 3], []
-    for start in range(1, len(lengths)):
-        if len(children[tree.parents[start]]) > 1:
-            chain = [start]
-            while len(children[chain[-1]]) == 1:
-                chain += children[chain[-1]]
-            if 2 <= len(chain) <= 6:
-                spans, rises = lengths[chain], heads[chain, 2] - (heads + along)[chain[-1], 2]
-                # On a short leg, the foot is as long as the thigh.
-                is_ankle = (rises[1:] < rises[0] / 4) & (rises[0] > spans.sum() / 3)
-                pairs = np.minimum(spans[:-1], spans[1:])
-                at = int(np.where(is_ankle, pairs / 2, pairs).argmax()) + 1
-                chains.append(_Limb(chain, chain[at], spans[at - 1 : at + 1]))
-
-    shares = np.bincount(tree.owners + 1, skeleton.shares)[1:]
-    loads = sum_below(tree.parents, np.stack([shares, np.ones(len(shares))], 1))
-
-    def are_twins(a: _Limb, b: _Limb) -> bool:
-        same_start = tree.parents[a.bodies[0]] == tree.parents[b.bodies[0]]
-        is_alike = abs(len(a.bodies) - len(b.bodies)) < 2 and np.allclose(
-            a.lengths, b.lengths, rtol=[0.2, 0.5]
-        )
-        # A horse's back is as long as its tail, but carries far more skin, and far more bodies.
-        lighter, heavier = np.sort(loads[[a.bodies[0], b.bodies[0]]], axis=0)
-        return a is not b and same_start and is_alike and (heavier <= 2 * lighter).any()
-
-    # Wings and tails make a creature large, but not its legs long.
-    height = np.ptp(skeleton.rest[tree.bones, 2, 3])
-    size = np.clip(2 * height, skeleton.size / 3, skeleton.size)
-    long_chains = [chain for chain in chains if chain.lengths.sum() > 0.1 * size]
-    starts = rot.length(heads - heads[tree.parents])
-
-    def unlikeness(a: _Limb, b: _Limb) -> float:
-        apart = abs(starts[a.bodies[0]] - starts[b.bodies[0]]) + np.abs(a.lengths - b.lengths).sum()
-        return float(apart / b.lengths.sum()) if are_twins(a, b) else np.inf
-
-    limbs = []
-    for limb in long_chains:
-        twin = min(long_chains, key=partial(unlikeness, limb))
-        best = min(unlikeness(other, twin) for other in long_chains)
-        if unlikeness(limb, twin) < best + _ALIKE:  # a neck may be like a leg, but less so
-            limbs.append(replace(limb, twin=tuple(twin.bodies)))
-    return limbs
-
-
-def _legs(skeleton: Skeleton, tree: Tree, limbs: list[_Limb]) -> list[_Limb]:
-    """Those whose skin is at the bottom of the character, in the rest pose and in the clip.
-
-    Hands hang low in many a clip, and a rest pose may lie on its back, so neither tells alone.
-    """
-    skin, bones = skeleton.skin, skeleton.skin.weights.strongest()
-    to_rest = Pose.of(skeleton.rest) @ skeleton.samples(1)[0].inverse()
-    heights = np.vstack([to_rest[bones].apply(skin.points[0])[:, 2], skin.points[..., 2]])
-    heights = (heights - heights.min(1, keepdims=True)) / skeleton.size
-    pairs = (np.isin(tree.owners[bones], [*limb.bodies, *limb.twin]) for limb in limbs)
-    lows = [heights[:, pair].min(1, initial=1) for pair in pairs]
-    at_rest = {index for index, low in enumerate(lows) if low[0] < _SOLE}
-    in_clip = {index for index, low in enumerate(lows) if np.median(low[1:]) < _LOW}
-    return [limbs[index] for index in sorted(at_rest & in_clip or at_rest or in_clip)]
-
-
-def _forward(skeleton: Skeleton, tree: Tree, reach: Array, rest: Array, legs: list[_Limb]) -> Array:
-    """Square to the hips, on the side to which feet, knees and Blender's front mostly point.
-
-    The knees of four legs bend both ways, and have no say.
-    """
-    if len(legs) < 2:
-        return _FRONT
-    feet = tree.bones[[leg.bodies[-1] for leg in legs if leg.bodies[-1] != leg.hinge]]
-    toes = rot.unit(np.einsum("bij,bj->bi", rest[feet], reach[feet]) * [1, 1, 0]).sum(0)
-    joints = [tree.bones[[tree.parents[leg.hinge], leg.hinge]] for leg in legs]
-    axes = (_bend_axis(skeleton, reach, rest, *pair) for pair in joints)
-    knees = sum((rot.cross(axis, UP) for axis in axes if axis is not None), np.zeros(3))
-    vote = (toes + knees * (len(legs) == 2)) / len(legs) + _FRONT / 2
-    hips = skeleton.rest[[upper for upper, _ in joints], :3, 3]
-    centred = (hips - hips.mean(0))[:, :2]
-    lines = np.pad(np.linalg.eigh(centred.T @ centred)[1].T, ((0, 0), (0, 1)))
-    lines = np.concatenate([lines, -lines])  # along and across the hips, however many they are
-    return np.asarray(lines[(lines @ vote).argmax()])
 
 
 def _bend_axis(

@@ -9,9 +9,12 @@ from ..maths.pose import Pose
 from ..model.joint_space import to_joints
 from ..model.shot import Bodies, Leg, Shape
 from .anatomy import Tree
-from .joints import Joint, reaches
-from .shapes import fit_shapes, weigh
+from .joints import Joint
+from .limbs import Limb, fit_anatomy
+from .masses import inertias, natural_masses, weigh
+from .shapes import fit_shapes
 from .skeleton import Skeleton
+from .soles import standing_up
 
 _CLEARANCE = np.radians(2)  # between the animation and a limit that was widened for it
 _WILD = np.radians(160)  # from the rest pose; limits mean nothing near half a turn
@@ -38,27 +41,43 @@ class Ragdoll:
     shapes: tuple[Shape, ...]
     legs: tuple[Leg, ...]
     motion: Pose  # (frames, bodies): as animated, in the world
+    natural_masses: rot.Array  # before the user's
 
 
 def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass: float) -> Ragdoll:
     joints = [choice.joint for choice in choices]
     frames = Pose(np.array([j.offset for j in joints]), np.array([j.axes for j in joints]))
     kinds, scales = [c.shape for c in choices], [c.scale for c in choices]
-    shapes = fit_shapes(skeleton, tree, frames, kinds, scales)
-    at_rest = (Pose.of(skeleton.rest[tree.bones]) @ frames).rotation
-    rests = rot.between(at_rest[tree.parents], at_rest)
+    shapes, outlines = fit_shapes(skeleton, tree, frames, kinds, scales)
+    motion, hinges = (
+        skeleton.poses[:, tree.bones] @ frames,
+        np.array([j.kind == "HINGE" for j in joints]),
+    )
+    rest = Pose.of(skeleton.rest[tree.bones]) @ frames
+    rests = rot.between(rest.rotation[tree.parents], rest.rotation)
     rests[0] = rot.IDENTITY
+    usual = motion[skeleton.usual[0]]
+    for body, parent in list(enumerate(tree.parents))[1:]:  # the clip may scale and shift its bones
+        rest.position[body] = rest[parent].apply(
+            usual[parent].inverse().apply(usual.position[body])
+        )
+    soles = [standing_up(skeleton, leg, tree.layout.axes) for leg in tree.layout.legs]
+    anatomy = fit_anatomy(tree, rest, rests, hinges, outlines, soles)
+    natural = natural_masses(shapes, tree.parents, anatomy, not skeleton.skin.is_real)
+    masses = weigh(natural, np.array([choice.mass for choice in choices]), mass)
     bodies = Bodies(
         tuple(skeleton.bones[bone] for bone in tree.bones),
         tree.parents,
-        *weigh(shapes, tree.parents, np.array([choice.mass for choice in choices]), mass),
+        masses,
+        np.array([shape.pose.position for shape in shapes[: len(masses)]]),
+        inertias(shapes, masses),
         rests,
         np.array([joint.bounds() for joint in joints]),
-        np.array([joint.kind == "HINGE" for joint in joints]),
+        hinges,
+        anatomy,
     )
-    motion = skeleton.poses[:, tree.bones] @ frames
-    legs = _find_legs(skeleton, tree, frames, np.flatnonzero(bodies.hinges).tolist(), motion)
-    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, legs, motion)
+    legs = tuple(_as_leg(leg, anatomy.rest) for leg in anatomy.legs)
+    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, legs, motion, natural)
 
 
 def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
@@ -81,16 +100,12 @@ def admitting(bodies: Bodies, motion: Pose, play: rot.Array | None = None) -> Bo
     return replace(bodies, limits=limits)
 
 
-def _find_legs(
-    skeleton: Skeleton, tree: Tree, frames: Pose, knees: list[int], motion: Pose
-) -> tuple[Leg, ...]:
-    """The hinged limbs that the character mostly stands on."""
-    legs, bottom = [], motion.position[..., 2].min(1)
-    ends = frames.inverse().apply(reaches(skeleton, tree)[tree.bones]) if knees else np.empty(0)
-    for knee in knees:
-        hip, ankle = int(tree.parents[knee]), motion[:, knee].apply(ends[knee])
-        is_low = np.percentile(ankle[:, 2] - bottom, 30) < 0.12 * skeleton.size
-        if hip > 0 and is_low and np.median(motion.position[:, hip, 2] - ankle[:, 2]) > 0:
-            feet = np.flatnonzero(tree.parents == knee)
-            legs.append(Leg(hip, knee, int(feet[0]) if len(feet) == 1 else knee, ends[knee]))
-    return tuple(legs)
+def _as_leg(limb: Limb, rest: Pose) -> Leg:
+    hip, knee, *_ = *limb.segments, limb.foot
+    foot = (*limb.segments, limb.foot)[2]
+    return Leg(
+        hip,
+        knee,
+        foot,
+        limb.tip if foot == knee else rest[knee].inverse().apply(rest.position[foot]),
+    )

@@ -10,27 +10,29 @@ from ..maths.rotation import Array
 from ..model.shot import Shape
 from .anatomy import Tree
 from .skeleton import Skeleton, sphere_points, top_down
+from .soles import bare_sole
 
-_DENSITY = 900.0
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap
 _BEND, _STRAY = 0.5, 0.004  # at a joint bent so many radians, skin may leave its shape by sizes
 _BALL = sphere_points(50)
 CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
-# Each kind's volume as a share of its box, and its inertia as a share of the box's at equal mass.
-_SOLIDS = {"BOX": (1.0, 1.0), "HULL": (0.6, 0.75), "CAPSULE": (0.7, 0.8), "SPHERE": (0.524, 0.6)}
 
 
 def fit_shapes(
     skeleton: Skeleton, tree: Tree, frames: Pose, kinds: list[str], scales: list[float]
-) -> tuple[Shape, ...]:
-    """One shape a body, in their order, then the riders. `frames` are the bodies on their bones."""
-    skin = skeleton.skin
+) -> tuple[tuple[Shape, ...], list[Array]]:
+    """One shape a body, in their order, then the riders. `frames` are the bodies on their bones.
+
+    With them comes each body's outline in the rest pose: its riders too, but not what it holds.
+    """
+    skin, rest, layout = skeleton.skin, Pose.of(skeleton.rest), tree.layout
+    feet = {leg.end: leg for leg in layout.legs if not skin.is_real}
     parts, riders = _parts(skeleton, tree, kinds)
     bones = [*tree.bones, *riders]
     weights = skin.weights.merged(parts, len(bones))
     strongest = weights.strongest()
-    shapes = []
+    shapes, outlines = [], [np.empty((0, 3))] * len(tree.bones)
     for part, bone in enumerate(bones):
         body = int(tree.owners[bone])
         moved, shares = weights.of_bone(part)
@@ -40,36 +42,26 @@ def fit_shapes(
             holders = tree.owners[np.take(bones, strongest[moved[~belongs]])]
             pulled = _pulled(skeleton, tree, body, moved[~belongs], shares[~belongs], holders)
             points = np.concatenate([points, pulled])
-        if len(points) < 4:
-            points = _BALL * 0.02 * skeleton.size
+        if len(points) < 4:  # it moves no skin: from its joint to the next ones
+            joints = skeleton.samples(1)[0]
+            ends = (
+                joints[bone]
+                .inverse()
+                .apply(joints.position[[bone, *tree.bones[tree.parents == part]]])
+            )
+            points = (ends[:, None] + _BALL * 0.02 * skeleton.size).reshape(-1, 3)
+        if bone in feet:
+            sole = bare_sole(skeleton, tree.links, feet[bone], layout.axes)
+            points = np.concatenate([points, skeleton.on_bone(bone, sole)])
         shape = _fit(body, kinds[body], points, scales[body], 0.002 * skeleton.size)
         pose = shape.pose
+        if bone not in layout.held or part == body:
+            on_body = frames[body].inverse() @ rest[tree.bones[body]].inverse() @ rest[bone] @ pose
+            outlines[body] = np.concatenate([outlines[body], on_body.apply(shape.points)])
         if part >= len(tree.bones):
             pose = skeleton.poses[:, tree.bones[body]].inverse() @ skeleton.poses[:, bone] @ pose
         shapes.append(replace(shape, pose=frames[body].inverse() @ pose))
-    return tuple(shapes)
-
-
-def weigh(
-    shapes: tuple[Shape, ...], parents: Array, given: Array, total: float
-) -> tuple[Array, Array, Array]:
-    """Masses, centres and inertias. A `given` mass or a `total` of 0 follows from the volumes."""
-    own = shapes[: len(parents)]
-    masses = np.array([_DENSITY * _SOLIDS[s.kind][0] * 8 * s.size.prod() for s in own])
-    natural = masses.sum()
-    # A light body between heavy ones, like a neck, whips about: let mass fall toward the ends.
-    for body in range(len(parents) - 1, 0, -1):
-        masses[parents[body]] = max(masses[parents[body]], masses[body])
-    masses *= natural / masses.sum()
-    free = given <= 0
-    if total > given.sum() and free.any():
-        masses *= (total - given.sum()) / masses[free].sum()
-    masses = np.where(free, masses, given)
-    axes = rot.to_matrix(np.array([shape.pose.rotation for shape in own]))
-    squares = np.array([_SOLIDS[shape.kind][1] * shape.size**2 for shape in own])
-    moments = masses[:, None] * (squares.sum(1, keepdims=True) - squares) / 3
-    inertias = axes * moments[:, None] @ axes.swapaxes(1, 2)
-    return masses, np.array([shape.pose.position for shape in own]), inertias
+    return tuple(shapes), outlines
 
 
 def _pulled(
@@ -109,7 +101,8 @@ def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, lis
             moved = (poses[:, bones[parts[bone]]].inverse() @ poses[:, bone])[:, None].apply(
                 extremes
             )
-            if rot.length(moved - moved.mean(0)).max() > _RIDER_TRAVEL * skeleton.size:
+            is_held = bone in tree.layout.held and link not in tree.layout.held
+            if is_held or rot.length(moved - moved.mean(0)).max() > _RIDER_TRAVEL * skeleton.size:
                 parts[bone] = len(bones)
                 bones.append(bone)
     return parts, bones[len(tree.bones) :]

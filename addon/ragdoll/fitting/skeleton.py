@@ -1,6 +1,6 @@
 """A rig as Blender shows it: bones and skin over time, in the world, in metres."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -30,6 +30,7 @@ class Skeleton:
     matrices: Array  # (frames, bones, 4, 4)
     skin: Skin
     handles: dict[int, int]  # a bone that shapes a bendy bone: that bendy bone
+    axes: Array = field(default_factory=lambda: np.eye(3))  # rows: those of the armature at `rest`
 
     @cached_property
     def poses(self) -> Pose:
@@ -51,6 +52,21 @@ class Skeleton:
     def shares(self) -> Array:
         """How much of the skin each bone moves."""
         return self.skin.weights.totals(self.skin.areas)
+
+    @cached_property
+    def rest_skin(self) -> Array:
+        """(points, 3): the skin in the rest pose."""
+        back = (self.rest @ np.linalg.inv(self.matrices[self.skin.frames[0]]))[:, :3]
+        back = back[self.skin.weights.strongest()]
+        return np.asarray(
+            np.einsum("pij,pj->pi", back[..., :3], self.skin.points[0]) + back[..., 3]
+        )
+
+    def on_bone(self, bone: int, points: Array) -> Array:
+        """`points` of the rest pose, where `local_skin` would have them."""
+        to_pose = self.matrices[self.skin.frames[0], bone] @ np.linalg.inv(self.rest[bone])
+        posed = points @ to_pose[:3, :3].T + to_pose[:3, 3]
+        return self.poses[self.skin.frames[0], bone].inverse().apply(posed)
 
     def local_skin(self, bone: int, chosen: Array) -> Array:
         """Where the `chosen` points are on `bone`, on average: (points, 3)."""

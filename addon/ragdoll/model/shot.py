@@ -14,6 +14,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .anatomy import Anatomy
 from .blast import Blast
 from .cloth import Cloth
 from .holds import Hold
@@ -49,6 +50,7 @@ class Bodies:
     rests: Array  # (bodies, 4): the joint's axes on the parent, where its angles are zero
     limits: Array  # (bodies, 3, 2): least and greatest `axis_angles`; NaN for a free joint
     hinges: Array  # whether it is a knee or an elbow
+    anatomy: Anatomy
 
     def __len__(self) -> int:
         return len(self.names)
@@ -76,9 +78,8 @@ class Bodies:
     @cached_property
     def _limbs(self) -> Array:
         limbs = np.full(len(self), -1)
-        for first in self.parents[self.hinges][::-1]:
-            if first > 0:
-                limbs[self._carried[first]] = first
+        for limb in self.anatomy.limbs:
+            limbs[self._carried[limb.hip]] = limb.hip
         return limbs
 
 

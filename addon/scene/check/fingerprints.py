@@ -48,7 +48,7 @@ _OF_OBJECTS = (
 )
 _OF_CURVES = ("dimensions", "resolution_u", "bevel_depth", "extrude", "eval_time", "path_duration")
 _NO_INPUT = {*BOOKKEEPING, "active", "is_active", "select", "show_expanded"}
-_SHAPING = ("is_body", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
+_SHAPING = ("is_body", "part", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
 _WEIGHED = 500  # vertices of a mesh whose weights are read: Blender gives them only one by one
 
 _PLAIN, _VECTORS = (float, int, str, type(None)), (Vector, Euler, Quaternion)

@@ -56,7 +56,7 @@ def ragdoll_steps(
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if not is_body.any():
         raise SinewError(f'"{armature.name}" has no bodies. Press Set Up, or give a bone a body')
-    tree = yield from run(tree_of, skeleton, is_body)
+    tree = yield from run(tree_of, skeleton, is_body, marked_parts(armature))
     choices = []
     for row in tree.bones:
         own = settings.of(bones[row])
@@ -64,6 +64,12 @@ def ragdoll_steps(
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
     yield 0.0
     return (yield from run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass))
+
+
+def marked_parts(armature: Object) -> dict[int, str]:
+    """By the row of a bone, what the user says that it is."""
+    parts = (settings.of(bone).part for bone in pose_bones(armature))
+    return {row: part for row, part in enumerate(parts) if part != "AUTO"}
 
 
 def read_joint(bone: PoseBone, matrix: Array) -> Joint:

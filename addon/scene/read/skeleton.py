@@ -12,6 +12,7 @@ from ...progress import finish
 from ...ragdoll.fitting.flesh import flesh_out
 from ...ragdoll.fitting.skeleton import Skeleton, Skin, usual_rows
 from ...ragdoll.maths import rotation as rot
+from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ..evaluate.recording import Recording
 from .skin import read_skin
@@ -70,7 +71,8 @@ def skeleton_steps(
         for handle in (bone.bbone_custom_handle_end, bone.bbone_custom_handle_start)
         if handle and bone.bbone_segments > 1 and matters[row]
     }
-    return Skeleton(source.name, names, parents, rest, matrices, skin, handles)
+    axes = rot.to_matrix(Pose.of(placement[usual[0]]).rotation).T
+    return Skeleton(source.name, names, parents, rest, matrices, skin, handles, axes)
 
 
 def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> None:

@@ -1,0 +1,65 @@
+"""What a foot stands on: the flat of its skin, or a sole with a heel if it has none."""
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from .layout import Run
+from .skeleton import Skeleton, nearest_above
+
+_SOLE = 0.04  # leg lengths above a foot's lowest point
+_TILT = np.radians(12)  # by which the flat of a foot may be off level in the rest pose
+# Sines of a bare foot's pitch and roll there: the legs of a capture are spread wide.
+_BARE_TILT = np.sin(np.radians([15, 40]))
+# In leg lengths, as on a person: the heel behind the ankle, the ball ahead of it, half the width,
+# and the least depth under it.
+_HEEL, _BALL, _WIDE, _DEEP = 0.06, 0.14, 0.05, 0.05
+_NUDGES = np.array([(x, y, 0) for x in range(-15, 16) for y in range(-15, 16)]) * np.radians(1)
+
+
+def standing_up(skeleton: Skeleton, leg: Run, axes: Array) -> Array:
+    """The normal of its sole in the rest pose. Without skin, the clip shows how the foot stands."""
+    if skeleton.skin.is_real or leg.end is None:
+        return np.asarray(axes[2])
+    foot = skeleton.samples(60)[:, leg.end]
+    heights = foot.position[:, 2]
+    to_rest = (
+        Pose.of(skeleton.rest[leg.end]) @ foot[heights <= np.percentile(heights, 30)].inverse()
+    )
+    found = rot.unit(np.median(rot.rotate(to_rest.rotation, rot.UP), axis=0))
+    tilt = np.clip(axes[:2] @ found, -_BARE_TILT, _BARE_TILT) * (
+        found @ axes[2] > 0.5
+    )  # or it lies
+    return np.asarray(np.append(tilt, np.sqrt(1 - tilt @ tilt)) @ axes)
+
+
+def bare_sole(skeleton: Skeleton, links: Array, leg: Run, axes: Array) -> Array:
+    """(points, 3) in the rest pose: a flat sole from heel to ball, as low as its flesh goes."""
+    assert leg.end is not None
+    up, is_foot = standing_up(skeleton, leg, axes), np.arange(len(links)) == leg.end
+    joints = skeleton.rest[[*leg.segments, leg.end], :3, 3]
+    length, movers = rot.length(np.diff(joints, axis=0)).sum(), skeleton.skin.weights.strongest()
+    own = skeleton.rest_skin[movers == leg.end] - joints[-1]
+    whole = (
+        skeleton.rest_skin[(is_foot | (nearest_above(links, is_foot) >= 0))[movers]] - joints[-1]
+    )
+    toward = whole.mean(0) + 0.02 * length * axes[0]
+    ahead = rot.unit(toward - up * (toward @ up))
+    ends = -_HEEL * length, (own @ ahead).max(initial=_BALL * length)
+    depth = min((whole @ up).min(), -_DEEP * length)
+    corners = [(end, side * _WIDE * length, depth) for end in ends for side in (-1, 1)]
+    return np.asarray(joints[-1] + np.array(corners) @ [ahead, rot.cross(up, ahead), up])
+
+
+def underside(points: Array, up: Array) -> Array:
+    """The normal of the face that a foot of `points` would settle on, if that is near `up`."""
+    ways = rot.unit(up + _NUDGES)
+    heights = -((points - (points.min(0) + points.max(0)) / 2) @ ways.T).min(0)
+    best = ways[heights.argmin()]
+    return np.asarray(best if best @ up > np.cos(_TILT) else up)
+
+
+def sole_of(points: Array, normal: Array, length: float) -> Array:
+    """Which of a foot's `points` touch the ground, on a leg of that `length`."""
+    return np.asarray(points @ normal <= (points @ normal).min() + _SOLE * length)
