@@ -18,7 +18,7 @@ class SINEW_PT_character(OfCharacter):
         layout.operator_menu_enum("sinew.use_profile", "profile")
         layout.prop(own, "strength")
         mass_field(layout, context, character)
-        fields(layout, own, "real_height")
+        fields(layout, own, "real_height", "bounciness")
         layout.prop(own, "ignore")
         switches(layout, own, "plant_feet", "self_collision", "loop")
 

@@ -30,7 +30,7 @@ class SINEW_PT_reflexes(_Switched):
         column = layout.column()
         column.active = own.terrain
         switches(column, own, "keep_timing")
-        switches(layout, own, "halt")
+        switches(layout, own, "halt", "awareness")
         fields(layout, own, "idle_action", active=own.halt)
         fields(layout, own, "seed")
         column = layout.column()

@@ -71,7 +71,14 @@ def _keep_its_timing(obj: Object) -> None:
         of(obj).keep_timing = True
 
 
+def _keep_the_least_threshold(obj: Object) -> None:
+    """A Threshold of 0 let any impact floor it. Now it leaves the fall to balance."""
+    if not of(obj).knock_down_speed:
+        of(obj).knock_down_speed = 0.001
+
+
 OBJECTS: list[Callable[[Object], None]] = [
+    _keep_the_least_threshold,
     _keep_its_timing,
     _forget_which_release_fitted_it,
 ]

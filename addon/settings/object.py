@@ -87,6 +87,12 @@ class ObjectSettings(ReflexSettings, TravelSettings, bpy.types.PropertyGroup):
         0.0,
         min=0.0,
     )
+    bounciness: factor(
+        "Bounciness",
+        "How much of its speed it keeps when it falls against something. For cartoons",
+        0.0,
+        keyable=True,
+    )
     self_collision: switch("Self Collision", "Keep the limbs out of each other", True)
     ignore: pointer(
         bpy.types.Collection,
@@ -104,7 +110,8 @@ class ObjectSettings(ReflexSettings, TravelSettings, bpy.types.PropertyGroup):
     knock_down: switch("Knock-Down", "Go limp after a hard enough impact", keyable=True)
     knock_down_speed: number(
         "Threshold",
-        "An impact that changes the whole body's speed by this much knocks the character down",
+        "An impact that changes the whole body's speed by this much knocks the character down."
+        " At 0 it falls only when it loses its balance",
         1.0,
         min=0.0,
         unit="VELOCITY",

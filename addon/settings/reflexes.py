@@ -38,6 +38,7 @@ class ReflexSettings:
     flinch: _reflex("Flinch", "A limb gives way to a fist, a weapon, a thrown prop or a wall")
     trip: _reflex("Trip", "Stumble when a foot is caught")
     halt: _reflex("Halt", "Stop in front of what blocks the way, and go on when it is clear")
+    awareness: _reflex("Awareness", "See what is ahead, and stop before a wall")
     idle_action: pointer(
         bpy.types.Action, "Idle", "What it plays while it waits. Leave empty for a relaxed pose"
     )

@@ -118,10 +118,11 @@ class Directions:
 
     strength: Array
     plant_feet: Array
-    knock_down_speed: Array  # infinite where the character cannot be knocked down
+    knock_down_speed: Array  # infinite where Knock-Down is off; 0 leaves the fall to balance
     down_time: Array  # 0 stays down
     rejoin_time: Array
     rejoin_in_place: Array
+    bounciness: Array
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,7 @@ class Reflexes:
     flinch: Array
     trip: Array
     halt: Array
+    awareness: Array
     brace: Array
     terrain: Array
     get_up: Array

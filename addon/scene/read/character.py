@@ -70,6 +70,7 @@ def read_character(
         track("down_time"),
         track("rejoin_time"),
         track("rejoin_in_place"),
+        track("bounciness"),
     )
     landing = (hit for hit in hits if settings.of(hit).hit.frame in recording.frames[:-1])
     return Character(
@@ -125,7 +126,7 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
     )
     zeros = np.zeros(len(is_animated))
     directions = Directions(
-        1.0 * is_animated, zeros, zeros + np.inf, zeros, zeros + SWITCH_TIME, zeros
+        1.0 * is_animated, zeros, zeros + np.inf, zeros, zeros + SWITCH_TIME, zeros, zeros
     )
     reflexes = Reflexes(*[zeros] * len(fields(Reflexes)))
     bodies, shapes, motion = ragdoll.bodies, ragdoll.shapes, ragdoll.motion
