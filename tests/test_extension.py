@@ -1,6 +1,7 @@
 """The zips, on the `bpy` module. `real_blender/` installs them in Blender's own binary."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -10,6 +11,7 @@ from zipfile import ZipFile
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+CODE = ("addon", "operators", "panels")
 INSTALL_AND_BAKE = """
 import importlib.util, os, sys, sysconfig
 import bpy
@@ -46,10 +48,20 @@ def test_the_zip_holds_the_add_on_and_nothing_else(tmp_path):
     with ZipFile(build("no-mujoco", tmp_path)) as archive:
         names, manifest = archive.namelist(), archive.read("blender_manifest.toml").decode()
     assert {"__init__.py", "LICENSE", "addon/translations/zh_HANS.json"} <= set(names)
-    assert {name.split("/")[0] for name in names if "/" in name} == {"addon", "operators", "panels"}
+    assert {name.split("/")[0] for name in names if "/" in name} == {*CODE, "wheels"}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert tomllib.loads(manifest)["version"] == project["version"]
-    assert tomllib.loads(manifest)["copyright"]
+    assert any("MuJoCo" in line for line in tomllib.loads(manifest)["copyright"])
+
+
+def test_the_zip_keeps_the_platforms_rules(tmp_path):
+    """Only `blender --command sinew`, which has no window, needs threads and other add-ons."""
+    everywhere = r"(import|from) (dask|distributed)|sys\.(path|modules)(\[.*\] =|\.\w+\(| \+?=)"
+    but_the_command = r"(import|from) (threading|concurrent)|addon_utils\.enable"
+    with ZipFile(build("no-mujoco", tmp_path)) as archive:
+        for name in (name for name in archive.namelist() if name.endswith(".py")):
+            rules = everywhere if "/cli/" in name else f"{everywhere}|{but_the_command}"
+            assert not re.search(rules, archive.read(name).decode()), name
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import addon_utils
 import bpy
 from bpy.types import Object, Scene
 
@@ -13,6 +14,7 @@ from .. import api, demos, settings
 from ..atomic import require_writable
 from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
+from ..files import addons
 from ..files.faults import Warn
 from ..files.footage import NamedClip
 from ..files.reading import missing_textures, open_file
@@ -32,6 +34,9 @@ _ON_A_CHARACTER = (
 
 def do(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
     """The result of each clip of `job`."""
+    for module in set(addons.MODULES.values()):  # a worker never saves its preferences
+        if not all(addon_utils.check(module)):
+            addon_utils.enable(module, default_set=True)
     try:
         if job.options["command"] == "demo":
             yield _demo(job, progress)

@@ -5,14 +5,11 @@ import addon_utils
 from ..errors import SinewError
 from . import GLTF
 
-_MODULES = {".fbx": "io_scene_fbx", ".bvh": "io_anim_bvh"} | dict.fromkeys(GLTF, "io_scene_gltf2")
+MODULES = {".fbx": "io_scene_fbx", ".bvh": "io_anim_bvh"} | dict.fromkeys(GLTF, "io_scene_gltf2")
 
 
-def enable_for(kind: str) -> None:
-    """A worker never saves its preferences, so there the user's stay as they are."""
-    module = _MODULES.get(kind)
-    if not module or all(addon_utils.check(module)):
-        return
-    addon_utils.enable(module, default_set=True)
-    if not all(addon_utils.check(module)):
-        raise SinewError(f'{kind} files need the add-on "{module}". Install Blender again')
+def require_for(kind: str) -> None:
+    """Sinew does not change the user's preferences."""
+    module = MODULES.get(kind)
+    if module and not all(addon_utils.check(module)):
+        raise SinewError(f'{kind} files need the add-on "{module}". Turn it on in the Preferences')

@@ -103,7 +103,7 @@ def _kind(path: Path, kinds: tuple[str, ...]) -> str:
             raise Unreadable("it is empty. Export or copy it again")
         if head.startswith(b"version https://git-lfs"):
             raise Unreadable('it is only a Git LFS pointer. Run "git lfs pull"')
-    addons.enable_for(path.suffix.lower())
+    addons.require_for(path.suffix.lower())
     return path.suffix.lower()
 
 

@@ -129,7 +129,7 @@ def _cut_into_strips(rig: Object, spans: Spans) -> None:
 
 
 def _export(path: Path, kind: str, scene: Scene, spans: Spans, warn: Warn) -> None:
-    addons.enable_for(kind)
+    addons.require_for(kind)
     flatten_shapes(scene, warn)
     _EXPORTERS[kind](path, scene, spans)
 

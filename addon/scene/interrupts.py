@@ -1,9 +1,9 @@
 """All or nothing: what is built can be thrown away, and putting it in place cannot be stopped."""
 
 import signal
-import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 import bpy
 
@@ -35,16 +35,23 @@ def undone_on_failure(work: Generator[float, None, Result]) -> Generator[float, 
 def uninterrupted() -> Iterator[None]:
     """Ctrl+C takes effect after the block."""
     handler, caught = signal.getsignal(signal.SIGINT), []
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    if not (callable(handler) and _takes_over(lambda *arguments: caught.append(arguments))):
         yield  # Python would raise nothing here
         return
-    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
         if caught:
             handler(*caught[0])
+
+
+def _takes_over(handler: Callable[[int, FrameType | None], None]) -> bool:
+    try:
+        signal.signal(signal.SIGINT, handler)
+    except ValueError:  # this is not the main thread
+        return False
+    return True
 
 
 def _blocks() -> dict[int, bpy.types.ID]:

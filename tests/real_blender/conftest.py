@@ -17,7 +17,7 @@ def zips(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     command = [sys.executable, ROOT / "tools" / "build_extension.py", "--output", folder]
     subprocess.run(command, check=True, timeout=400)
-    return {path.stem.split("-", 2)[2]: path for path in folder.iterdir()}
+    return {path.stem.split("-", 2)[2]: path for path in folder.glob("*.zip")}
 
 
 @pytest.fixture(scope="session")

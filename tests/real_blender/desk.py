@@ -24,15 +24,18 @@ def wait_for(condition, what):
 
 
 class Installation:
-    """A user's home in the chroot, with one zip installed."""
+    """A user's home in the chroot, with one zip installed, or none."""
 
-    def __init__(self, chroot, archive):
+    def __init__(self, chroot, archive=None):
         self.chroot = Path(chroot)
         self.folder = Path(tempfile.mkdtemp(dir=self.chroot / "tmp"))
         self.home = Path("/") / self.folder.relative_to(self.chroot)
-        for path in (archive, *HERE.glob("*.py")):
+        for path in HERE.glob("*.py"):
             shutil.copy(path, self.folder)
-        self.run("--command", "extension", "install-file", "-r", "user_default", "-e", archive.name)
+        if archive:
+            shutil.copy(archive, self.folder)
+            install = ("--command", "extension", "install-file", "-r", "user_default", "-e")
+            self.run(*install, archive.name)
 
     def command(self, *arguments, display=""):
         variables = [
