@@ -6,8 +6,9 @@ from bpy.types import Object
 from ..addon.aircraft import predictor_of
 from ..addon.errors import SinewError
 from ..addon.scene import cast
+from ..addon.scene.cast import DEPARTURE
 from ..addon.scene.curves import curves_of
-from ..addon.scene.write.physics_rig import DEPARTURE, EFFORT, PENETRATION
+from ..addon.scene.write.physics_rig import EFFORT, PENETRATION
 from ..addon.settings.fields import integer, text
 from ..addon.translations import say
 from ..addon.workspace import problems, selection, story, survey

@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from .. import settings
 from ..commands.setup import scene_of
@@ -20,15 +21,18 @@ from ..scene.evaluate.recording import Recording
 from ..scene.evaluate.rehearsal import hand_edits_kept
 from ..scene.read.skin import read_skin
 from ..scene.timing import frame_range, key_times, metres_per_unit
+from ..scene.typed import skeleton_of
+from ..scene.write.physics_rig import ROOT
 from ..settings import versions
-from .light_rig import bench_for
+from .key_poses import footfalls, key_poses
+from .light_rig import posing_rig_for
 from .marks import Marks, marks_of
+from .objects import playing, solve_prop, travel_tracks, with_movers_off
 from .original import original_animation, result_action, result_layers
 from .overriding import OUT_OF_REACH
 from .placing import put_as_action, put_as_layer
-from .posing_scene import Work, channels_of, restore_channels
-from .props import solve_prop
-from .solving import Options, Solution, solve
+from .posing_rig import Work, channels_of, restore_channels
+from .solving import Goal, Options, Solution, solve
 
 _PATIENCE = 0.01  # seconds between two steps
 
@@ -59,9 +63,10 @@ def apply(
     """Key the baked result on the controls of `armature`, or on a prop. Its own action stays.
 
     The result is a new action, or with `layer` an NLA track over the animation. With a `tolerance`,
-    in millimetres, keys are left out as long as that moves the skin no further; `shared_frames`
-    keeps those of all controls on the same frames. With `override_constraints`, a bone that the
-    controls cannot place is keyed itself on those frames, and its constraints are keyed off.
+    in millimetres, keys are left out as long as that moves the skin no further, but for the
+    clip's key poses and where a foot lands or leaves; `shared_frames` keeps those of all controls
+    on the same frames. With `override_constraints`, a bone that the controls cannot place is keyed
+    itself on those frames, and its constraints are keyed off.
     """
     options = Options(tolerance, shared_frames, override_constraints)
     return finish(apply_steps(armature, layer, options), progress)
@@ -97,13 +102,22 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
             simulated = Recording(baked, [rig])
             yield from portion(simulated.record(scene, _PATIENCE), 0, 0.1)
             skin = yield from portion(read_skin(scene, armature, baked[:1]), 0.1, 0.1)
+            root = skeleton_of(rig).get(ROOT)
+            travel = (
+                travel_tracks(scene, armature, simulated, frames, options) if root == "" else []
+            )
+            kept = _kept_frames(scene, armature, simulated) if tolerance else []
             with ExitStack() as undo:
-                bench = yield from portion(bench_for(scene, armature, undo), 0.1, 0.1)
-                marks = yield from portion(marks_of(bench, skin, baked[0]), 0.1, 0.1)
-                work = solve(bench, marks, simulated, frames, baked, options)
+                undo.enter_context(playing(scene, armature, travel, frames))
+                posing = yield from portion(posing_rig_for(scene, armature, undo), 0.1, 0.1)
+                marks = yield from portion(marks_of(posing, skin, baked[0]), 0.1, 0.1)
+                work = solve(
+                    posing, marks, Goal(simulated, frames, root or "", travel, kept), options
+                )
                 solution = yield from portion(work, 0.1, 1)
+            if travel:
+                solution = with_movers_off(armature, solution, len(frames))
         else:
-            assert rig
             solution = solve_prop(scene, armature, rig, frames, options)
     yield 1.0
     try:
@@ -146,6 +160,11 @@ def why_not(armature: Any) -> str:
     if rig.pose and (added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys())):
         return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
     return ""
+
+
+def _kept_frames(scene: Scene, armature: Object, simulated: Recording) -> list[int]:
+    (rig,) = simulated.poses
+    return footfalls(scene, armature, simulated) + key_poses(scene, armature, rig, simulated.frames)
 
 
 @contextmanager

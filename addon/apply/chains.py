@@ -9,6 +9,7 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
+from ..scene.read.wiring import chain_of
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,6 @@ class Limb:
             swing = Quaternion(line, roll) @ swing
         about_hip = Matrix.LocRotScale(hip, swing, None) @ Matrix.Translation(-hip)
         return about_hip @ upper @ pole
-
-
-def chain_of(tip: Any, rule: Any) -> list[Any]:
-    """The bones that an IK or Spline IK constraint on `tip` poses, from the tip up."""
-    bones = [tip, *tip.parent_recursive][not getattr(rule, "use_tail", True) :]
-    return bones[: rule.chain_count or None]
 
 
 def chains(armature: Any) -> Iterator[tuple[Any, list[Any]]]:

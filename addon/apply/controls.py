@@ -9,10 +9,11 @@ import numpy as np
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import curves_of
+from ..scene.read.spaces import depths
 from .chains import Limb, chains, limb_of
 from .marks import Marks
 from .nudging import Move, rotation_path, single_moves, trial_amounts, try_out
-from .posing_scene import Bench, Work
+from .posing_rig import PosingRig, Work
 
 _NO_EFFECT = 2e-5  # of the skeleton's size
 
@@ -28,18 +29,31 @@ class Control:
     limb: Limb | None  # if it is the pole of one
 
 
-def parents_first(bench: Bench, controls: dict[int, Control]) -> dict[int, Control]:
-    return dict(sorted(controls.items(), key=lambda c: len(bench.bones[c[0]].parent_recursive)))
+def parents_first(rig: PosingRig, controls: dict[int, Control]) -> dict[int, Control]:
+    order = dict(zip(controls, depths([rig.bones[index] for index in controls]), strict=True))
+    return {index: controls[index] for index in sorted(controls, key=order.__getitem__)}
 
 
-def switches(bench: Bench) -> tuple[int, ...]:
+def root_control(rig: PosingRig, marks: Marks, name: str) -> dict[int, Control]:
+    """The bone of that `name`, if an animator could move it."""
+    index = rig.numbers.get(name, -1)
+    free = candidates_of(rig, marks).get(index) if name else None
+    if free is None or not free[:3].any():
+        return {}
+    gain = rig.bones[index].matrix.median_scale
+    return {index: Control(index, free, index, gain, marks.size, in_chain=False, limb=None)}
+
+
+def switches(rig: PosingRig) -> tuple[int, ...]:
     """Which constraints are off, partly on and on. The controls work alike while this lasts."""
-    rules = (rule for bone in bench.bones.values() for rule in bone.constraints)
-    return tuple(0 if r.mute else (r.influence > 0.01) + (r.influence > 0.99) for r in rules)
+    rules = [rule for bone in rig.bones.values() for rule in bone.constraints]
+    shares = [0 if rule.mute else rule.influence for rule in rules]
+    shares += [link.weight for rule in rules for link in getattr(rule, "targets", ())]
+    return tuple((share > 0.01) + (share > 0.99) for share in shares)
 
 
 def find_controls(
-    bench: Bench,
+    rig: PosingRig,
     marks: Marks,
     frames: Sequence[int],
     needed: set[int],
@@ -50,27 +64,25 @@ def find_controls(
     found: dict[int, Control] = {}
     watched = marks.among(needed)
     for frame in frames:
-        bench.go(frame)
-        pose, all_ways = bench.pose(), []
+        rig.go(frame)
+        pose, all_ways = rig.pose(), []
         for index, free in candidates.items():
             uneven = np.random.default_rng(index).uniform(0.5, 1.5, 6)  # or moves might cancel out
-            all_ways.append(
-                Move(index, free, uneven * trial_amounts(bench.bones[index], marks.size))
-            )
-        shaken = yield from try_out(bench, all_ways, pose)
+            all_ways.append(Move(index, free, uneven * trial_amounts(rig.bones[index], marks.size)))
+        shaken = yield from try_out(rig, all_ways, pose)
         moves = [
             move
             for (index, free, _), tried in zip(all_ways, shaken, strict=True)
             if watched.errors(tried, pose).max() > _NO_EFFECT * marks.size
-            for move in single_moves(bench, index, free, marks.size)
+            for move in single_moves(rig, index, free, marks.size)
         ]
-        trials = zip(moves, (yield from try_out(bench, moves, pose)), strict=True)
-        bench.update()
-        judge, judged = _Judge(bench, marks, pose), []
+        trials = zip(moves, (yield from try_out(rig, moves, pose)), strict=True)
+        rig.update()
+        judge, judged = _Judge(rig, marks, pose), []
         for index, own in groupby(trials, lambda trial: trial[0].bone):
             judged.append(judge.control(index, candidates[index], list(own)))
             yield 0.0
-        for control in _settle_masters(bench, marks, [pair for pair in judged if pair], is_first):
+        for control in _settle_masters(rig, marks, [pair for pair in judged if pair], is_first):
             first = found.get(control.index, control)
             found[control.index] = replace(first, free=first.free | control.free)
     # A pole turns the top of its chain, which the bones below must count on.
@@ -80,14 +92,14 @@ def find_controls(
     return found
 
 
-def candidates_of(bench: Bench, marks: Marks) -> dict[int, Array]:
+def candidates_of(rig: PosingRig, marks: Marks) -> dict[int, Array]:
     """The unlocked channels of the bones that an animator would touch."""
-    animation = bench.armature.animation_data
-    keyed = {curve.data_path.rpartition(".")[0] for curve in curves_of(bench.armature, nla=True)}
+    animation = rig.armature.animation_data
+    keyed = {curve.data_path.rpartition(".")[0] for curve in curves_of(rig.armature, nla=True)}
     driven = {(d.data_path, d.array_index) for d in animation.drivers} if animation else set()
-    plain = not driven and not any(bone.constraints for bone in bench.bones.values())
+    plain = not driven and not any(bone.constraints for bone in rig.bones.values())
     candidates = {}
-    for index, bone in bench.bones.items():
+    for index, bone in rig.bones.items():
         path = bone.path_from_id()
         if plain or bone.custom_shape or path in keyed or index in marks.bones or _is_shown(bone):
             # With no mechanism to protect, a lock is only a convenience for posing.
@@ -108,10 +120,10 @@ def _is_shown(bone: Any) -> bool:
 class _Judge:
     """Tells from a control's trials what it does in one pose."""
 
-    def __init__(self, bench: Bench, marks: Marks, pose: Array) -> None:
-        self._bench, self._marks, self._pose = bench, marks, pose
+    def __init__(self, rig: PosingRig, marks: Marks, pose: Array) -> None:
+        self._rig, self._marks, self._pose = rig, marks, pose
         self._into_marks = np.linalg.pinv(pose[marks.bones])
-        self._chains = list(chains(bench.armature))
+        self._chains = list(chains(rig.armature))
 
     def control(
         self, index: int, unlocked: Array, trials: list[tuple[Move, Array]]
@@ -148,35 +160,35 @@ class _Judge:
             anchor=index if index in marks.bones else int(best),
             gain=rates[:3].max(),
             reach=rates[3:].max(),
-            in_chain=any(self._bench.bones[index] in bones for _, bones in self._chains),
+            in_chain=any(self._rig.bones[index] in bones for _, bones in self._chains),
             limb=self._limb(index, marks.bones[moves.any(0)]),
         )
         return control, (moves[:3] & (misfit[:3] < 0.2)).all(0)
 
     def _limb(self, index: int, moved: Array) -> Limb | None:
-        bench = self._bench
+        rig = self._rig
         for rule, bones in self._chains:
-            is_pole = rule.pole_subtarget == bench.bones[index].name
-            if bones and is_pole and rule.pole_target == bench.armature:
-                return limb_of(rule, bones, bench.numbers, moved, self._pose)
+            is_pole = rule.pole_subtarget == rig.bones[index].name
+            if bones and is_pole and rule.pole_target == rig.armature:
+                return limb_of(rule, bones, rig.numbers, moved, self._pose)
         return None
 
 
 def _settle_masters(
-    bench: Bench, marks: Marks, tried: list[tuple[Control, Array]], is_vacant: bool
+    rig: PosingRig, marks: Marks, tried: list[tuple[Control, Array]], is_vacant: bool
 ) -> Iterator[Control]:
     """A control that carries everything, or is a parent of the pelvis, goes with the pelvis.
 
     If one nearer to the pelvis can do that, it is left alone. That place is vacant only in the
     first search, which finds all that move the pelvis.
     """
-    hub = int(np.argmin([len(bench.bones[index].parent_recursive) for index in marks.bones]))
-    pelvis = bench.bones[marks.bones[hub]].bone.head_local
-    above = bench.bones[marks.bones[hub]].parent_recursive
-    away = {c.index: (bench.bones[c.index].bone.head_local - pelvis).length for c, _ in tried}
+    hub = int(np.argmin([len(rig.bones[index].parent_recursive) for index in marks.bones]))
+    pelvis = rig.bones[marks.bones[hub]].bone.head_local
+    above = rig.bones[marks.bones[hub]].parent_recursive
+    away = {c.index: (rig.bones[c.index].bone.head_local - pelvis).length for c, _ in tried}
     rivals = [away[control.index] for control, carried in tried if carried[hub]]
     for control, carried in tried:
-        is_master = carried.all() or (carried[hub] and bench.bones[control.index] in above)
+        is_master = carried.all() or (carried[hub] and rig.bones[control.index] in above)
         if control.anchor == control.index or not is_master:
             yield control
         elif is_vacant and away[control.index] < min(rivals) + 0.15 * marks.size:

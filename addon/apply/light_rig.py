@@ -8,27 +8,29 @@ from bpy.types import Constraint, Object, Scene
 
 from ..scene.evaluate.dependence import Need
 from ..scene.evaluate.private_scene import backstage, need_of
+from ..scene.read.hanging import targets_of
+from ..scene.read.wiring import Wiring, bone_in
+from ..scene.typed import drivers_of
 from ..scene.write.armature_copy import editing, made_local
-from .posing_scene import Bench, Channels, Work, channels_of, write_channels
-from .wiring import Wiring, bone_in, drivers_of
+from .posing_rig import Channels, PosingRig, Work, channels_of, write_channels
 
 _WORTH_A_PART = 150  # bones left out
 
 
-def bench_for(scene: Scene, armature: Object, undo: ExitStack) -> Work[Bench]:
+def posing_rig_for(scene: Scene, armature: Object, undo: ExitStack) -> Work[PosingRig]:
     """It lasts as long as `undo`. It holds the rig itself only if a copy would move otherwise."""
     need = need_of(scene, [armature])
     yield 0.0
     wiring = Wiring(armature)
     yield 0.0
     if not (need or wiring.may_loop_outside()):
-        return (yield from _double(scene, armature, wiring, set(), undo))
+        return (yield from _light_copy(scene, armature, wiring, set(), undo))
     stage = undo.enter_context(backstage(scene, [armature], need))
     yield 0.0
-    return Bench(stage, armature, wiring)
+    return PosingRig(stage, armature, wiring)
 
 
-class Double(Bench):
+class LightRig(PosingRig):
     """Two thirds of an evaluation are Blender copying the edited rig into its dependency graph.
 
     So the channels are written to the graph's own copy, and an empty that the pose reads is tagged.
@@ -52,17 +54,17 @@ class Double(Bench):
         write_channels(self.armature, self.channels())
         super().set_influence(rule, value)
 
-    def part(self, kept: set[int], undo: ExitStack) -> Work[Bench]:
+    def part(self, kept: set[int], undo: ExitStack) -> Work[PosingRig]:
         """An evaluation takes as long as the rig has bones, and most are in face and fingers."""
         dropped = {name for name, index in self.numbers.items() if index not in kept}
         if len(dropped) < _WORTH_A_PART:
             return self
-        return (yield from _double(self.scene, self.armature, self.wiring, dropped, undo))
+        return (yield from _light_copy(self.scene, self.armature, self.wiring, dropped, undo))
 
 
-def _double(
+def _light_copy(
     scene: Scene, armature: Any, wiring: Wiring, dropped: set[str], undo: ExitStack
-) -> Work[Bench]:
+) -> Work[PosingRig]:
     copy, data = (made_local(block.copy()) for block in (armature, armature.data))
     trigger = bpy.data.objects.new(".Sinew", None)
     undo.callback(bpy.data.batch_remove, [copy, data, trigger])
@@ -87,9 +89,9 @@ def _double(
             for bone in [bone for bone in bones if bone.name in dropped]:
                 bones.remove(bone)
         yield 0.0
-    double = Double(private, copy, wiring, trigger)
+    light = LightRig(private, copy, wiring, trigger)
     yield 0.0
-    return double
+    return light
 
 
 def _keep_drivers(copy: Any, armature: Any, dropped: set[str], bent: set[str]) -> None:
@@ -101,7 +103,6 @@ def _keep_drivers(copy: Any, armature: Any, dropped: set[str], bent: set[str]) -
             is_idle = name.startswith("bbone_") and bone not in bent
             if bone in dropped or is_idle or name.startswith("custom_shape"):
                 block.animation_data.drivers.remove(curve)
-                continue
-            for target in (t for variable in curve.driver.variables for t in variable.targets):
-                if target.id in twins:
-                    target.id = twins[target.id]
+        for _, target in targets_of(block):
+            if target.id in twins:
+                target.id = twins[target.id]

@@ -10,7 +10,7 @@ import numpy as np
 from .. import settings
 from ..ragdoll.fitting.skeleton import Skin
 from ..ragdoll.maths.rotation import Array
-from .posing_scene import Bench, Work
+from .posing_rig import PosingRig, Work
 
 _LEAST_WEIGHT = 0.25  # as a share of the bone's greatest
 _LEAST_EXTENT = 0.005  # of the skeleton's size
@@ -37,14 +37,14 @@ class Marks:
         return Marks(self.bones[kept], self.corners[kept], self.size)
 
 
-def marks_of(bench: Bench, skin: Skin | None, frame: int) -> Work[Marks]:
+def marks_of(rig: PosingRig, skin: Skin | None, frame: int) -> Work[Marks]:
     """`skin` is as it is on `frame`."""
-    bones = bench.armature.pose.bones
+    bones = rig.armature.pose.bones
     ends = np.array([bone.bone.head_local for bone in bones])
     size = float(np.ptp(ends, axis=0).max()) or bones[0].length
-    bench.go(frame)
+    rig.go(frame)
     yield 0.0
-    moved = _skin_by_bone(bench, skin) if skin else {}
+    moved = _skin_by_bone(rig, skin) if skin else {}
     yield 0.0
     shown = set(moved) or {b.name for b in bones if b.bone.use_deform} or set(bones.keys())
     shown |= {bone.name for bone in bones if settings.of(bone).is_body}
@@ -71,14 +71,12 @@ def _links(bone: Any, shown: set[str]) -> list[str]:
     return []
 
 
-def _skin_by_bone(bench: Bench, skin: Skin) -> dict[str, Array]:
+def _skin_by_bone(rig: PosingRig, skin: Skin) -> dict[str, Array]:
     """The points of the skin that each bone moves, in that bone's space."""
-    to_bones = np.linalg.pinv(np.array(bench.armature.matrix_world) @ bench.pose())
+    to_bones = np.linalg.pinv(np.array(rig.armature.matrix_world) @ rig.pose())
     return {
         bone.name: skin.points[0, weights >= _LEAST_WEIGHT * weights.max()] @ to_bone[:3, :3].T
         + to_bone[:3, 3]
-        for bone, to_bone, weights in zip(
-            bench.bones.values(), to_bones, skin.weights.T, strict=True
-        )
+        for bone, to_bone, weights in zip(rig.bones.values(), to_bones, skin.weights.T, strict=True)
         if weights.max() > 0.01
     }

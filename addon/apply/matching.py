@@ -10,7 +10,7 @@ from .controls import Control
 from .marks import Marks
 from .nudging import Move, moved, moves_between
 from .posing import carry, goals_of
-from .posing_scene import Bench, Channels, Work
+from .posing_rig import Channels, PosingRig, Work
 from .refining import CLOSE, Refiner
 
 GOOD = 2e-3  # of the skeleton's size: 3 mm on a person
@@ -39,10 +39,14 @@ class Matcher:
     """What the controls cannot reach changes slowly, so the last frame's correction is tried."""
 
     def __init__(
-        self, bench: Bench, marks: Marks, controls: list[Control], last: Correction | None = None
+        self,
+        rig: PosingRig,
+        marks: Marks,
+        controls: list[Control],
+        last: Correction | None = None,
     ) -> None:
-        self._bench, self._marks, self._controls, self.last = bench, marks, controls, last
-        self._refiner = Refiner(bench, marks, controls)
+        self._rig, self._marks, self._controls, self.last = rig, marks, controls, last
+        self._refiner = Refiner(rig, marks, controls)
         self._weights = np.ones(len(marks.bones))
 
     def match(self, wanted: Array) -> Work[None]:
@@ -51,29 +55,29 @@ class Matcher:
         attempts: list[_Attempt] = []
         yield from self._attempt(attempts, wanted)
         best, free = self._show_best(attempts), {c.index: c.free for c in self._controls}
-        made = moves_between(self._bench, best.carried, best.channels, free)
+        made = moves_between(self._rig, best.carried, best.channels, free)
         self.last = Correction(made, best.way, best.miss)
 
     def _attempt(self, attempts: list[_Attempt], wanted: Array) -> Work[None]:
         """Add to `attempts` until one is good, or no more is to be hoped for."""
-        bench, marks, controls, last = self._bench, self._marks, self._controls, self.last
-        start, moves = bench.channels(), np.zeros_like(wanted)
-        moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(bench.pose()[marks.bones])
+        rig, marks, controls, last = self._rig, self._marks, self._controls, self.last
+        start, moves = rig.channels(), np.zeros_like(wanted)
+        moves[marks.bones] = wanted[marks.bones] @ np.linalg.pinv(rig.pose()[marks.bones])
         # The solver leaves a chain alone that is bent to its target by hand, even if a knee is
         # pushed backward or sideways. Where limits or stretch interfere, it may do better unaided.
         bendable = {c.index for c in controls if c.in_chain and c.free[3:].all()}
         for way, bent in enumerate((bendable, set())[: 1 + bool(bendable)]):
             if way:
-                bench.show(start)
-            goals = goals_of(bench, controls, moves, bent)
-            yield from carry(bench, marks, controls, goals, wanted, bent)
-            carried, miss = bench.channels(), self._miss(wanted)
+                rig.show(start)
+            goals = goals_of(rig, controls, moves, bent)
+            yield from carry(rig, marks, controls, goals, wanted, bent)
+            carried, miss = rig.channels(), self._miss(wanted)
             attempts.append(_Attempt(miss, carried, carried, way))
             if miss < CLOSE * marks.size:
                 return
             if last and last.moves and last.way == way:
                 faded = (Move(bone, free, _KEPT * amounts) for bone, free, amounts in last.moves)
-                bench.show(moved(bench, carried, faded))
+                rig.show(moved(rig, carried, faded))
                 attempts.append(self._now(attempts[-1], wanted))
                 yield 0.0
                 if GOOD * marks.size < last.miss and attempts[-1].miss < miss:
@@ -95,7 +99,7 @@ class Matcher:
         best = self._show_best(attempts)
         self._weights **= _WEIGHT_KEPT
         for _ in range(_SPREAD_ROUNDS):
-            errors = self._marks.errors(self._bench.pose(), wanted)
+            errors = self._marks.errors(self._rig.pose(), wanted)
             self._weights *= np.sqrt((errors / errors.max()).clip(_LEAST_WEIGHT))
             yield from self._refiner.step(wanted, self._weights)
             attempts.append(self._now(best, wanted))
@@ -104,12 +108,12 @@ class Matcher:
 
     def _show_best(self, attempts: list[_Attempt]) -> _Attempt:
         best = min(attempts, key=lambda attempt: attempt.miss)
-        if not same(best.channels, self._bench.channels()):
-            self._bench.show(best.channels)
+        if not same(best.channels, self._rig.channels()):
+            self._rig.show(best.channels)
         return best
 
     def _now(self, attempt: _Attempt, wanted: Array) -> _Attempt:
-        return attempt._replace(miss=self._miss(wanted), channels=self._bench.channels())
+        return attempt._replace(miss=self._miss(wanted), channels=self._rig.channels())
 
     def _miss(self, wanted: Array) -> float:
-        return float(self._marks.errors(self._bench.pose(), wanted).max())
+        return float(self._marks.errors(self._rig.pose(), wanted).max())

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
-from .posing_scene import Bench, Channels, Work, copy_of
+from .posing_rig import Channels, PosingRig, Work, copy_of
 
 _TRIAL = 0.01  # a trial move, in radians, or as a share of the skeleton's size
 _PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -59,22 +59,22 @@ def nudge(
     return shift, before.inverted() @ after
 
 
-def moved(bench: Bench, start: Channels, moves: Iterable[Move]) -> Channels:
+def moved(rig: PosingRig, start: Channels, moves: Iterable[Move]) -> Channels:
     channels = copy_of(start)
     for index, free, amounts in moves:
         shift, turn = Vector(amounts[:3].tolist()), Quaternion(amounts[3:].tolist())
-        nudge(channels, bench.row_of[index], bench.bones[index].rotation_mode, free, shift, turn)
+        nudge(channels, rig.row_of[index], rig.bones[index].rotation_mode, free, shift, turn)
     return channels
 
 
 def moves_between(
-    bench: Bench, start: Channels, end: Channels, free: dict[int, Array]
+    rig: PosingRig, start: Channels, end: Channels, free: dict[int, Array]
 ) -> list[Move]:
     """What `moved` would make `end` of `start` with. `free` is by bone."""
     differs = np.any([(start[name] != end[name]).any(1) for name in start], 0)
     moves = []
-    for index in (index for index in free if differs[bench.row_of[index]]):
-        row, mode = bench.row_of[index], bench.bones[index].rotation_mode
+    for index in (index for index in free if differs[rig.row_of[index]]):
+        row, mode = rig.row_of[index], rig.bones[index].rotation_mode
         turn = rotation_of(start, row, mode).inverted() @ rotation_of(end, row, mode)
         shift = end["location"][row] - start["location"][row]
         if turn.w < 0:  # the shorter way
@@ -89,19 +89,19 @@ def trial_amounts(bone: Any, size: float) -> Array:
     return np.repeat([_TRIAL * size / unit, _TRIAL], 3)
 
 
-def single_moves(bench: Bench, index: int, free: Array, size: float) -> list[Move]:
+def single_moves(rig: PosingRig, index: int, free: Array, size: float) -> list[Move]:
     """One for each free channel."""
-    amounts = np.diag(trial_amounts(bench.bones[index], size))
+    amounts = np.diag(trial_amounts(rig.bones[index], size))
     return [Move(index, free, row) for row in amounts[free]]
 
 
-def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
+def try_out(rig: PosingRig, moves: list[Move], pose: Array) -> Work[list[Array]]:
     """The rig's pose after each move alone, from `pose`. The channels are put back.
 
     Moves that cannot reach the same bone, such as those of two limbs, share an evaluation.
     """
     movers = {move.bone for move in moves}
-    reaches = {bone: bench.wiring.downstream(bone) & bench.bones.keys() for bone in movers}
+    reaches = {bone: rig.wiring.downstream(bone) & rig.bones.keys() for bone in movers}
     rounds: list[tuple[set[int], list[int]]] = []
     for number, move in enumerate(moves):
         reach = reaches[move.bone]
@@ -110,14 +110,14 @@ def try_out(bench: Bench, moves: list[Move], pose: Array) -> Work[list[Array]]:
             rounds.append(shared := (set(), []))
         shared[0].update(reach)
         shared[1].append(number)
-    start, tried = bench.channels(), [pose] * len(moves)
+    start, tried = rig.channels(), [pose] * len(moves)
     for _, numbers in rounds:
-        bench.show(moved(bench, start, (moves[number] for number in numbers)))
-        together = bench.pose()
+        rig.show(moved(rig, start, (moves[number] for number in numbers)))
+        together = rig.pose()
         for number in numbers:
             rows = list(reaches[moves[number].bone])
             tried[number] = pose.copy()
             tried[number][rows] = together[rows]
         yield 0.0
-    bench.restore(start)
+    rig.restore(start)
     return tried

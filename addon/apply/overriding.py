@@ -7,57 +7,57 @@ import numpy as np
 from mathutils import Matrix
 
 from ..ragdoll.maths.rotation import Array
-from .chains import chain_of
+from ..scene.read.wiring import chain_of
+from ..scene.typed import drivers_of
 from .controls import Control, parents_first
 from .marks import Marks
 from .posing import carry
-from .posing_scene import Bench, Work
+from .posing_rig import PosingRig, Work
 from .refining import CLOSE
 from .tracks import Track
-from .wiring import drivers_of
 
 OUT_OF_REACH = 0.003  # of the skeleton's size: 5 mm on a person
 
 
 class Overrides:
-    def __init__(self, bench: Bench, marks: Marks) -> None:
+    def __init__(self, rig: PosingRig, marks: Marks) -> None:
         self.controls: dict[int, Control] = {}  # the bones that have been keyed themselves
-        self._bench, self._marks = bench, marks
+        self._rig, self._marks = rig, marks
         self._rules: list[Any] = []
         self._holding: dict[int, list[int]] = defaultdict(list)  # by bone, numbers of `_rules`
         self._animated: list[Array] = []  # for each frame, the influence of each rule
         self._keyed: list[Array] = []
-        driven = {curve.data_path for curve in drivers_of(bench.armature)}  # keys lose to drivers
-        for bone in bench.bones.values():
+        driven = {curve.data_path for curve in drivers_of(rig.armature)}  # keys lose to drivers
+        for bone in rig.bones.values():
             for rule in bone.constraints:
                 if rule.path_from_id("influence") not in driven:
                     is_chain = rule.type in ("IK", "SPLINE_IK")
                     for held in chain_of(bone, rule) if is_chain else [bone]:
-                        self._holding[bench.numbers[held.name]].append(len(self._rules))
+                        self._holding[rig.numbers[held.name]].append(len(self._rules))
                     self._rules.append(rule)
 
     def match(self, wanted: Array) -> Work[None]:
-        """Finish the next frame's pose. The bench keeps it until its next evaluation."""
-        bench, marks = self._bench, self._marks
+        """Finish the next frame's pose. The rig keeps it until its next evaluation."""
+        rig, marks = self._rig, self._marks
         animated = np.array([rule.influence for rule in self._rules])
         keyed, taken = animated.copy(), dict[int, Control]()
         self._animated.append(animated)
         self._keyed.append(keyed)
-        if marks.errors(bench.pose(), wanted).max() < OUT_OF_REACH * marks.size:
+        if marks.errors(rig.pose(), wanted).max() < OUT_OF_REACH * marks.size:
             return
         try:
             # A bone that is let go may drop others, which its constraints held as well.
             while off := self._off(wanted) - taken.keys():
                 for number in (number for index in off for number in self._holding[index]):
                     keyed[number] = 0
-                    bench.set_influence(self._rules[number], 0)
-                bench.update()
-                taken = parents_first(bench, taken | {index: self._direct(index) for index in off})
+                    rig.set_influence(self._rules[number], 0)
+                rig.update()
+                taken = parents_first(rig, taken | {index: self._direct(index) for index in off})
                 goals = [Matrix(wanted[index].tolist()) for index in taken]
-                yield from carry(bench, marks, list(taken.values()), goals, wanted, set())
+                yield from carry(rig, marks, list(taken.values()), goals, wanted, set())
         finally:
             for number in np.flatnonzero(keyed != animated).tolist():
-                bench.set_influence(self._rules[number], animated[number])
+                rig.set_influence(self._rules[number], animated[number])
         self.controls |= taken
 
     def tracks(self) -> list[Track]:
@@ -69,9 +69,9 @@ class Overrides:
         ]
 
     def _off(self, wanted: Array) -> set[int]:
-        errors = self._marks.errors(self._bench.pose(), wanted)
+        errors = self._marks.errors(self._rig.pose(), wanted)
         return set(self._marks.bones[errors > CLOSE * self._marks.size].tolist())
 
     def _direct(self, index: int) -> Control:
-        free = np.repeat([not self._bench.bones[index].bone.use_connect, True], 3)
+        free = np.repeat([not self._rig.bones[index].bone.use_connect, True], 3)
         return Control(index, free, index, 1.0, self._marks.size / 2, in_chain=False, limb=None)

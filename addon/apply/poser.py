@@ -1,5 +1,6 @@
 """Match frame after frame, with no more of the rig and its controls than the shot needs."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from .controls import Control, candidates_of, find_controls, parents_first, swit
 from .marks import Marks
 from .matching import GOOD, Matcher
 from .posing import EXACT
-from .posing_scene import Bench, Channels, Work
+from .posing_rig import Channels, PosingRig, Work
 
 # As shares of the skeleton's size.
 _BEHIND = 2e-4  # 0.3 mm on a person
@@ -31,7 +32,16 @@ class Poser:
     behind. Until then the work is done on a copy of the rig without it.
     """
 
-    def __init__(self, whole: Bench, marks: Marks, frames: range, undo: ExitStack) -> None:
+    def __init__(
+        self,
+        whole: PosingRig,
+        marks: Marks,
+        frames: Sequence[int],
+        undo: ExitStack,
+        is_moved_first: bool,
+    ) -> None:
+        """If it `is_moved_first`, the rig comes to `match` with a control off its animation."""
+        self._is_moved_first = is_moved_first
         self.controls: dict[int, Control] = {}
         self._whole, self._marks, self._frames = whole, marks, frames
         self._part, self._part_undo = whole, undo.enter_context(ExitStack())
@@ -60,6 +70,7 @@ class Poser:
                 whole.restore(animated)
                 yield from self._take_on(behind)
                 whole.go(frame)
+                whole.show(animated)
                 yield 0.0
             yield from self._match_part(frame, wanted)
             errors, is_needed = marks.errors(whole.pose(), wanted), self._is_needed()
@@ -92,8 +103,11 @@ class Poser:
             yield from self._matcher.match(wanted)
             return
         channels = whole.channels()
-        part.restore({name: values[part.rows] for name, values in channels.items()})
+        start = {name: values[part.rows] for name, values in channels.items()}
+        part.restore(start)
         part.go(frame)
+        if self._is_moved_first:
+            part.show(start)
         yield from self._matcher.match(wanted)
         for name, values in part.channels().items():
             channels[name][part.rows] = values

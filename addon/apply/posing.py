@@ -6,11 +6,12 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
+from ..scene.read.spaces import carrier_of, has_space
 from .chains import overshoots
 from .controls import Control
 from .marks import Marks
 from .nudging import nudge, rotation_of
-from .posing_scene import Bench, Channels, Work
+from .posing_rig import Channels, PosingRig, Work, copy_of
 
 EXACT = 2e-5  # of the skeleton's size: 0.04 mm on a person
 _CARRY_ROUNDS = 10
@@ -32,7 +33,7 @@ class _Roll:
 
 
 def carry(
-    bench: Bench,
+    rig: PosingRig,
     marks: Marks,
     controls: list[Control],
     goals: list[Matrix],
@@ -41,29 +42,41 @@ def carry(
 ) -> Work[None]:
     """Bring each control, parents first, to its goal. Those in `bent` do not rely on IK for it."""
     rolls = {control.index: _Roll() for control in controls if control.in_chain}
+    errors, channels = marks.errors(rig.pose(), wanted), rig.channels()
+    best, last = (errors @ errors, copy_of(channels)), errors @ errors
     for _ in range(_CARRY_ROUNDS):
-        channels = bench.channels()
-        if _carry_once(bench, channels, controls, goals, bent, rolls) < EXACT * marks.size:
-            return
-        before = bench.pose()
-        bench.show(channels)
+        if _carry_once(rig, channels, controls, goals, bent, rolls) < EXACT * marks.size:
+            break
+        before = rig.pose()
+        rig.show(channels)
         yield 0.0
-        miss, moved = (marks.errors(bench.pose(), pose).max() for pose in (wanted, before))
-        if miss < EXACT * marks.size or moved < _STALLED * miss:
-            return
+        errors, moved = (marks.errors(rig.pose(), pose) for pose in (wanted, before))
+        if (last := errors @ errors) < best[0]:
+            best = last, copy_of(channels)
+        if errors.max() < EXACT * marks.size or moved.max() < _STALLED * errors.max():
+            break
+    if not last <= best[0]:  # on some rigs a round undoes more than it does
+        rig.show(best[1])
 
 
-def goals_of(bench: Bench, controls: list[Control], moves: Array, bent: set[int]) -> list[Matrix]:
+def place(rig: PosingRig, marks: Marks, control: Control, wanted: Array) -> None:
+    """Put one control where `wanted` has that bone."""
+    channels, goal = rig.channels(), Matrix(wanted[control.index].tolist())
+    if _carry_once(rig, channels, [control], [goal], set(), {}) > EXACT * marks.size:
+        rig.show(channels)
+
+
+def goals_of(rig: PosingRig, controls: list[Control], moves: Array, bent: set[int]) -> list[Matrix]:
     """Each control keeps its place on the bone that it steers, such as an IK handle on the foot.
 
     That is the whole answer for most rigs, and the one that an animator would give.
     """
-    beyond, goals = overshoots(bench.armature), []
+    beyond, goals = overshoots(rig.armature), []
     for control in controls:
-        bone = bench.bones[control.index]
+        bone = rig.bones[control.index]
         if limb := control.limb:
             is_bent = bent.issuperset(limb.links[:-1])
-            goals.append(limb.carry_pole(bone.matrix, bench.bones, moves, is_bent))
+            goals.append(limb.carry_pole(bone.matrix, rig.bones, moves, is_bent))
         else:
             within_reach = Matrix.Translation((-beyond.get(bone.name, Vector()))[:]) @ bone.matrix
             goals.append(Matrix(moves[control.anchor].tolist()) @ within_reach)
@@ -71,25 +84,35 @@ def goals_of(bench: Bench, controls: list[Control], moves: Array, bent: set[int]
 
 
 def _carry_once(
-    bench: Bench,
+    rig: PosingRig,
     channels: Channels,
     controls: list[Control],
     goals: list[Matrix],
     bent: set[int],
     rolls: dict[int, _Roll],
 ) -> float:
-    """Move each control to its goal, supposing that bones just follow their parents.
+    """Move each control to its goal, supposing that bones just follow what carries them.
 
     Where constraints do otherwise, the next round sees it. Returns the largest move.
     """
     corrections: dict[str, Matrix] = {}
     largest = 0.0
     for control, goal in zip(controls, goals, strict=True):
-        bone = bench.bones[control.index]
-        row, mode = bench.row_of[control.index], bone.rotation_mode
+        bone = rig.bones[control.index]
+        row, mode = rig.row_of[control.index], bone.rotation_mode
         parent = bone.parent.matrix if bone.parent else Matrix()
         new_parent = _correction(bone.parent, corrections) @ parent
-        at, facing, size = _convert(bone, bone.matrix, parent, invert=True).decompose()
+        now, space = bone.matrix, Matrix()
+        if has_space(bone) and not control.in_chain:
+            # Its constraints move it, as a parent would, from where its channels alone put it.
+            location, scale = (channels[name][row].tolist() for name in ("location", "scale"))
+            basis = Matrix.LocRotScale(location, rotation_of(channels, row, mode), scale)
+            now = _convert(bone, basis, parent)
+            space = bone.matrix @ now.inverted_safe()
+            if (carrier := carrier_of(bone)) != bone.parent:
+                space = _correction(carrier, corrections) @ space
+            goal = space.inverted_safe() @ goal
+        at, facing, size = _convert(bone, now, parent, invert=True).decompose()
         to, to_facing, to_size = _convert(bone, goal, new_parent, invert=True).decompose()
         turn = facing.inverted() @ to_facing
         if not control.in_chain:
@@ -103,7 +126,8 @@ def _carry_once(
             channels["scale"][row] *= np.divide(to_size, size)
             size = to_size
         local = Matrix.LocRotScale(at + shift, facing @ (turn if control.in_chain else done), size)
-        corrections[bone.name] = _convert(bone, local, new_parent) @ bone.matrix.inverted_safe()
+        placed = space @ _convert(bone, local, new_parent)
+        corrections[bone.name] = placed @ bone.matrix.inverted_safe()
         angle = 2 * Vector(done[1:]).length
         largest = max(largest, shift.length * control.gain + angle * control.reach)
     return largest
@@ -116,9 +140,12 @@ def _may_scale(bone: Any, size: Vector, wanted: Vector) -> bool:
 
 
 def _correction(bone: Any, corrections: dict[str, Matrix]) -> Matrix:
-    while bone and bone.name not in corrections:
-        bone = bone.parent
-    return corrections[bone.name] if bone else Matrix()
+    """How far `bone` is expected to move, with the nearest control that carries it."""
+    passed = set()
+    while bone and bone.name not in corrections and bone not in passed:
+        passed.add(bone)
+        bone = carrier_of(bone)
+    return corrections.get(bone.name, Matrix()) if bone else Matrix()
 
 
 def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) -> Any:

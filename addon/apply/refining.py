@@ -8,7 +8,7 @@ from ..ragdoll.maths.rotation import Array
 from .controls import Control
 from .marks import Marks
 from .nudging import Move, moved, single_moves, try_out
-from .posing_scene import Bench, Work
+from .posing_rig import PosingRig, Work
 
 CLOSE = 5e-4  # of the skeleton's size: 1 mm on a person
 _AT_ONCE = 12  # controls that may have to be measured for a step
@@ -23,8 +23,8 @@ class Refiner:
     It is kept as each marked bone sees it, which changes little while the character tumbles.
     """
 
-    def __init__(self, bench: Bench, marks: Marks, controls: list[Control]) -> None:
-        self._bench, self._marks, self._controls = bench, marks, controls
+    def __init__(self, rig: PosingRig, marks: Marks, controls: list[Control]) -> None:
+        self._rig, self._marks, self._controls = rig, marks, controls
         self._effects: dict[int, list[tuple[Move, Array]]] = {}  # by control, for each channel
         self._ages: dict[int, int] = {}
         self._has_stepped = False
@@ -47,7 +47,7 @@ class Refiner:
 
     def _most_needed(self, wanted: Array) -> list[Control]:
         marks, controls = self._marks, self._controls
-        errors = dict(zip(marks.bones, marks.errors(self._bench.pose(), wanted), strict=True))
+        errors = dict(zip(marks.bones, marks.errors(self._rig.pose(), wanted), strict=True))
         needs = {control.index: errors[control.anchor] for control in controls}
         for pole in controls:
             if limb := pole.limb:  # it rolls the whole limb, and the bones below must roll back
@@ -58,20 +58,18 @@ class Refiner:
         return chosen[:_AT_ONCE] + [c for c in chosen[_AT_ONCE:] if c.index in self._ages]
 
     def _measure(self, controls: list[Control], pose: Array) -> Work[None]:
-        bench, marks = self._bench, self._marks
-        moves = [
-            move for c in controls for move in single_moves(bench, c.index, c.free, marks.size)
-        ]
+        rig, marks = self._rig, self._marks
+        moves = [move for c in controls for move in single_moves(rig, c.index, c.free, marks.size)]
         for control in controls:
             self._effects[control.index], self._ages[control.index] = [], 0
         into_marks = np.linalg.pinv(pose[marks.bones])
-        for move, tried in zip(moves, (yield from try_out(bench, moves, pose)), strict=True):
+        for move, tried in zip(moves, (yield from try_out(rig, moves, pose)), strict=True):
             self._effects[move.bone].append((move, into_marks @ (tried - pose)[marks.bones]))
 
     def _try(self, chosen: list[Control], wanted: Array, weights: Array | float) -> Work[float]:
         """One damped step. Returns the share of the miss that is left: 1 if it was taken back."""
-        bench, marks = self._bench, self._marks
-        pose, start = bench.pose(), bench.channels()
+        rig, marks = self._rig, self._marks
+        pose, start = rig.pose(), rig.channels()
         if unknown := [control for control in chosen if control.index not in self._ages]:
             yield from self._measure(unknown, pose)
         marks = replace(marks, corners=marks.corners * np.reshape(weights, (-1, 1, 1)))
@@ -86,10 +84,10 @@ class Refiner:
             moves = {control.index: np.zeros(6) for control in chosen}
             for trial, step in zip(trials, steps, strict=True):
                 moves[trial.bone] += step * trial.amounts
-            bench.show(moved(bench, start, (Move(c.index, c.free, moves[c.index]) for c in chosen)))
+            rig.show(moved(rig, start, (Move(c.index, c.free, moves[c.index]) for c in chosen)))
             yield 0.0
-            left = np.linalg.norm(marks.placed(wanted - bench.pose())) / np.linalg.norm(miss)
+            left = np.linalg.norm(marks.placed(wanted - rig.pose())) / np.linalg.norm(miss)
             if left < 1:
                 return float(left)
-        bench.show(start)
+        rig.show(start)
         return 1.0

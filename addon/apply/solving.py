@@ -8,10 +8,13 @@ import numpy as np
 from ..progress import portion
 from ..ragdoll.maths.rotation import Array
 from ..scene.evaluate.recording import Recording
+from ..scene.typed import bones_of
+from .controls import root_control
 from .marks import Marks
 from .overriding import Overrides
 from .poser import Poser
-from .posing_scene import Bench, Work
+from .posing import place
+from .posing_rig import PosingRig, Work
 from .thinning import thin
 from .tracks import Track, changed_tracks
 
@@ -30,45 +33,59 @@ class Solution:
     errors: Array  # (frames, marked bones), from the physics rig's skin, in the armature's units
 
 
-def solve(
-    bench: Bench, marks: Marks, simulated: Recording, frames: range, baked: range, options: Options
-) -> Work[Solution]:
-    """Follow the physics rig on the `baked` frames, and the animation on the rest of `frames`."""
-    ((rig, poses),) = simulated.poses.items()
-    rows_in_rig = {name: row for row, name in enumerate(rig.pose.bones.keys())}
-    order = [rows_in_rig[name] for name in bench.numbers]
+@dataclass(frozen=True)
+class Goal:
+    """The physics rig on the frames that are `simulated`, and the animation on the others."""
+
+    simulated: Recording
+    frames: range
+    root: str  # the bone that goes with the character, or ""
+    travel: list[Track]  # of the object, which the rig is playing already
+    kept: list[int]  # the frames that keep their keys
+
+
+def solve(rig: PosingRig, marks: Marks, goal: Goal, options: Options) -> Work[Solution]:
+    ((result, poses),), frames, baked = (
+        goal.simulated.poses.items(),
+        goal.frames,
+        goal.simulated.frames,
+    )
+    rows_in_result = {name: row for row, name in enumerate(bones_of(result).keys())}
+    order = [rows_in_result[name] for name in rig.numbers]
     before, after, wanted, reached = [], [], [], []
     share = 0.7 if options.tolerance else 1.0  # of the progress, before thinning
+    root = root_control(rig, marks, goal.root)
     with ExitStack() as undo:
-        poser = Poser(bench, marks, baked, undo)
-        overrides = Overrides(bench, marks) if options.override_constraints else None
+        poser = Poser(rig, marks, baked, undo, is_moved_first=bool(root))
+        overrides = Overrides(rig, marks) if options.override_constraints else None
         for row, frame in enumerate(frames):
             done = share * row / len(frames)
-            bench.go(frame)
+            rig.go(frame)
             yield done
-            before.append(bench.channels())
+            before.append(rig.channels())
             if frame in baked:
-                at, into = baked.index(frame), np.array(bench.armature.matrix_world.inverted_safe())
-                wanted.append(into @ simulated.matrices[rig][at] @ poses[at, order])
+                at, into = baked.index(frame), np.array(rig.armature.matrix_world.inverted_safe())
+                wanted.append(into @ goal.simulated.matrices[result][at] @ poses[at, order])
             else:
-                wanted.append(bench.pose())
+                wanted.append(rig.pose())
+            for control in root.values():
+                place(rig, marks, control, wanted[row])
             yield from portion(poser.match(frame, wanted[row]), done, done)
             if overrides:
                 yield from portion(overrides.match(wanted[row]), done, done)
-            after.append(bench.channels())
-            reached.append(bench.pose())
-            bench.restore(before[row])
-    controls = poser.controls | (overrides.controls if overrides else {})
-    work = changed_tracks(bench, controls.values(), before, after, marks.size)
+            after.append(rig.channels())
+            reached.append(rig.pose())
+            rig.restore(before[row])
+    controls = root | poser.controls | (overrides.controls if overrides else {})
+    work = changed_tracks(rig, controls.values(), before, after, marks.size)
     tracks = yield from portion(work, share, share)
-    tracks += overrides.tracks() if overrides else []
+    tracks += [*(overrides.tracks() if overrides else ()), *goal.travel]
     tracks = [replace(track, has_free_handles=options.shared_frames) for track in tracks]
     rows, shown = [np.ones(len(frames), bool) for _ in tracks], reached
     if options.tolerance and tracks:
-        thinning = thin(
-            bench, marks, tracks, frames, reached, options.tolerance, options.shared_frames
-        )
-        rows, shown = yield from portion(thinning, share, 1)
+        kept = np.isin(frames, [frames[0], *goal.kept, frames[-1]])
+        how = options.tolerance, options.shared_frames, kept
+        rows, shown = yield from portion(thin(rig, marks, tracks, frames, reached, *how), share, 1)
     yield 1.0
     errors = np.array([marks.errors(*pair) for pair in zip(shown, wanted, strict=True)])
     yield 1.0

@@ -13,7 +13,7 @@ from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
 from .controls import Control
 from .nudging import rotation_path
-from .posing_scene import Bench, Channels, Work
+from .posing_rig import Channels, PosingRig, Work
 
 _UNCHANGED = 2e-5  # of the skeleton's size
 _FREE, _ALIGNED = 0, 3  # Blender's numbers for those handle types
@@ -78,7 +78,7 @@ class Track:
 
 
 def changed_tracks(
-    bench: Bench,
+    rig: PosingRig,
     controls: Iterable[Control],
     before: list[Channels],
     after: list[Channels],
@@ -88,7 +88,7 @@ def changed_tracks(
     stacks = [{name: np.array([row[name] for row in x]) for name in x[0]} for x in (before, after)]
     for control in controls:
         yield 0.0
-        bone = bench.bones[control.index]
+        bone = rig.bones[control.index]
         turning = rotation_path(bone)
         per_radian = 2 if turning == "rotation_quaternion" else 1
         levers = {

@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -37,14 +37,9 @@ from ..scene.read.joint_limits import used_limits
 from ..scene.read.reading import Reading, read_shot
 from ..scene.timing import frame_range
 from ..scene.waves import in_waves
-from ..scene.write.physics_rig import (
-    build_result,
-    install_result,
-    is_physics_rig,
-    leftovers,
-    remove_leftover,
-    remove_result,
-)
+from ..scene.write.copies import Made
+from ..scene.write.physics_rig import build_rig
+from ..scene.write.result import install_results, leftovers, remove_leftover, remove_result
 from ..scene.write.ropes import Ropes, shape_ropes, write_ropes
 from ..settings.renames import follow_renamed_bones
 from ..settings.versions import require_current, stamp
@@ -54,7 +49,6 @@ from ..takes.stored import keep_edits
 
 _WORTH_A_SWAP = 0.15  # seconds of work: after each swap of actions, Blender rebuilds its graphs
 Solve = Callable[..., Run]  # as `simulate`
-_Results = dict[Object, dict[Object, Object]]  # by source: the copy of each original
 
 
 @out_of_edit_mode()
@@ -121,7 +115,7 @@ def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None,
             reading = yield from portion(_as_animated(sources, sampling), 0.1, 0.3)
         with stage("simulate"):
             run = partial(_run, partial(solve, solver=choice(scene)), frames, reading.time_scales)
-            waves = in_waves(reading, frames, run)
+            waves = in_waves(scene, reading, frames, run)
             reading, outcomes = yield from portion(waves, 0.3, 0.9)
             yield 0.9
             report = summarise(outcomes)
@@ -143,7 +137,7 @@ def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None,
                 report = replace(report, notes=(kept, *report.notes))
             if flights:
                 flights.write()
-            _install(scene, results)
+            _install(scene, results, reading.played.frames if reading else ())
             write_ropes(scene, ropes, frames)
             if reading:
                 update_rigid_bodies(scene, reading)
@@ -186,13 +180,13 @@ def _run(solver: Solver, frames: range, time_scales: Array | None, shot: Shot) -
 
 def _build(
     scene: Scene, reading: Reading | None, outcomes: list[CharacterResult], to_the_end: ExitStack
-) -> Generator[float, None, _Results]:
+) -> Generator[float, None, Made]:
     """Once it returns, Ctrl+C waits for `to_the_end`."""
-    results: _Results = {}
+    results: Made = {}
     if reading:
         cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
         recordings = reading.recording, reading.played
-        works = [build_result(scene, *each, *recordings, reading.scale) for each in cast_list]
+        works = [build_rig(scene, *each, *recordings, reading.scale) for each in cast_list]
         made = yield from portion(in_turn(works), 0.9, 1)
         results = dict(zip(reading.sources, made, strict=True))
     yield 1.0
@@ -200,11 +194,11 @@ def _build(
     return results
 
 
-def _install(scene: Scene, results: _Results) -> None:
+def _install(scene: Scene, results: Made, frames: Sequence[int]) -> None:
     for obj in _unwanted(scene):
         remove_leftover(obj)
-    for source, made in results.items():
-        install_result(source, made)
+    install_results(scene, results, frames)
+    for source in results:
         if settings.of(source).view == "ANIMATED":
             settings.of(source).view = "SIMULATED"
     for obj in cast.originals(scene):
@@ -214,7 +208,9 @@ def _install(scene: Scene, results: _Results) -> None:
 
 def _unwanted(scene: Scene) -> list[Object]:
     """A character's result is whole without its source, which may have been deleted for that."""
-    return [obj for obj in leftovers(scene) if obj.type != "ARMATURE" or not is_physics_rig(obj)]
+    return [
+        obj for obj in leftovers(scene) if obj.type != "ARMATURE" or not cast.is_physics_rig(obj)
+    ]
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from ..ragdoll.maths import memory
 from ..scene import cast, recipe
 from ..scene.curves import channels, channels_of, curves_of, play_a_copy, remove_action
 from ..scene.typed import action_of
-from ..scene.write.physics_rig import remove_result
+from ..scene.write.result import remove_result
 from ..settings.versions import require_current
 from ..takes.stored import forget_source
 from .directing import remove_cue

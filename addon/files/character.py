@@ -11,7 +11,7 @@ from .. import settings
 from ..scene.curves import curves_of
 from ..scene.interrupts import uninterrupted
 from ..scene.write.armature_copy import made_local
-from ..scene.write.physics_rig import duplicate_result
+from ..scene.write.copies import duplicate_result, has_own_data
 from .skeleton import Parents, engine_parents
 
 _SCENE_SETTINGS = {"render": ("fps", "fps_base"), "unit_settings": ("system", "scale_length")}
@@ -82,7 +82,7 @@ def _stand_in(scene: Scene, armature: Object) -> StandIn:
     own.view = view
     rig.hide_viewport = False
     for copy in made.values():
-        if copy.data:
+        if copy.data and not has_own_data(copy):
             copy.data = made_local(copy.data.copy())
     parts = [copy for copy in made.values() if copy != rig]
     keys = {getattr(part.data, "shape_keys", None): part for part in parts}

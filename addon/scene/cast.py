@@ -12,11 +12,29 @@ GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
 FOLLOWER = "_sinew_follower"  # marks such a copy, for when its original has been deleted
 RIGID_PART = "_sinew_owner"  # on what Create Rigid Bodies makes: the character
+DEPARTURE = "Departure (mm)"  # a property that every physics rig has
+_LINKS = ("object", "target", "pole_target", "space_object", "object_from", "object_to", "origin")
 
 
 def is_copy(obj: Object) -> bool:
     """Whether `obj` is part of a bake's result."""
     return settings.of(obj).source is not None
+
+
+def is_physics_rig(obj: Object) -> bool:
+    return obj.get(DEPARTURE) is not None
+
+
+def is_cue(obj: Object) -> bool:
+    """Whether it is the empty of a hit, a hold or a blast."""
+    own = settings.of(obj)
+    return obj.type == "EMPTY" and bool(own.hit.character or own.blast.is_blast or is_hold(obj))
+
+
+def is_disabled(obj: Object) -> bool:
+    """In viewports, by the user. Sinew disables a force field while its copy acts for it."""
+    stored: str = settings.of(obj).hidden_as[2:]
+    return stored == "1" if stored else obj.hide_viewport
 
 
 def has_surface(obj: Object) -> bool:
@@ -88,7 +106,7 @@ def fields(scene: Scene) -> list[Object]:
     """Those that act in Blender, too: the eye only hides a field, and does not turn it off."""
     found = [obj for obj in originals(scene) if obj.field and obj.field.type in FIELD_KINDS]
     enabled = included_objects(scene, enabled=True) if found else set()
-    return [obj for obj in found if obj in enabled and not obj.hide_viewport]
+    return [obj for obj in found if obj in enabled and not is_disabled(obj)]
 
 
 def shown_layer(scene: Scene) -> ViewLayer:
@@ -144,13 +162,17 @@ def followers(scene: Scene, source: Object) -> list[Object]:
     return found
 
 
-def links(obj: Object) -> Iterator[tuple[Any, str]]:
-    """Each setting of a modifier or constraint of `obj` that can point at another object."""
+def links(obj: Object) -> Iterator[tuple[object, str]]:
+    """Each setting of a modifier or constraint of `obj` that points at another object."""
     for part in (*obj.modifiers, *obj.constraints):
-        for holder in (part, *getattr(part, "targets", ())):
-            for name in ("object", "target", "pole_target"):
-                if isinstance(getattr(holder, name, None), Object):
-                    yield holder, name
+        yield from links_of(part)
+
+
+def links_of(part: object) -> Iterator[tuple[object, str]]:
+    for holder in (part, *getattr(part, "targets", ())):
+        for name in _LINKS:
+            if isinstance(getattr(holder, name, None), Object):
+                yield holder, name
 
 
 def _leaders(obj: Object) -> Iterator[Object]:

@@ -5,9 +5,11 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import FCurve
 from numpy.typing import ArrayLike
 
 from ..errors import SinewError
+from .typed import Animated
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 _INTERPOLATION = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
@@ -134,6 +136,24 @@ def write_keys(
         keys.foreach_set("co", points[:count].ravel())
         keys.foreach_set("interpolation", modes[:count])
         curve.update()
+
+
+def key_driver(
+    owner: Animated, path: str, index: int, times: ArrayLike = (), values: ArrayLike = ()
+) -> FCurve:
+    """A new driver that maps the frame through these keys. With none it gives its own value."""
+    curve = owner.driver_add(path, index)
+    assert isinstance(curve, FCurve) and curve.driver
+    curve.driver.expression, curve.extrapolation = "frame", "CONSTANT"
+    for modifier in list(curve.modifiers):
+        curve.modifiers.remove(modifier)
+    keys, points = curve.keyframe_points, np.column_stack([times, values]).astype(np.float32)
+    keys.clear()
+    keys.add(len(points))
+    keys.foreach_set("co", points.ravel())
+    keys.foreach_set("interpolation", [_INTERPOLATION["LINEAR"]] * len(points))
+    curve.update()
+    return curve
 
 
 def add_curves(owner: Any, data_path: str, width: int, group: str) -> None:

@@ -6,12 +6,14 @@ import bpy
 from bpy.types import Action, AnimData, Armature, Object, PoseBone
 
 if TYPE_CHECKING:
-    from bpy.types import Camera, Curve, Key, Lattice, Light, Mesh, Scene
+    from bpy.types import Camera, Curve, Key, Lattice, Light, Mesh, NodeTree, Scene, Texture
 
-    Animated = Object | Scene | Armature | Camera | Curve | Key | Lattice | Light | Mesh
+    Data = Armature | Camera | Curve | Key | Lattice | Light | Mesh
+    Animated = Object | Scene | NodeTree | Texture | Data
     PoseBones = bpy.types.bpy_prop_collection[PoseBone]
+    Struct = bpy.types.bpy_struct[None]
 else:
-    Animated, PoseBones = bpy.types.ID, bpy.types.bpy_prop_collection
+    Animated, PoseBones, Struct = bpy.types.ID, bpy.types.bpy_prop_collection, bpy.types.bpy_struct
 
 
 def bones_of(armature: Object) -> PoseBones:

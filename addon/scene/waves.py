@@ -1,14 +1,16 @@
 """Simulates a carrier before what it carries, which then starts from the carrier's result.
 
 Whatever carries nothing is simulated again in each wave, so that it meets what is carried.
+If a carried collider, field or blast was not where its carrier took it, all is simulated again.
 """
 
 from collections.abc import Callable, Generator
 from dataclasses import fields, replace
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
+from .. import settings
 from ..progress import portion
 from ..ragdoll.fitting.padding import padding
 from ..ragdoll.maths.rotation import Array
@@ -17,6 +19,7 @@ from ..ragdoll.model.take import Run
 from ..ragdoll.report.holding import as_played
 from ..ragdoll.report.outcome import CharacterResult
 from .blending import blended
+from .carried_scenery import carried_scenery, misplaced, passing_own_colliders, with_scenery_at
 from .read.reading import Reading, carried
 from .write.physics_rig import simulated_matrices
 
@@ -24,36 +27,70 @@ Outcomes = list[CharacterResult]  # one for each source
 
 
 def in_waves(
-    reading: Reading, frames: range, run: Callable[[Shot], Run]
+    scene: Scene, reading: Reading, frames: range, run: Callable[[Shot], Run]
 ) -> Generator[float, None, tuple[Reading, Outcomes]]:
     """Returns the reading too, in which what is carried has been moved onto its carrier."""
+    hung = carried_scenery(scene, reading)
+    if not hung:
+        return (yield from _simulate(reading, frames, run, {}))
+    reading, fixed = passing_own_colliders(reading, hung), dict[Object, CharacterResult]()
+    for turn in range(len(hung) + 1):
+        work = _simulate(reading, frames, run, fixed)
+        done, outcomes = yield from portion(work, 1 - 0.5**turn, 1 - 0.5 ** (turn + 1))
+        by_source, results = dict(zip(done.sources, outcomes, strict=True)), {}
+        for source in set().union(*hung.values()):
+            results[source] = yield from portion(_matrices(done, source, by_source[source]), 0, 0)
+        if not (moved := misplaced(reading, hung, results)):
+            break
+        # A blast changes nothing before its frame, so its carrier is free to be thrown by it.
+        blasts = {obj: at for obj, at in moved.items() if settings.of(obj).blast.is_blast}
+        carriers = set[Object]() if blasts else set().union(*map(hung.__getitem__, moved))
+        while carriers := (carriers & by_source.keys()) - fixed.keys():
+            fixed |= {source: by_source[source] for source in carriers}
+            carriers = set().union(*map(reading.carriage.carriers.__getitem__, carriers))
+        reading = with_scenery_at(scene, reading, blasts or moved)
+    return done, outcomes
+
+
+def _simulate(
+    reading: Reading,
+    frames: range,
+    run: Callable[[Shot], Run],
+    fixed: dict[Object, CharacterResult],
+) -> Generator[float, None, tuple[Reading, Outcomes]]:
+    """Those that are `fixed` play that result."""
     sources, waves = reading.sources, reading.carriage.waves(reading.sources)
     carriers = {carrier for source in sources for carrier in reading.carriage.carriers[source]}
-    outcomes: dict[Object, CharacterResult] = {}
-    settled: dict[Object, Array] = {}
+    outcomes, settled = dict(fixed), dict[Object, Array]()
     pads = _pads(reading)
     for number, wave in enumerate(waves):
         reading = yield from carried(reading, wave, settled)
+        puppets = settled.keys() | fixed.keys()
         cast = {
-            source: _puppet(outcomes[source]) if source in settled else character
+            source: _puppet(outcomes[source]) if source in puppets else character
             for source, character in zip(sources, reading.shot.characters, strict=True)
             if source in outcomes or source in wave
         }
         padded = (
-            replace(c, shapes=(*c.shapes, *pads[s])) if pads[s] and s not in settled else c
+            replace(c, shapes=(*c.shapes, *pads[s])) if pads[s] and s not in puppets else c
             for s, c in cast.items()
         )
         work = run(replace(reading.shot, characters=tuple(padded)))
         take = yield from portion(work, number / len(waves), (number + 1) / len(waves))
         for (source, character), performance in zip(cast.items(), take, strict=True):
-            if source not in settled:
+            if source not in puppets:
                 outcomes[source] = blended(reading, source, character, performance, frames)
         for source in carriers.intersection(wave):
-            ragdoll = reading.ragdolls[sources.index(source)]
-            settled[source] = yield from simulated_matrices(
-                ragdoll, outcomes[source], reading.scale
-            )
+            settled[source] = yield from _matrices(reading, source, outcomes[source])
     return reading, [outcomes[source] for source in sources]
+
+
+def _matrices(
+    reading: Reading, source: Object, outcome: CharacterResult
+) -> Generator[float, None, Array]:
+    ragdoll, placement = reading.ragdolls[reading.sources.index(source)], reading.recording.matrices
+    work = simulated_matrices(source, ragdoll, outcome, placement[source], reading.scale)
+    return (yield from work)[0]
 
 
 def _pads(reading: Reading) -> dict[Object, list[Shape]]:

@@ -1,12 +1,10 @@
 """A second take beside the one that plays: copies of the results, drawn as wireframes."""
 
-import bpy
-from bpy.types import Armature, Object, Scene
+from bpy.types import Object, Scene
 
 from .. import settings
-from ..scene.curves import remove_action
 from ..scene.write import view
-from ..scene.write.physics_rig import duplicate_result
+from ..scene.write.copies import delete_copies, duplicate_result
 from ..settings.takes import TakePart
 from . import parts
 
@@ -14,11 +12,7 @@ _GHOST = "_sinew_ghost"
 
 
 def replace(scene: Scene, cast_list: dict[Object, TakePart]) -> None:
-    old = [obj for obj in scene.objects if obj.get(_GHOST)]
-    skeletons = [obj.data for obj in old if isinstance(obj.data, Armature)]
-    for owner in (*old, *skeletons):
-        remove_action(owner)
-    bpy.data.batch_remove([*old, *skeletons])
+    delete_copies([obj for obj in scene.objects if obj.get(_GHOST)])
     for source, part in cast_list.items():
         rig = settings.of(source).physics_rig
         made = duplicate_result(rig)
@@ -30,4 +24,6 @@ def replace(scene: Scene, cast_list: dict[Object, TakePart]) -> None:
             ghost.display_type, ghost.hide_select = "WIRE", True
             scene.collection.objects.link(ghost)
             view.set_flags(ghost, view.as_left_by_user(result)[0], True)
+            if ghost.type in ("LIGHT", "CAMERA") or (ghost.field and ghost.field.type != "NONE"):
+                ghost.hide_viewport = True
         parts.play(part, made[rig])

@@ -11,9 +11,11 @@ from ..apply import original_animation
 from ..native.steering import release_bones
 from ..scene.curves import assign, curves_of, play_a_copy, remove_action, write_keys
 from ..scene.typed import action_of, animation_of, bones_of, skeleton_of
+from ..scene.write.copies import unlinked_copy
+from ..scene.write.drivers import LAG
 from ..scene.write.keys import AT_REST
 from ..scene.write.motion import has_layers, key_like, mark_unedited, remove_layers
-from ..scene.write.physics_rig import MARKS, unlinked_copy
+from ..scene.write.physics_rig import MARKS
 from ..settings.takes import TakePart
 
 
@@ -48,8 +50,7 @@ def play(part: TakePart, rig: Object) -> None:
         old, rig.data = rig.data, _own_copy(part.skeleton)
         _remove_skeleton(old)
         rig.data.name = rig.name
-    for name in MARKS:
-        rig.pop(name, None)
+    _forget_marks(rig)
     for name, rows in json.loads(part.marks).items():
         rig[name] = rows
     mark_unedited(rig)
@@ -66,8 +67,7 @@ def play_animation(scene: Scene, source: Object, frames: Sequence[int]) -> None:
     release_bones(rig)
     with original_animation(source):
         key_like(scene, rig, source, frames)
-    for name in MARKS:
-        rig.pop(name, None)
+    _forget_marks(rig)
     mark_unedited(rig)
 
 
@@ -81,6 +81,13 @@ def discard(part: TakePart) -> None:
         if not action.users:
             bpy.data.actions.remove(action)
     _remove_skeleton(skeleton)
+
+
+def _forget_marks(rig: Object) -> None:
+    for name in MARKS:
+        rig.pop(name, None)
+    if rig.pose:
+        rig[LAG] = 0.0
 
 
 def _own_copy(skeleton: Armature) -> Armature:

@@ -18,7 +18,7 @@ from ..scene.evaluate.private_scene import backstage, evaluate
 from ..scene.interrupts import uninterrupted
 from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..scene.timing import frame_range, metres_per_unit
-from ..scene.write.physics_rig import remove_result
+from ..scene.write.result import remove_result
 from . import stored
 from .changes import Variation, require_something_to_vary, vary_shot
 

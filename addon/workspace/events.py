@@ -7,14 +7,15 @@ from bpy.types import Depsgraph, Scene
 
 from ..processes import pool
 from ..ragdoll.maths import memory
-from ..scene.check import fingerprints
+from ..scene.check import digest, meshes
 from ..scene.evaluate.private_scene import remove_strays
 from ..takes.stored import mark_older_results
 from . import background, figures, focus, live, survey
 from .background import RunningBake
 
 
-def _edited(scene: Scene, _graph: Depsgraph) -> None:
+def _edited(scene: Scene, graph: Depsgraph) -> None:
+    meshes.notice(graph)
     if not background.windows() or scene.original != background.window().scene:
         return  # Sinew's private scene
     focus.notice()
@@ -30,6 +31,7 @@ def _let_go(*_ignored: object) -> None:
 
 
 def _stepped(way: str) -> None:
+    meshes.forget()
     remove_strays()
     focus.forget()
     focus.notice()
@@ -57,7 +59,7 @@ def _loaded(*_ignored: object) -> None:
 
 def _forget() -> None:
     figures.forget()
-    fingerprints.forget()
+    digest.forget()
     focus.forget()
     memory.forget()
     survey.forget()

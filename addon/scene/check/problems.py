@@ -31,7 +31,7 @@ from ..read.joint_limits import LIMITS, fit_limits
 from ..read.outside import played_frames
 from ..timing import GRAVITY, frame_range
 from ..write.carrying import Carriage
-from ..write.physics_rig import leftovers, remove_leftover
+from ..write.result import leftovers, remove_leftover
 from .limits import require_within_limits
 
 _LIFE_SIZES = (0.05, 6.0)  # metres
@@ -137,15 +137,11 @@ def _of_hits(scene: Any) -> Iterator[Problem]:
 
 
 def _of_blasts(scene: Scene) -> Iterator[Problem]:
-    frames, blasts = frame_range(scene, allow_empty=True), blasts_in(scene)
-    carriers = Carriage([*cast.characters(scene), *cast.props(scene)], blasts, {}).carriers
-    for empty in blasts:
+    frames = frame_range(scene, allow_empty=True)
+    for empty in blasts_in(scene):
         if (frame := settings.of(empty).blast.frame) not in frames[:-1]:
             text = f'The blast "{empty.name}" goes off at frame {frame}, outside the baked frames'
             yield Problem(text, empty, frame=frame)
-        for name in sorted(carrier.name for carrier in carriers[empty])[:1]:
-            text = f'The blast "{empty.name}" moves with "{name}" as animated, not as simulated'
-            yield Problem(text, empty)
 
 
 def _of_timing(scene: Any) -> Iterator[Problem]:

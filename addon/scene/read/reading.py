@@ -68,9 +68,7 @@ def read_shot(
     held = [held_by(hold)[0] for hold in holds]
     targets += [*holds, *(obj for obj in held if obj not in (*armatures, *props))]
     sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *blasts, *targets]
-    carriage = Carriage(
-        sources, [*sources, *(scenery if flown else [*hits, *targets])], flown or {}, held
-    )
+    carriage = Carriage(sources, [*sources, *scenery], flown or {}, held, {*fields, *blasts})
     more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
     recorded = [*sources, *scenery, *paths_of(armatures)]
     animated = Recording(frames, recorded, filter(may_deform, colliders), more)
@@ -116,7 +114,7 @@ def read_shot(
     scales: Array | None = recording.track(scene, "sinew.time_scale")
     if np.all(scales == 1):  # otherwise the Shot has yet to be put into physical time
         shot, scales = (yield from aside(on_its_ground, shot)), None
-        if own.quality == "NORMAL" and not any(map(carriage.carriers.get, sources)):
+        if own.quality == "NORMAL" and not any(map(carriage.carriers.get, [*sources, *colliders])):
             shot = replace(shot, rate=needed_rate(shot))
     return Reading(
         shot, sources, ragdolls, recording, scale, animated, carriage, hits, played, scales

@@ -148,6 +148,6 @@ def _carrying_bone(obj: Object | None, armature: Object) -> str:
                 and getattr(holder, name) == armature
                 and getattr(holder, "subtarget", "")
             ):
-                return str(holder.subtarget)
+                return str(getattr(holder, "subtarget", ""))
         obj = obj.parent
     return ""

@@ -35,7 +35,8 @@ class Carriage:
     """The parents and constraints by which `riders` hang on `sources`, which are simulated.
 
     `flown` has the world matrices of the aircraft in their new flights, (frames, 4, 4).
-    Props that are `held` have to be simulated with their holders.
+    Props that are `held` have to be simulated with their holders. Only the `children` among the
+    riders follow the object of an armature. Any other may be what that character stands on.
     """
 
     def __init__(
@@ -44,7 +45,9 @@ class Carriage:
         riders: Iterable[Object],
         flown: Mapping[Object, Array],
         held: Collection[Object] = (),
+        children: Collection[Object] = (),
     ) -> None:
+        self._children = children
         self._sources, self._flown = set(sources), flown
         self._ties: dict[Place, list[_Tie]] = {}
         self.carriers: dict[Object, set[Object]] = {}
@@ -82,7 +85,7 @@ class Carriage:
     def move_of(self, rider: Object, animated: Recording, results: dict[Object, Array]) -> Array:
         """(frames, 4, 4): from where `rider` is animated to where it is carried, in scene units.
 
-        `results` has the simulated world matrices of the carriers, (frames, bones, 4, 4).
+        `results` has the simulated world matrices of the carriers, as `simulated_matrices`.
         """
         still = np.tile(np.eye(4), (len(animated.frames), 1, 1))
         moves: dict[Place, Array] = {}
@@ -101,7 +104,7 @@ class Carriage:
             elif obj in self._flown and not place[1]:
                 moves[place] = self._flown[obj] @ np.linalg.pinv(own)
             elif obj in results:
-                moves[place] = results[obj][:, max(row, 0)] @ np.linalg.pinv(own)
+                moves[place] = results[obj][:, row] @ np.linalg.pinv(own)
             return moves[place]
 
         return move(_anchor(rider)) if self.carriers[rider] else still
@@ -110,11 +113,10 @@ class Carriage:
         return (self.carriers[source] & self._sources) - {source}
 
     def _is_simulated(self, place: Place, rider: Object) -> bool:
-        """An armature's object stays where it is animated: only its bones are simulated."""
-        obj, bone = place
+        (obj, bone), is_child = place, rider in self._children
         if obj in self._flown and not bone:
             return True
-        return obj in self._sources and obj != rider and bool(bone or not obj.pose)
+        return obj in self._sources and obj != rider and bool(bone or not obj.pose or is_child)
 
     def _chain(self, start: Place, rider: Object) -> set[Place]:
         reached, waiting = set(), [start]

@@ -1,9 +1,9 @@
 """Shows the simulated character, the animated one, or both."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from bpy.types import Object
+import bpy
+from bpy.types import Object, ViewLayer
 
 from ... import settings
 from ...settings.object import view_watchers
@@ -24,11 +24,23 @@ def show(source: Object) -> None:
     if rig is None:
         return
     for copy in (rig, *cast.copies(rig)):
-        set_hidden(copy, view == "ANIMATED")
         original = settings.of(copy).source
-        is_own_rig = original == source and source.type == "ARMATURE"
-        if original and not (is_own_rig and view == "SIMULATED"):  # `workspace.focus` hides that
+        if original == rig:  # the mechanism, which is never shown
+            continue
+        set_hidden(copy, view == "ANIMATED")
+        if original is None or cast.is_cue(original):
+            continue
+        if not (original == source and source.pose and view == "SIMULATED"):  # `focus` hides that
             set_hidden(original, view == "SIMULATED")
+        switch_camera(*((copy, original) if view == "ANIMATED" else (original, copy)))
+
+
+def switch_camera(old: Object, new: Object) -> None:
+    """Wherever a scene or one of its markers looks through `old`."""
+    for scene in bpy.data.scenes if old.type == "CAMERA" else ():
+        for user in (scene, *scene.timeline_markers):
+            if user.camera == old and not scene.library:
+                user.camera = new
 
 
 def set_hidden(obj: Object, is_hidden: bool) -> None:
@@ -36,9 +48,13 @@ def set_hidden(obj: Object, is_hidden: bool) -> None:
     own = settings.of(obj)
     if is_hidden == bool(own.hidden_as):
         return
-    eye, render = (True, True) if is_hidden else as_left_by_user(obj)
-    own.hidden_as = "".join(str(int(flag)) for flag in as_left_by_user(obj)) if is_hidden else ""
-    set_flags(obj, eye, render)
+    flags = as_left_by_user(obj)
+    is_field = bool(obj.field and obj.field.type != "NONE")  # the eye does not turn one off
+    disabled = [cast.is_disabled(obj)] if own.hidden_as[2:] or (is_hidden and is_field) else []
+    own.hidden_as = "".join(str(int(flag)) for flag in (*flags, *disabled)) if is_hidden else ""
+    set_flags(obj, *((True, True) if is_hidden else flags))
+    for was_disabled in disabled:
+        obj.hide_viewport = is_hidden or was_disabled
 
 
 def set_flags(obj: Object, eye: bool, render: bool) -> None:
@@ -55,10 +71,10 @@ def as_left_by_user(obj: Object) -> tuple[bool, bool]:
 
 
 def is_switched_off(obj: Object) -> bool:
-    return obj.hide_viewport or all(as_left_by_user(obj))
+    return cast.is_disabled(obj) or all(as_left_by_user(obj))
 
 
-def _layers(obj: Object) -> Iterator[Any]:
+def _layers(obj: Object) -> Iterator[ViewLayer]:
     for scene in obj.users_scene:
         for layer in scene.view_layers:
             if obj in layer.objects.values():

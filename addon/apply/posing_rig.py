@@ -10,7 +10,7 @@ from bpy.types import Constraint
 from ..ragdoll.maths.rotation import Array
 from ..scene.cast import shown_layer
 from ..scene.evaluate.private_scene import evaluate, read_array, read_matrices
-from .wiring import Wiring
+from ..scene.read.wiring import Wiring
 
 Channels = dict[str, Array]  # by property of a pose bone: (bones, components)
 _Result = TypeVar("_Result")
@@ -25,7 +25,7 @@ _WIDTHS = {
 }
 
 
-class Bench:
+class PosingRig:
     """Holds a rig, or a copy of a part of it. Bones are always numbered as in the whole rig."""
 
     def __init__(self, scene: Any, armature: Any, wiring: Wiring) -> None:
@@ -68,8 +68,8 @@ class Bench:
         self.restore(channels)
         self.update()
 
-    def part(self, kept: set[int], undo: ExitStack) -> Work["Bench"]:
-        """A bench that holds at least the bones `kept`, and lasts as long as `undo`."""
+    def part(self, kept: set[int], undo: ExitStack) -> Work["PosingRig"]:
+        """A rig that holds at least the bones `kept`, and lasts as long as `undo`."""
         yield 0.0
         return self
 

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Constraint, Object, PoseBone
 
-from .chains import chain_of
+from ..typed import bones_of, drivers_of, skeleton_of
 
 _BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 _TARGETS = {
@@ -21,13 +20,17 @@ _OBJECT, _OUTSIDE = -1, -2  # stand among the bones: the rig's own properties, a
 class Wiring:
     """Bones are indices of pose bones. In doubt, one can move the other."""
 
-    def __init__(self, armature: Any) -> None:
-        self._armature = armature
-        self.numbers = {name: index for index, name in enumerate(armature.pose.bones.keys())}
+    def __init__(self, armature: Object, poses_only: bool = False) -> None:
+        """With `poses_only`, links through properties and through other objects are left out."""
+        self._armature, self._poses_only = armature, poses_only
+        self.numbers = {name: index for index, name in enumerate(bones_of(armature).keys())}
         self.bent: set[str] = set()  # the bones whose bendy shape a constraint may follow
         self._inputs = {index: {_OBJECT} for index in self.numbers.values()}
         # Another object may itself hang on any bone.
-        self._inputs |= {_OBJECT: set(), _OUTSIDE: set(self.numbers.values())}
+        self._inputs |= {
+            _OBJECT: set(),
+            _OUTSIDE: set() if poses_only else {*self.numbers.values()},
+        }
         for moved, mover in (*self._links_of_bones(), *self._links_of_drivers()):
             self._inputs[self.numbers.get(moved, _OBJECT)].add(mover)
         self._outputs: dict[int, set[int]] = {index: set() for index in self._inputs}
@@ -55,7 +58,7 @@ class Wiring:
         return self._downstream[bone]
 
     def _links_of_bones(self) -> Iterator[tuple[str, int]]:
-        for bone in self._armature.pose.bones:
+        for bone in bones_of(self._armature):
             if bone.parent:
                 yield bone.name, self.numbers[bone.parent.name]
             for rule in bone.constraints:
@@ -63,7 +66,9 @@ class Wiring:
                     for field, subfield in _TARGETS.items():
                         if target := getattr(holder, field, None):
                             name = getattr(holder, subfield, "")
-                            is_bent = rule.type == "ARMATURE" or getattr(rule, "use_bbone_shape", 0)
+                            is_bent = rule.type == "ARMATURE" or getattr(
+                                rule, "use_bbone_shape", False
+                            )
                             names = self._with_handles(name) if is_bent else [name]
                             self.bent.update(names if is_bent else ())
                             for each in names:
@@ -74,8 +79,10 @@ class Wiring:
                     )
 
     def _links_of_drivers(self) -> Iterator[tuple[str, int]]:
-        for curve in (*drivers_of(self._armature), *drivers_of(self._armature.data)):
+        for curve in (*drivers_of(self._armature), *drivers_of(skeleton_of(self._armature))):
             driven, driver = bone_in(curve.data_path), curve.driver
+            if not driver or (self._poses_only and (not driven or curve.data_path.endswith('"]'))):
+                continue
             if driver.type == "SCRIPTED" and not driver.is_simple_expression:
                 yield driven, _OUTSIDE
             for variable in driver.variables:
@@ -91,15 +98,17 @@ class Wiring:
 
     def _with_handles(self, name: str) -> list[str]:
         """A bendy bone takes its shape from its neighbours."""
-        bone = self._armature.data.bones.get(name)
+        bone = skeleton_of(self._armature).bones.get(name)
         if not bone or bone.bbone_segments == 1:
             return [name]
         handles = bone.bbone_custom_handle_start, bone.bbone_custom_handle_end, *bone.children
         return [name, *(handle.name for handle in handles if handle)]
 
 
-def drivers_of(block: Object | bpy.types.Armature) -> list[Any]:
-    return list(block.animation_data.drivers) if block.animation_data else []
+def chain_of(tip: PoseBone, rule: Constraint) -> list[PoseBone]:
+    """The bones that an IK or Spline IK constraint on `tip` poses, from the tip up."""
+    bones = [tip, *tip.parent_recursive][not getattr(rule, "use_tail", True) :]
+    return bones[: getattr(rule, "chain_count", 0) or None]
 
 
 def bone_in(path: str) -> str:

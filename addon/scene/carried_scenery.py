@@ -1,0 +1,75 @@
+"""Colliders, force fields and blasts that hang on a character or a prop act where it takes them."""
+
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from .. import settings
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.maths.rotation import Array
+from . import cast
+from .read.blasts import blasts_in, read_blasts
+from .read.reading import Reading
+from .read.scenery import read_field
+
+_SAME = 1e-3  # metres, or radians
+
+Carriers = dict[Object, set[Object]]
+
+
+def carried_scenery(scene: Scene, reading: Reading) -> Carriers:
+    """Each with the sources that carry it. A prop may itself be a blast or a field."""
+    sources, carriers = set(reading.sources), reading.carriage.carriers
+    scenery = (*cast.colliders(scene), *cast.fields(scene), *blasts_in(scene))
+    found = {obj: {obj} if obj in sources else carriers[obj] & sources for obj in scenery}
+    return {obj: its for obj, its in found.items() if its}
+
+
+def passing_own_colliders(reading: Reading, hung: Carriers) -> Reading:
+    """Nothing collides with what it carries: it could never get away from that."""
+    characters = []
+    for source, character in zip(reading.sources, reading.shot.characters, strict=True):
+        names = (obj.name for obj, carriers in hung.items() if source in carriers - {obj})
+        ignored = dict.fromkeys(names, tuple(range(len(character.bodies))))
+        characters.append(replace(character, ignored=character.ignored | ignored))
+    return replace(reading, shot=replace(reading.shot, characters=tuple(characters)))
+
+
+def misplaced(
+    reading: Reading, hung: Carriers, results: dict[Object, Array]
+) -> dict[Object, Array]:
+    """The matrices to which the `results` take those that were simulated somewhere else."""
+    animated, frames, found = reading.animated, reading.recording.frames, {}
+    for obj in hung:
+        if obj in results:
+            places = results[obj][:, -1]
+        else:
+            places = reading.carriage.move_of(obj, animated, results) @ animated.matrices[obj]
+        gaps = np.abs(places - reading.recording.matrices[obj]) * [1, 1, 1, reading.scale]
+        if (blast := settings.of(obj).blast).is_blast:
+            gaps = gaps[np.equal(frames, blast.frame), :, 3]
+        if gaps.max(initial=0) > _SAME:
+            found[obj] = places
+    return found
+
+
+def with_scenery_at(scene: Scene, reading: Reading, places: dict[Object, Array]) -> Reading:
+    recording, shot, scale = copy(reading.recording), reading.shot, reading.scale
+    moves = {obj.name: at @ np.linalg.pinv(recording.matrices[obj]) for obj, at in places.items()}
+    for move in moves.values():
+        move[:, :3, 3] *= scale
+    recording.matrices = recording.matrices | places
+    blasts = read_blasts(blasts_in(scene), recording, scale)
+    colliders = (
+        replace(c, pose=Pose.of(moves[c.name] @ c.pose.matrix())) if c.name in moves else c
+        for c in shot.colliders
+    )
+    shot = replace(
+        shot,
+        characters=tuple(replace(character, blasts=blasts) for character in shot.characters),
+        colliders=tuple(colliders),
+        fields=tuple(read_field(field, recording, scale) for field in cast.fields(scene)),
+    )
+    return replace(reading, shot=shot, recording=recording)

@@ -1,0 +1,358 @@
+"""Whatever hangs on a character follows its result: in the viewport, in renders and in exports."""
+
+import bpy
+import numpy as np
+import pytest
+from shots import box, empty, floor, go_limp, inventory, key, person, play, rigid, wall
+
+import sinew
+from sinew.addon.files.character import standing_in
+from sinew.addon.files.footage import NamedClip, film
+from sinew.addon.scene import cast
+from sinew.addon.scene.curves import channels_of
+
+FRAMES = 20
+
+
+def faller(action="stand", frames=FRAMES):
+    hero = person(frames, action)
+    floor()
+    go_limp(hero, 2)
+    return hero
+
+
+def shown(original):
+    """The one that is rendered: itself, or its copy."""
+    objects = bpy.context.scene.objects
+    (found,) = (o for o in objects if original in (o, o.sinew.source) and not o.hide_render)
+    return found
+
+
+def values(skin, name="Key"):
+    scene, found = bpy.context.scene, []
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        keys = skin.data.shape_keys.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        found.append(keys.key_blocks[name].value)
+    return np.array(found)
+
+
+def shape_key(hero, name="Key"):
+    skin = hero.children[0]
+    if not skin.data.shape_keys:
+        skin.shape_key_add(name="Basis")
+    block = skin.shape_key_add(name=name)
+    block.slider_min, block.slider_max, block.value = -10, 10, 0
+    return block
+
+
+def drive(owner, path, by, bone=None, data_path=None, space="LOCAL_SPACE", kind="ROT_X"):
+    driver = owner.driver_add(path).driver
+    driver.type, variable = "SUM", driver.variables.new()
+    target = variable.targets[0]
+    if data_path:
+        target.id_type, target.id, target.data_path = by.id_type, by, data_path
+    else:
+        variable.type = "TRANSFORMS"
+        target.id, target.bone_target = by, bone
+        target.transform_type, target.transform_space = kind, space
+
+
+def on_bone(obj, hero, bone="head"):
+    obj.parent, obj.parent_type, obj.parent_bone = hero, "BONE", bone
+    return obj
+
+
+def add(name, data):
+    obj = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def directly(block, hero):
+    drive(block, "value", hero, "shin.L")
+
+
+def by_its_channel(block, hero):
+    for curves in channels_of(hero):
+        for curve in [curve for curve in curves if "shin.L" in curve.data_path]:
+            curves.remove(curve)
+    hero.pose.bones["shin.L"].rotation_mode = "XYZ"
+    drive(block, "value", hero, data_path='pose.bones["shin.L"].rotation_euler[0]')
+
+
+def by_a_property(block, hero):
+    hero.pose.bones["hips"]["knee"], hero.data["knee"] = 0.0, 0.0
+    drive(hero.data, '["knee"]', hero, "shin.L", space="TRANSFORM_SPACE")
+    drive(hero.pose.bones["hips"], '["knee"]', hero.data, data_path='["knee"]')
+    drive(block, "value", hero, data_path='pose.bones["hips"]["knee"]')
+
+
+def by_a_helper_bone(block, hero):
+    bpy.context.view_layer.objects.active = hero
+    bpy.ops.object.mode_set(mode="EDIT")
+    made = hero.data.edit_bones.new("helper")
+    made.head, made.tail, made.parent = (0, 0, 1), (0, 0, 1.1), hero.data.edit_bones["hips"]
+    made.use_deform = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    tie = hero.pose.bones["helper"].constraints.new("COPY_ROTATION")
+    tie.target, tie.subtarget, tie.target_space, tie.owner_space = hero, "shin.L", "LOCAL", "LOCAL"
+    drive(block, "value", hero, "helper")
+
+
+def by_another_shape_key(block, hero):
+    directly(shape_key(hero, "First"), hero)
+    drive(block, "value", block.id_data, data_path='key_blocks["First"].value')
+
+
+def knee(rig):
+    bends = []
+    for frame in range(1, FRAMES + 1):
+        bpy.context.scene.frame_set(frame)
+        bends.append(rig.pose.bones["shin.L"].rotation_quaternion.to_euler().x)
+    return np.array(bends)
+
+
+@pytest.mark.parametrize(
+    "wire", [directly, by_its_channel, by_a_property, by_a_helper_bone, by_another_shape_key]
+)
+def test_a_corrective_shape_key_answers_the_result(scene, wire):
+    hero = faller()
+    skin, before = hero.children[0], inventory()
+    wire(shape_key(hero), hero)
+    animated = values(skin)
+    for _ in range(2):
+        sinew.bake()
+    bent = knee(hero.sinew.physics_rig)
+    assert np.ptp(bent) > 0.5 and values(shown(skin)) == pytest.approx(bent, abs=0.02)
+    hero.sinew.view = "ANIMATED"
+    assert (values(shown(skin)) == animated).all()
+    sinew.clear(hero)
+    assert inventory() == before and (values(skin) == animated).all()
+
+
+def test_shape_keys_follow_takes_ghosts_and_exports(scene):
+    hero = faller()
+    skin = hero.children[0]
+    by_a_property(shape_key(hero), hero)
+    sinew.bake()
+    bent, take = knee(hero.sinew.physics_rig), sinew.keep_take(hero)
+    key(hero, "sinew.strength", {1: 1})
+    sinew.bake()
+    sinew.ghost_take(hero, take)
+    assert np.ptp(values(shown(skin))) < 0.01
+    assert values(scene.objects[f"{skin.name} Ghost"]) == pytest.approx(bent, abs=0.02)
+    sinew.ghost_take(hero, None)
+    sinew.show_take(hero, take)
+    assert values(shown(skin)) == pytest.approx(bent, abs=0.02)
+    with standing_in(scene, hero) as stand_in:
+        (filmed,) = film(scene, stand_in, NamedClip("A", range(1, FRAMES + 1))).shapes.values()
+    assert filmed[:, 1] == pytest.approx(bent, abs=0.02)
+
+
+def test_a_slider_of_the_rig_needs_no_bake_and_no_second_mesh(scene):
+    hero = faller(frames=3)
+    hero["smile"], skin = 0.0, hero.children[0]
+    drive(shape_key(hero), "value", hero, data_path='["smile"]')
+    sinew.bake()
+    hero["smile"] = 0.5
+    assert shown(skin).data == skin.data and values(shown(skin)) == pytest.approx(0.5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("through", ["keys", "strip", "property"])
+def test_the_shape_keys_of_the_clip_wait_while_it_has_halted(scene, through):
+    hero = person(70, "walk")
+    floor(), wall(-1.2)
+    hero.sinew.reflexes, skin, block = True, hero.children[0], shape_key(hero)
+    if through == "property":
+        hero["clock"] = 0.0
+        key(hero, '["clock"]', {1: 0, 70: 6.9})
+        drive(block, "value", hero, data_path='["clock"]')
+    else:
+        key(block.id_data, block.path_from_id("value"), {1: 0, 70: 6.9})
+    if through == "strip":
+        animation = block.id_data.animation_data
+        animation.nla_tracks.new().strips.new("Clock", 1, animation.action)
+        animation.action = None
+    assert "halted" in [moment.kind for moment in sinew.bake().story]
+    clock = values(shown(skin))
+    assert clock[:10] == pytest.approx(np.arange(10) / 10, abs=1e-4)
+    assert np.ptp(clock[-8:]) == 0 and clock[-1] < 6
+
+
+@pytest.mark.parametrize("kind", ["camera", "light", "field", "collider"])
+def test_what_hangs_on_the_head_is_shown_on_the_simulated_head(scene, kind):
+    hero = faller()
+    mount = on_bone(empty("Mount"), hero)
+    if kind == "collider":
+        obj = box((0, 0, 0), (0.1, 0.1, 0.1), "Helmet")
+    elif kind == "field":
+        bpy.ops.object.effector_add(type="WIND")
+        obj = bpy.context.object
+        obj.field.strength = 0
+    else:
+        obj = add(
+            kind, bpy.data.cameras.new("") if kind == "camera" else bpy.data.lights.new("", "SUN")
+        )
+    obj.parent, obj.location = mount, (0, 0, 0)
+    if kind == "camera":
+        scene.camera = scene.timeline_markers.new("Cut", frame=5).camera = obj
+    before = inventory()
+    for _ in range(2):
+        sinew.bake()
+    head = play(hero.sinew.physics_rig)
+    tip = head.head("head") + head.axis("head") * hero.data.bones["head"].length
+    assert play(shown(obj)).head("") == pytest.approx(tip, abs=1e-4) and np.ptp(tip[:, 2]) > 0.5
+    assert shown(obj).visible_get() and not obj.visible_get()
+    assert obj.hide_viewport == (kind == "field") and len(cast.fields(scene)) == (kind == "field")
+    for view in ("ANIMATED", "SIMULATED") if kind == "camera" else ():
+        hero.sinew.view = view
+        assert scene.camera == scene.timeline_markers[0].camera == shown(obj)
+    sinew.clear(hero)
+    assert obj.visible_get() and obj.parent == mount and scene.camera in (None, obj)
+    assert inventory() == before and (scene.camera is None) == (kind != "camera")
+
+
+def test_a_camera_on_one_character_that_watches_another_follows_both(scene):
+    hero, other = faller(), person(FRAMES, name="Another", at=(3, 0, 0))
+    go_limp(other, 2)
+    camera = scene.camera = on_bone(add("Camera", bpy.data.cameras.new("")), hero)
+    track = camera.constraints.new("DAMPED_TRACK")
+    track.target, track.subtarget, camera.data.dof.focus_object = other, "head", other
+    sinew.bake()
+    assert scene.camera == shown(camera) and scene.camera.parent == hero.sinew.physics_rig
+    seen = scene.camera.constraints[0].target, scene.camera.data.dof.focus_object
+    assert set(seen) == {other.sinew.physics_rig} and camera.data.dof.focus_object == other
+
+
+def test_a_collider_on_a_prop_stops_things_where_it_is_shown(scene):
+    scene.frame_end = 30
+    floor()
+    cart = box((-0.2, -0.2, 0.5), (0.2, 0.2, 0.9), "Cart", is_prop=True)
+    shelf = box((1, -0.5, 0.1), (2, 0.5, 0.2), "Shelf")
+    shelf.parent = cart
+    ball = box((1.4, -0.1, 1.5), (1.6, 0.1, 1.7), "Ball", is_prop=True)
+    sinew.bake()
+    top = play(shown(shelf)).head("")[-1, 2] + 0.05
+    assert top == pytest.approx(0.4, abs=0.01)
+    assert play(ball.sinew.physics_rig).head("")[-1, 2] == pytest.approx(top + 0.1, abs=0.01)
+
+
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_blast_goes_off_where_its_grenade_has_got_to(scene, is_own):
+    scene.frame_end = 30
+    floor()
+    grenade = box((0, 0, 1), (0.1, 0.1, 1.1), "Grenade", is_prop=True)
+    key(grenade, "location", {1: (0, 0, 1), 2: (0.15, 0, 1)})
+    near, far = (
+        rigid(box((x, 0.5, 0), (x + 0.2, 0.7, 0.2), "Crate", is_prop=True)) for x in (3.3, 0)
+    )
+    blast = grenade if is_own else empty("Blast")
+    blast.parent = None if is_own else grenade
+    own = blast.sinew.blast
+    own.is_blast, own.frame, own.radius, own.speed = True, 17, 1.5, 6
+    assert not sinew.bake().warnings
+    at = play(grenade.sinew.physics_rig).head("")[16]
+    moves = [np.ptp(play(crate.sinew.physics_rig).head(""), axis=0).max() for crate in (near, far)]
+    assert at[0] > 3 and moves[0] > 0.3 and moves[1] < 0.01
+
+
+def travelling(how):
+    """It walks on the spot, and `how` carries it 9 m. It falls on the way."""
+    hero = person(60)
+    floor()
+    go_limp(hero, 10)
+    way = {1: (0, 0, 0), 60: (0, -9, 0)}
+    if how == "bone":
+        bpy.context.view_layer.objects.active = hero
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones = hero.data.edit_bones
+        tops, master = [bone for bone in bones if not bone.parent], bones.new("master")
+        master.tail, master.use_deform = (0, 0.3, 0), False
+        for bone in tops:
+            bone.parent = master
+        bpy.ops.object.mode_set(mode="OBJECT")
+        key(hero, 'pose.bones["master"].location', way)
+    elif how == "parent":
+        hero.parent = empty("Dolly")
+        key(hero.parent, "location", way)
+    else:
+        key(hero, "location", way)
+    return hero
+
+
+def root_of(rig):
+    """(frames, 3)."""
+    if "master" in rig.pose.bones:
+        return play(rig).head("master")
+    scene = bpy.context.scene
+    frames = range(1, scene.frame_end + 1)
+    return np.array([scene.frame_set(f) or rig.matrix_world.translation[:] for f in frames])
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        "object",
+        pytest.param("bone", marks=pytest.mark.slow),
+        pytest.param("parent", marks=pytest.mark.slow),
+    ],
+)
+def test_the_root_goes_with_the_character(scene, how):
+    hero = travelling(how)
+    lamp = add("Lamp", bpy.data.lights.new("", "POINT"))
+    lamp.parent = hero
+    animated = root_of(hero)
+    sinew.bake()
+    rig = hero.sinew.physics_rig
+    result, root = play(rig), root_of(rig)
+    assert root[:9] == pytest.approx(animated[:9], abs=1e-5)
+    assert np.linalg.norm((root - result.head("hips"))[:, :2], axis=1).max() < 0.5
+    assert root[-1, 1] > -6 and np.abs(root[:, 2]).max() < 0.06
+    if how != "bone":
+        assert play(shown(lamp)).head("") == pytest.approx(root, abs=1e-5)
+    sinew.apply(hero)
+    assert root_of(hero) == pytest.approx(root, abs=1e-3)
+    assert play(hero).apart(result, "hips", "head", "foot.L", "hand.R").max() < 1e-3
+    sinew.bake()
+    assert play(hero.sinew.physics_rig).apart(result).max() < 1e-3
+
+
+def test_a_root_that_stands_still_stays(scene):
+    hero = faller("walk")
+    sinew.bake()
+    assert not root_of(hero.sinew.physics_rig).any()
+
+
+@pytest.mark.parametrize("has_own_mesh", [False, True])
+def test_modifiers_and_materials_of_the_result_stay(scene, has_own_mesh):
+    hero = faller(frames=3)
+    skin = hero.children[0]
+    crate = box((2, 0, 0), (3, 1, 1), "Crate", is_prop=True)
+    crate.data.materials.append(None)
+    if has_own_mesh:
+        directly(shape_key(hero), hero)
+    skin.modifiers.new("Smooth", "SMOOTH")
+    sinew.bake()
+    red = bpy.data.materials.new("Red")
+    for obj in (shown(skin), shown(crate)):
+        obj.modifiers.new("Thick", "SOLIDIFY").thickness = 0.25
+        obj.modifiers.new("Collision", "COLLISION")
+        obj.collision.damping = 0.75
+        obj.material_slots[0].link = "DATA" if has_own_mesh else "OBJECT"
+        obj.material_slots[0].material = red
+    shown(skin).location.x = 0.5
+    for factor in (0.25, 0.75):
+        skin.modifiers["Smooth"].factor = factor
+        sinew.bake()
+        for obj in (shown(skin), shown(crate)):
+            assert obj.modifiers.keys()[-2:] == ["Thick", "Collision"]
+            assert (obj.modifiers["Thick"].thickness, obj.collision.damping) == (0.25, 0.75)
+            assert obj.material_slots[0].material == red
+        assert shown(skin).modifiers["Smooth"].factor == factor and shown(skin).location.x == 0.5
+    assert len(skin.modifiers) == 2 and not sinew.list_takes(hero)
+    shown(skin).modifiers.remove(shown(skin).modifiers["Thick"])
+    shown(skin).data.vertices[0].co.x = 7
+    sinew.bake()
+    assert "Thick" not in shown(skin).modifiers and shown(skin).data.vertices[0].co.x == 7
