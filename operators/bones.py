@@ -6,12 +6,12 @@ from ..addon import api, settings
 from ..addon.commands.setup import scene_of
 from ..addon.scene.read.joint_limits import fit_limits, reset_joint
 from ..addon.scene.write.bone_keys import insert_key, key_at, remove_key
-from ..addon.settings.bone import BoneSettings
-from ..addon.settings.fields import factor, switch, text
+from ..addon.settings.bone import PARTS, BoneSettings
+from ..addon.settings.fields import choice, factor, switch, text
 from ..addon.translations import say
 from ..addon.workspace import editing, selection
 from ..addon.workspace.typed import Context
-from .base import OnBones, names_of
+from .base import OnBones, OnCharacter, names_of
 
 
 class SINEW_OT_add_body(OnBones):
@@ -59,6 +59,27 @@ class SINEW_OT_only_these(OnBones):
 
     def run_on(self, armature: Object, bones: list[PoseBone]) -> None:
         api.only_these(armature, names_of(bones), self.looseness)
+
+
+class SINEW_OT_mark(OnCharacter):
+    """Say what the active bone is. The same bone on the other side follows"""
+
+    bl_idname, bl_label = "sinew.mark", "Mark Body Part"
+
+    part: choice("Body Part", "What this bone is, if Set Up has misread the character", PARTS)
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        if reason := super().obstacle(context):
+            return reason
+        bone = selection.active_bone(selection.the_character(context))
+        return "" if bone else say("Select bones in Pose Mode, or a body in the list")
+
+    def run(self, context: Context) -> None:
+        armature = selection.the_character(context)
+        bone = selection.active_bone(armature)
+        assert bone
+        api.mark(armature, bone.name, self.part)
 
 
 class SINEW_OT_key_bones(OnBones):
@@ -120,6 +141,7 @@ CLASSES = (
     SINEW_OT_remove_body,
     SINEW_OT_select_limb,
     SINEW_OT_only_these,
+    SINEW_OT_mark,
     SINEW_OT_key_bones,
     SINEW_OT_flip_hinge,
     SINEW_OT_fit_limits,

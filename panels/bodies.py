@@ -7,6 +7,7 @@ from bpy.types import Pose, PoseBone, UILayout
 from ..addon import settings
 from ..addon.scene.read.joint_limits import LIMITS
 from ..addon.scene.write.bone_keys import curve_of, key_at
+from ..addon.settings.bone import PARTS
 from ..addon.translations import say
 from ..addon.workspace import editing, figures, selection, state, survey, typed
 from ..addon.workspace.typed import Context, Icon, owner_of
@@ -120,6 +121,30 @@ class SINEW_PT_bodies(OfCharacter):
             _keyable(column, bone, name)
 
 
+class SINEW_PT_limbs(OfCharacter):
+    bl_label, bl_parent_id = "Legs, Arms and Head", "SINEW_PT_bodies"
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        armature = selection.the_character(context)
+        if figure := figures.peek(armature):
+            found = say(
+                "Legs: {legs}. Arms: {arms}. Head: {head}",
+                legs=len(figure.legs),
+                arms=len(figure.arms),
+                head=figure.head or "-",
+            )
+            paragraph(layout, context, found)
+        paragraph(layout, context, say("If the overlay is wrong, click a bone and say what it is"))
+        bone, grid = (
+            selection.active_bone(armature),
+            layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True),
+        )
+        for part, label, _ in PARTS:
+            is_chosen = bool(bone and settings.of(bone).part == part)
+            made = grid.operator("sinew.mark", text=say(label), translate=False, depress=is_chosen)
+            made.part = part  # type: ignore[attr-defined]
+
+
 class _OfBody(Sidebar):
     bl_parent_id = "SINEW_PT_bodies"
 
@@ -206,6 +231,7 @@ CLASSES = (
     SINEW_UL_bodies,
     SINEW_MT_bodies,
     SINEW_PT_bodies,
+    SINEW_PT_limbs,
     SINEW_PT_joint,
     SINEW_PT_joint_frame,
     SINEW_PT_shape,

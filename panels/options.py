@@ -21,7 +21,9 @@ class SINEW_PT_overlay(Sidebar):
     def fill(self, layout: UILayout, context: Context) -> None:
         own = state.current()
         layout.active = own.show_overlay
-        switches(layout, own, "show_shapes", "show_marks", "show_balance", "show_colliders")
+        switches(
+            layout, own, "show_shapes", "show_limbs", "show_marks", "show_balance", "show_colliders"
+        )
         layout.prop(own, "show_joints")
         layout.prop(own, "handles")
 

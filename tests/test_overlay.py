@@ -62,7 +62,7 @@ def test_it_follows_the_character_that_is_shown_and_marks_its_contacts(scene):
 
 def test_pins_and_hits_are_marked(scene):
     hero = person(3)
-    assert len(drawn(hero, "NEEDLES")) == 0
+    assert len(drawn(hero, "NEEDLES")) == 4 * 6  # only its limbs
     sinew.set_bones(hero, "hand.L", mode="PINNED")
     arrow = sinew.add_hit(hero, "head", 1)
     bpy.context.view_layer.update()
@@ -106,3 +106,13 @@ def test_a_collider_is_marked_at_its_corners(scene):
     marks.add_brackets(made, scene, [crate], marks.COLLIDER)
     points = np.concatenate(made.parts["LINES"])[:, :3]
     assert [*points.min(0), *points.max(0)] == pytest.approx([-5, -1.5, -1, 5, -1, 4])
+
+
+def test_the_limbs_that_were_found_are_drawn_and_a_button_corrects_them(scene):
+    hero = activate(person(2), "thigh.R")
+    bones = hero.pose.bones
+    for color, first in ((sketch.LEG, "thigh.L"), (sketch.ARM, "upper_arm.L")):
+        assert drawn(hero, "NEEDLES", color)[0] == pytest.approx(bones[first].head, abs=1e-4)
+    assert drawn(hero, "POINTS", sketch.LEG)[0, 2] > bones["head"].head.z
+    bpy.ops.sinew.mark(part="NONE")
+    assert bones["thigh.L"].sinew.part == "NONE" and not len(drawn(hero, "NEEDLES", sketch.LEG))

@@ -6,20 +6,22 @@ import bpy
 
 from .fields import angle, choice, factor, number, pointer, switch, text, vector
 
+PARTS = [
+    ("AUTO", "Automatic", "Leave it to Set Up"),
+    ("LEG", "Thigh", "A leg starts here"),
+    ("ARM", "Upper Arm", "An arm starts here"),
+    ("END", "Foot or Hand", "The foot of this leg, or the hand of this arm, starts here"),
+    ("HEAD", "Head", "This is the head"),
+    ("NONE", "No Limb", "This chain is no leg and no arm, like a skirt or a wing"),
+]
+
 
 class BoneSettings(bpy.types.PropertyGroup):
     is_body: switch("Body", "Simulate this bone. Other bones ride on the body that carries them")
     part: choice(
         "Body Part",
         "What this bone is, if Set Up has misread the character",
-        [
-            ("AUTO", "Automatic", "Leave it to Set Up"),
-            ("LEG", "Thigh", "A leg starts here"),
-            ("ARM", "Upper Arm", "An arm starts here"),
-            ("END", "Foot or Hand", "The foot of this leg, or the hand of this arm, starts here"),
-            ("HEAD", "Head", "This is the head"),
-            ("NONE", "No Limb", "This chain is no leg and no arm, like a skirt or a wing"),
-        ],
+        PARTS,
     )
     shape: choice(
         "Shape",

@@ -33,7 +33,6 @@ class Body:
     triangles: Array  # (triangles, 3, 3), from the centre
     normals: Array  # (triangles, 3)
     used: Array  # (3, 2): the least and greatest angles that the animation was seen to use
-    part: str  # LEG, ARM or HEAD; empty for any other
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,9 @@ class Figure:
     bodies: dict[str, Body]  # by bone, depth first
     size: float  # in scene units
     path: Array  # (frames, 3) of its root, on a few frames
+    legs: tuple[tuple[str, ...], ...]  # the bones of each, from the thigh to the foot
+    arms: tuple[tuple[str, ...], ...]
+    head: str  # empty if it has none
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,7 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         animated_range(ragdoll.bodies, ragdoll.motion[[row]]) for row in range(len(ragdoll.motion))
     ]
     used = np.stack([np.min(ranges, (0, 3)), np.max(ranges, (0, 3))], -1)
-    anatomy, bodies = ragdoll.bodies.anatomy, dict[str, Body]()
-    parts = dict.fromkeys(anatomy.neck[-1:], "HEAD")
-    for limb in anatomy.limbs:
-        part = "LEG" if any(limb is leg for leg in anatomy.legs) else "ARM"
-        parts |= dict.fromkeys((*limb.segments, *limb.extremity), part)
+    bodies: dict[str, Body] = {}
     for row, (name, shape) in enumerate(zip(names, ragdoll.shapes, strict=False)):
         matrix = ragdoll.skeleton.matrices[0, ragdoll.tree.bones[row]]
         to_bone = np.linalg.inv(matrix) @ (ragdoll.motion[0, row] @ shape.pose).matrix()
@@ -118,15 +116,15 @@ def _figure(armature: Object, ragdoll: Ragdoll) -> Figure:
         depth = bodies[parent].depth + 1 if row else 0
         surface = _hull(points)
         bodies[name] = Body(
-            name,
-            parent,
-            depth,
-            to_bone[:3, 3],
-            *surface,
-            as_on_bone(used[row], matrix),
-            parts.get(row, ""),
+            name, parent, depth, to_bone[:3, 3], *surface, as_on_bone(used[row], matrix)
         )
-    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0])
+    anatomy = ragdoll.bodies.anatomy
+    legs, arms = (
+        tuple(tuple(names[body] for body in (*limb.segments, limb.foot)) for limb in limbs)
+        for limbs in (anatomy.legs, anatomy.arms + anatomy.more_arms)
+    )
+    head = names[anatomy.head] if anatomy.neck else ""
+    return Figure(bodies, ragdoll.skeleton.size, ragdoll.motion.position[:, 0], legs, arms, head)
 
 
 def _hull(points: Array) -> tuple[Array, Array]:

@@ -1,9 +1,11 @@
 """A character in the overlay: its bodies and joints, and its marks."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from bpy.types import Object, PoseBone
+from mathutils import Vector
 
 from .. import settings
 from ..ragdoll.maths import rotation as rot
@@ -21,6 +23,7 @@ from .typed import Context, bones_of, owner_of
 STRONG, LIMP = np.array([0.15, 0.85, 0.45]), np.array([0.95, 0.2, 0.3])
 KEYFRAMED = np.array([0.25, 0.5, 1.0])
 PRESENT, TARGET, AT_LIMIT = (1.0, 1.0, 1.0), (0.1, 0.9, 1.0), (1.0, 0.05, 0.05)
+LEG, ARM = (0.55, 0.3, 1.0), (1.0, 0.2, 0.6)
 _CONE, _FAN = (1.0, 0.6, 0.15), AXIS_COLORS[1]
 _SMALL = 0.4  # of a joint that is not selected
 
@@ -49,6 +52,8 @@ def add_character(
             _add_joint(canvas, settings.of(bone), joint, target, is_selected)
         if own.show_marks and settings.of(bone).mode == "PINNED":
             marks.add_pin(canvas, bone, rig, 0.025 * figure.size)
+    if own.show_limbs:
+        _add_limbs(canvas, rig, figure)
     if own.show_marks:
         marks.add_holds(canvas, context.scene, armature, rig)
         marks.add_contacts(canvas, context.scene, rig)
@@ -64,6 +69,23 @@ def body_color(bone: PoseBone, rig: Object) -> Array:
         return np.asarray(LIMP + (STRONG - LIMP) * strength * settings.of(bone).strength)
     held = PINNED if settings.of(bone).mode == "PINNED" else KEYFRAMED
     return np.asarray(LIMP + (held - LIMP) * strength)
+
+
+def _add_limbs(canvas: Canvas, rig: Object, figure: Figure) -> None:
+    """A line through the joints of each limb, on to the middle of its foot or hand."""
+
+    def middle(bone: str) -> Vector:
+        return joints.world_matrix(rig, bone) @ Vector(figure.bodies[bone].centre.tolist())
+
+    for limbs, color in ((figure.legs, LEG), (figure.arms, ARM)):
+        for bones in limbs:
+            line = [
+                *(joints.world_matrix(rig, bone).translation for bone in bones),
+                middle(bones[-1]),
+            ]
+            canvas.add("NEEDLES", [point for ends in pairwise(line) for point in ends], color)
+    if figure.head:
+        canvas.add("POINTS", middle(figure.head), LEG)
 
 
 def _add_shape(

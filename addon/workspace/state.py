@@ -53,6 +53,12 @@ class WorkspaceState(bpy.types.PropertyGroup):
         True,
         update=redraw,
     )
+    show_limbs: switch(
+        "Legs, Arms, Head",
+        "Draw what Set Up found: legs in purple, arms in pink, and the head as a purple dot",
+        True,
+        update=redraw,
+    )
     show_marks: switch(
         "Pins, Hits, Contacts",
         "Mark the pins, the hits, and where the character is touched on this frame",
