@@ -10,7 +10,7 @@ from ..maths.rotation import Array
 from ..model.shot import Shape
 from .anatomy import Tree
 from .skeleton import Skeleton, sphere_points, top_down
-from .soles import bare_sole
+from .soles import bare_sole, flattened
 
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap
@@ -27,7 +27,12 @@ def fit_shapes(
     With them comes each body's outline in the rest pose: its riders too, but not what it holds.
     """
     skin, rest, layout = skeleton.skin, Pose.of(skeleton.rest), tree.layout
-    feet = {leg.end: leg for leg in layout.legs if not skin.is_real}
+    soles = {
+        body: bare_sole(skeleton, tree.links, leg, layout.axes)
+        for leg in layout.legs
+        if not skin.is_real and leg.end is not None and leg.end in tree.bones
+        for body in tree.below(tree.owners[leg.end])
+    }
     parts, riders = _parts(skeleton, tree, kinds)
     bones = [*tree.bones, *riders]
     weights = skin.weights.merged(parts, len(bones))
@@ -50,9 +55,10 @@ def fit_shapes(
                 .apply(joints.position[[bone, *tree.bones[tree.parents == part]]])
             )
             points = (ends[:, None] + _BALL * 0.02 * skeleton.size).reshape(-1, 3)
-        if bone in feet:
-            sole = bare_sole(skeleton, tree.links, feet[bone], layout.axes)
-            points = np.concatenate([points, skeleton.on_bone(bone, sole)])
+        if body in soles:
+            sole = skeleton.on_bone(bone, soles[body])
+            is_foot = part == body and tree.parents[body] not in soles
+            points = np.concatenate([flattened(points, sole), sole[: 4 * is_foot]])
         shape = _fit(body, kinds[body], points, scales[body], 0.002 * skeleton.size)
         pose = shape.pose
         if bone not in layout.held or part == body:

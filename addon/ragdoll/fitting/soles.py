@@ -15,6 +15,7 @@ _BARE_TILT = np.sin(np.radians([15, 40]))
 # In leg lengths, as on a person: the heel behind the ankle, the ball ahead of it, half the width,
 # and the least depth under it.
 _HEEL, _BALL, _WIDE, _DEEP = 0.06, 0.14, 0.05, 0.05
+_PRESSED = 0.025  # leg lengths of the round flesh that the sole flattens
 _NUDGES = np.array([(x, y, 0) for x in range(-15, 16) for y in range(-15, 16)]) * np.radians(1)
 
 
@@ -35,7 +36,7 @@ def standing_up(skeleton: Skeleton, leg: Run, axes: Array) -> Array:
 
 
 def bare_sole(skeleton: Skeleton, links: Array, leg: Run, axes: Array) -> Array:
-    """(points, 3) in the rest pose: a flat sole from heel to ball, as low as its flesh goes."""
+    """(4, 3) in the rest pose: the corners of a flat sole from heel to ball."""
     assert leg.end is not None
     up, is_foot = standing_up(skeleton, leg, axes), np.arange(len(links)) == leg.end
     joints = skeleton.rest[[*leg.segments, leg.end], :3, 3]
@@ -47,9 +48,16 @@ def bare_sole(skeleton: Skeleton, links: Array, leg: Run, axes: Array) -> Array:
     toward = whole.mean(0) + 0.02 * length * axes[0]
     ahead = rot.unit(toward - up * (toward @ up))
     ends = -_HEEL * length, (own @ ahead).max(initial=_BALL * length)
-    depth = min((whole @ up).min(), -_DEEP * length)
+    depth = min((whole @ up).min() + _PRESSED * length, -_DEEP * length)
     corners = [(end, side * _WIDE * length, depth) for end in ends for side in (-1, 1)]
     return np.asarray(joints[-1] + np.array(corners) @ [ahead, rot.cross(up, ahead), up])
+
+
+def flattened(points: Array, sole: Array) -> Array:
+    """`points`, with those below the `bare_sole` brought up onto it."""
+    up = rot.unit(rot.cross(sole[2] - sole[0], sole[1] - sole[0]))
+    up *= np.sign((points.mean(0) - sole[0]) @ up)  # the rig may be mirrored
+    return np.asarray(points + np.outer(np.maximum((sole[0] - points) @ up, 0), up))
 
 
 def underside(points: Array, up: Array) -> Array:
