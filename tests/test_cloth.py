@@ -5,8 +5,11 @@ from itertools import pairwise
 import bpy
 import numpy as np
 import pytest
+import rigging
 import shots
+from mathutils import Quaternion
 from mathutils.bvhtree import BVHTree
+from rigging import key_turn, part
 
 import sinew
 from sinew.addon import demos, presets
@@ -201,3 +204,44 @@ def test_the_demo_keeps_the_legs_in_the_skirt_of_an_untouched_runner(scene):
     after = shots.play(runner.sinew.physics_rig, skin=True)
     assert through(runner, after).max() < 0.015
     assert after.apart(shots.play(runner), "foot.L", "foot.R", "head").max() < 0.001
+
+
+def raised(armature, bones, degrees, frames):
+    """Turned forward over so many frames, and then held."""
+    shares = np.clip(np.arange(bpy.context.scene.frame_end) / frames, 0, 1)
+    angles = np.radians(degrees) * shares**2 * (3 - 2 * shares)
+    for bone in bones:
+        key_turn(armature, bone, [Quaternion((1, 0, 0), -angle) for angle in angles])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("link", [0.0, 0.5])
+def test_a_skirt_lies_still_on_a_sitters_lap(scene, link):
+    scene.frame_end, armature = 60, build_skirted(scene)
+    raised(armature, LEGS[:2], 90, 15)
+    raised(armature, LEGS[2:], -90, 15)
+    sinew.only_these(armature, SKIRT)
+    sinew.set_bones(armature, SKIRT, link=link)
+    after = shots.baked(armature, skin=True)
+    assert np.abs(np.diff(after.skin[-8:], axis=0)).max() < 0.003
+    for bone in ("skirt.1.3", "skirt.8.3"):
+        assert after.head(bone)[-1, 2] < 1.08 and after.head(bone)[-1, 1] < -0.4
+    assert through(armature, after)[-1] < 0.015
+
+
+@pytest.mark.parametrize("step", [0.2, 0.3])
+def test_a_single_leg_pushes_a_loose_flap(scene, step):
+    scene.frame_end, flap = 16, [f"flap{at}" for at in range(3)]
+    parts = {
+        "hips": part(None, (0, 0, 1), (0, 0, 1.2), 0.13),
+        "thigh": part("hips", (0, 0, 0.95), (0, 0, 0.6), 0.07),
+        "shin": part("thigh", (0, 0, 0.6), (0, 0, 0.25), 0.05),
+    }
+    for at, parent in enumerate(["hips", *flap[:2]]):
+        parts[flap[at]] = part(parent, *((0, -0.17, 1 - step * end) for end in (at, at + 1)), 0.04)
+    armature = rigging.add_armature("Leg", parts)
+    rigging.add_skin(armature, parts)
+    raised(armature, ["thigh"], 70, 15)
+    sinew.only_these(armature, flap)
+    after = shots.baked(armature)
+    assert after.apart(shots.play(armature), "flap2").max() > 0.25

@@ -19,6 +19,8 @@ from .seams import lapped, sew
 from .skeleton import nearest_above, sphere_points, spread
 
 _DIRECTIONS = sphere_points(1500).astype(np.float32)
+_WAYS_OUT = sphere_points(200)
+_ROOM = 0.015  # sizes between the joint at the top of a chain and a body that pushes it
 _UNPOSED = np.radians(15)  # from the rest pose: a joint that stays within it was not animated
 _THIN = 0.4  # of its length for a strand, and of its width for a sheet
 _ENTERED = 0.01  # sizes by which the animation puts a body into cloth, beyond a graze
@@ -28,7 +30,7 @@ _LIGHT = 0.2  # of its weight as flesh. Much lighter, and Bullet's joints would 
 _LOOKS = 24  # poses in which a body is looked for in the cloth
 _SHIFTS = 4  # rounds in which a shape is moved off those that it lies on
 # Degrees of bend, twist and side. A thigh lifts the top of a skirt beyond level.
-_TOP, _BELOW = (115, 25, 115), (70, 20, 70)
+_TOP, _BELOW = (140, 25, 140), (70, 20, 70)
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ def with_cloth(character: Character, choices: ClothChoices) -> Character:
     character, pushed = _moved_clear(character, rest, may_push & is_cloth[:, None])
     is_adjoining = _gaps(character, rest) < _ADJOINING * character.size
     passing = is_cloth[:, None] & (pinching | (is_cloth & is_adjoining))
+    character = _ridden_up(character, rest, pushed & ~is_cloth[bodies.parents, None])
     cloth = Cloth(is_cloth, pushed | pushed.T, passing | passing.T, seams)
     return _supple(replace(character, cloth=cloth), is_cloth & ~choices.has_own_limits)
 
@@ -88,7 +91,9 @@ def _hanging(character: Character, may_move: Array) -> Array:
         return np.asarray(found)
     thin, wide, long = np.sort([shape.size for shape in character.shapes[: len(bodies)]]).T
     anatomy, carried = anatomy_of(character), bodies.carried()
-    lines = [limb.bodies for limb in (*anatomy.legs, *anatomy.arms)] + [anatomy.neck, anatomy.trunk]
+    # Without limbs to go by, whatever hangs in front is taken for its neck.
+    lines = [*(limb.bodies for limb in anatomy.limbs), anatomy.trunk]
+    lines += [anatomy.neck] if anatomy.limbs else []
     for line in map(list, lines):
         found[line] &= (thin < _THIN * wide)[line].all()  # a cape can pass for a neck
     found &= ~(carried & ~found).any(1)
@@ -147,6 +152,26 @@ def _moved_clear(character: Character, rest: Pose, pairs: Array) -> tuple[Charac
         move = Pose(rot.rotate(rot.inverse(rest.rotation[body]), shift), rot.IDENTITY)
         shapes[body] = replace(shapes[body], pose=move @ shapes[body].pose)
     return replace(character, shapes=tuple(shapes)), pairs
+
+
+def _ridden_up(character: Character, rest: Pose, pairs: Array) -> Character:
+    """With the joint at the top of each chain lifted out of the bodies of its `pairs`.
+
+    A sitter's thighs reach the waistband, and no turn about a joint inside them would clear them.
+    """
+    animated, room = Pose.join([rest[None], character.motion]), _ROOM * character.size
+    motion, carried = character.motion.copy(), character.bodies.carried()
+    for top in np.flatnonzero(pairs.any(1)).tolist():
+        joint = animated.position[:, top].copy()
+        for body in np.flatnonzero(pairs[top]).tolist():
+            shape = character.shapes[body]
+            pose = animated[:, body] @ shape.pose
+            gaps = pose.inverse().apply(joint) @ _WAYS_OUT.T - (shape.points @ _WAYS_OUT.T).max(0)
+            gap = gaps.max(1, keepdims=True)
+            out = rot.unit(np.exp((gaps - gap) / (0.1 * room)) @ _WAYS_OUT)
+            joint += rot.rotate(pose.rotation, out * np.maximum(min(room, gap[0, 0]) - gap, 0))
+        motion.position[:, carried[top]] += (joint - animated.position[:, top])[1:, None]
+    return replace(character, motion=motion)
 
 
 def _lightened(character: Character, which: Array) -> Character:

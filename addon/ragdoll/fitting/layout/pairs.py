@@ -72,7 +72,8 @@ class Pair:
         ratios = np.divide(*(rot.length(self.rest.spans(run)) for run in runs))
         apart = abs((heads[self.one.segments] - heads[self.other.segments]).mean(0) @ left)
         is_in_file = apart < 0.05 * self.length  # like a back and a tail
-        return float(gap + np.abs(np.log(ratios)).max() + is_in_file)
+        is_mixed = self.rest.is_strand(self.one) != self.rest.is_strand(self.other)  # a leg, a flap
+        return float(0.2 * is_mixed + gap + np.abs(np.log(ratios)).max() + is_in_file)
 
 
 def twins(rest: RestPose, marked: list[Pair]) -> tuple[list[Pair], Array]:
