@@ -3,6 +3,7 @@
 The bodies have keys of their own: were they tied to the bones, the bones could not follow them.
 """
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -132,10 +133,12 @@ class Double:
     def _add_scenery(self) -> None:
         """Blender knows nothing of colliders, and the user's objects are not to be changed."""
         present = {obj.name for obj in self._parts.world.collection.all_objects}
+        counts = Counter[str]()  # the instances of a collider have its name
         for collider in self._reading.shot.colliders:
+            counts[collider.name] += 1
             if collider.name not in present:
                 obj = self._parts.body(
-                    f"{collider.name} Stand-In",
+                    f"{collider.name} Stand-In {counts[collider.name]}".removesuffix(" 1"),
                     collider.vertices[0] / self._scale,
                     collider.triangles,
                     type="PASSIVE",

@@ -1,12 +1,14 @@
 """Who and what takes part in a bake."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 from bpy.types import LayerCollection, Object, Scene, ViewLayer
 
 from .. import settings
+from ..settings.object import CollectionSettings, ObjectSettings
+
+Marking = ObjectSettings | CollectionSettings  # that make an object a collider
 
 GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
@@ -67,9 +69,9 @@ def props(scene: Scene) -> list[Object]:
     return [obj for obj in originals(scene) if settings.of(obj).is_prop]
 
 
-def colliders(scene: Scene) -> dict[Object, Any]:
+def colliders(scene: Scene) -> dict[Object, Marking]:
     """Each collider, with the settings that make it one: its own, or its collection's."""
-    marked: dict[Object, Any] = {}
+    marked: dict[Object, Marking] = {}
     for collection in scene.collection.children_recursive:
         if settings.of(collection).is_collider:
             members = (obj for obj in collection.all_objects if has_surface(obj))

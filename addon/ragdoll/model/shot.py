@@ -219,6 +219,8 @@ class Character:
     loop: bool = False
     seed: int = 0  # of every choice that is left to chance; never negative
     prop: Surface | None = None
+    # (frames, 3, 3) in its own axes, if a prop's scale is animated: what that does to its shape.
+    stretch: Array | None = field(default=None, metadata=TRACK)
 
     @cached_property
     def mass(self) -> float:

@@ -30,13 +30,14 @@ _CAPTIONS = {
     "dropped": 'The hold "{other}" is dropped',
     "unsuited": "Finds no ground to get up from, and blends",
     "got_up": "Up again",
+    "cannot_loop": "Cannot loop, since it falls or is pushed off its mark, and plays once",
     "landed": "Blends back to its animation, which goes on after the bake",
 }
 _ONE_STEP, _FLOORED_BY = "Staggers a step", 'Knocked down by "{other}"'
 _OF_A_BODY = {"hit", "touched", "took_hold", "let_go", "tripped"}
 # `Report.notes` lists these as well: what a character did by itself.
 NOTED = {"knocked_down", "stepped", "tripped", "halted", "went_on", "veered", "broke", "dropped"}
-NOTED |= {"unsuited", "landed"}
+NOTED |= {"unsuited", "landed", "cannot_loop"}
 _ONE_BLOW = 15  # frames within which close calls are the same one, or part of a fall
 _CLOSE_CALLS = ("rocked", "spared")
 

@@ -10,10 +10,11 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.excerpts import character_at, shot_at
 from ..model.joint_space import to_joints, to_world
-from ..model.shot import Character, Shot
-from ..model.take import Diverged, Performance, Run, Solver
+from ..model.shot import DOWN, Character, Shot
+from ..model.take import Diverged, Event, Performance, Run, Solver
 
 _RUN_UP = 3.0  # seconds, for the swinging to become steady
+_ASTRAY = 0.1  # sizes: more cannot be blended away over a cycle without a slide
 
 
 def looped(shot: Shot, solver: Solver) -> Run:
@@ -34,9 +35,35 @@ def looped(shot: Shot, solver: Solver) -> Run:
         take = yield from solver(longer)
     except Diverged as error:
         raise Diverged(error.character, error.bone, int(rows[error.frame])) from None
+    cast = list(zip(shot.characters, longer.characters, take, strict=True))
+    broken = {c.name for c, long, done in cast if c.loop and not _repeats(long, done, lead, period)}
+    if broken:
+        return (yield from _once(shot, broken, solver))
+    return tuple(_last_cycle(c, done, lead, period, travels.get(c.name)) for c, _, done in cast)
+
+
+def _repeats(long: Character, done: Performance, lead: int, period: int) -> bool:
+    """Whether it goes round as it did the time before. A fall, or a push off its mark, does not."""
+    if long.pins or any(hold.is_anchored for hold in long.holds):
+        return True  # it hangs on something, and swings about that
+    cycle, before = slice(lead, lead + period), slice(lead - period, lead)
+    away = (done.motion.position[:, 0] - long.motion.position[:, 0]) / long.size
+    if long.directions.strength[lead] <= DOWN:  # it lies there from the start
+        moved = done.motion.position[cycle, 0] - done.motion.position[before, 0]
+        return bool(rot.length(moved).max() < _ASTRAY * long.size)
+    return bool(
+        done.follow[cycle].all() and rot.length(away[[lead, lead + period]]).max() < _ASTRAY
+    )
+
+
+def _once(shot: Shot, names: set[str], solver: Solver) -> Run:
+    """With these characters played once, as without Loop, and a note that says so."""
+    cast = tuple(replace(c, loop=c.loop and c.name not in names) for c in shot.characters)
+    take = yield from looped(replace(shot, characters=cast), solver)
+    note = Event(shot.frame_count - 1, "cannot_loop")
     return tuple(
-        _last_cycle(character, performance, lead, period, travels.get(character.name))
-        for character, performance in zip(shot.characters, take, strict=True)
+        replace(done, events=(*done.events, note)) if character.name in names else done
+        for character, done in zip(cast, take, strict=True)
     )
 
 

@@ -58,6 +58,7 @@ class _Loop:
         ]
         self._is_awake = False  # whether the engine has the characters where they are
         self._is_still = shot.gravity.ndim == 1 and not any(c.moves for c in shot.colliders)
+        self._is_still &= all(character.stretch is None for character in shot.characters)
 
     def run(self, earlier: _EarlierRun) -> Run:
         shot, end = self._shot, self._shot.frame_count - 1

@@ -3,14 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import Any
 
 import bpy
 from bpy.types import ID, Object, Scene
 
 from ... import settings
+from ..curves import animated_paths
 
 _SIMULATIONS = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT"}
+_CLOCKS = {
+    *_SIMULATIONS,
+    *("WAVE", "OCEAN", "MESH_CACHE", "MESH_SEQUENCE_CACHE"),
+    *("GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"),
+}
+_PLACE = {"location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"}
 
 
 class Need(IntEnum):
@@ -21,18 +27,9 @@ class Need(IntEnum):
 
 def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
     """For each object, the most that it needs, or anything that it depends on."""
-    uses: dict[ID, set[ID]] = defaultdict(set)
-    for block, users in bpy.data.user_map().items():
-        for user in users:
-            uses[user].add(block)
-    handlers = bpy.app.handlers
+    handlers, objects = bpy.app.handlers, list(objects)
     least = Need.SCENE if handlers.frame_change_pre or handlers.frame_change_post else Need.NOTHING
-    objects = list(objects)
-    inputs: dict[ID, set[ID]] = {}
-    waiting: set[ID] = set(objects)
-    while waiting:
-        inputs |= {block: set(_inputs(block, uses[block])) for block in waiting}
-        waiting = set().union(*(inputs[block] for block in waiting)) - inputs.keys()
+    inputs = _inputs_below(objects)
     found = {block: max(least, _own_need(scene, block)) for block in inputs}
     needy = [block for block, need in found.items() if need > least]
     while needy:  # each passes its need on to what reads it
@@ -41,6 +38,46 @@ def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
         found |= dict.fromkeys(readers, found[block])
         needy += readers
     return {obj: found[obj] for obj in objects}
+
+
+def changing(objects: Iterable[Object]) -> set[Object]:
+    """Those whose instances may move on them. Moving as a whole does not count."""
+    objects = list(objects)
+    inputs, found = _inputs_below(objects) if objects else {}, set()
+    for obj in objects:
+        below, waiting = set[ID](), {obj, *obj.children} if obj.instance_type != "NONE" else {obj}
+        while waiting:
+            below |= waiting
+            waiting = {each for block in waiting for each in inputs.get(block, ())} - below
+            waiting -= {obj.parent}
+        is_keyed = not animated_paths(obj).issubset(_PLACE)
+        if is_keyed or any(
+            _has_clock(b) or (b != obj and hasattr(b, "animation_data") and animated_paths(b))
+            for b in below
+        ):
+            found.add(obj)
+    return found
+
+
+def _has_clock(block: ID) -> bool:
+    """Whether it changes over time without keys."""
+    kinds = {each.bl_idname for each in getattr(block, "nodes", ())}
+    kinds |= {each.type for each in getattr(block, "modifiers", ())}
+    return bool(kinds & _CLOCKS or getattr(block, "rigid_body", None))
+
+
+def _inputs_below(objects: Iterable[Object]) -> dict[ID, set[ID]]:
+    """The inputs of `objects`, of those inputs, and so on."""
+    uses: dict[ID, set[ID]] = defaultdict(set)
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].add(block)
+    inputs: dict[ID, set[ID]] = {}
+    waiting: set[ID] = set(objects)
+    while waiting:
+        inputs |= {block: set(_inputs(block, uses[block])) for block in waiting}
+        waiting = set().union(*(inputs[block] for block in waiting)) - inputs.keys()
+    return inputs
 
 
 def _inputs(block: ID, used: set[ID]) -> Iterator[ID]:
@@ -54,7 +91,7 @@ def _inputs(block: ID, used: set[ID]) -> Iterator[ID]:
     yield from (each for each in used if not isinstance(each, bpy.types.Material))
 
 
-def _own_need(scene: Scene, block: Any) -> Need:
+def _own_need(scene: Scene, block: ID) -> Need:
     if isinstance(block, Object) and _is_simulated(scene, block):
         return Need.HISTORY
     nodes = {node.bl_idname for node in getattr(block, "nodes", ())}

@@ -10,6 +10,7 @@ from ... import settings
 from ...errors import SinewError
 from ...ragdoll.fitting.anatomy import Tree
 from ...ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
+from ...ragdoll.fitting.resizing import resized
 from ...ragdoll.fitting.skeleton import Skeleton
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.easing import slewed, unstepped
@@ -119,7 +120,7 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
     ragdoll = fit_ragdoll(skeleton, Tree(only, none, only, none), [choice], 0)
     # Centred on its shape, so that drag and size do not depend on where the origin is.
     centred = replace(choice, joint=replace(choice.joint, offset=ragdoll.bodies.centres[0]))
-    ragdoll = fit_ragdoll(skeleton, ragdoll.tree, [centred], 0)
+    ragdoll, stretch = resized(fit_ragdoll(skeleton, ragdoll.tree, [centred], 0))
     ones = np.ones((len(is_animated), 1))
     controls = Controls(
         ones * Mode.KEYFRAMED, ones.copy(), 0 * ones, ones, np.nan * ones, ones, ones, ones, ones
@@ -140,6 +141,7 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
         directions,
         reflexes,
         prop=surface,
+        stretch=stretch,
     )
 
 

@@ -27,14 +27,14 @@ def as_shown(character: Character, done: Performance, motion: Pose, ground: Grou
     if not is_moved.any():
         return done
     contacts = [c for c in done.contacts if c.frame < 0 or not is_moved[c.frame, c.body]]
-    solids = {collider.name: _Solid(collider) for collider in ground.colliders}
+    solids = [(collider.name, _Solid(collider)) for collider in ground.colliders]
     for body in np.flatnonzero(is_moved.any(0)).tolist():
         frames = np.flatnonzero(is_moved[:, body])
         # As in the simulation, the overlap with the ground that the animator left does not count.
         left = depth(character, character.motion[frames], body, ground, frames)
         allowed = np.minimum(left, character.sink)
         outlines = outline(character, motion[frames], [body], frames)
-        for name, solid in solids.items():
+        for name, solid in solids:
             if character.ignores(name, body):
                 continue
             for at in solid.near(outlines, frames):

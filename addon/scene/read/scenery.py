@@ -2,12 +2,13 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any
+from itertools import filterfalse
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ...errors import SinewError
+from ...ragdoll.fitting.skeleton import spread
 from ...ragdoll.geometry.convexity import as_solid
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.memory import recall
@@ -15,13 +16,16 @@ from ...ragdoll.maths.pose import Pose
 from ...ragdoll.model.shot import Collider, Field
 from ...solvers.bullet.solids import hull
 from .. import cast
+from ..cast import Marking
 from ..check.limits import require_triangles
+from ..evaluate.dependence import changing
 from ..evaluate.private_scene import evaluate, mesh_of, read_triangles, read_vertices, staged
 from ..evaluate.recording import Recording
 from .character import pose_of
+from .instances import Part, gathered, read_instances, without_grass
 from .skeleton import require_usable
 
-Mesh = tuple[rot.Array, rot.Array]  # vertices and triangles
+_LOOKS = 25  # frames on which the characters' places tell which instances are near
 
 
 def may_deform(obj: Object) -> bool:
@@ -31,28 +35,41 @@ def may_deform(obj: Object) -> bool:
 
 
 def read_colliders(
-    scene: Scene, marked: dict[Object, Any], recording: Recording, scale: float
+    scene: Scene, marked: dict[Object, Marking], recording: Recording, scale: float
 ) -> Generator[float, None, tuple[Collider, ...]]:
-    """`marked` is from `cast.colliders`, and `scale` is metres a scene unit."""
+    """`marked` is from `cast.colliders`, and `scale` is metres a scene unit.
 
-    def read(private: Scene) -> Generator[float, None, tuple[Collider, ...]]:
-        colliders, graph = [], evaluate(private, recording.frames[0])
+    An object that instances others gives several, which all have its name.
+    """
+    for obj in filterfalse(cast.has_surface, marked):
+        raise SinewError(f'"{obj.name}" has no surface to collide with. Untick Collider')
+    instancers, frames = list(filter(_may_instance, marked)), recording.frames
+    # Blender instances a child on its parent's vertices only if that child is in the scene.
+    scattered = [
+        child for obj in instancers if obj.instance_type != "NONE" for child in obj.children
+    ]
+
+    def read(stage: Scene) -> Generator[float, None, tuple[Collider, ...]]:
+        graph, colliders = evaluate(stage, frames[0]), []
+        meshes = {}
+        for obj in marked:
+            yield 0.0
+            meshes[obj] = _own_mesh(obj, graph, recording)
+        instances = yield from read_instances(stage, instancers, changing(instancers), frames)
         for obj, own in marked.items():
             yield 0.0
-            if not cast.has_surface(obj):
-                raise SinewError(f'"{obj.name}" has no surface to collide with. Untick Collider')
-            mesh = _own_mesh(obj, graph) or _instances(obj, graph)
-            if mesh:
-                colliders.append(_collider(obj, own, mesh, recording, scale))
-            elif own.id_data == obj:
+            parts = _parts(obj, meshes[obj], instances.get(obj, []), recording, scale)
+            if not parts and own.id_data == obj:
                 raise SinewError(f'The collider "{obj.name}" has no faces. Untick Collider')
+            colliders += [_collider(obj, own, part, recording, scale) for part in parts]
         return tuple(colliders)
 
-    return (yield from staged(scene, list(marked), read)) if marked else ()
+    return (yield from staged(scene, [*marked, *scattered], read)) if marked else ()
 
 
 def read_field(obj: Object, recording: Recording, scale: float) -> Field:
-    field: Any = obj.field
+    field = obj.field
+    assert field
     return Field(
         field.type,
         pose_of(obj, recording, scale),
@@ -66,32 +83,44 @@ def read_field(obj: Object, recording: Recording, scale: float) -> Field:
     )
 
 
-def _own_mesh(obj: Object, graph: Any) -> Mesh | None:
+def _may_instance(obj: Object) -> bool:
+    has_nodes = any(part.type in ("NODES", "PARTICLE_SYSTEM") for part in obj.modifiers)
+    return has_nodes or obj.instance_type != "NONE"
+
+
+def _own_mesh(obj: Object, graph: Depsgraph, recording: Recording) -> Part | None:
     if obj.type not in cast.GEOMETRY:
         return None
     with mesh_of(obj.evaluated_get(graph)) as mesh:
         if not (mesh and len(mesh.polygons)):
             return None
         require_triangles(obj, len(mesh.loops) - 2 * len(mesh.polygons))
-        return read_vertices(mesh), read_triangles(mesh)
+        vertices = recording.vertices.get(obj) or {0: read_vertices(mesh)}
+        return Part(read_triangles(mesh), vertices, [np.eye(4)])
 
 
-def _instances(obj: Object, graph: Any) -> Mesh | None:
-    """As one mesh. They count only where there is no other, so that grass on a ground does not."""
-    to_own = np.linalg.pinv(np.array(obj.evaluated_get(graph).matrix_world))
-    vertices, triangles, first, count = [], [], 0, 0
-    for item in graph.object_instances:
-        if item.is_instance and item.parent.original == obj and item.object.type == "MESH":
-            matrix, mesh = to_own @ np.array(item.matrix_world), item.object.data
-            require_triangles(obj, count := count + len(mesh.loops) - 2 * len(mesh.polygons))
-            vertices.append(read_vertices(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
-            triangles.append(read_triangles(mesh) + first)
-            first += len(vertices[-1])
-    return (np.concatenate(vertices), np.concatenate(triangles)) if count else None
+def _parts(
+    obj: Object, own: Part | None, instances: list[Part], recording: Recording, scale: float
+) -> list[Part]:
+    if not instances:
+        return [own] if own else []
+    matrix = recording.matrices[obj][0]
+    if own:
+        instances = without_grass(instances, scale * float(np.linalg.norm(matrix[:3, :3], 2)))
+    looks = spread(len(recording.frames), _LOOKS)
+    paths = [
+        (recording.matrices[rig][looks] @ poses[looks, 0]) for rig, poses in recording.poses.items()
+    ]
+    visited = (np.linalg.pinv(matrix) @ np.concatenate(paths or [matrix[None]]))[:, :3, 3]
+    parts = gathered(instances, visited, len(recording.frames))
+    require_triangles(obj, sum(len(part.triangles) for part in parts))
+    return [own, *parts] if own else parts
 
 
-def _collider(obj: Object, own: Any, mesh: Mesh, recording: Recording, scale: float) -> Collider:
-    count, matrices = len(recording.frames), recording.matrices[obj].copy()
+def _collider(
+    obj: Object, own: Marking, part: Part, recording: Recording, scale: float
+) -> Collider:
+    count, matrices = len(recording.frames), recording.matrices[obj] @ np.array(part.matrices)
     # A plane is often scaled to nothing across itself, which leaves it a fine collider.
     for axis in range(3):
         is_flat = ~matrices[:, :3, axis].any(1)
@@ -100,9 +129,7 @@ def _collider(obj: Object, own: Any, mesh: Mesh, recording: Recording, scale: fl
     require_usable(matrices[:, None], recording, [f'The collider "{obj.name}"'])
     pose = Pose.of(matrices)
     stretch = rot.to_matrix(pose.rotation).swapaxes(1, 2) @ matrices[:, :3, :3] * scale
-    changes = recording.vertices.get(obj, {})
-    if len(changes.get(0, ())) != len(mesh[0]):  # only an object's own vertices are recorded
-        changes = {0: mesh[0]}
+    changes = part.vertices
     deforms = len(changes) > 1 or np.ptp(stretch, axis=0).max() > 1e-4 * np.abs(stretch).max()
     vertices = np.empty((count if deforms else 1, len(changes[0]), 3), np.float32)
     latest = changes[0]
@@ -121,7 +148,9 @@ def _collider(obj: Object, own: Any, mesh: Mesh, recording: Recording, scale: fl
     else:
         friction = np.full(count, own.friction)
     moves = (matrices != matrices[0]).any()
-    collider = Collider(obj.name, vertices, mesh[1], pose if moves else pose[:1], friction, False)
+    collider = Collider(
+        obj.name, vertices, part.triangles, pose if moves else pose[:1], friction, False
+    )
     is_wrapped = bool(obj.rigid_body and obj.rigid_body.collision_shape != "MESH")
     solid = as_solid(collider, is_wrapped)
     if is_wrapped and solid.is_convex and not as_solid(collider).is_convex:

@@ -1,6 +1,7 @@
 """Builds the keyed copy of a character or a prop."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -43,10 +44,13 @@ def simulated_matrices(
     animated, blend = ragdoll.skeleton.matrices, outcome.character.controls.blend
     animated = np.concatenate([animated, placement[:, None]], 1) if source.pose else animated
     matrices, count = animated.copy(), len(ragdoll.skeleton.bones)
+    performance = outcome.performance
+    if not source.pose:  # a free prop still plays its animated scale
+        performance = replace(performance, follow=np.ones_like(performance.follow))
     for bones in batches(count, len(matrices)):
         yield 0.0
         matrices[:, :count][:, bones] = bone_matrices(
-            ragdoll, outcome.motion, outcome.performance, blend, bones
+            ragdoll, outcome.motion, performance, blend, bones
         )
     root = find_root(source, ragdoll, outcome, placement)
     if root.carried:

@@ -37,6 +37,7 @@ class Player:
     def take_orders(self, frame: int, command: Command, gravity: Array) -> None:
         self.command, self._allowance = command, self.overlap.allowance(frame, command.course)
         self.muscles.begin(command, gravity)
+        self.rigid.resize(frame)
 
     def wake(self) -> None:
         self._lifts = self._allowance.lifts
@@ -61,7 +62,7 @@ class Player:
 
     def shapes(self, bodies: Pose, row: int) -> Array:
         """(shapes, 4, 4) in the world."""
-        return (bodies[self.overlap.owners] @ self._places(row)).matrix()
+        return self.rigid.resized((bodies[self.overlap.owners] @ self._places(row)).matrix())
 
     def sense(self, pose: Pose, contacts: list[Contact]) -> Sensed:
         self._is_wedged = np.zeros(len(pose), bool)

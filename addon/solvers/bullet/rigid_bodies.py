@@ -39,6 +39,10 @@ class RigidBodies:
         bodies, count = character.bodies, len(character.bodies)
         self._homes = Pose.join([shape.pose[None] for shape in character.shapes[:count]])
         self._owners = np.array([shape.body for shape in character.shapes])
+        self._is_hull = character.shapes[0].kind == "HULL" or character.stretch is not None
+        least = 1 if character.stretch is None else np.linalg.norm(character.stretch, axis=1).min()
+        self._prop_margin = _PROP_MARGIN * character.shapes[0].size.min() * least
+        self._stretch = np.eye(4)  # of a prop's shape, in its own axes
         self._rows = slice(scene.body_count, scene.body_count + count)
 
         # Constraints are built with each joint in the middle of its range.
@@ -84,6 +88,21 @@ class RigidBodies:
             obj.rigid_body.kinematic = which is not None and not which[body]
             self._give_hull(body)
 
+    def resize(self, time: float) -> None:
+        """Give a prop the size that it is animated to at `time`, in frames."""
+        if (stretches := self._character.stretch) is not None:
+            row = min(int(time), len(stretches) - 2)
+            stretch = stretches[row] + (stretches[row + 1] - stretches[row]) * (time - row)
+            axes = rot.to_matrix(self._homes.rotation[0])
+            self._stretch[:3, :3] = axes.T @ stretch @ axes
+            offset = self._homes.position[0]
+            self._stretch[:3, 3] = (stretch @ offset - offset) @ axes
+            self.reshape(self._homes)
+
+    def resized(self, shapes: Array) -> Array:
+        """The matrices (shapes, 4, 4), with that size."""
+        return shapes if self._character.stretch is None else shapes @ self._stretch
+
     def reshape(self, places: Pose) -> None:
         """Put the shapes at `places` on their bodies."""
         for body, hull in enumerate(self._hulls_of(places)):
@@ -119,6 +138,8 @@ class RigidBodies:
         if self.objects[body].rigid_body.collision_shape == "CONVEX_HULL":
             # Bullet adds the margin to the box three times over.
             sides = np.maximum(self._sides[body] - 6 * self._character.skin, self._sides[body] / 2)
+            if self._character.stretch is not None:  # a change of the object's scale acts late
+                sides = np.ptp(self._hulls[body], axis=0)
             self._scene.reshape(self.objects[body], self._hulls[body], sides)
 
     def _boxes(self) -> Array:
@@ -137,12 +158,13 @@ class RigidBodies:
         return np.asarray(np.maximum(sides, stoutness * reach[:, None]))
 
     def _hulls_of(self, places: Pose) -> list[Array]:
-        matrices = (self._homes[self._owners].inverse() @ places).matrix()
+        matrices = self.resized((self._homes[self._owners].inverse() @ places).matrix())
         parts: list[list[Array]] = [[] for _ in self._homes.position]
         for shape, matrix in zip(self._character.shapes, matrices, strict=True):
             points = shape.points
-            if self._character.prop and shape.kind == "HULL":  # it has no skin to be its margin
-                points = points * (1 - _PROP_MARGIN * shape.size.min() / shape.size)
+            if self._character.prop and self._is_hull:  # it has no skin to be its margin
+                size = shape.size * np.linalg.norm(self._stretch[:3, :3], axis=0)
+                points = points * (1 - self._prop_margin / size)
             elif self._character.prop:
                 points = np.concatenate([np.diag(shape.size), -np.diag(shape.size)])
             parts[shape.body].append(points @ matrix[:3, :3].T + matrix[:3, 3])
@@ -157,8 +179,8 @@ class RigidBodies:
         rigid.friction, margin = FLESH_FRICTION, character.skin
         if character.prop:
             rigid.friction = character.prop.friction
-            margin = _PROP_MARGIN * shape.size.min()
-            if shape.kind != "HULL":
+            margin = self._prop_margin
+            if not self._is_hull:
                 rigid.collision_shape = shape.kind
         rigid.collision_margin = margin * scene.length
         return obj

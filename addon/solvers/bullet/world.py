@@ -88,6 +88,8 @@ class World:
             glancing: list[Meeting] = []
             for row in range(1, steps + 1):
                 self._scenery.move(row)
+                for player in self._players:
+                    player.rigid.resize(frame + row / steps)
                 self._drive(commands, row - 1)
                 self._step(frame + 1)
                 if row == steps // 2:

@@ -2,7 +2,7 @@
 
 import re
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import mujoco
@@ -19,6 +19,7 @@ from ...ragdoll.model.shot import Character, Collider, Shape, Shot
 from .limits import add_limits
 from .links import Socket, add_tie
 from .seams import add_seams
+from .sizes import Resizing
 
 SHELL = 0.002  # the radius of a concave collider's triangles
 
@@ -59,10 +60,11 @@ class Built:
     figures: list[Addresses]
     fixtures: list[Fixture]
     sockets: dict[str, Socket]
+    resizings: list[Resizing]
 
     def copy(self) -> "Built":
         """Stepping writes into the model."""
-        return Built(copy(self.model), self.figures, self.fixtures, self.sockets)
+        return replace(self, model=copy(self.model))
 
 
 def build(
@@ -108,7 +110,12 @@ def build(
         spans = slice(qpos, qpos + 3 + 4 * count), slice(dof, dof + 3 + 3 * count)
         figures.append(Addresses(*ids, *spans, held))  # type: ignore[call-arg, arg-type]
     fixtures = [Fixture(*(item.id if item else -1 for item in items)) for items in scenery]
-    return Built(model, figures, fixtures, sockets)
+    resizings = [
+        Resizing.of(model, figure.geoms[0], character.stretch)
+        for character, figure in zip(shot.characters, figures, strict=True)
+        if character.stretch is not None
+    ]
+    return Built(model, figures, fixtures, sockets, resizings)
 
 
 def _refusal(shot: Shot, message: str) -> SinewError:

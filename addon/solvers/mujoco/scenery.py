@@ -1,4 +1,4 @@
-"""Moves the colliders, and knows their surfaces."""
+"""Moves the colliders, resizes the props whose scale is animated, and knows their surfaces."""
 
 from typing import Any
 
@@ -19,6 +19,7 @@ _FLAT = np.cos(np.radians(20))  # triangles that meet at less than this are one 
 class Scenery:
     def __init__(self, built: Built, colliders: tuple[Collider, ...], steps: int) -> None:
         self._model, self._steps = built.model, steps
+        self._resizings, self._frame, self._pace = built.resizings, 0, 0.0
         self._pairs = list(zip(colliders, built.fixtures, strict=True))
         self._turns = [rot.without_flips(collider.pose.rotation) for collider in colliders]
         self.sliding = [index for index, f in enumerate(built.fixtures) if f.joint >= 0]
@@ -39,6 +40,7 @@ class Scenery:
     def begin(self, frame: int) -> None:
         """Prepare the steps from `frame` to the next."""
         model, steps = self._model, self._steps
+        self._frame, self._pace = frame, 1 / steps
         self._rigid, self._soft, self.stirs[:], step = [], [], 0, model.opt.timestep
         for index, (collider, fixture) in enumerate(self._pairs):
             frictions = model.geom_friction if collider.is_convex else model.flex_friction
@@ -66,7 +68,7 @@ class Scenery:
         """Hold everything where it is at the start of the frame."""
         for _, _, poses, speeds in self._rigid:
             poses[:], speeds[:] = poses[0], 0
-        self._vertex_speeds[:] = 0
+        self._vertex_speeds[:] = self._pace = 0
 
     def stop(self, data: Any) -> None:
         """Put everything where it is at the end of the frame, and hold it there."""
@@ -76,6 +78,8 @@ class Scenery:
     def move(self, data: Any, row: int) -> None:
         """Put the colliders where they are after `row` steps; -1 is at the next frame."""
         row %= self._steps + 1
+        for resizing in self._resizings:
+            resizing.set(self._model, self._frame + row * self._pace)
         for qpos, dofs, poses, speeds in self._rigid:
             data.qpos[qpos], data.qvel[dofs] = poses[row], speeds[min(row, self._steps - 1)]
         for span, start in self._soft:
