@@ -147,10 +147,14 @@ def test_without_a_floor_it_steps_onto_a_box_and_down_again(shots):
 
 def test_it_strides_over_a_crack_and_falls_into_a_pit(shots):
     near = box((0, 1, -1), (3, 2.2, 1))
-    crack = fitted(shots["walk"], near, box((0, -6, -1), (3, 4.65, 1)))
+    crack = fitted(
+        shots["walk"], near, box((0, -6, -1), (3, 4.65, 1)), box((0, 0, -4), (30, 30, 1))
+    )
     assert not (crack.level and crack.level.falls.any())
-    assert fitted(shots["walk"], near).level.falls.any()
-    pit = fitted(shots["walk"], near, box((0, -8, -1), (3, 4, 1)))
+    assert fitted(shots["walk"], near).level is None
+    bottom = box((0, 0, -4), (30, 30, 1))
+    assert fitted(shots["walk"], near, bottom).level.falls.any()
+    pit = fitted(shots["walk"], near, bottom, box((0, -8, -1), (3, 4, 1)))
     assert -1.7 < pit.motion.position[pit.level.falls.argmax(), 0, 1] < -1.0
 
 

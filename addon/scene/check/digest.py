@@ -248,6 +248,7 @@ class Digest:
             self._read_animation(data)
             self.values.append(getattr(data, "body", ""))
             for spline in data.splines:
+                self.read(spline, "", set(), ("use_cyclic_u", "use_endpoint_u", "order_u"))
                 self._read_arrays(spline.points, co=4, tilt=1)
                 self._read_arrays(spline.bezier_points, co=3, handle_left=3, handle_right=3, tilt=1)
         elif isinstance(data, Lattice):

@@ -22,6 +22,7 @@ from ...settings.versions import require_current
 from ...solvers import abilities
 from ...translations import say
 from .. import cast
+from ..clips import clip_span, freezes_at, may_travel
 from ..curves import curves_of
 from ..evaluate.private_scene import read_box
 from ..read.blasts import blasts_in
@@ -76,7 +77,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
     problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
     problems += [*_of_blasts(scene), *_of_timing(scene)]
     for armature in characters:
-        problems += _of_character(scene, armature, measure)
+        problems += [*_of_character(scene, armature, measure), *_of_clip(scene, armature)]
     return problems
 
 
@@ -254,6 +255,19 @@ def _of_character(
         yield from _of_body(armature, bone)
         if bone.name in measures.used and bone.sinew.joint != "FREE":
             yield from _of_joint(scene, bone, measures.used[bone.name])
+
+
+def _of_clip(scene: Scene, armature: Object) -> Iterator[Problem]:
+    own, name, frames = settings.of(armature), armature.name, frame_range(scene, allow_empty=True)
+    if own.repeat and not clip_span(scene, armature):
+        text = f'"{name}" has Repeat on, but no action or strip that moves its bones'
+        yield Problem(text, armature)
+    elif not own.repeat and (last := freezes_at(scene, armature)) and last < frames.stop - 3:
+        text = f'The clip of "{name}" ends at frame {round(last)}, before the shot does'
+        yield Problem(text, armature, "", say("Repeat"), _setting(own, repeat=True), round(last))
+    if own.path and not may_travel(armature):
+        text = f'"{name}" has a Path, but Travel is off'
+        yield Problem(text, armature, "", say("Turn On Travel"), _setting(own, travel=True))
 
 
 def _has_ground(scene: Scene, path: Array) -> bool:

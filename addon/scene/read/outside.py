@@ -9,6 +9,7 @@ from bpy.types import Object, Scene
 from ... import settings
 from ...ragdoll.maths.rotation import Array
 from ..check.limits import MAX_BONE_FRAMES, MAX_FRAMES
+from ..clips import is_extended
 from ..evaluate.recording import Recording
 from .skeleton import is_usable
 
@@ -52,7 +53,8 @@ def among_animation(
 ) -> tuple[Array, Array]:
     """The object's `placement` and its `bones` on the `baked` frames, on all that are `played`.
 
-    A prop stays where the bake left it, and so does whatever is scaled to nothing.
+    A prop stays where the bake left it, and so does whatever is scaled to nothing, and a
+    character that repeats or travels, whose own rig is somewhere else.
     """
     if len(played.frames) == len(baked):
         return placement, bones
@@ -60,7 +62,7 @@ def among_animation(
     nearest = np.clip(rows, 0, len(baked) - 1)
     own = played.matrices[source]
     animated = own[:, None] @ played.poses[source] if source.pose else own[:, None]
-    plays = rows != nearest
+    plays = (rows != nearest) & (not is_extended(source))
     if not (source.pose or np.allclose(animated[rows == len(baked) - 1], bones[-1], atol=_AT_HOME)):
         plays &= rows < 0
     return (

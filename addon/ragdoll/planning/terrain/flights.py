@@ -24,6 +24,10 @@ class Flight:
     def tread(self) -> float:
         return float(np.median(np.diff(self.edges)))
 
+    def lies_within(self, start: float, end: float) -> bool:
+        """Whether any of it is between those metres along the route."""
+        return bool(self.edges[-1] >= start and self.edges[0] <= end)
+
     def treads_at(self, gone: Array) -> Array:
         """How many treads from the first riser it is at `gone`. They go on past both ends."""
         beyond = gone - np.clip(gone, self.edges[0], self.edges[-1])
@@ -43,16 +47,19 @@ class Profile:
         points = np.stack([np.interp(gone, gait.gone, axis) for axis in gait.route.position.T], 1)
         rows = np.searchsorted(gait.gone, gone)
         levels = walk.levels[rows].mean(1)
-        heights = walk.with_floor(walk.cast(points, levels, walk.frames[rows]).height)
+        heights = walk.with_floor(walk.cast(points, levels, walk.frames[rows]).height, levels)
         # On more legs the storey is that of the body's middle, and the steps reach further.
         is_reached = heights > levels - STEP_DOWN * walk.length
         return cls(gone, np.where(is_reached, heights, levels), walk.length)
 
-    def slopes(self, gone: Array, stride: float) -> Array:
-        """Rise over run at `gone`, averaged over about a `stride`."""
+    def slopes(self, gone: Array, stride: float, flights: list[Flight]) -> Array:
+        """Rise over run at `gone`, averaged over about a `stride`. The `flights` count as level."""
+        steps, near = np.diff(self.heights, prepend=self.heights[0]), 3 * _SPACING * self.length
+        for flight in flights:
+            steps[(self.gone > flight.edges[0] - near) & (self.gone < flight.edges[-1] + near)] = 0
         offsets = np.linspace(0.25, 0.75, 5)[:, None] * stride
         ends = np.clip([gone - offsets, gone + offsets], 0, self.gone[-1])
-        rises = np.diff(np.interp(ends, self.gone, self.heights), axis=0)[0]
+        rises = np.diff(np.interp(ends, self.gone, np.cumsum(steps)), axis=0)[0]
         return np.asarray(rises.sum(0) / np.maximum(np.diff(ends, axis=0)[0].sum(0), 1e-9))
 
     def flights(self, stride: float) -> list[Flight]:

@@ -98,7 +98,7 @@ class _Places:
             return sliding_window_view(values, len(values) - 2 * nudges, 0)
 
         spots, lowest = walk.cast(lattice, level, frame), level - STEP_DOWN * walk.length
-        heights = walk.with_floor(spots.height)
+        heights = walk.with_floor(spots.height, level)
         is_floor = heights != spots.height
         is_firm = (spots.is_standable | is_floor) & (heights > lowest)
         normals = np.where(is_floor[..., None], UP, spots.normal) * is_firm[..., None]

@@ -5,6 +5,7 @@ again, and whatever the clip does afterwards happens at the same place, but late
 """
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ...maths.rotation import Array
 from ...model.shot import Character
 from ..retiming import retimed
 from ..smoothing import blurred
+from ..standing import flattest
 from ..travel.gait import Gait
 from ..travel.stepping import Going, sampled, stepped
 from .flights import Flight, Profile
@@ -23,10 +25,15 @@ from .walk import Walk
 
 _LONGEST_STRIDE, _SHORTEST_STRIDE = 2.5, 0.3  # seconds and leg lengths: beyond them it is no walk
 _ON_STAIRS = 0.8  # share of its cadence
+_ON_TWO, _ON_FOUR = 0.35, 0.55  # and about that of its stride, on so many legs
+_CLIMB = 0.7  # leg lengths that it likes to climb in a stride at most
+_HIGH = 0.4  # leg lengths: it brings both feet onto each step that is higher
 _GENTLE = (0.06, 0.16)  # rise over run: slopes that it starts to mind, and minds fully
 _SHORTER, _SLOWER = 1.0, 0.4  # for each unit of slope: more steps, and more time for each uphill
 _CHANGE_TIME = 0.12  # seconds of the clip over which its stride changes
-_RUN_OUT, _STRETCH = 3.0, 0.35  # strides in which it gets back in step, and how many it may save
+_APPROACH = 0.7  # treads before and after a flight at which its stride has changed
+_RUN_OUT = 3.0  # strides in which it gets back in step with the clip
+_STRETCH = 0.1  # share by which those may be longer than the clip's
 _CALMER = 0.9  # share of a shorter stride by which its arms and feet swing less
 
 
@@ -65,15 +72,21 @@ def paced(walk: Walk) -> Character | None:
     extra, strides = np.interp(places, rows, extra), np.interp(places, rows, strides)
     earlier, later, share = _sources(bouts, places, extra)
 
-    stands = [np.interp(each, rows, own) for each in (earlier, later) for own in gait.stands.T]
-    stands_before, stands_after = np.reshape(stands, (2, -1, count))
+    def blended(track: Array) -> Array:
+        first, second = (
+            np.stack([np.interp(each, rows, own) for own in track.T], 1)
+            for each in (earlier, later)
+        )
+        return np.asarray(first + (second - first) * share[:, None])
+
     played = np.where(share < 0.5, earlier, later)
     character = retimed(character, character.motion, played)
     new = replace(
         gait,
         character=character,
         joints=sampled(gait.joints, earlier).mix(sampled(gait.joints, later), share[:, None]),
-        stands=(stands_before + (stands_after - stands_before) * share).T > 0.5,
+        stands=blended(gait.stands) > 0.5,
+        lows=blended(gait.lows),
     )
     is_changed = (np.abs(strides - 1) > 1e-3) | (np.abs(extra - extra.round()) > 1e-3)
     grip = np.minimum(2 * blurred(1.0 * is_changed, _CHANGE_TIME * gait.fps), 1)
@@ -110,50 +123,48 @@ def _bouts(gait: Gait) -> list[_Bout]:
 def _extra_strides(gait: Gait, bout: _Bout, rows: Array, profile: Profile) -> tuple[Array, Array]:
     """On the `rows` of a bout: how many more strides it has taken, and its share of the cadence."""
     gone, laps, width = gait.gone[rows], bout.lap_at(rows), _CHANGE_TIME * gait.fps
-    stride = float(np.median(np.diff(gait.gone[bout.rows[1:-1]])))
-    slopes = profile.slopes(gone, stride)
+    stride = float(np.percentile(np.diff(gait.gone[bout.rows[1:-1]]), 80))
+    flights = [f for f in profile.flights(stride) if f.lies_within(gone[0], gone[-1])]
+    slopes = profile.slopes(gone, stride, flights)
     slopes *= ease(np.abs(slopes), *_GENTLE)
-    gains, cadence = (
-        np.gradient(laps) * _SHORTER * np.abs(slopes),
-        1 / (1 + _SLOWER * slopes.clip(0)),
-    )
-    flights = [
-        f for f in profile.flights(stride) if f.edges[-1] > gone[0] and f.edges[0] < gone[-1]
-    ]
-    half = np.ptp(gait.poses.position[0, [leg.hip for leg in gait.anatomy.legs], 0]) / 2
+    gains = np.gradient(laps) * _SHORTER * np.abs(slopes)
+    cadence = 1 / (1 + _SLOWER * slopes.clip(0))
+    half = gait.body / 2
     for flight in flights:
-        margin = half + flight.tread
-        is_on = (gone > flight.edges[0] - 1.5 * margin) & (gone < flight.edges[-1] + margin)
-        treads = flight.treads_at(gone) / _treads_a_stride(gait, flight, stride)
-        gains[is_on], cadence[is_on] = np.gradient(treads - laps)[is_on], _ON_STAIRS
+        margin = half + _APPROACH * flight.tread
+        is_on = (gone > flight.edges[0] - margin) & (gone < flight.edges[-1] + margin)
+        wanted = flight.treads_at(gone) / _treads_a_stride(gait, flight, stride)
+        gains[is_on], cadence[is_on] = np.gradient(wanted - laps)[is_on], _ON_STAIRS
     gains = blurred(gains, width)
     extra, busy = np.cumsum(gains) - gains[0], runs(np.abs(gains) > 1e-5)
-    for span, following in zip(busy, [*busy[1:], None], strict=False):
-        for flight in (
-            f for f in flights if f.edges[0] <= gone[span[-1]] and f.edges[-1] >= gone[span[0]]
-        ):
-            start = max(np.interp(flight.edges[0] - half, gone, laps) - 1.25, laps[0])
+    for span, following in zip_longest(busy, busy[1:]):
+        free = laps[0]
+        for flight in (f for f in flights if f.lies_within(gone[span[0]], gone[span[-1]])):
+            # The stride before it is adjusted, so that each foot meets the middle of a tread.
+            first, free = np.interp(flight.edges[[0, -1]] + (-half, half), gone, laps)
             late = _off_the_treads(gait, bout, flight, gone, laps + extra)
+            start = max(first - 1.1, laps[0])
             extra += late / _treads_a_stride(gait, flight, stride) * ease(laps, start, start + 1)
-        # Back in step with the clip, by the time that it stops walking.
+        # It gets back in step with the clip, by the time that it stops walking.
         end = laps[span[-1]] + _RUN_OUT
         if following is None and rows[-1] < len(gait.gone) - 1:
             end = min(end, laps[-1] - 0.5)
         if following is None or laps[following.start] > end:
+            start = max(end - _RUN_OUT, min(free, end - 0.75))
             done = extra[-1 if following is None else following.start - 1]
-            ramp = ease(laps, max(end - _RUN_OUT, laps[0]), end)
-            extra += (np.ceil(done - _STRETCH) - done) * ramp
+            saved = _STRETCH * (end - start)
+            extra += (np.ceil(done - saved) - done) * ease(laps, start, end)
     return extra, blurred(cadence, 2 * width)
 
 
 def _treads_a_stride(gait: Gait, flight: Flight, stride: float) -> int:
     """A walker takes a tread with each step, a runner two, and short legs two steps for each."""
-    most = max(int(0.9 * gait.length / flight.riser), 1)
+    treads, most = stride / flight.tread, max(int(_CLIMB * gait.length / flight.riser), 1)
     if len(gait.anatomy.legs) > 2:
-        return int(np.clip(round(0.6 * stride / flight.tread), 1, max(most * 2 // 3, 1)))
-    if 2 * flight.tread > 1.1 * stride or most < 2:
+        return int(np.clip(round(_ON_FOUR * treads), 1, most))
+    if (1 + _STRETCH) * treads < 2 or flight.riser > _HIGH * gait.length:
         return 1
-    return 2 * int(np.clip(round(0.22 * stride / flight.tread), 1, most // 2))
+    return 2 * max(min(round(_ON_TWO * treads / 2), most // 2), 1)
 
 
 def _off_the_treads(gait: Gait, bout: _Bout, flight: Flight, gone: Array, laps: Array) -> float:
@@ -169,11 +180,12 @@ def _off_the_treads(gait: Gait, bout: _Bout, flight: Flight, gone: Array, laps: 
             places = np.interp(steps, laps, gone) + (along.min() + along.max()) / 2
             places = places[(places > flight.edges[0]) & (places < flight.edges[-1])]
             misses += list(np.exp(2j * np.pi * (flight.treads_at(places) - 0.5)))
-    return float(np.angle(np.sum(misses)) / (2 * np.pi))
+    # It would rather shorten a stride than lengthen one.
+    return float((np.angle(np.sum(misses)) / (2 * np.pi) + 0.25) % 1 - 0.25)
 
 
 def _sources(bouts: list[_Bout], places: Array, extra: Array) -> tuple[Array, Array, Array]:
-    """The rows just before and after `places` that are `extra` strides on, and the second's share."""
+    """The rows before and after `places` that are `extra` strides on, and the second's share."""
     earlier, later, share = places.copy(), places.copy(), np.zeros(len(places))
     for bout in bouts:
         own = (places >= bout.rows[0]) & (places <= bout.rows[-1])
@@ -194,11 +206,9 @@ def _mean_pose(gait: Gait) -> tuple[Pose, Pose]:
     rest = Pose(blurred(gait.joints.position, width), turns)
     feet = Pose.identity(count, len(gait.anatomy.legs))
     for index, leg in enumerate(gait.anatomy.legs):
-        foot, sole = leg.end_in(gait.poses), gait.poses[:, leg.foot, None].apply(leg.sole)
-        flattest = int(
-            (np.ptp(sole[..., 2], axis=1) + gait.length * ~gait.stands[:, index]).argmin()
-        )
-        feet[:, index] = Pose(blurred(foot.position, width), foot.rotation[flattest])
+        foot = leg.end_in(gait.poses)
+        flat = flattest(gait.character, leg, gait.poses, gait.stands[:, index], gait.fps)
+        feet[:, index] = Pose(blurred(foot.position, width), foot.rotation[flat])
         toes = list(leg.extremity[1:])
-        rest.rotation[:, toes] = gait.joints.rotation[flattest, toes]
+        rest.rotation[:, toes] = gait.joints.rotation[flat, toes]
     return rest, feet

@@ -111,7 +111,8 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     slopes = spots.normal / np.maximum(spots.normal[..., 2:], STANDABLE)
     heights = spots.height + rot.dot(slopes, aside)  # on a plain slope, both are the point's own
     short = np.full(len(times), -np.inf)
-    np.maximum.at(short, look, walk.with_floor(heights).max(0) + room - points[:, 2])
+    heights = walk.with_floor(heights, walk.levels[before[look], leg])
+    np.maximum.at(short, look, heights.max(0) + room - points[:, 2])
     return np.asarray(short + np.interp(times, np.arange(len(hoist)), hoist) - hoist[nearest])
 
 

@@ -23,8 +23,9 @@ _BATCH = 200  # of those rays, cast at once
 _PACE_TIME = 0.2  # seconds over which the way that it goes is averaged
 _CREEP = 0.05  # leg lengths a second, under which it goes the way that it faces
 _ROD = 0.15  # leg lengths: a bar or a wire that is thinner is no terrain, and trips it
-_WIDE, _THICKEST = 16.0, 1.0  # leg lengths: a floor, and no platform or landscape
 _LEVEL = 0.9999  # the least upward part of a floor's normal
+_GOING = 0.3  # leg lengths a second, from which it walks
+_EVEN = 0.7  # share of its time on the floor for which a foot that does not slide is still
 _FEW_STANCES = 0.1  # share of the frames: with fewer, the feet must be sliding
 
 
@@ -43,7 +44,7 @@ class Walk:
     hoist: Array | float = 0.0  # and by how much they have risen under it
     floor: float = 0.0  # the height of that level floor
     start: float = 0.0  # and about that of the ground on the first row
-    void: float | None = None  # where no ground is higher than this, the level floor stands in
+    void: float = -np.inf  # where no ground is higher than this, the level floor stands in
 
     @property
     def legs(self) -> tuple[Limb, ...]:
@@ -100,7 +101,7 @@ class Walk:
         while done < len(times):
             batch = slice(done, done + _BATCH)
             spots = self.cast(points[batch], level, frames[batch])
-            heights = self.with_floor(np.where(spots.is_standable, spots.height, -np.inf))
+            heights = self.with_floor(np.where(spots.is_standable, spots.height, -np.inf), level)
             is_reached = heights > level - STEP_DOWN * self.length
             last = np.maximum.accumulate(np.where(is_reached, np.arange(len(heights)), -1))
             heights = np.append(heights, level)[last]
@@ -116,9 +117,9 @@ class Walk:
         tops = np.asarray(level + STEP_UP * self.length)[..., None] * UP
         return self.ground.under(points * [1, 1, 0] + tops, frames)
 
-    def with_floor(self, heights: Array) -> Array:
-        """`heights` of the ground, with the level floor standing in where it has to."""
-        return heights if self.void is None else np.where(heights > self.void, heights, self.floor)
+    def with_floor(self, heights: Array, level: float | Array = np.inf) -> Array:
+        """`heights` of the ground. Where there is none, the floor stands in, or a lower `level`."""
+        return np.where(heights > self.void, heights, np.minimum(self.floor, level))
 
 
 def walk_on(
@@ -137,9 +138,7 @@ def walk_on(
     height of the floor, if neither the feet nor the ground tell otherwise.
     """
     ground = _without_rods(ground, anatomy.legs[0].length)
-    stands = stances(character, anatomy.legs, motion, fps)
-    if stands.mean(0).min() < _FEW_STANCES:  # a cycle on the spot, or carried at the wrong speed
-        stands = stances(character, anatomy.legs, motion, fps, may_slide=True)
+    stands = _stands(character, anatomy, motion, fps)
     walk = Walk(character, anatomy, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
     soles = float(walk.lows[stands].min() if stands.any() else walk.lows.min())
     start = float(walk.lows[: round(fps / 2) + 1].min()) if start is None else start
@@ -151,20 +150,21 @@ def walk_on(
     walk = replace(walk, floor=floor, start=start)
     if not is_reached.any():  # the scene has no floor, or the character is not on it
         return replace(walk, void=floor - STEP_DOWN * walk.length)
-    return (
-        replace(walk, void=-np.inf)
-        if _leaves_the_set(walk, spots.collider[is_reached][0])
-        else walk
-    )
+    return walk
 
 
-def _leaves_the_set(walk: Walk, start: int) -> bool:
-    """Whether it only runs off a wide floor for good. Such a floor stands for an endless one."""
-    thickness, width, _ = np.sort(_extents(walk.ground.colliders[start])) / walk.length
-    if thickness > _THICKEST or width < _WIDE:
-        return False
-    is_found = walk.cast(walk.hips.mean(1), walk.floor, walk.frames).found
-    return not (is_found[1:] > is_found[:-1]).any()
+def _stands(character: Character, anatomy: Anatomy, motion: Pose, fps: float) -> Array:
+    """(rows, legs): when each foot is down, also in a clip whose feet slide."""
+    still, low = (stances(character, anatomy.legs, motion, fps, slides) for slides in (False, True))
+    ankles = np.stack([leg.end_in(motion).position for leg in anatomy.legs], 1)
+    pace = blurred(np.gradient(motion.position[:, :1], axis=0) * rot.LEVEL, _PACE_TIME * fps)
+    pushes = low & (rot.dot(np.gradient(ankles, axis=0), pace) < rot.dot(pace, pace))
+    is_going = np.median(rot.length(pace)) * fps > _GOING * anatomy.legs[0].length
+    # Keyed by hand, a foot often goes back under the body at an uneven speed.
+    is_uneven = is_going & ((still & pushes).sum(0) < _EVEN * pushes.sum(0))
+    stands = still | (pushes & is_uneven.reshape(-1, 2).any(1).repeat(2))
+    # On the spot, or carried at the wrong speed, only their height tells.
+    return low if stands.mean(0).min() < _FEW_STANCES else stands
 
 
 def _extents(collider: Collider) -> Array:

@@ -28,6 +28,7 @@ class Gait:
     route: Pose  # (rows,)
     joints: Pose  # (rows, bodies), with the root as seen from the route
     stands: Array  # (rows, legs)
+    lows: Array  # (rows, legs): the height of each foot above the floor
 
     @classmethod
     def of(
@@ -40,12 +41,20 @@ class Gait:
         route = placed(blurred(hips, width, keeps_slope=True) * LEVEL + floor * UP, heading(facing))
         joints = to_joints(character.bodies, motion)
         joints[:, 0] = route.inverse() @ joints[:, 0]
-        return cls(character, anatomy, fps, route, joints, stands)
+        lows = np.stack([sole[..., 2].min(1) for sole in soles_in(character, anatomy, motion)], 1)
+        return cls(character, anatomy, fps, route, joints, stands, lows - floor)
 
     @cached_property
     def length(self) -> float:
         """Of a leg."""
         return float(np.mean([leg.length for leg in self.anatomy.legs]))
+
+    @cached_property
+    def body(self) -> float:
+        """Metres from the hind legs to the fore legs; about 0 on two."""
+        return float(
+            np.ptp(self.poses.position[:, [leg.hip for leg in self.anatomy.legs], 0].mean(0))
+        )
 
     @cached_property
     def poses(self) -> Pose:

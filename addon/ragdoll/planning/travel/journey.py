@@ -7,27 +7,31 @@ import numpy as np
 from ....errors import SinewError
 from ...fitting.limbs import Anatomy, anatomy_of
 from ...fitting.ragdoll import admitting
-from ...fitting.stances import runs, stances
+from ...fitting.stances import runs
 from ...geometry.ground import Ground
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
-from ...model.course import Clip, Course
 from ...model.joint_space import to_joints
 from ...model.shot import EARTH_GRAVITY, Character
 from ..retiming import retimed
 from ..smoothing import blurred
-from ..standing import standing_still
+from ..standing import stand
 from ..terrain.walk import SHORTEST, STEP_UP, walk_on
 from .gait import Gait, heading, placed, slips, soles_in
 from .paths import Track, speed_shares
 from .stepping import Going, stepped
 
+_AHEAD = np.array([1.0, 0.0, 0.0])  # on a route
 _STEPPING = 0.15  # leg lengths a second: feet that are slower than this take no steps
-_WINDOW = 1.0  # seconds to each side, over which the speed of the feet is measured
+_SLIGHT = 0.12  # share of its own speed by which a clip's feet may slide
+_LOW = 0.15  # share of its lift within which a foot tells the speed
+_SKIMS = 0.01  # leg lengths above the other foot: it is swinging, however low
+_WINDOW = 1.5  # seconds to each side, over which the speed of the feet is measured
+_AT_EASE = 0.99  # share of its length that a standing leg spans
 _LEAN_TIME = 0.2  # seconds over which it takes up a lean
-_STEEPEST = np.radians(22)  # lean
+_STEEPEST = np.radians(30)  # lean
 _INTO_SPEED = 0.35  # share of the lean that speeding up would need, which a biped takes
 _ON_FOUR = 0.6  # share of the lean into a bend that an animal takes: it stands wider
 _LOOK_AHEAD, _FARTHEST_LOOK = 0.4, np.radians(30)  # seconds along a bend that the head is turned
@@ -71,26 +75,43 @@ def _shifts(character: Character, anatomy: Anatomy, fps: float) -> Array:
     slides = np.stack([slips(sole, length) for sole in soles], 1)
     strokes = rot.length(slides - np.diff(motion.position[:, :1] * LEVEL, axis=0)).max(1)
     is_stepping = blurred(1.0 * (strokes * fps > _STEPPING * length), 0.1 * fps) > 0.5
-    is_low = stances(character, anatomy.legs, motion, fps, may_slide=True)
-    is_down = is_low[1:] & is_low[:-1]
-    is_down = (is_down if is_down.any() else is_low[1:]) & is_stepping[:, None]
+    lows = np.stack([sole[..., 2].min(1) for sole in soles], 1)
+    lows = (lows[1:] + lows[:-1]) / 2
+    bottom, top = np.percentile(lows, [5, 95], axis=0)
+    pairs = (lows - bottom).reshape(len(lows), -1, 2)
+    is_down = (pairs < pairs[..., ::-1] + _SKIMS * length).reshape(lows.shape)
+    is_down &= (lows < bottom + _LOW * (top - bottom) + _SKIMS * length) & is_stepping[:, None]
     speeds = np.zeros((len(slides), 3))
     for rows in runs(is_stepping):
         for row in rows:
-            near = slice(max(row - reach, rows.start), min(row + reach + 1, rows.stop))
+            first = max(min(row - reach, rows.stop - 2 * reach), rows.start)
+            near = slice(first, min(first + 2 * reach, rows.stop))
             if is_down[near].any():
-                speeds[row] = -np.median(slides[near][is_down[near]], axis=0)
-        speeds[rows] = blurred(speeds[rows], reach / 2)
-    speeds *= ease(rot.length(speeds) * fps / length, _STEPPING, 2 * _STEPPING)[:, None]
+                speeds[row] = -_usual(slides[near][is_down[near]])
+        speeds[rows] = blurred(speeds[rows], reach / 3)
+    # A clip that travels by itself, and nearly at that speed, is left alone.
+    own = rot.length(blurred(np.diff(motion.position[:, 0] * LEVEL, axis=0), reach / 3))
+    slight = np.maximum(_STEPPING * length / fps, _SLIGHT * own)
+    speeds = blurred(speeds * ease(rot.length(speeds) / slight, 1, 2)[:, None], 0.1 * fps)
     return np.concatenate([np.zeros((1, 3)), np.cumsum(speeds, axis=0)])
+
+
+def _usual(slides: Array) -> Array:
+    """The mean of `slides` (slides, 3), without those of a foot that lands or pushes off."""
+    middle = np.median(slides, axis=0)
+    off = rot.length(slides - middle)
+    return np.asarray(slides[off <= max(np.median(off), rot.length(middle) / 10)].mean(0))
 
 
 def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
     own, count = gait.route, len(gait.route)
     moves = np.diff(own.position, axis=0, prepend=own.position[:1])
     if travel.path is None:
-        stride = speed_shares(rot.length(moves), travel.is_on, None, gait.length, gait.fps)
-        route = Pose(own.position[0] + np.cumsum(moves * stride[:, None], 0), own.rotation)
+        stride = speed_shares(gait, travel.is_on, None)
+        angles = heading(rot.rotate(own.rotation, _AHEAD))
+        missed = np.cumsum(np.diff(angles, prepend=angles[0]) * (stride - 1))
+        moves = rot.rotate(rot.from_vector(missed[:, None] * UP), moves * stride[:, None])
+        route = placed(own.position[0] + np.cumsum(moves, 0), angles + missed)
         turned = route.position - own.position
     else:
         if rot.length(moves).max() * gait.fps < _STEPPING * gait.length:
@@ -98,8 +119,8 @@ def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
                 f'"{gait.character.name}" has a Path, but its clip takes no steps.'
                 " Give it a walk or a run, or clear the Path"
             )
-        track = Track.along(travel.path, travel.is_closed, gait.length)
-        stride = speed_shares(rot.length(moves), travel.is_on, track, gait.length, gait.fps)
+        track = Track.along(travel.path, travel.is_closed, gait)
+        stride = speed_shares(gait, travel.is_on, track)
         turned, angles = track.at(np.cumsum(rot.length(moves) * stride))
         # A clip that goes sideways or backward does so along the path too.
         askew = heading(rot.rotate(rot.inverse(own.rotation), moves).sum(0)[None])
@@ -132,14 +153,12 @@ def _looking_ahead(gait: Gait, angles: Array) -> Gait:
 
 def _rest(gait: Gait) -> Pose:
     """(frames, bodies): standing over the route, as its Idle does or at ease."""
-    character, anatomy = replace(gait.character, motion=gait.poses), gait.anatomy
-    hips = [leg.hip for leg in anatomy.legs]
-    course = Course(Clip.animation(character, gait.fps), int(np.argmax(np.gradient(gait.gone))))
-
-    def centred(pose: Pose) -> Array:
-        return np.asarray(-pose.position[hips].mean(0) * LEVEL)
-
-    cycle = standing_still(course, anatomy, centred, Ground([]), 0)
+    fastest, reach = int(np.argmax(np.gradient(gait.gone))), round(_WINDOW * gait.fps)
+    rows = slice(max(fastest - reach, 0), fastest + reach)
+    poses, stands = gait.poses[rows], gait.stands[rows]
+    cycle = stand(gait.character, gait.anatomy, poses, stands, _AHEAD, gait.fps, _AT_EASE)
+    hips = cycle.position[0, [leg.hip for leg in gait.anatomy.legs]].mean(0)
+    cycle = Pose(cycle.position - hips * LEVEL, cycle.rotation)
     return cycle[np.arange(len(gait.joints)) % max(len(cycle) - 1, 1)]
 
 

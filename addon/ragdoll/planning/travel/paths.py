@@ -7,14 +7,16 @@ import numpy as np
 from ...maths.rotation import LEVEL, Array
 from ...model.shot import EARTH_GRAVITY
 from ..smoothing import blurred
-from .gait import distances, heading
+from .gait import Gait, distances, heading
 
 _SPACING, _MOST_POINTS = 0.05, 20_000  # leg lengths between the points of a track, and how many
 _ROUNDING = 0.4  # leg lengths over which a corner is rounded off
-_GRIP = 0.45 * EARTH_GRAVITY  # m/s², sideways in a bend
+_PIVOT = 0.15  # and over which it turns round
+_GRIP, _BRAKING = 0.85 * EARTH_GRAVITY, 0.6 * EARTH_GRAVITY  # m/s²: sideways in a bend, and to stop
 _SPIN = 2.0  # radians a second at which it turns at most
-_SLOWEST = 0.15  # share of its speed, in the tightest bend
-_SET_OFF, _BRAKE = 0.62, 0.9  # seconds to full speed and from it, with legs of 1 m
+_SLOWEST = 0.03  # share of its speed, in the tightest bend
+_SET_OFF, _BRAKE = 1.05, 1.2  # strides to full speed, and from it
+_LONGEST = 1.5  # seconds that such a stride is taken to last at most
 _SOFTEN = 0.25  # seconds over which a change of speed begins and ends
 
 
@@ -28,19 +30,26 @@ class Track:
     is_closed: bool  # then its last point is its first
 
     @classmethod
-    def along(cls, points: Array, is_closed: bool, length: float) -> "Track":
-        """Of `points` (points, 3), seen from above. `length` is that of a leg."""
+    def along(cls, points: Array, is_closed: bool, gait: Gait) -> "Track":
+        """Of `points` (points, 3), seen from above, and rounded to suit the body of `gait`."""
         points = (np.concatenate([points, points[:1]]) if is_closed else points) * LEVEL
-        gone = distances(points)
-        count = int(np.clip(gone[-1] / (_SPACING * length), 3, _MOST_POINTS))
-        even = _between(np.linspace(0, gone[-1], count + 1), gone, points)
-        width = min(_ROUNDING * length * count / gone[-1], count / 8)
+        count = int(np.clip(distances(points)[-1] / (_SPACING * gait.length), 3, _MOST_POINTS))
+
+        def rounded(track: Array, metres: float, whole: float) -> Array:
+            """A ring goes on into its next lap, and the one before."""
+            lap = track[-1] - track[0]
+            laps = [track[:-1] - lap, track[:-1], track + lap] if is_closed else [track]
+            smooth = blurred(np.concatenate(laps), count * min(metres / whole, 1 / 8), True)
+            return smooth[count : 2 * count + 1] if is_closed else smooth
+
+        points, gone = _even(points, count)
+        points, gone = _even(rounded(points, _ROUNDING * gait.length, gone[-1]), count)
+        ways = np.gradient(points, axis=0)
         if is_closed:
-            even = np.concatenate([even[:-1], even[:-1], even])
-        smooth = blurred(even, width, keeps_slope=True)
-        own = slice(count, 2 * count + 1) if is_closed else slice(None)
-        angles = heading(np.gradient(smooth, axis=0))
-        return cls(smooth[own], distances(smooth[own]), angles[own], is_closed)
+            ways[0] = ways[-1] = ways[0] + ways[-1]
+        # Where it doubles back, the line has a point however it is rounded.
+        angles = rounded(heading(ways), _PIVOT * gait.length + gait.body / 4, gone[-1])
+        return cls(points, gone, angles, is_closed)
 
     def at(self, gone: Array) -> tuple[Array, Array]:
         """The places and the angles so many metres along it."""
@@ -64,16 +73,15 @@ class Track:
         return np.asarray(np.sqrt(np.maximum(squares, 0))[: len(self.gone)])
 
 
-def speed_shares(
-    steps: Array, is_on: Array, track: Track | None, length: float, fps: float
-) -> Array:
-    """(frames,): the share of the clip's own `steps`, in metres to each frame, that it takes.
+def speed_shares(gait: Gait, is_on: Array, track: Track | None) -> Array:
+    """(frames,): the share of its own speed at which `gait` goes to each frame.
 
     It stands still at the start of a track that has two ends, and where Travel `is_on` no longer.
     """
-    scale = fps * np.sqrt(length)
-    quickest, braking = 1 / (_SET_OFF * scale), _BRAKE * scale
-    limits = track.limits(steps.max() * fps, braking / fps) if track else None
+    fps, steps = gait.fps, np.diff(gait.gone, prepend=0)
+    period, speed = min(gait.period, _LONGEST * fps), steps.max() * fps
+    quickest, braking = 1 / (_SET_OFF * period), max(_BRAKE * period, fps * speed / _BRAKING)
+    limits = track.limits(speed, braking / fps) if track else None
     shares, gone = np.empty(len(steps)), 0.0
     shares[0] = is_on[0] and (track is None or track.is_closed)
     for frame in range(1, len(steps)):
@@ -89,6 +97,13 @@ def speed_shares(
     window = np.hanning(round(_SOFTEN * fps) + 3)[1:-1]
     padded = np.pad(shares, (len(window) - 1, 0), "edge")
     return np.asarray(np.minimum(np.convolve(padded, window / window.sum(), "valid"), 1))
+
+
+def _even(points: Array, count: int) -> tuple[Array, Array]:
+    """The same line in `count` equal steps, and the metres to each point."""
+    gone = distances(points)
+    even = np.linspace(0, gone[-1], count + 1)
+    return _between(even, gone, points), even
 
 
 def _between(at: Array, gone: Array, points: Array) -> Array:

@@ -12,6 +12,8 @@ from ...maths.rotation import LEVEL, UP, Array
 
 _TRAVELS = 0.05  # sizes in one repeat: a clip that goes less far was meant to stay on the spot
 _TURNS = np.radians(15)  # and one that turns less was meant to go straight
+_PART = 0.3  # share of a clip that is repeated at least
+_ONWARD = 0.1  # seconds: poses are alike if they also go the same way for so long
 _CLOSED = 1e-4  # sizes and radians: ends that differ by less are the same pose
 
 
@@ -81,3 +83,20 @@ def reposed(skeleton: Skeleton, matrices: Array) -> Skeleton:
         shifts = np.einsum("eij,ej->ei", moves[:, :3, :3], look[weights.points]) + moves[:, :3, 3]
         np.add.at(look, weights.points, weights.values[:, None] * shifts)
     return replace(skeleton, matrices=matrices, skin=replace(skin, points=points))
+
+
+def best_loop(places: Array, fps: float) -> tuple[int, int]:
+    """The first and last row to repeat, of joints at `places` (rows, joints, 3) on the hips.
+
+    That is the whole clip, unless two poses far apart in it are much more alike than its ends: a
+    captured walk stops in the middle of a stride.
+    """
+    count = len(places)
+    states = np.hstack([places, np.gradient(places, axis=0) * fps * _ONWARD]).reshape(count, -1)
+    squares = (states**2).sum(1)
+    unlike = np.sqrt(np.maximum(squares[:, None] + squares - 2 * states @ states.T, 0))
+    lengths = np.arange(count) - np.arange(count)[:, None]
+    costs = np.where(lengths > _PART * count, unlike / np.sqrt(np.abs(lengths) + 1), np.inf)
+    first, last = np.unravel_index(costs.argmin(), costs.shape)
+    is_better = unlike[first, last] < unlike[0, -1] / 3 and unlike[0, -1] > unlike.mean() / 2
+    return (int(first), int(last)) if is_better else (0, count - 1)

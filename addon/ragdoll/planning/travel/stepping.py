@@ -17,8 +17,11 @@ from .timing import Steps, steps_of
 
 _LEAST_ROLL = 0.35  # share of the clip's lift and roll that the shortest step keeps
 _LIFT = 0.07  # leg lengths by which a foot is lifted at least, in the shortest step
+_CLEAR = 0.035  # and in any step
 _STRAIGHT = 0.975  # share of full reach to which a leg straightens
+_FOLDED = 0.5  # leg lengths from its hip that a foot stays, unless the clip has it nearer
 _DROP_TIME = 0.1  # seconds in which the hips sink for a leg that would not reach
+_FLICK = 0.5  # share of the body's speed: the fastest slide that is undone in one round
 _ROUNDS = 2  # of measuring the slide: a leg without a foot turns its sole as it reaches
 
 
@@ -55,14 +58,27 @@ def stepped(gait: Gait, going: Going) -> Pose:
         spins = rot.to_vector(rot.multiply(foot.rotation[1:], rot.inverse(foot.rotation[:-1])))
         untwist = rot.from_vector(_undoing(spins * UP, steps, going))
         foot.rotation[:] = rot.multiply(untwist, foot.rotation)
+    # A foot that the clip flicks along the floor would jerk its leg if all of that were undone.
+    most = _FLICK * max(np.diff(gait.gone).max(), gait.length / gait.fps)
     for _ in range(_ROUNDS):
         motion = to_world(character.bodies, _reaching(gait, joints, feet))
         soles = soles_in(character, gait.anatomy, motion)
         for leg, foot, low, sole, steps in zip(legs, feet, lows, soles, timings, strict=True):
             sole = sole + (foot.position - leg.end_in(motion).position)[:, None]
-            foot.position[:] += _undoing(slips(sole, gait.length), steps, going)
+            slides = slips(sole, gait.length)
+            slides *= most / np.maximum(rot.length(slides), most)[:, None]
+            foot.position[:] += _undoing(slides, steps, going)
             foot.position[:, 2] += low - sole[..., 2].min(1)
-    joints.position[:, 0, 2] -= _sinking(gait, joints, feet, timings)
+    joints.position[:, 0, 2] -= _sinking(gait, going, joints, feet, timings)
+    motion = to_world(character.bodies, joints)
+    for leg, foot, low in zip(legs, feet, lows, strict=True):
+        # A short, high step would take the foot through the hip, and the knee would flip.
+        hip = motion.position[:, leg.hip]
+        least = np.minimum(_FOLDED * leg.length, rot.length(leg.end_in(motion).position - hip))
+        aside = rot.length((foot.position - hip) * LEVEL)
+        over = foot.position[:, 2] - hip[:, 2] + np.sqrt(np.maximum(least**2 - aside**2, 0))
+        spare = np.maximum(low - going.route.position[:, 2] - _CLEAR * gait.length, 0)
+        foot.position[:, 2] -= np.clip(over, 0, spare) * ease(going.stride, 1, 0.9)
     return to_world(character.bodies, _reaching(gait, joints, feet))
 
 
@@ -79,10 +95,12 @@ def _foot(gait: Gait, going: Going, index: int, steps: Steps, joints: Pose) -> t
     foot = rest.mix(clip, share)
     ahead = (clip.position - rest.position) * (going.stride * steps.is_under_way)[:, None]
     foot.position[:, :2] = (rest.position + ahead)[:, :2]
-    lows = gait.soles[index][..., 2].min(1)
-    down = np.median(lows[gait.stands[:, index]]) if gait.stands[:, index].any() else lows.min()
-    low = down + (np.interp(steps.rows, np.arange(len(lows)), lows) - down) * share
+    lows = gait.lows[:, index]
+    low = np.interp(steps.rows, np.arange(len(lows)), lows) * share
     low += _LIFT * gait.length * steps.arch * (1 - share)
+    # A foot that the clip drags is lifted clear.
+    is_up = going.grip * ease(steps.arch, 0, 0.7)
+    low += np.maximum(_CLEAR * gait.length - low, 0) * is_up
     return going.route @ foot, going.route.position[:, 2] + low
 
 
@@ -110,12 +128,16 @@ def _undoing(slides: Array, steps: Steps, going: Going) -> Array:
     return track
 
 
-def _sinking(gait: Gait, joints: Pose, feet: tuple[Pose, ...], timings: list[Steps]) -> Array:
+def _sinking(
+    gait: Gait, going: Going, joints: Pose, feet: tuple[Pose, ...], timings: list[Steps]
+) -> Array:
     """(frames,): how much lower the hips must be, for every standing foot to be reached."""
     motion, needs = to_world(gait.character.bodies, joints), [np.zeros(len(joints))]
+    rest = to_world(gait.character.bodies, going.rest[:1])[0]
     for leg, foot, steps in zip(gait.anatomy.legs, feet, timings, strict=True):
         animated = rot.length(leg.end_in(gait.poses).position - gait.poses.position[:, leg.hip])
-        longest = np.maximum(_STRAIGHT * full_reach(leg, joints), animated)
+        resting = rot.length(leg.end_in(rest).position - rest.position[leg.hip])
+        longest = np.maximum(_STRAIGHT * full_reach(leg, joints), animated.clip(resting))
         apart = motion.position[:, leg.hip] - foot.position
         room = np.sqrt(np.maximum(longest**2 - rot.length(apart * LEVEL) ** 2, longest**2 / 2))
         needs.append((apart[:, 2] - room) * steps.stands)
