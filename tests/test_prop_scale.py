@@ -27,4 +27,5 @@ def test_the_shape_of_a_prop_follows_its_animated_scale(scene, solver, kind, sca
     assert np.linalg.norm(result.matrices[-1, 0, :3, :3], axis=0) == pytest.approx(scale, rel=1e-3)
     sizes = np.linalg.norm(result.matrices[:, 0, :3, 2], axis=1)
     lowest = result.head("")[:, 2] - sizes / 2 if kind == "ball" else result.skin[..., 2].min(1)
-    assert np.abs(lowest).max() < 0.015
+    # Blender's solver finds its contacts anew for each size, and trails by up to a frame.
+    assert np.abs(lowest).max() < (0.003 if solver == "MUJOCO" else 0.02)
