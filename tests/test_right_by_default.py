@@ -106,6 +106,14 @@ def test_a_loop_that_only_flinches_still_loops(scene):
     assert np.abs(heads[0] - heads[-1]).max() < 1e-4 < 0.01 < np.ptp(heads, axis=0).max()
 
 
+def test_with_nothing_below_it_a_walker_keeps_to_its_animation(scene):
+    hero = person(45, "walk")
+    sinew.setup(hero, reflexes=True, falls=True)
+    box((-0.5, -0.5, -0.02), (0.5, 0.5, 0), "Rug")
+    result = baked(hero)
+    assert result.apart(play(hero)).max() < 0.002 and result.head("hips")[-1, 1] < -1.5
+
+
 def set_input(modifier, identifier, value):
     if hasattr(modifier, "properties"):
         getattr(modifier.properties.inputs, identifier).value = value

@@ -37,8 +37,8 @@ from ..scene.read.joint_limits import used_limits
 from ..scene.read.reading import Reading, read_shot
 from ..scene.timing import frame_range
 from ..scene.waves import in_waves
+from ..scene.write.clip_keys import with_clip
 from ..scene.write.copies import Made
-from ..scene.write.physics_rig import build_rig
 from ..scene.write.result import install_results, leftovers, remove_leftover, remove_result
 from ..scene.write.ropes import Ropes, shape_ropes, write_ropes
 from ..settings.renames import follow_renamed_bones
@@ -186,7 +186,7 @@ def _build(
     if reading:
         cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
         recordings = reading.recording, reading.played
-        works = [build_rig(scene, *each, *recordings, reading.scale) for each in cast_list]
+        works = [with_clip(scene, *each, *recordings, reading.scale) for each in cast_list]
         made = yield from portion(in_turn(works), 0.9, 1)
         results = dict(zip(reading.sources, made, strict=True))
     yield 1.0

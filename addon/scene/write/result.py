@@ -13,6 +13,7 @@ from ..read.repeating import repeated_span
 from ..typed import action_of, skeleton_of
 from . import view
 from .changes import carry_over
+from .clip_rig import remove_clip
 from .copies import Made, delete_copies, retarget, unlinked_copy
 from .drivers import LAG, follow_results
 from .handover import hand_over
@@ -112,6 +113,7 @@ def _show(source: Object, made: Made) -> None:
 
 
 def _delete(rig: Object, successors: Made) -> None:
+    remove_clip(rig)
     parts = [*cast.copies(rig), rig]
     users = bpy.data.user_map(subset=parts, value_types=_USERS)
     for part in parts:

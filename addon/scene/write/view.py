@@ -8,6 +8,7 @@ from bpy.types import Object, ViewLayer
 from ... import settings
 from ...settings.object import view_watchers
 from .. import cast
+from . import clip_rig
 
 
 def register() -> None:
@@ -23,6 +24,7 @@ def show(source: Object) -> None:
     rig, view = cast.physics_rig(source), settings.of(source).view
     if rig is None:
         return
+    has_clip = view != "SIMULATED" and clip_rig.stands_in(rig)
     for copy in (rig, *cast.copies(rig)):
         original = settings.of(copy).source
         if original == rig:  # the mechanism, which is never shown
@@ -31,8 +33,15 @@ def show(source: Object) -> None:
         if original is None or cast.is_cue(original):
             continue
         if not (original == source and source.pose and view == "SIMULATED"):  # `focus` hides that
-            set_hidden(original, view == "SIMULATED")
+            is_elsewhere = has_clip and original.type in cast.GEOMETRY
+            set_hidden(original, view == "SIMULATED" or is_elsewhere)
         switch_camera(*((copy, original) if view == "ANIMATED" else (original, copy)))
+    if not has_clip:
+        clip_rig.put_away(rig)
+    for part in clip_rig.put_out(rig) if has_clip else ():
+        original = settings.of(part).source
+        set_flags(part, *as_left_by_user(original or part))
+        set_hidden(part, part.type not in cast.GEOMETRY)
 
 
 def switch_camera(old: Object, new: Object) -> None:
