@@ -135,14 +135,11 @@ class SINEW_PT_limbs(OfCharacter):
             )
             paragraph(layout, context, found)
         paragraph(layout, context, say("If the overlay is wrong, click a bone and say what it is"))
-        bone, grid = (
-            selection.active_bone(armature),
-            layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True),
-        )
+        bone = selection.active_bone(armature)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for part, label, _ in PARTS:
-            is_chosen = bool(bone and settings.of(bone).part == part)
-            made = grid.operator("sinew.mark", text=say(label), translate=False, depress=is_chosen)
-            made.part = part  # type: ignore[attr-defined]
+            is_chosen = bone and settings.of(bone).part == part
+            button(grid, "sinew.mark", "CHECKMARK" if is_chosen else "NONE", say(label), part=part)
 
 
 class _OfBody(Sidebar):

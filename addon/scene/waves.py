@@ -89,7 +89,9 @@ def _matrices(
     reading: Reading, source: Object, outcome: CharacterResult
 ) -> Generator[float, None, Array]:
     ragdoll, placement = reading.ragdolls[reading.sources.index(source)], reading.recording.matrices
-    work = simulated_matrices(source, ragdoll, outcome, placement[source], reading.scale)
+    work = simulated_matrices(
+        source, ragdoll, outcome, placement[source], reading.scale, reading.shot.fps
+    )
     return (yield from work)[0]
 
 

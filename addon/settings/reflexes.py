@@ -43,6 +43,9 @@ class ReflexSettings:
         bpy.types.Action, "Idle", "What it plays while it waits. Leave empty for a relaxed pose"
     )
     brace: _reflex("Brace", "Reach for the ground in a fall, and keep the head off it")
+    hands: _reflex(
+        "Hands", "Fingers close on what is held, lie flat under weight, and relax when limp"
+    )
     terrain: _reflex("Terrain", "Fit a clip that was made on level ground to slopes and stairs")
     keep_timing: switch(
         "Keep Timing",

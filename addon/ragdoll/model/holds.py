@@ -28,6 +28,7 @@ class Hold:
     point: Array | None = None  # on the other; None takes the nearest
     triangles: Array | None = None  # (triangles, 3, 3): the surface of an anchor, in its axes
     length: float = 0.0  # of its rope
+    girth: float = 0.0  # half the thickness of what is held, for the fingers; 0 for a rope
     breaks_at: float = 0.0  # newtons; 0 never breaks
     drops: bool = False  # whether going limp ends it
 

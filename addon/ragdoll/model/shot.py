@@ -137,6 +137,7 @@ class Reflexes:
     halt: Array
     awareness: Array
     brace: Array
+    hands: Array
     terrain: Array
     get_up: Array
     get_up_time: Array

@@ -2,7 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from ..maths.rotation import Array
 from ..model.holds import Hold
+from ..model.shot import Character
 from ..model.take import Performance
 
 WARNINGS = {
@@ -13,13 +17,26 @@ WARNINGS = {
     "pin_out_of_reach": "{who} is {mm} from the place that it should hold on to at frame {frame},"
     " so it stays free. Bring them closer, or pin it on another frame",
 }
+_ENDS = {"let_go", "broke", "dropped", *WARNINGS}
+
+
+def grips(character: Character, performance: Performance, body: int, early: int) -> Array:
+    """(frames,): the radius of what `body` has hold of, or will within `early` frames; else NaN."""
+    girths = np.full(len(performance.motion), np.nan)
+    known = {hold.name: hold.girth for hold in character.holds}
+    events = [event for event in performance.events if event.body == body]
+    for taken in (event for event in events if event.kind == "took_hold"):
+        later = (e for e in events if e.other == taken.other and e.frame >= taken.frame)
+        end = min((e.frame for e in later if e.kind in _ENDS), default=len(girths))
+        girths[max(taken.frame - early, 0) : end] = known.get(taken.other, 0.02 * character.size)
+    return girths
 
 
 def as_played(hold: Hold, performance: Performance) -> Hold:
     """On from when it took hold until it ended, in whatever way. It is never on if it missed."""
     events = [e for e in performance.events if e.other == hold.name and e.frame >= hold.frame]
     lead = next((e.frame - hold.frame for e in events if e.kind == "took_hold"), hold.lead)
-    ends = (e for e in events if e.kind in {"let_go", "broke", "dropped", *WARNINGS})
+    ends = (e for e in events if e.kind in _ENDS)
     frames = next(
         (0 if e.kind == "out_of_reach" else e.frame - hold.frame for e in ends), hold.frames
     )

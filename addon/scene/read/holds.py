@@ -117,8 +117,19 @@ def with_holds(
             elif not is_marked:
                 hold = _on_surface(hold, scene, other, recording, scale)
             holder = replace(holder, anchors=holder.anchors | {hold.other: track})
+        if not hold.length:
+            hold = replace(hold, girth=_girth(hold, cast_list.get(other)))
         cast_list[own.character] = replace(holder, holds=(*holder.holds, hold))
     return list(cast_list.values())
+
+
+def _girth(hold: Hold, other: Character | None) -> float:
+    """Half the least extent of what is held. An empty is held in a fist."""
+    if other:
+        bodies = other.shapes[: len(other.bodies)]
+        own = bodies if hold.other_body is None else [bodies[hold.other_body]]
+        return float(np.median([shape.size.min() for shape in own]))
+    return 0.0 if hold.triangles is None else float(np.ptp(hold.triangles, axis=(0, 1)).min() / 2)
 
 
 def _is_marked(empty: Object, other: Object) -> bool:

@@ -21,6 +21,7 @@ from ..typed import skeleton_of
 from .armature_copy import copy_armature, copy_bendy_settings
 from .copies import unlinked_copy
 from .drivers import LAG
+from .hands import pose_fingers
 from .keys import batches, key_bones, key_object
 from .motion import remove_layers
 from .root import OBJECT, Root, find_root, played_rows, root_moves
@@ -34,7 +35,12 @@ ROOT = "_sinew_root"  # on its skeleton: the bone that goes with the character, 
 
 
 def simulated_matrices(
-    source: Object, ragdoll: Ragdoll, outcome: CharacterResult, placement: Array, scale: float
+    source: Object,
+    ragdoll: Ragdoll,
+    outcome: CharacterResult,
+    placement: Array,
+    scale: float,
+    fps: float,
 ) -> Generator[float, None, tuple[Array, Root]]:
     """(frames, bones and then the object, 4, 4) in the world, in scene units; and its root.
 
@@ -52,6 +58,7 @@ def simulated_matrices(
         matrices[:, :count][:, bones] = bone_matrices(
             ragdoll, outcome.motion, performance, blend, bones
         )
+    pose_fingers(ragdoll, outcome, matrices[:, :count], fps)
     root = find_root(source, ragdoll, outcome, placement)
     if root.carried:
         moves = root_moves(ragdoll, outcome, animated[:, root.row])
@@ -75,7 +82,9 @@ def build_rig(
     """
     times, name = key_times(scene, played.frames), f"{source.name} Physics"
     animated = recording.matrices[source]
-    baked, root = yield from simulated_matrices(source, ragdoll, outcome, animated, scale)
+    baked, root = yield from simulated_matrices(
+        source, ragdoll, outcome, animated, scale, frame_rate(scene)
+    )
     yield 0.0
     bones = baked[:, : len(ragdoll.skeleton.bones)]
     placement, matrices = among_animation(source, played, outcome.frames, baked[:, OBJECT], bones)

@@ -1,0 +1,128 @@
+"""The fingers of a hand, which have no bodies, and how to turn them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maths import rotation as rot
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from .anatomy import Tree
+from .layout import Run
+from .layout.segments import RestPose
+from .skeleton import Skeleton, nearest_above
+
+_KNUCKLE = 0.35  # of the way from the wrist to a fingertip: nearer bones are in the palm
+_THUMB = np.cos(np.radians(15))  # it points further from the other fingers than this
+
+Line = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Finger:
+    """Its methods take `matrices` (frames, bones, 4, 4) in the world."""
+
+    palm: int  # the bone on which it turns
+    bones: Line  # up to three, from the knuckle
+    carried: tuple[Array, ...]  # what turns with each of them
+    rest: Array  # (bones of the rig, 4, 4)
+    joints: Array  # (bones + 1, 3) in the rest pose, with the tip
+    inward: Array  # the way that the palm faces there
+    radius: float
+    is_thumb: bool
+
+    @property
+    def hinge(self) -> Array:
+        return rot.unit(rot.cross(self.joints[1] - self.joints[0], self.inward))
+
+    def on_palm(self, matrices: Array, way: Array) -> Array:
+        """(frames, 3): where a `way` of the rest pose points."""
+        return rot.unit(
+            matrices[:, self.palm, :3, :3] @ np.linalg.solve(self.rest[self.palm, :3, :3], way)
+        )
+
+    def ends(self, matrices: Array) -> Array:
+        """(frames, bones, 3): the far end of each."""
+        moves = matrices[:, self.bones] @ np.linalg.inv(self.rest[list(self.bones)])
+        return np.asarray(
+            np.einsum("fbij,bj->fbi", moves[..., :3, :3], self.joints[1:]) + moves[..., :3, 3]
+        )
+
+    def curl(self, matrices: Array, bends: Array, share: Array) -> None:
+        """Turn its joints by `share` (frames,) of the way to `bends` (frames, bones) from flat."""
+        steps, line = np.diff(self.joints, axis=0), [self.palm, *self.bones]
+        at_rest = np.arctan2(steps @ self.inward, steps @ rot.cross(self.inward, self.hinge))
+        turns, rest = bends - np.diff(at_rest, prepend=0), Pose.of(self.rest[line]).rotation
+        for step in range(len(self.bones)):
+            base, own = (Pose.of(matrices[:, bone]).rotation for bone in line[step : step + 2])
+            bent = rot.multiply(rot.from_vector(turns[:, step, None] * self.hinge), rest[step + 1])
+            wanted = rot.mix(own, rot.multiply(base, rot.between(rest[step], bent)), share)
+            self.turn(matrices, rot.multiply(wanted, rot.inverse(own)), step)
+
+    def turn(self, matrices: Array, rotations: Array, joint: int = 0) -> None:
+        """About one of its joints, by `rotations` (frames, 4) in the world."""
+        pivot, carried = matrices[:, self.bones[joint], :3, 3], self.carried[joint]
+        move = Pose(pivot - rot.rotate(rotations, pivot), rotations).matrix()
+        matrices[:, carried] = move[:, None] @ matrices[:, carried]
+
+
+def palm_of(arm: Run) -> int:
+    return arm.line[: arm.cuts[-1] + 1][-1]
+
+
+def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Finger]:
+    """None if the rig has something in that hand, whose grip the animator has posed."""
+    rest, palm = RestPose(skeleton, tree.links), palm_of(arm)
+    lines = [rest.path(bone) for bone in rest.below(palm)[1:] if not rest.children[bone]]
+    lines = [line[line.index(palm) + 1 :] for line in lines]
+    lines = [line for line in lines if len(line) > (arm.end is None) and not tree.along(line)]
+    if not lines or set(rest.below(palm)) & set(tree.layout.held):
+        return []
+    wrist = rest.heads[[line[0] for line in lines] if arm.end is None else [palm]].mean(0)
+    reaches = np.array([rest.joints(line)[-1] - wrist for line in lines])
+    is_thumb = _thumb(reaches)
+    lines = [
+        _from_the_knuckle(rest, line, lines, wrist, 0 if thumb else _KNUCKLE * length)
+        for line, thumb, length in zip(lines, is_thumb, rot.length(reaches), strict=True)
+    ]
+    # The thumb is on the leading edge of a hand, which in a rest pose is to the front.
+    knuckles = rest.heads[[line[0] for line in lines]][~is_thumb]
+    along = rot.unit(knuckles.mean(0) - wrist)
+    edge = reaches[is_thumb][0] if is_thumb.any() else tree.layout.axes[0]
+    if len(knuckles) > 2:
+        row = np.linalg.svd(knuckles - knuckles.mean(0))[2][0]
+        edge = row * np.sign(row @ (edge - along * (edge @ along)))
+    inward = side * rot.unit(rot.cross(along, edge))
+
+    def carried(bone: int) -> Array:
+        is_moved = np.isin(np.arange(len(tree.links)), rest.below(bone))
+        is_socket = (nearest_above(skeleton.parents, is_moved) >= 0) & (tree.links < 0)
+        return np.flatnonzero(is_moved | is_socket)
+
+    def finger(line: Line, thumb: bool) -> Finger:
+        joints = rest.joints(line)[:4]
+        lengths = rot.length(np.diff(joints, axis=0))
+        bones = line[: max(int((lengths > 1e-3 * rest.size).sum()), 1)]
+        across = rot.cross(rot.unit(joints[1] - joints[0]), rest.skin_of(bones[:1]) - joints[0])
+        radius = min(rot.length(across).max(initial=0), lengths.sum() / 5)
+        parts = tuple(map(carried, bones)), skeleton.rest, joints[: len(bones) + 1]
+        return Finger(palm, bones, *parts, inward, radius, thumb)
+
+    return list(map(finger, lines, is_thumb))
+
+
+def _thumb(reaches: Array) -> Array:
+    """Whether each is the thumb. `reaches` go from the wrist to the fingertips."""
+    likeness = rot.unit(reaches) @ rot.unit(np.median(reaches, axis=0))
+    if len(reaches) == 2:  # a mitten
+        return np.asarray(np.arange(2) == rot.length(reaches).argmin())
+    return np.asarray((np.arange(len(reaches)) == likeness.argmin()) & (likeness < _THUMB))
+
+
+def _from_the_knuckle(
+    rest: RestPose, line: Line, lines: list[Line], wrist: Array, least: float
+) -> Line:
+    """From its first bone that no other finger shares, and that is `least` from the wrist."""
+    others = {bone for other in lines if other != line for bone in other}
+    is_own = [bone not in others and rot.length(rest.heads[bone] - wrist) >= least for bone in line]
+    return line[next((at for at, flag in enumerate(is_own) if flag), -1) :]
