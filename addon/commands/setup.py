@@ -1,11 +1,12 @@
 """Set Up: give an armature bodies and joints."""
 
 import json
-from typing import Any
+from collections.abc import Mapping
 
 import bpy
 import numpy as np
 from bpy.types import Object, PoseBone, Scene
+from numpy.typing import ArrayLike
 
 from .. import settings
 from ..errors import SinewError
@@ -81,7 +82,7 @@ def scene_of(obj: Object) -> Scene:
     return bpy.context.scene if bpy.context.scene in scenes else scenes[0]
 
 
-def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
+def _suggest(bone: PoseBone, values: Mapping[str, ArrayLike]) -> None:
     """Set each value, unless the user has changed it from what was suggested before."""
     own = settings.of(bone)
     fitted = json.loads(own.fitted or "{}")
@@ -93,8 +94,8 @@ def _suggest(bone: PoseBone, values: dict[str, Any]) -> None:
         )
         if not is_edited:
             setattr(own, name, value)
-    own.fitted = json.dumps(fitted | values)
+    own.fitted = json.dumps({**fitted, **values})
 
 
-def _same(a: Any, b: Any) -> bool:
+def _same(a: ArrayLike, b: ArrayLike) -> bool:
     return bool(a == b if isinstance(a, str) else np.allclose(a, b, atol=1e-5))

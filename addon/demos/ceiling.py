@@ -1,6 +1,6 @@
 """A ceiling presses a standing figure into a crouch, and lets it back up."""
 
-from typing import Any
+from bpy.types import Scene
 
 from .. import api
 from ..ragdoll.report.report import Report
@@ -12,7 +12,7 @@ FRAMES = 140
 HEIGHTS = {1: 1.95, 50: 1.45, 75: 1.45, 120: 1.95}  # of the underside: 30 cm below the crown
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     ceiling = stage.add_collider(scene, "Ceiling", box((1.5, 1.5, 0.14), (0, 0, 0.07)))

@@ -1,7 +1,8 @@
 """Four links strive to match a handle's rotation, until a limit or an obstacle stops them."""
 
 import math
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from .. import api
 from ..ragdoll.report.report import Report
@@ -18,7 +19,7 @@ OBSTACLE, OBSTACLE_RADIUS = (0.42, 0.95), 0.16  # y and z
 TILTS = {1: 0, 25: 25, 35: 25, 65: 120, 80: 120, 130: -80, 150: -80, 175: 0}
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     obstacle = rod((-0.5, 0, 0), (0.5, 0, 0), OBSTACLE_RADIUS, sides=32)
@@ -38,7 +39,7 @@ def build(scene: Any) -> Report:
     return api.bake(scene)
 
 
-def _add_chain(scene: Any) -> Any:
+def _add_chain(scene: Scene) -> Object:
     bones, parts = {}, []
     profile = [(0.04, 0.03), (0.07, 0.075), (0.2, 0.085), (0.33, 0.075), (0.36, 0.03)]
     link = tube([(0, 0, z, r, r) for z, r in profile], sides=24, steps=3, squareness=0.3)
@@ -53,7 +54,7 @@ def _add_chain(scene: Any) -> Any:
     return chain
 
 
-def _add_handle(scene: Any) -> Any:
+def _add_handle(scene: Scene) -> Object:
     """An arrow along its own Y axis, as a bone is."""
     sections = [(0, 0.025), (0.35, 0.025), (0.35, 0.075), (0.55, 0.002)]
     arrow = tube([(0, y, 0, r, r) for y, r in sections], "Y") + ball(0.06)

@@ -1,8 +1,9 @@
 """A fighter's aim assist holds its guns on a weaving target."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
+from bpy.types import Camera, Object, Scene
 
 from .. import api
 from ..aim import manoeuvres
@@ -28,7 +29,7 @@ _SKY = (0.2, 0.4, 0.72)
 _GREY, _SLATE = (0.55, 0.6, 0.66), (0.1, 0.22, 0.5)
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, len(FRAMES), _SKY)
     path = manoeuvres.fly_plan(manoeuvres.weave(55), (len(FRAMES) - 1) / FPS, FPS)
     add_landscape(scene, path.positions)
@@ -54,7 +55,7 @@ def build(scene: Any) -> Report:
     return report
 
 
-def _add_target(scene: Any, path: manoeuvres.Path) -> Any:
+def _add_target(scene: Scene, path: manoeuvres.Path) -> Object:
     target = build_jet(scene, "Target", stage.RED, stage.IVORY)
     write_keys(target, "location", FRAMES, path.positions)
     channel, rotations = rotation_keys(path.attitudes, target.rotation_mode)
@@ -67,16 +68,14 @@ def _add_target(scene: Any, path: manoeuvres.Path) -> Any:
     return target
 
 
-def _add_chase_camera(scene: Any, fighter: Any) -> Any:
+def _add_chase_camera(scene: Scene, fighter: Object) -> Object:
     """It rides behind the fighter but takes only part of its bank, so that the roll shows."""
     boom = stage.add_object(scene, "Camera Boom")
-    boom.constraints.new("COPY_LOCATION").target = fighter
-    level = boom.constraints.new("COPY_ROTATION")
-    level.target, level.use_y = fighter, False
-    level.euler_order = "YXZ"
-    bank = boom.constraints.new("COPY_ROTATION")
-    bank.target, bank.influence = fighter, 0.45
+    stage.constrain(boom, "COPY_LOCATION", target=fighter)
+    stage.constrain(boom, "COPY_ROTATION", target=fighter, use_y=False, euler_order="YXZ")
+    stage.constrain(boom, "COPY_ROTATION", target=fighter, influence=0.45)
     camera = stage.add_camera(scene, (0, -50, 10.5), (0, 40, -3.2), LENS)
     camera.parent = boom
-    camera.data.clip_start, camera.data.clip_end = 2.0, 60_000
+    optics = cast(Camera, camera.data)
+    optics.clip_start, optics.clip_end = 2.0, 60_000
     return camera

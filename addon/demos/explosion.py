@@ -1,10 +1,9 @@
 """A blast throws two figures and some crates, in slow motion while they are in the air."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.report.report import Report
 from ..scene.curves import write_keys
 from . import motion, stage
@@ -19,7 +18,7 @@ CRATES = [(-0.9, 0.5, 0), (-0.9, 0.5, 1), (-0.6, -1.0, 0), (-1.6, -2.4, 0)]  # x
 _SIDE = 0.4
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     for name, (x, y) in FIGURES.items():
@@ -30,7 +29,7 @@ def build(scene: Any) -> Report:
     for x, y, layer in CRATES:
         place = x, y, (layer + 0.5) * _SIDE
         crate = stage.add_mesh(scene, "Crate", box((_SIDE,) * 3), stage.AMBER, place)
-        crate.sinew.is_prop, crate.sinew.mass = True, 8.0
+        settings.of(crate).is_prop, settings.of(crate).mass = True, 8.0
     api.add_blast(CENTRE, BLAST_FRAME, SPEED, RADIUS, scene)
     write_keys(scene, "sinew.time_scale", list(TIME_SCALES), list(TIME_SCALES.values()))
 

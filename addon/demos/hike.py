@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.maths.easing import ease
 from ..ragdoll.report.report import Report
 from . import motion, stage
@@ -33,7 +33,7 @@ def build(scene: "Scene") -> Report:
     motion.walk(walker, FRAMES)
     add_animated_twin(scene, walker, (LANE, 0, 0))
     api.setup(walker, reflexes=True, falls=False)
-    walker.sinew.keep_timing = True  # it stays abreast of the red one
+    settings.of(walker).keep_timing = True  # it stays abreast of the red one
 
     camera = stage.add_camera(scene, (5.4, -2.0, 2.0), (0, -0.1, 1.1), lens=42)
     frames = np.arange(1, FRAMES + 1)

@@ -1,6 +1,6 @@
 """Blows to the arm, the head and the chest: each weakens a limb, which then recovers."""
 
-from typing import Any
+from bpy.types import Scene
 
 from .. import api
 from ..ragdoll.report.report import Report
@@ -17,7 +17,7 @@ BLOWS = [
 ]
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     figure = build_mannequin(scene)

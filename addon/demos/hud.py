@@ -1,12 +1,13 @@
 """A head-up display that drivers feed from the predictor's curves, so it needs no add-on."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import Node, NodesModifier, Object, Scene, TextCurve
 
 from . import stage
-from .jet import drive
+from .jet import add_driver, drive
 from .meshes import Geometry, box
 
 LENS = 66.0
@@ -18,11 +19,11 @@ _LINE, _TEXT = 0.005, 0.044
 _LEFT, _RIGHT, _UPPER, _LOWER = -0.7, 0.39, 0.345, 0.29
 
 
-def add_hud(scene: Any, camera: Any, fighter: Any, predictor: Any) -> None:
+def add_hud(scene: Scene, camera: Object, fighter: Object, predictor: Object) -> None:
     # The nose points at the crosshair. Lying as far off as the predictor, it has no parallax.
     reach = stage.add_object(scene, "Nose Line")
     reach.parent = fighter
-    distance = reach.driver_add("location", 1).driver
+    distance = add_driver(reach, "location", 1)
     distance.type = "AVERAGE"
     variable = distance.variables.new()
     variable.type = "LOC_DIFF"
@@ -45,7 +46,7 @@ def add_hud(scene: Any, camera: Any, fighter: Any, predictor: Any) -> None:
         _show_numbers(text, template, curves, decimals, predictor)
     for words, shown in (("PILOT", "a < 0.5"), ("HOLD FIRE", "b > 0.5"), ("FIRING", "a - b > 0.5")):
         text = _text(scene, camera, f"HUD {words.title()}", (_RIGHT, _LOWER))
-        text.data.body = words
+        cast(TextCurve, text.data).body = words
         for axis in range(3):
             drive(text, "scale", axis, predictor, ["Engaged", "Holding Fire"], shown)
 
@@ -61,18 +62,18 @@ def _around(shape: Geometry, count: int) -> Geometry:
 
 
 def _marker(
-    scene: Any, camera: Any, name: str, shape: Geometry, color: stage.Color, on: Any
+    scene: Scene, camera: Object, name: str, shape: Geometry, color: stage.Color, on: Object
 ) -> None:
     """A mark of constant size on the screen, over the object `on`."""
     marker = stage.add_mesh(scene, name, shape, color)
     _attach(marker, camera)
-    marker.constraints.new("COPY_LOCATION").target = on
-    leash = marker.constraints.new("LIMIT_DISTANCE")
-    leash.target, leash.distance, leash.limit_mode = camera, _DEPTH, "LIMITDIST_ONSURFACE"
+    stage.constrain(marker, "COPY_LOCATION", target=on)
+    on_screen = {"distance": _DEPTH, "limit_mode": "LIMITDIST_ONSURFACE"}
+    stage.constrain(marker, "LIMIT_DISTANCE", target=camera, **on_screen)
 
 
-def _text(scene: Any, camera: Any, name: str, at: tuple[float, float]) -> Any:
-    font: Any = bpy.data.curves.new(name, "FONT")
+def _text(scene: Scene, camera: Object, name: str, at: tuple[float, float]) -> Object:
+    font = cast(TextCurve, bpy.data.curves.new(name, "FONT"))
     font.size = _TEXT
     font.materials.append(stage.material(_GREEN))
     text = stage.add_object(scene, name, font, (*at, -_DEPTH))
@@ -80,18 +81,18 @@ def _text(scene: Any, camera: Any, name: str, at: tuple[float, float]) -> Any:
     return text
 
 
-def _attach(obj: Any, camera: Any) -> None:
+def _attach(obj: Object, camera: Object) -> None:
     obj.parent, obj.display.show_shadows = camera, False
 
 
 def _show_numbers(
-    text: Any, template: list[str], curves: list[str], decimals: int, predictor: Any
+    text: Object, template: list[str], curves: list[str], decimals: int, predictor: Object
 ) -> None:
     """Have geometry nodes write the values of `curves` between the pieces of `template`."""
     tree: Any = bpy.data.node_groups.new(text.name, "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
 
-    def add(kind: str, source: Any = None, **inputs: Any) -> Any:
+    def add(kind: str, source: Node | None = None, **inputs: object) -> Any:
         node = tree.nodes.new(kind)
         node.location.x = 200 * len(tree.nodes)
         if source:
@@ -107,7 +108,8 @@ def _show_numbers(
         drive(digits.inputs[0], "default_value", -1, predictor, [curve], "a")
         line = add("FunctionNodeReplaceString", line, Find=f"<{number}>")
         tree.links.new(digits.outputs[0], line.inputs["Replace"])
+    paint = cast(TextCurve, text.data).materials[0]
     outlines = add("GeometryNodeStringToCurves", line, Size=_TEXT)
     letters = add("GeometryNodeRealizeInstances", add("GeometryNodeFillCurve", outlines))
-    add("NodeGroupOutput", add("GeometryNodeSetMaterial", letters, Material=text.data.materials[0]))
-    text.modifiers.new("Readout", "NODES").node_group = tree
+    add("NodeGroupOutput", add("GeometryNodeSetMaterial", letters, Material=paint))
+    cast(NodesModifier, text.modifiers.new("Readout", "NODES")).node_group = tree

@@ -1,11 +1,13 @@
 """A generated fighter, 15 m long, with its nose along +Y and control surfaces that move."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
+from bpy.types import Driver, FCurve, Object, Scene
 from mathutils import Vector
 
+from ..scene.typed import Struct
 from . import stage
 from .meshes import Geometry, ball, loft, rod, tube
 
@@ -23,7 +25,7 @@ _GLASS, _FLAME = (0.03, 0.1, 0.2), (1.0, 0.5, 0.1)
 _THROW = 0.6  # radians at full stick
 
 
-def build_jet(scene: Any, name: str, paint: stage.Color, trim: stage.Color) -> Any:
+def build_jet(scene: Scene, name: str, paint: stage.Color, trim: stage.Color) -> Object:
     jet = stage.add_mesh(scene, name, tube(_FUSELAGE, "Y", steps=4, squareness=0.15), paint)
     wing = _aerofoil((0.8, 0, 1.6, -3.1), (5.0, 0, -2.1, -3.1))
     strake = _aerofoil((0.4, 0, 4.6, -3.9), (1.9, 0, 0.8, -3.9), thickness=0.16)
@@ -44,7 +46,7 @@ def build_jet(scene: Any, name: str, paint: stage.Color, trim: stage.Color) -> A
     return jet
 
 
-def add_control_surfaces(scene: Any, jet: Any, color: stage.Color, sticks: Any) -> None:
+def add_control_surfaces(scene: Scene, jet: Object, color: stage.Color, sticks: Object) -> None:
     """Hinge them to `jet`. The "Stick Pitch", "Yaw" and "Roll" of `sticks` drive them."""
     surfaces: list[tuple[str, Edge, Edge, str, tuple[int, int]]] = [
         # The last column is which way the right and the left one turn about their outward hinge.
@@ -68,11 +70,15 @@ def add_control_surfaces(scene: Any, jet: Any, color: stage.Color, sticks: Any) 
             drive(surface, "rotation_euler", 0, sticks, [f"Stick {axis}"], f"a * {sign * _THROW}")
 
 
+def add_driver(owner: Struct, path: str, index: int) -> Driver:
+    return cast(Driver, cast(FCurve, owner.driver_add(path, index)).driver)
+
+
 def drive(
-    owner: Any, path: str, index: int, source: Any, names: Sequence[str], expression: str
+    owner: Struct, path: str, index: int, source: Object, names: Sequence[str], expression: str
 ) -> None:
     """Drive a property by a simple expression of the custom properties `names`, as a, b, ..."""
-    driver = owner.driver_add(path, index).driver
+    driver = add_driver(owner, path, index)
     for letter, name in zip("abc", names, strict=False):
         variable = driver.variables.new()
         variable.name = letter

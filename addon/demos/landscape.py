@@ -1,8 +1,10 @@
 """Islands, sea and clouds, for a demo that flies."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
+from bpy.types import Mesh, Object, Scene
 from mathutils import Vector, noise
 
 from . import stage
@@ -21,7 +23,7 @@ _EXTENT, _CELLS = 7000.0, 130
 _CLOUDS = 34
 
 
-def add_landscape(scene: Any, path: Array) -> None:
+def add_landscape(scene: Scene, path: Array) -> None:
     """Lay it out round a flight path, which stays clear of the clouds."""
     random = np.random.default_rng(3)
     middle = (*path.mean(0)[:2], SEA_LEVEL)
@@ -33,7 +35,7 @@ def add_landscape(scene: Any, path: Array) -> None:
         scenery.display.show_shadows = False
 
 
-def _add_islands(scene: Any, random: np.random.Generator, at: Any) -> Any:
+def _add_islands(scene: Scene, random: np.random.Generator, at: Sequence[float]) -> Object:
     # Finest in the middle, where the camera is.
     line = np.sinh(np.linspace(-2, 2, _CELLS + 1)) / np.sinh(2) * _EXTENT
     ground = np.stack(np.meshgrid(line, line), -1).reshape(-1, 2)
@@ -47,7 +49,7 @@ def _add_islands(scene: Any, random: np.random.Generator, at: Any) -> Any:
     faces = faces[heights[faces].max(1) > 0]
     shape = Geometry(np.column_stack([ground, heights]), faces.tolist())
     islands = stage.add_mesh(scene, "Islands", shape, _LAND[0][1], at)
-    mesh = islands.data
+    mesh = cast(Mesh, islands.data)
     mesh.shade_flat()
     for _, color in _LAND[1:]:
         mesh.materials.append(stage.material(color))

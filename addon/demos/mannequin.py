@@ -1,7 +1,8 @@
 """A generated human figure: 1.75 m tall, facing -Y, with its soles on z = 0."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from .meshes import ball, tube
 from .rigging import Bone, Part, add_armature, add_skin, chain_weights, with_right_side
@@ -104,11 +105,11 @@ _FOOT = [
 
 
 def build_mannequin(
-    scene: Any,
+    scene: Scene,
     name: str = "Mannequin",
     more_bones: Mapping[str, Bone] | None = None,
     more_skin: Sequence[Part] = (),
-) -> Any:
+) -> Object:
     """Add the figure to `scene`, and return its armature. The skin is the armature's child."""
     armature = add_armature(scene, name, {**BONES, **(more_bones or {})})
     left = _limbs()

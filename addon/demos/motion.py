@@ -5,9 +5,9 @@ Travel is on the hips bone, toward -Y, so the object itself is free to be placed
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Vector
 
 from .mannequin import BONES
@@ -80,17 +80,17 @@ WALK = Gait(
 )
 
 
-def run(armature: Any, frames: int, in_place: bool = False) -> None:
+def run(armature: Object, frames: int, in_place: bool = False) -> None:
     """Run at 3 m/s. At 30 frames a second a stride takes 22 frames."""
     animate(armature, frames, lambda pose, time: stride(pose, time, RUN, in_place))
 
 
-def walk(armature: Any, frames: int, in_place: bool = False) -> None:
+def walk(armature: Object, frames: int, in_place: bool = False) -> None:
     """Walk at 1.2 m/s. At 30 frames a second a stride takes 32 frames."""
     animate(armature, frames, lambda pose, time: stride(pose, time, WALK, in_place))
 
 
-def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
+def stand(armature: Object, frames: int, sway: float = 1.0) -> None:
     """Stand at ease, breathing and shifting weight every 4 s. With no `sway` it is a still pose."""
 
     def strike(pose: Posture, time: float) -> None:
@@ -107,7 +107,7 @@ def stand(armature: Any, frames: int, sway: float = 1.0) -> None:
     animate(armature, frames, strike)
 
 
-def sit(armature: Any, frames: int, holding: bool = True) -> None:
+def sit(armature: Object, frames: int, holding: bool = True) -> None:
     """Sit still on a seat of `SEAT_HEIGHT` above the origin, hands at `GRIP` or on the lap."""
 
     def strike(pose: Posture, _time: float) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..atomic import replacing
 from ..errors import SinewError
@@ -18,7 +18,7 @@ _EGL_LIBRARY = "libEGL.so.1"
 _EGL_SURFACELESS = 0x31DD
 
 
-def render_video(scene: Any, path: str | Path) -> None:
+def render_video(scene: Scene, path: str | Path) -> None:
     """Render the frame range with Workbench to an H.264 MP4. The scene keeps its settings."""
     target = Path(path).absolute()
     if not scene.camera:
@@ -59,7 +59,7 @@ def _egl_starts() -> bool:
 
 
 @contextmanager
-def _changed(settings: Any, **values: Any) -> Iterator[None]:
+def _changed(settings: object, **values: object) -> Iterator[None]:
     before = {name: getattr(settings, name) for name in values}
     try:
         for name, value in values.items():

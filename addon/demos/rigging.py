@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
+from bpy.types import ArmatureModifier, Mesh, Object, Scene
 from numpy.typing import ArrayLike
 
 from ..scene.curves import assign
+from ..scene.typed import action_of, skeleton_of
 from .meshes import Array, Geometry
 from .stage import CHARCOAL, IVORY, RED, add_mesh, add_object, material, paint
 
@@ -57,7 +59,7 @@ def chain_weights(
     return {bone: a - b for bone, (a, b) in zip(bones, pairwise(passed), strict=True)}
 
 
-def add_armature(scene: Any, name: str, bones: Mapping[str, Bone]) -> Any:
+def add_armature(scene: Scene, name: str, bones: Mapping[str, Bone]) -> Object:
     """An armature of `bones`, parents first. It is left selected and active."""
     armature = add_object(scene, name, bpy.data.armatures.new(name))
     layer = scene.view_layers[0]
@@ -70,7 +72,7 @@ def add_armature(scene: Any, name: str, bones: Mapping[str, Bone]) -> Any:
         scene=scene, view_layer=layer, active_object=armature, object=armature
     ):
         bpy.ops.object.mode_set(mode="EDIT")
-        edit_bones = armature.data.edit_bones
+        edit_bones = skeleton_of(armature).edit_bones
         for bone_name, (parent, head, tail) in bones.items():
             bone = edit_bones.new(bone_name)
             bone.head, bone.tail, bone.parent = head, tail, edit_bones.get(parent)
@@ -80,15 +82,16 @@ def add_armature(scene: Any, name: str, bones: Mapping[str, Bone]) -> Any:
     return armature
 
 
-def add_skin(scene: Any, armature: Any, parts: Sequence[Part]) -> Any:
+def add_skin(scene: Scene, armature: Object, parts: Sequence[Part]) -> Object:
     """One mesh of all the parts, deformed by `armature`."""
     whole = sum((part.shape for part in parts[1:]), parts[0].shape)
     skin = add_mesh(scene, f"{armature.name} Skin", whole, IVORY)
-    skin.data.materials.append(material(CHARCOAL))
+    mesh = cast(Mesh, skin.data)
+    mesh.materials.append(material(CHARCOAL))
     slots = [int(part.dark) for part in parts for _ in part.shape.faces]
-    skin.data.polygons.foreach_set("material_index", slots)
+    mesh.polygons.foreach_set("material_index", slots)
     counts = [len(part.shape.vertices) for part in parts]
-    for bone in armature.data.bones:
+    for bone in skeleton_of(armature).bones:
         shares = zip((part.weights.get(bone.name, 0.0) for part in parts), counts, strict=True)
         weights = np.concatenate([np.broadcast_to(share, count) for share, count in shares])
         steps = np.rint(weights * _WEIGHT_STEPS)
@@ -99,17 +102,17 @@ def add_skin(scene: Any, armature: Any, parts: Sequence[Part]) -> Any:
     return skin
 
 
-def add_animated_twin(scene: Any, armature: Any, offset: Sequence[float]) -> Any:
-    """A red double, not simulated, that plays the same action beside `armature`."""
+def add_animated_twin(scene: Scene, armature: Object, offset: Sequence[float]) -> Object:
+    """A red copy, not simulated, that plays the same action beside `armature`."""
     (skin,) = armature.children
     twin = add_object(scene, f"{armature.name} as Animated", armature.data, offset)
-    assign(twin, armature.animation_data.action)
+    assign(twin, action_of(armature))
     twin_skin = add_object(scene, f"{twin.name} Skin", skin.data)
     _bind(twin_skin, twin)
     paint(twin_skin, RED)
     return twin
 
 
-def _bind(skin: Any, armature: Any) -> None:
+def _bind(skin: Object, armature: Object) -> None:
     skin.parent = armature
-    skin.modifiers.new("Armature", "ARMATURE").object = armature
+    cast(ArmatureModifier, skin.modifiers.new("Armature", "ARMATURE")).object = armature

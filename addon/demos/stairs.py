@@ -1,10 +1,9 @@
 """A blow to the chest knocks a figure limp, and it tumbles down a staircase."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.report.report import Report
 from . import motion, stage
 from .blows import add_blow
@@ -17,17 +16,17 @@ EDGE = 0.1  # of the landing, just behind the heels
 HIT_FRAME = 18
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
-    stage.add_collider(scene, "Stairs", _staircase()).sinew.friction = 0.25
+    settings.of(stage.add_collider(scene, "Stairs", _staircase())).friction = 0.25
 
     figure = build_mannequin(scene)
     figure.location.z = STEPS * RISE
     motion.stand(figure, FRAMES)
     api.setup(figure, reflexes=False)
-    figure.sinew.knock_down = True
-    figure.sinew.knock_down_speed = 0.5
+    settings.of(figure).knock_down = True
+    settings.of(figure).knock_down_speed = 0.5
     add_blow(scene, figure, "chest", HIT_FRAME, (0.1, 1, -0.2), 6.0)
 
     camera = stage.add_camera(scene, (5.6, 2.6, 3.4), (0, 0.3, 2.3), lens=42)

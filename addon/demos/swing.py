@@ -1,10 +1,11 @@
 """A figure swings off a ledge on two ropes, lets go, and tumbles."""
 
-from typing import Any
+from typing import cast
 
+from bpy.types import Curve, Scene
 from mathutils import Vector
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.report.report import Report
 from ..scene.curves import write_keys
 from . import motion, stage
@@ -17,7 +18,7 @@ LEDGE, HOOK = 1.4, (0.0, -2.2, 6.0)  # the height of the ledge; the middle of th
 GRIP = Vector((0.22, -0.22, 1.86))  # the left wrist
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     stage.add_collider(scene, "Ledge", box((1.6, 1.6, LEDGE), (0, 0.7, LEDGE / 2)))
@@ -37,7 +38,7 @@ def build(scene: Any) -> Report:
 
     stage.add_camera(scene, (12.5, -6.5, 3.0), (0, -2.5, 2.7), lens=38)
     report = api.bake(scene)
-    for rope in (obj.data for obj in scene.objects if obj.sinew.hold.rope_of):
+    for rope in (cast(Curve, obj.data) for obj in scene.objects if settings.of(obj).hold.rope_of):
         rope.bevel_depth = 0.02
         rope.materials.append(stage.material(stage.AMBER))
     return report

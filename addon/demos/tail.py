@@ -2,9 +2,9 @@
 
 import math
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Vector
 
 from .. import api
@@ -29,7 +29,7 @@ _HOPS, _HOP_TIME, _HOP_LENGTH, _HOP_HEIGHT, _START = 4, 0.7, 0.8, 0.35, 0.3
 _TAIL_JOINTS = [(0, 0.18 + 0.14 * index, 0.22 + 0.05 * index) for index in range(len(TAIL) + 1)]
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     creature = _add_creature(scene)
@@ -56,7 +56,7 @@ def _hop(pose: Posture, time: float) -> None:
     pose.bend("body", turn(-14 * math.sin(math.tau * phase) * arc, yaw=yaw))
 
 
-def _add_creature(scene: Any) -> Any:
+def _add_creature(scene: Scene) -> Object:
     bones = {
         "body": Bone("", (0, 0, 0.22), (0, 0, 0.44)),
         "ear.L": Bone("body", (0.08, -0.06, 0.44), (0.11, -0.05, 0.6)),

@@ -1,11 +1,10 @@
 """A figure takes a ball off a post, and throws it at a stack of boxes."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 from mathutils import Vector
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.report.report import Report
 from . import stage
 from .mannequin import build_mannequin
@@ -28,19 +27,19 @@ KEYS = {
 }
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     x, y, top = POST
     stage.add_collider(scene, "Post", box((0.06, 0.06, top), (x, y, top / 2)))
     shot = stage.add_mesh(scene, "Ball", ball(BALL), stage.RED, (x, y, top + BALL))
-    shot.sinew.is_prop, shot.sinew.mass = True, 0.8
+    settings.of(shot).is_prop, settings.of(shot).mass = True, 0.8
     for level in range(6):
         at = (*STACK, SIDE * (level + 0.5))
         crate = stage.add_mesh(
             scene, "Box", box([SIDE] * 3), (stage.AMBER, stage.IVORY)[level % 2], at
         )
-        crate.sinew.is_prop, crate.sinew.mass = True, 0.15
+        settings.of(crate).is_prop, settings.of(crate).mass = True, 0.15
     figure = build_mannequin(scene)
     animate(figure, FRAMES, _throw)
     api.setup(figure, reflexes=False)

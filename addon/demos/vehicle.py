@@ -1,8 +1,8 @@
 """Two riders hold on over a bumpy road: one sits stiff, and the other, in amber, sways loose."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object, Scene
+from numpy.typing import ArrayLike
 
 from .. import api
 from ..ragdoll.report.report import Report
@@ -22,7 +22,7 @@ _WHEEL_RADIUS = 0.3
 _WHEELS = np.array([(x, y) for x in (0.95, -0.95) for y in (-0.95, 0.45)])
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene, size=80)
     _add_bumps(scene)
@@ -56,7 +56,7 @@ def _road(x: float, y: Array) -> Array:
     return np.asarray(np.cos(np.pi * across) ** 2 @ (lefts if x > 0 else rights))
 
 
-def _drive(cart: Any, frames: Any, travel: Array) -> None:
+def _drive(cart: Object, frames: ArrayLike, travel: Array) -> None:
     """Key the cart on the plane that best fits the road under its wheels."""
     heights = np.array([_road(x, travel + y) for x, y in _WHEELS])
     plane = np.column_stack([np.ones(4), _WHEELS])
@@ -66,7 +66,7 @@ def _drive(cart: Any, frames: Any, travel: Array) -> None:
     write_keys(cart, "rotation_euler", frames, np.arctan(np.column_stack([along, -across, zero])))
 
 
-def _add_bumps(scene: Any) -> None:
+def _add_bumps(scene: Scene) -> None:
     for place, *heights in BUMPS:
         y = place + np.linspace(-0.5, 0.5, 17) * _BUMP_LENGTH
         for x, height in zip((0.95, -0.95), heights, strict=True):
@@ -75,7 +75,7 @@ def _add_bumps(scene: Any) -> None:
                 stage.add_mesh(scene, "Bump", hump, _BUMP_COLOR, (x, 0, 0))
 
 
-def _add_cart(scene: Any) -> Any:
+def _add_cart(scene: Scene) -> Object:
     """The cart's origin is between its riders, at the height of the axles."""
     deck = box((1.6, 1.9, 0.1), (0, -0.25, 0))
     bench = box((1.5, 0.45, motion.SEAT_HEIGHT), (0, 0, 0.05 + motion.SEAT_HEIGHT / 2))

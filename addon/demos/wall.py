@@ -1,10 +1,9 @@
 """A runner clips a post and hits a wall, while the animation, in red, goes through both."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 
-from .. import api
+from .. import api, settings
 from ..ragdoll.report.report import Report
 from . import motion, stage
 from .mannequin import build_mannequin
@@ -18,7 +17,7 @@ POST_RADIUS, POST_HEIGHT = 0.09, 1.25
 LANE = -1.3  # of the red runner
 
 
-def build(scene: Any) -> Report:
+def build(scene: Scene) -> Report:
     stage.begin(scene, FRAMES)
     stage.add_floor(scene)
     stage.add_collider(scene, "Wall", box((2.9, 0.2, 2.2)), at=(LANE / 2, WALL_Y - 0.1, 1.1))
@@ -30,7 +29,7 @@ def build(scene: Any) -> Report:
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (LANE, 0, 0))
     api.setup(runner, reflexes=True, falls=False)
-    runner.sinew.knock_down = True
+    settings.of(runner).knock_down = True
 
     camera = stage.add_camera(scene, (5.0, 1.3, 2.1), (0, -0.6, 0.9), lens=42)
     frames = np.arange(1, FRAMES + 1)

@@ -6,13 +6,13 @@ again on the character that receives it, whose bones may lie and roll differentl
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from .. import settings
 from ..commands.setup import setup
 from ..errors import SinewError
+from ..scene.typed import PoseBones
 from ..settings import versions
 from . import document, names, values
 from .document import Preset
@@ -89,14 +89,14 @@ def _impose(armature: bpy.types.Object, preset: Preset) -> list[str]:
     return [name for name in preset.bones if name not in found]
 
 
-def _bones(armature: bpy.types.Object) -> Any:
+def _bones(armature: bpy.types.Object) -> PoseBones:
     if armature is None or armature.pose is None:
         raise SinewError(f'"{getattr(armature, "name", None)}" is not an armature. Choose one')
     versions.require_current(armature)
     return armature.pose.bones
 
 
-def _bones_set_up(armature: bpy.types.Object) -> Any:
+def _bones_set_up(armature: bpy.types.Object) -> PoseBones:
     bones = _bones(armature)
     if not settings.of(armature).version:
         raise SinewError(f'"{armature.name}" is not set up. Press Set Up first')

@@ -1,14 +1,15 @@
 """Left and right: which bones are twins, and one's settings as seen in a mirror."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Bone, Object, PoseBone
 from mathutils import Euler, Matrix, Vector
 
 from .. import settings
+from ..scene.typed import bones_of, owner_of, skeleton_of
 from . import names, values
 
 _SAME_PLACE = 0.02  # of the skeleton's size
@@ -25,9 +26,9 @@ class Symmetry:
         return self.right_of | {right: left for left, right in self.right_of.items()}
 
 
-def symmetry_of(armature: Any) -> Symmetry:
+def symmetry_of(armature: Object) -> Symmetry:
     """Twins by name, and where names do not tell, by their place in the rest pose."""
-    bones = armature.data.bones
+    bones = skeleton_of(armature).bones
     named = names.pairs(bones.keys())
     spans = [bones[left].head_local - bones[right].head_local for left, right in named.items()]
     across = sum(spans, Vector())
@@ -39,17 +40,19 @@ def symmetry_of(armature: Any) -> Symmetry:
     else:
         axes = [Vector(row) for row in np.eye(3).tolist()]
     taken = {*named, *named.values()}
-    options = [Symmetry(_by_place(bones, taken, axis) | named, axis.normalized()) for axis in axes]
+    options = [
+        Symmetry(_by_place(list(bones), taken, axis) | named, axis.normalized()) for axis in axes
+    ]
     return max(options, key=lambda option: len(option.right_of))
 
 
-def mirror_bone(bone: bpy.types.PoseBone, symmetry: Symmetry | None = None) -> Any:
+def mirror_bone(bone: PoseBone, symmetry: Symmetry | None = None) -> PoseBone | None:
     """Give the twin of `bone` its settings, mirrored. Returns the twin, or None if it has none."""
-    armature: Any = bone.id_data
+    armature = owner_of(bone)
     symmetry = symmetry or symmetry_of(armature)
     if bone.name not in symmetry.twins:
         return None
-    twin = armature.pose.bones[symmetry.twins[bone.name]]
+    twin = bones_of(armature)[symmetry.twins[bone.name]]
     ours, theirs = settings.of(bone), settings.of(twin)
     mirrored, fitted = values.read(ours), values.automatic(theirs)
     reflection = Matrix.Scale(-1, 3, symmetry.normal[:])
@@ -57,7 +60,7 @@ def mirror_bone(bone: bpy.types.PoseBone, symmetry: Symmetry | None = None) -> A
     across = across @ bone.bone.matrix_local.to_3x3()
     # Turning X round keeps the axes right-handed and the bend's sign; twist and side change theirs.
     axes = across @ Euler(ours.joint_rotation).to_matrix() @ Matrix.Scale(-1, 3, (1, 0, 0))
-    mirrored["joint_rotation"] = list(axes.to_euler())
+    mirrored["joint_rotation"] = list(axes.to_euler()[:])
     mirrored["joint_offset"] = list(across @ ours.joint_offset)
     for way in ("twist", "side"):
         low, high = f"{way}_min", f"{way}_max"
@@ -70,7 +73,7 @@ def mirror_bone(bone: bpy.types.PoseBone, symmetry: Symmetry | None = None) -> A
     return twin
 
 
-def _by_place(bones: Any, taken: set[str], axis: Vector) -> dict[str, str]:
+def _by_place(bones: Sequence[Bone], taken: set[str], axis: Vector) -> dict[str, str]:
     heads = np.array([bone.head_local for bone in bones]).reshape(-1, 3)
     if not len(heads):
         return {}

@@ -2,20 +2,30 @@
 
 import json
 import math
+from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from bpy.types import (
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    Property,
+    PropertyGroup,
+)
+from numpy.typing import ArrayLike
 
 from ..errors import SinewError
 
-Values = dict[str, Any]
+Values = dict[str, Any]  # as JSON has them
+Group = PropertyGroup | type[PropertyGroup]
 
 # What an object is and how it is shown, as opposed to how it behaves.
 _NOT_SETUP = {"version", "view", "is_character", "is_collider", "is_prop"}
 
 
-def fields(group: Any) -> dict[str, Any]:
+def fields(group: Group) -> dict[str, Property]:
     """The RNA properties of a settings group, or of its class, that make up a set-up."""
     return {
         field.identifier: field
@@ -26,28 +36,28 @@ def fields(group: Any) -> dict[str, Any]:
     }
 
 
-def read(settings: Any) -> Values:
+def read(settings: PropertyGroup) -> Values:
     return {key: _plain(getattr(settings, key)) for key in fields(settings)}
 
 
-def write(settings: Any, values: Values) -> None:
+def write(settings: PropertyGroup, values: Values) -> None:
     for key, value in values.items():
         if _differs(_plain(getattr(settings, key)), value):
             setattr(settings, key, value)
 
 
-def automatic(settings: Any) -> Values:
+def automatic(settings: PropertyGroup) -> Values:
     """The values that `settings` would have if the user had changed nothing since Set Up."""
     fitted = json.loads(getattr(settings, "fitted", "") or "{}")
     return {key: fitted.get(key, _default(field)) for key, field in fields(settings).items()}
 
 
-def edits(settings: Any) -> Values:
+def edits(settings: PropertyGroup) -> Values:
     untouched = automatic(settings)
     return {key: value for key, value in read(settings).items() if _differs(value, untouched[key])}
 
 
-def to_file(group: Any, values: Values) -> Values:
+def to_file(group: Group, values: Values) -> Values:
     """`values` as people write them: angles in degrees, and no digits beyond what is stored."""
     known = fields(group)
     written = dict(values)
@@ -58,7 +68,7 @@ def to_file(group: Any, values: Values) -> Values:
     return written
 
 
-def from_file(group: Any, written: Any, where: str) -> Values:
+def from_file(group: Group, written: object, where: str) -> Values:
     """The reverse of `to_file`. A wrong value is refused with its key, after `where`."""
     if not isinstance(written, dict):
         raise SinewError(f"{where} must be settings between {{ and }}, not {_quoted(written)}")
@@ -77,44 +87,52 @@ def suggest(wrong: str, valid: list[str]) -> str:
     return f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(valid)}"
 
 
-def _unmet_need(field: Any, value: Any) -> str:
-    if field.type == "ENUM":
+def _unmet_need(field: Property, value: object) -> str:
+    if isinstance(field, EnumProperty):
         names = [item.identifier for item in field.enum_items]
         return "" if value in names else f"one of {', '.join(names)}"
-    if field.type == "BOOLEAN":
+    if not isinstance(field, FloatProperty | IntProperty):
         return "" if isinstance(value, bool) else "true or false"
     if field.is_array and not (isinstance(value, list) and len(value) == field.array_length):
         return f"a list of {field.array_length} numbers"
     unit = math.degrees(1) if _is_angle(field) else 1
     low, high = (float(f"{limit * unit:.7g}") for limit in (field.hard_min, field.hard_max))
-    for number in value if field.is_array else [value]:
+    for number in value if field.is_array and isinstance(value, list) else [value]:
         if field.type == "INT" and type(number) is not int:
             return "a whole number"
-        if type(number) not in (int, float) or not abs(number) < 1e30:
+        if (
+            isinstance(number, bool)
+            or not isinstance(number, int | float)
+            or not abs(number) < 1e30
+        ):
             return "a number"
         if not low <= number <= high:
             return f"from {low:g} to {high:g}" if high < 1e9 else f"at least {low:g}"
     return ""
 
 
-def _is_angle(field: Any) -> bool:
+def _is_angle(field: Property) -> bool:
     return bool(field.unit == "ROTATION")
 
 
-def _default(field: Any) -> Any:
-    return _plain(field.default_array if getattr(field, "is_array", False) else field.default)
+def _default(field: Property) -> object:
+    return _plain(
+        getattr(field, "default_array" if getattr(field, "is_array", False) else "default")
+    )
 
 
-def _plain(value: Any) -> Any:
-    return value if isinstance(value, bool | int | float | str) else list(value)
+def _plain(value: object) -> ArrayLike:
+    return (
+        value if isinstance(value, bool | int | float | str) else list(cast(Iterable[float], value))
+    )
 
 
-def _differs(first: Any, second: Any) -> bool:
+def _differs(first: ArrayLike, second: ArrayLike) -> bool:
     if isinstance(first, str):
         return bool(first != second)
     return not np.allclose(first, second, rtol=1e-6, atol=1e-7)
 
 
-def _quoted(value: Any) -> str:
+def _quoted(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= 40 else f"{text[:40]}..."
