@@ -135,6 +135,12 @@ def _add_bake_options(command: ArgumentParser) -> None:
     add("--reflexes", action=BooleanOptionalAction, help="default: on, unless it is set up without")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
 
+    add = command.add_argument_group("a cycle that goes somewhere").add_argument
+    add("--repeat", action="store_true", help="play the clip over and over, for all --frames")
+    add("--travel", action="store_true", help="repeat it, and move it at the speed of its feet")
+    add("--path", metavar="NAME", help="travel along this curve of the file")
+    add("--keep-timing", action="store_true", help="do not slow down on stairs and slopes")
+
     _add_variation_options(command.add_argument_group("hits and variations"))
 
     group = command.add_argument_group("what to write")

@@ -22,6 +22,10 @@ class Options(TypedDict, total=False):
     hold: list[list[str]]
     physics: list[int] | None
     reflexes: bool | None
+    repeat: bool
+    travel: bool
+    path: str | None
+    keep_timing: bool
     solver: str | None
     run_scripts: bool
 

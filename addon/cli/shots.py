@@ -16,19 +16,19 @@ from ..demos.render import render_video, require_graphics
 from ..errors import SinewError
 from ..files import addons
 from ..files.faults import Warn
-from ..files.footage import NamedClip
+from ..files.footage import NamedClip, film_result
 from ..files.reading import missing_textures, open_file
 from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
 from ..scene.timing import frame_range
-from . import clips, staging, takes
+from . import clips, overwriting, staging, takes
 from .jobs import BakeJob, ClipResult, Exit, Progress, for_action, require_not_input
-from .options import Options, flag
+from .options import flag
 from .planning import protected
 
 _ON_A_CHARACTER = (
     *("action", "preset", "apply", "reflexes", "hit", "knock_down", "variations", "one_file"),
-    *("root_motion", "trim", "sheet"),
+    *("root_motion", "trim", "sheet", "repeat", "travel", "path", "keep_timing"),
 )
 
 
@@ -109,12 +109,16 @@ def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress
     armature = clips.choose_armature(scene, options["armature"])
     if not armature and (flags := [name for name in _ON_A_CHARACTER if options.get(name)]):
         raise SinewError(f"it has no character. Leave out {flag(flags[0])}")
+    if armature and overwriting.replaces_clips(job.source, Path(job.output)):
+        overwriting.require_only_character(scene, armature, job.source)
+    for each in bpy.data.actions if job.store else ():
+        each.use_fake_user = True  # the job that gathers the takes may play any of them
     if armature and action:
-        for each in clips.actions_for(armature) if job.store else ():
-            each.use_fake_user = True  # the job that gathers the takes plays each again
         clips.play_alone(armature, clips.pick(action, clips.actions_for(armature), "action"))
     playing = armature and armature.animation_data and armature.animation_data.action
     clip = action or (playing.name if playing else source.stem)
+    if playing and overwriting.replaces_clips(job.source, Path(job.output)):
+        clip = clips.clip_name(playing)
     take = takes.name_of(job, scene, clip) if job.store or job.variation is not None else ""
     output = _output(job, take if job.variation is not None else clip, taken)
 
@@ -145,7 +149,7 @@ def _bake(job: BakeJob, action: str | None, taken: set[Path], progress: Progress
         result = replace(result, stored=str(Path(job.store, f"{secrets.token_hex(8)}.blend")))
         write_file(Path(result.stored), scene)
     if not options["one_file"]:
-        _write(output, scene, armature, take or clip, warnings.append, options)
+        _write(job, output, scene, armature, take or clip, warnings.append)
         result = replace(result, output=str(output))
     report = replace(report, notes=report.notes + notes, warnings=(*warnings, *report.warnings))
     return _judged(replace(result, report=report.to_dict()), report, options["max_penetration"])
@@ -163,13 +167,16 @@ def _output(job: BakeJob, clip: str, taken: set[Path]) -> Path:
 
 
 def _write(
-    path: Path, scene: Scene, armature: Object | None, clip: str, warn: Warn, options: Options
+    job: BakeJob, path: Path, scene: Scene, armature: Object | None, clip: str, warn: Warn
 ) -> None:
-    if armature and (options["root_motion"] or options["trim"]):
-        reel = [NamedClip(clip, frame_range(scene))]
-        write_clips(path, scene, armature, reel, warn, options["root_motion"], options["trim"])
-    else:
+    if not armature or path.suffix.lower() == ".blend":
         write_file(path, scene, armature, clip, warn)
+        return
+    frames, options = frame_range(scene), job.options
+    reel = [NamedClip(clip, frames, footage=film_result(scene, armature, frames))]
+    if overwriting.replaces_clips(job.source, path):
+        reel = overwriting.with_other_clips(scene, armature, job.source, reel, [clip])
+    write_clips(path, scene, armature, reel, warn, options["root_motion"], options["trim"])
 
 
 def _choose_frames(scene: Scene, first: int, last: int, keep_scene: bool) -> None:

@@ -26,6 +26,7 @@ from ..scene.read.bodies import pose_bones
 from ..scene.read.reading import read_shot
 from ..scene.timing import frame_range, frame_rate
 from .options import Options
+from .travel import set_travel
 
 _FLOOR_REACH = 200  # in sizes of the character
 _HIT_AFTER = 0.2  # seconds into the clip, so that a game has something to blend into
@@ -41,6 +42,7 @@ def set_up(scene: Scene, armature: Object | None, options: Options) -> list[Find
         settings.of(scene).solver = options["solver"]
     if armature:
         warnings += _set_up_character(armature, options)
+        set_travel(scene, armature, options)
     if options["time_scale"] is not None:
         settings.of(scene).time_scale = options["time_scale"]
     for *place, frame in options["blast"]:

@@ -6,22 +6,24 @@ from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
-import bpy
 from bpy.types import Object, Scene
 
 from .. import api, settings
 from ..errors import SinewError
-from ..files.footage import NamedClip
+from ..files import EXPORTED
+from ..files.footage import Footage, film_result
 from ..files.reading import open_file
 from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
+from ..scene.timing import frame_range
 from ..takes import stored
 from ..takes.adopting import adopt_take
 from ..takes.changes import Variation, require_something_to_vary, vary_shot
 from ..takes.exporting import clip_of
 from ..takes.varying import Target, changed
-from . import clips
+from . import clips, overwriting
 from .jobs import BakeJob, ClipResult, Progress
+from .options import Options
 from .sheet import write_sheet
 
 
@@ -59,6 +61,8 @@ def bake_take(
 def gather(job: BakeJob, progress: Progress) -> ClipResult:
     """Write the takes that other jobs stored, or else those of the job's own file."""
     options, parts = job.options, job.gathers
+    is_exported = Path(job.output).suffix.lower() in EXPORTED
+    filmed = {each["take"]: _film(each["file"], options) for each in parts if is_exported}
     scene = open_file(Path(parts[0]["file"] if parts else job.source), options["run_scripts"])
     armature, takes = clips.choose_armature(scene, options["armature"]), settings.of(scene).takes
     if not armature:
@@ -70,13 +74,15 @@ def gather(job: BakeJob, progress: Progress) -> ClipResult:
     if parts:
         names.sort(key=lambda name: takes[name].miss)
         stored.rank(scene, names)
-    actions = {each["take"]: each["action"] for each in parts if options["all_actions"]}
     notes, warnings = [Finding(f"Takes: {', '.join(names)}")], list[Finding]()
     if Path(job.output).suffix.lower() == ".blend":
         api.show_take(armature, names[0])
         write_file(Path(job.output), scene)
     elif job.output:
-        reel = [_clip(scene, armature, name, actions.get(name)) for name in names]
+        reel = [clip_of(stored.find(scene, name), armature) for name in names]
+        reel = [replace(clip, footage=filmed.get(clip.name)) for clip in reel]
+        if overwriting.replaces_clips(job.source, Path(job.output)):
+            reel = overwriting.with_other_clips(scene, armature, job.source, reel, names)
         how = options["root_motion"], options["trim"]
         write_clips(Path(job.output), scene, armature, reel, warnings.append, *how)
     if sheet := options["sheet"]:
@@ -87,13 +93,9 @@ def gather(job: BakeJob, progress: Progress) -> ClipResult:
     return ClipResult(job.source, output=job.output, report=report.to_dict())
 
 
-def _clip(scene: Scene, armature: Object, name: str, action: str | None) -> NamedClip:
-    """The action that a take was baked from may also move shape keys and other parts."""
-    clip = clip_of(stored.find(scene, name), armature)
-
-    def cue(rig: Object) -> None:
-        assert action and clip.cue
-        clips.play_alone(armature, bpy.data.actions[action])
-        clip.cue(rig)
-
-    return replace(clip, cue=cue) if action else clip
+def _film(file: str, options: Options) -> Footage:
+    """In its own file, since its action may also move shape keys and other parts."""
+    scene = open_file(Path(file), options["run_scripts"])
+    armature = clips.choose_armature(scene, options["armature"])
+    assert armature
+    return film_result(scene, armature, frame_range(scene))

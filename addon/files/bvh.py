@@ -6,13 +6,14 @@ importer nor other programs expect. So Sinew writes the format itself.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-from mathutils import Matrix, Vector
+from bpy.types import Object, Scene
+from mathutils import Euler, Matrix, Vector
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.timing import frame_rate
+from ..scene.typed import bones_of
 
 _Y_UP = Matrix.Rotation(-np.pi / 2, 4, "X")
 _STILL = 1e-4  # of the skeleton's size
@@ -31,16 +32,16 @@ class _Joint:
     tip: Array = field(default_factory=lambda: np.zeros(3))
 
 
-def text_of(rig: Any, scene: Any) -> str:
+def text_of(rig: Object, scene: Scene) -> str:
     """`rig` over the scene's frame range, in world space with Y up."""
-    bones = list(rig.pose.bones)
+    bones = list(bones_of(rig))
     scene.frame_set(scene.frame_start)
     # Its turn and scale are the rest pose's; where the object stands is part of the motion.
     upright = _Y_UP @ rig.matrix_world.to_3x3().to_4x4()
     rest = {bone.name: (upright @ bone.bone.matrix_local).decompose() for bone in bones}
     parents = {bone.name: bone.parent.name if bone.parent else "" for bone in bones}
     places: dict[str, list[Vector]] = {name: [] for name in rest}
-    turns: dict[str, list[Any]] = {name: [] for name in rest}
+    turns: dict[str, list[Euler]] = {name: [] for name in rest}
     frames = range(scene.frame_start, scene.frame_end + 1)
     for frame in frames:
         scene.frame_set(frame)
@@ -48,7 +49,7 @@ def text_of(rig: Any, scene: Any) -> str:
         for bone in bones:
             name = bone.name
             place, turn, _ = (_Y_UP @ rig.matrix_world @ bone.matrix).decompose()
-            world[name] = Matrix.LocRotScale(place, turn @ rest[name][1].inverted(), None)
+            world[name] = Matrix.LocRotScale(place[:], turn @ rest[name][1].inverted(), None)
             local = world[parents[name]].inverted() @ world[name]
             places[name].append(local.to_translation())
             turns[name].append(local.to_euler("YXZ", *turns[name][-1:]))
@@ -64,11 +65,11 @@ def text_of(rig: Any, scene: Any) -> str:
         return name
 
     def joint(name: str, is_top: bool = False) -> _Joint:
-        bone, word, track = rig.data.bones[name], "_".join(name.split()), np.array(places[name])
+        bone, word, track = bones_of(rig)[name].bone, "_".join(name.split()), np.array(places[name])
         made = _Joint(
             word if word == name else unique(word or "_"),
             origin,
-            np.degrees(turns[name])[:, [2, 0, 1]],
+            np.degrees(np.array(turns[name]))[:, [2, 0, 1]],
             children=[joint(child.name) for child in bone.children],
             tip=np.array(upright @ bone.tail_local - upright @ bone.head_local),
         )
@@ -108,5 +109,5 @@ def _columns(joint: _Joint) -> Iterator[Array]:
         yield from _columns(child)
 
 
-def _numbers(values: Any) -> str:
+def _numbers(values: Array) -> str:
     return " ".join(f"{value:.6f}" for value in values)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import ID, Key, Object, Scene
+from bpy.types import Key, Object, Scene
 
 from .. import settings
 from ..scene.curves import curves_of
@@ -22,41 +22,56 @@ class StandIn:
     rig: Object
     parents: Parents  # of the bones that are exported
     originals: dict[Object, Object]  # of the rig, and of each part that follows it
+    parts: dict[str, Object]  # by the names of their originals
     hidden: set[Object]
     loose: list[Object]  # the parts that more than their parent moves
-    shaped: dict[Key, Object]  # the shape keys that are animated, and whose they are
 
 
 @contextmanager
 def standing_in(scene: Scene, armature: Object) -> Iterator[StandIn]:
     """It is in no scene. Whatever the block adds to the file is deleted with it."""
     before = set(bpy.data.user_map())
-    names = {block: block.name for block in before if not block.library}
+    with names_kept():
+        try:
+            yield _stand_in(scene, armature)
+        finally:
+            with uninterrupted():
+                added = set(bpy.data.user_map()) - before
+                bpy.data.batch_remove([block for block in added if not isinstance(block, Key)])
+
+
+@contextmanager
+def names_kept() -> Iterator[None]:
+    """What is in the file now has its name back after the block, which must not delete it."""
+    names = {block: block.name for block in bpy.data.user_map() if not block.library}
     try:
-        yield _stand_in(scene, armature)
+        yield
     finally:
         with uninterrupted():
-            added = set(bpy.data.user_map()) - before
-            bpy.data.batch_remove([block for block in added if not isinstance(block, Key)])
             for block, name in names.items():
                 if block.name != name:
-                    block.name = name
+                    block.rename(name, mode="ALWAYS")
+
+
+def take_name(copy: Object, original: Object) -> None:
+    """For its data too."""
+    copy.rename(original.name, mode="ALWAYS")
+    if copy.data and original.data:
+        copy.data.rename(original.data.name, mode="ALWAYS")
 
 
 @contextmanager
 def on_stage(scene: Scene, stand_in: StandIn, name: str) -> Iterator[Scene]:
     """The current scene is one of that `name`, with only `stand_in`, named as the originals."""
     stage = bpy.data.scenes.new(name)
-    _take_name(stage, name)
+    stage.rename(name, mode="ALWAYS")
     for group, fields in _SCENE_SETTINGS.items():
         for field in fields:
             setattr(getattr(stage, group), field, getattr(getattr(scene, group), field))
     layer = stage.view_layers[0]
     for copy, original in stand_in.originals.items():
         stage.collection.objects.link(copy)
-        _take_name(copy, original.name)
-        if copy.data and original.data:
-            _take_name(copy.data, original.data.name)
+        take_name(copy, original)
     layer.update()
     for part in stand_in.hidden:
         part.hide_set(True, view_layer=layer)
@@ -67,10 +82,6 @@ def on_stage(scene: Scene, stand_in: StandIn, name: str) -> Iterator[Scene]:
             window.scene = stage
         undo.enter_context(bpy.context.temp_override(scene=stage, view_layer=layer))
         yield stage
-
-
-def _take_name(block: ID, name: str) -> None:
-    block.rename(name, mode="ALWAYS")
 
 
 def _stand_in(scene: Scene, armature: Object) -> StandIn:
@@ -84,31 +95,13 @@ def _stand_in(scene: Scene, armature: Object) -> StandIn:
     for copy in made.values():
         if copy.data and not has_own_data(copy):
             copy.data = made_local(copy.data.copy())
-    parts = [copy for copy in made.values() if copy != rig]
-    keys = {getattr(part.data, "shape_keys", None): part for part in parts}
-    shaped = {key: part for key, part in keys.items() if key and key.animation_data}
-    for key in shaped:
-        _answer_the_simulation(key, armature, rig)
-    return StandIn(
-        rig,
-        engine_parents(scene, armature),
-        {copy: settings.of(result).source or result for result, copy in made.items()},
-        hidden,
-        [part for part in parts if part.parent not in made.values() or _moves_itself(part)],
-        shaped,
-    )
+    originals = {copy: settings.of(result).source or result for result, copy in made.items()}
+    parts = {original.name: copy for copy, original in originals.items() if copy != rig}
+    loose = [p for p in parts.values() if p.parent not in made.values() or _moves_itself(p)]
+    hidden |= {part for part in parts.values() if part.type == "LATTICE" and not part.children}
+    return StandIn(rig, engine_parents(scene, armature), originals, parts, hidden, loose)
 
 
 def _moves_itself(part: Object) -> bool:
     drivers = part.animation_data.drivers if part.animation_data else ()
     return bool(part.constraints or curves_of(part, nla=True) or drivers)
-
-
-def _answer_the_simulation(key: Key, armature: Object, rig: Object) -> None:
-    """A face is driven by the rig's controls, but a corrective by the pose that is shown."""
-    assert key.animation_data and rig.pose
-    deforming = {bone.name for bone in rig.pose.bones if bone.bone.use_deform}
-    for curve in key.animation_data.drivers:
-        for target in (t for variable in curve.driver.variables for t in variable.targets):  # type: ignore[union-attr]
-            if target.id == armature and target.bone_target in deforming:
-                target.id = rig

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,14 @@ def split_clip(path: Path, lengths: dict[str, int]) -> None:
         whole | {"name": name, "samplers": [cut(s, first, count) for s in whole["samplers"]]}
         for (name, count), first in zip(lengths.items(), starts, strict=False)
     ]
+    _pack(path, document, chunk)
+
+
+def add_clip_extras(path: Path, extras: Mapping[str, Document]) -> None:
+    """Give the clips of a GLB these, by name. Engines hand them to the game as they are."""
+    document, chunk = _unpack(path)
+    for clip in document["animations"]:
+        clip["extras"] = extras[clip["name"]]
     _pack(path, document, chunk)
 
 

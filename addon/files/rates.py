@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+
+from bpy.types import Action, Scene
 
 from ..scene.curves import channels
 from ..scene.evaluate.private_scene import read_array
@@ -13,7 +14,7 @@ from .gltf import document_of
 _USUAL = (30, 24, 25, 60, 50, 48, 120, 30 / 1.001, 24 / 1.001, 60 / 1.001)
 
 
-def set_rate(scene: Any, rate: float) -> None:
+def set_rate(scene: Scene, rate: float) -> None:
     """Files round the length of a frame, so a rate that is all but a usual one is taken for it."""
     nearest = min((*_USUAL, round(rate)), key=lambda usual: abs(usual - rate))
     rate = nearest if abs(nearest - rate) < 5e-3 * rate else rate
@@ -21,7 +22,7 @@ def set_rate(scene: Any, rate: float) -> None:
     scene.render.fps_base = scene.render.fps / rate
 
 
-def retime(actions: Iterable[Any], stretch: float = 1.0, delay: float = 0.0) -> None:
+def retime(actions: Iterable[Action], stretch: float = 1.0, delay: float = 0.0) -> None:
     for curve in (curve for action in actions for curves in channels(action) for curve in curves):
         for part in ("co", "handle_left", "handle_right"):
             points = read_array(curve.keyframe_points, part, 2)
@@ -31,7 +32,7 @@ def retime(actions: Iterable[Any], stretch: float = 1.0, delay: float = 0.0) -> 
 
 
 @contextmanager
-def gltf_clock(scene: Any) -> Iterator[None]:
+def gltf_clock(scene: Scene) -> Iterator[None]:
     """Blender's glTF add-on multiplies by `fps_base` where it should divide, as for 29.97."""
     base = scene.render.fps_base
     scene.render.fps_base = 1 / base

@@ -20,9 +20,14 @@ _SAME_TAG = 1e-4  # of tags from 0 to 1, which modifiers interpolate in single p
 _WIDEST_SLIDER = 10.0  # Blender's
 
 
-def flatten_shapes(scene: Scene, warn: Warn) -> None:
-    """Leave each visible mesh that has shape keys with no modifiers but its armature."""
-    shaped = [obj for obj in scene.objects if obj.visible_get() and _needs_flattening(obj)]
+def shape_keys_of(obj: Object) -> Key | None:
+    return getattr(obj.data, "shape_keys", None)
+
+
+def flatten_scene(scene: Scene, warn: Warn) -> None:
+    """`flatten` each visible mesh that has shape keys, which play as they did."""
+    meshes = (obj for obj in scene.objects if obj.type == "MESH" and obj.visible_get())
+    shaped = [obj for obj in meshes if shape_keys_of(obj) and _needs_flattening(obj)]
     frames, rows = range(scene.frame_start, scene.frame_end + 1), []
     for frame in frames if shaped else ():
         scene.frame_set(frame)
@@ -31,17 +36,34 @@ def flatten_shapes(scene: Scene, warn: Warn) -> None:
         rows.append([read_array(key.key_blocks, "value", 1)[:, 0] for key in played])
     scene.frame_set(scene.frame_start)
     for obj, values in zip(shaped, zip(*rows, strict=True), strict=True):
-        key = _key(obj)
-        tracks = dict(zip(key.key_blocks.keys(), np.transpose(values), strict=True))
-        for stage in _stages(obj):
-            _apply(obj, stage)
+        tracks = dict(zip(_key(obj).key_blocks.keys(), np.transpose(values), strict=True))
+        flatten(obj, warn)
+        key_shapes(obj, frames, tracks)
+
+
+def flatten(obj: Object, warn: Warn) -> None:
+    """Leave a mesh with no modifiers but its armature. Its shape keys then need `key_shapes`."""
+    if not _needs_flattening(obj):
+        return
+    key = shape_keys_of(obj)
+    for stage in _stages(obj):
+        _apply(obj, stage)
+    if key:
         for block in _key(obj).key_blocks[1:]:
-            block.slider_min, block.slider_max = -_WIDEST_SLIDER, _WIDEST_SLIDER
-            block.value, block.mute = tracks[block.name][0], key.key_blocks[block.name].mute
-            if np.ptp(tracks[block.name]):
-                write_keys(_key(obj), block.path_from_id("value"), frames, tracks[block.name])
-        if lost := [name for name in tracks if name not in _key(obj).key_blocks]:
+            block.mute = key.key_blocks[block.name].mute
+        if lost := [b.name for b in key.key_blocks if b.name not in _key(obj).key_blocks]:
             warn(_loss(obj, lost, key.use_relative))
+
+
+def key_shapes(obj: Object, frames: range, tracks: dict[str, Array]) -> None:
+    """In the place of whatever animates its shape keys."""
+    key = _key(obj)
+    key.animation_data_clear()
+    for block in key.key_blocks[1:]:
+        block.slider_min, block.slider_max = -_WIDEST_SLIDER, _WIDEST_SLIDER
+        block.value = tracks[block.name][0]
+        if np.ptp(tracks[block.name]):
+            write_keys(key, block.path_from_id("value"), frames, tracks[block.name])
 
 
 def _loss(obj: Object, names: list[str], are_relative: bool) -> Finding:
@@ -64,12 +86,11 @@ def _key(obj: Object) -> Key:
 
 
 def _needs_flattening(obj: Object) -> bool:
-    if obj.type != "MESH" or not _mesh(obj).shape_keys:
-        return False
-    key = _key(obj)
-    return (
+    if any(modifier.type != "ARMATURE" for modifier in obj.modifiers):
+        return True
+    key = shape_keys_of(obj)
+    return key is not None and (
         not key.use_relative
-        or any(modifier.type != "ARMATURE" for modifier in obj.modifiers)
         or any(b.vertex_group or b.relative_key != key.reference_key for b in key.key_blocks[1:])
     )
 
@@ -83,13 +104,14 @@ def _stages(obj: Object) -> Iterator[list[Modifier]]:
 
 def _apply(obj: Object, modifiers: list[Modifier]) -> None:
     """Give `obj` a new mesh, with those shape keys that `modifiers` let through, unanimated."""
-    original, key = _mesh(obj), _key(obj)
+    original, key = _mesh(obj), shape_keys_of(obj)
     with _isolated(obj, modifiers) as blocks:
         graph = bpy.context.evaluated_depsgraph_get()
         flat = bpy.data.meshes.new_from_object(
             obj.evaluated_get(graph), preserve_all_data_layers=True, depsgraph=graph
         )
-        shapes = [_shape(obj, block, _tags(flat)) if key.use_relative else None for block in blocks]
+        usable = blocks if key and key.use_relative else []
+        shapes = {block.name: _shape(obj, block, _tags(flat)) for block in usable}
     if _TAG in flat.attributes:
         flat.attributes.remove(flat.attributes[_TAG])
     obj.data = flat
@@ -97,10 +119,11 @@ def _apply(obj: Object, modifiers: list[Modifier]) -> None:
     for modifier in modifiers:
         obj.modifiers.remove(modifier)
     obj.shape_key_clear()
-    obj.shape_key_add(name=key.reference_key.name, from_mix=False)
-    for block, shape in zip(key.key_blocks[1:], shapes, strict=True):
+    if key:
+        obj.shape_key_add(name=key.reference_key.name, from_mix=False)
+    for name, shape in shapes.items():
         if shape is not None:
-            obj.shape_key_add(name=block.name, from_mix=False).data.foreach_set("co", shape.ravel())
+            obj.shape_key_add(name=name, from_mix=False).data.foreach_set("co", shape.ravel())
 
 
 @contextmanager
@@ -109,12 +132,13 @@ def _isolated(obj: Object, modifiers: list[Modifier]) -> Iterator[list[ShapeKey]
     obj.data = _mesh(obj).copy()
     mesh = _mesh(obj)
     obj.show_only_shape_key = False
-    _key(obj).animation_data_clear()
+    if key := shape_keys_of(obj):
+        key.animation_data_clear()
     tags = np.random.default_rng(0).random(len(mesh.vertices))
     cast(FloatAttribute, mesh.attributes.new(_TAG, "FLOAT", "POINT")).data.foreach_set(
         "value", tags
     )
-    blocks = _key(obj).key_blocks[1:]
+    blocks = key.key_blocks[1:] if key else []
     for block in blocks:
         block.slider_min, block.slider_max, block.value, block.mute = 0, 1, 0, False
     others = [m for m in obj.modifiers if m.show_viewport and m not in modifiers]

@@ -1,31 +1,33 @@
 """Make a physics rig into the kind of skeleton that an engine plays exactly."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
+from bpy.types import ArmatureEditBones, Object, Scene
 
 from ..ragdoll.fitting.anatomy import anatomical_parents
-from ..ragdoll.fitting.skeleton import top_down
-from ..ragdoll.maths.pose import compose, decompose
-from ..ragdoll.maths.rotation import Array, without_flips
+from ..ragdoll.maths.pose import Pose, compose, decompose
+from ..ragdoll.maths.rotation import Array, dot, unit, without_flips
 from ..scene.curves import write_keys
 from ..scene.read.bodies import preview_skeleton
+from ..scene.typed import bones_of, skeleton_of
 
 Parents = dict[str, str | None]
 
 _GIMBAL = 4e-4  # radians
 
 
-def engine_parents(scene: Any, armature: Any) -> Parents:
+def engine_parents(scene: Scene, armature: Object) -> Parents:
     """The bones to export, each with its parent.
 
     A plain rig keeps all of its own. A control rig keeps those that deform or carry something, and
     as it scatters them among its mechanisms, they are joined as the body is.
     """
-    bones = armature.pose.bones
+    bones = bones_of(armature)
     if not (any(b.constraints for b in bones) and any(b.custom_shape for b in bones)):
-        return {bone.name: bone.parent and bone.parent.name for bone in bones}
+        return {bone.name: bone.parent.name if bone.parent else None for bone in bones}
     carrying = {item.parent_bone for item in armature.children if item.parent_type == "BONE"}
     kept = {bone.name for bone in bones if bone.bone.use_deform or bone.name in carrying}
     skeleton = preview_skeleton(scene, armature)
@@ -41,32 +43,83 @@ def engine_parents(scene: Any, armature: Any) -> Parents:
     return {name: up or (top if name != top else None) for name, up in parents.items()}
 
 
-def reshape(
-    rig: Any, parents: Parents, frames: range, poses: dict[str, Array], new_rest: Array
-) -> None:
-    """Give `rig` that hierarchy, with plain inheritance of scale, and key it to `poses`.
+def rebuild(rig: Object, parents: Parents, rests: dict[str, Array], scale: float) -> None:
+    """Give `rig` that hierarchy, with plain inheritance of scale.
 
-    They are in its own space, as is `new_rest`, for a bone that it does not have yet.
+    The bones in `rests` are made or moved to there, in its own space, and grow by `scale`.
     """
-    names = list(parents)
-    world = np.stack([poses[name] for name in names], 1)
-    _rebuild(rig, parents, new_rest)
-    above = np.array([names.index(up) if up else -1 for up in parents.values()])
-    for row in top_down(above):
-        bone = rig.pose.bones[names[row]]
-        for constraint in list(bone.constraints):
-            bone.constraints.remove(constraint)
-        rest, parent = np.array(bone.bone.matrix_local, float), np.eye(4)
+    skeleton_of(rig).animation_data_clear()
+    with _editing(rig) as bones:
+        longest = max(bone.length for bone in bones)
+        for bone in list(bones):
+            bone.parent, bone.inherit_scale = None, "FULL"
+            if bone.name not in parents:
+                bones.remove(bone)
+        for name, rest in rests.items():
+            length = bones[name].length if name in bones else longest
+            if name not in bones:
+                bones.new(name).use_deform = False
+            bones[name].head, bones[name].tail = (0, 0, 0), (0, scale * length, 0)
+            bones[name].matrix = rest.T.tolist()
+        for name, parent in parents.items():
+            bones[name].parent = bones[parent] if parent else None
+
+
+def unstretch(rig: Object, poses: dict[str, Array], allowed: float) -> dict[str, Array]:
+    """Add a bone that undoes a parent's stretch, above each child that does not stretch with it.
+
+    An engine always inherits scale, and its keys cannot shear. Where they would have to by more
+    than is `allowed`, they get that bone. Returns `poses`, with the new bones.
+    """
+    between: dict[str, Array] = {}
+    for bone in bones_of(rig):
+        pose, parent = poses[bone.name], poses[(bone.parent or bone).name]
+        if (shear := _shear(np.linalg.pinv(parent) @ pose)) > allowed:
+            unscaled = Pose(pose[:, :3, 3], Pose.of(parent).rotation).matrix()
+            if _shear(np.linalg.inv(unscaled) @ pose) < shear / 2:
+                between[bone.name] = unscaled
+    if not between:
+        return poses
+    with _editing(rig) as bones:
+        for name, track in between.items():
+            child, added = bones[name], bones.new(f"{name}_unstretched")
+            above = child.parent
+            assert above
+            added.head, added.tail, added.roll = child.head, child.head + above.vector, above.roll
+            child.parent, added.parent, added.use_deform = added, above, False
+            poses = poses | {added.name: track}
+    return poses
+
+
+def key_poses(
+    rig: Object, frames: range, poses: dict[str, Array], additive: Sequence[slice] = ()
+) -> None:
+    """`poses` are in the rig's own space."""
+    played = {"": np.eye(4)}
+    for bone in sorted(bones_of(rig), key=lambda bone: len(bone.parent_recursive)):
+        rest, parent = np.array(bone.bone.matrix_local, float), played[""]
         if bone.parent:
-            rest = np.linalg.inv(bone.parent.bone.matrix_local) @ rest
-            parent = world[:, above[row]]
-        local = _clear_of_gimbal_lock(np.linalg.pinv(parent) @ world[:, row])
+            rest = np.linalg.inv(np.array(bone.parent.bone.matrix_local)) @ rest
+            parent = played[bone.parent.name]
+        local = _clear_of_gimbal_lock(np.linalg.pinv(parent) @ poses[bone.name])
         pose, scale = decompose(np.linalg.inv(rest) @ local)
         # Keys cannot shear. The children start from what is left, so their joints stay exact.
-        world[:, row] = parent @ rest @ compose(pose, scale)
+        played[bone.name] = parent @ rest @ compose(pose, scale)
+        for rows in additive:
+            first = pose[rows][0].copy()
+            turns = (first.inverse() @ pose[rows]).rotation
+            pose[rows] = Pose(pose.position[rows] - first.position, turns)
+            scale[rows] /= np.where(scale[rows][0], scale[rows][0], 1)
+        bone.rotation_mode = "QUATERNION"
         tracks = (pose.position, without_flips(pose.rotation), scale)
         for name, track in zip(("location", "rotation_quaternion", "scale"), tracks, strict=True):
             write_keys(rig, bone.path_from_id(name), frames, track, group=bone.name)
+
+
+def _shear(matrices: Array) -> float:
+    """The greatest cosine between two of their axes."""
+    axes = unit(matrices[:, :3, :3].swapaxes(1, 2))
+    return float(np.abs(dot(axes, np.roll(axes, 1, axis=1))).max())
 
 
 def _clear_of_gimbal_lock(local: Array) -> Array:
@@ -76,20 +129,12 @@ def _clear_of_gimbal_lock(local: Array) -> Array:
     return local
 
 
-def _rebuild(rig: Any, parents: Parents, new_rest: Array) -> None:
-    rig.data.animation_data_clear()
-    bpy.context.view_layer.objects.active = rig  # type: ignore[union-attr]
+@contextmanager
+def _editing(rig: Object) -> Iterator[ArmatureEditBones]:
+    assert bpy.context.view_layer
+    bpy.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
-    bones = rig.data.edit_bones
-    for bone in list(bones):
-        bone.parent, bone.inherit_scale, bone.bbone_segments = None, "FULL", 1
-        if bone.name not in parents:
-            bones.remove(bone)
-    for name in parents.keys() - bones.keys():
-        length = max(bone.length for bone in bones)
-        root = bones.new(name)
-        root.tail, root.use_deform = (0, length, 0), False
-        root.matrix = new_rest.T.tolist()
-    for name, parent in parents.items():
-        bones[name].parent = bones[parent] if parent else None
-    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield skeleton_of(rig).edit_bones
+    finally:
+        bpy.ops.object.mode_set(mode="OBJECT")

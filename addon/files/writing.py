@@ -1,23 +1,25 @@
 """Write the baked scene as a .blend, or one character of it for a game engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ..atomic import replacing
 from ..errors import SinewError
-from ..scene.timing import frame_range, metres_per_unit
+from ..scene.timing import frame_range, frame_rate, metres_per_unit
 from . import addons, bvh, gltf
-from .character import on_stage, standing_in
+from .character import StandIn, on_stage, standing_in
 from .faults import Warn, cause_of
 from .footage import Footage, NamedClip, film
 from .rates import gltf_clock, retime
-from .reel import key_reel
-from .root_motion import find_root, with_root_motion
-from .shapes import flatten_shapes
+from .reel import UPRIGHT, Rooting, key_reel
+from .root_motion import Root, find_root, with_root_motion
+from .shapes import flatten_scene
+from .textures import named_textures
 
 Spans = dict[str, range]  # the frames of each clip, by its name
 
@@ -40,7 +42,9 @@ def write_file(
         raise SinewError(f'"{path}" needs a skeleton, and there is none. Write a .blend or .glb')
     else:
         with _writing(path) as draft:
-            _export(draft, kind, scene, {name: _spend(scene, name)}, warn)
+            spans = {name: _spend(scene, name)}
+            flatten_scene(scene, warn)
+            _export(draft, kind, scene, spans)
 
 
 def write_clips(
@@ -53,28 +57,65 @@ def write_clips(
     trim: bool = False,
 ) -> None:
     """Write `armature`, simulated, with these clips, whole or not at all. Nothing is changed."""
-    kind = path.suffix.lower()
-    if kind == ".bvh" and len(clips) > 1:
-        raise SinewError(f'Cannot write "{path}": a BVH holds one clip. Write a .glb or .fbx')
-    with _writing(path) as draft, standing_in(scene, armature) as stand_in:
-        reel, parents = [film(scene, stand_in, clip) for clip in clips], stand_in.parents
+    with standing_in(scene, armature) as stand_in:
+        reel, fps = [_footage(scene, stand_in, clip) for clip in clips], frame_rate(scene)
         if trim:
-            reel = [footage.until_rest() for footage in reel]
-        if root_motion:
-            root, stand = find_root(scene, armature, parents), reel[0].rig[0]
-            reel, parents = [with_root_motion(each, root, stand) for each in reel], root.parents
-        first = max(clips[0].frames[0], 0)  # a scene cannot start before frame 0
-        spans = dict(zip((clip.name for clip in clips), _in_a_row(reel, first), strict=True))
-        frames = range(first, first + sum(map(len, reel)))
-        with on_stage(scene, stand_in, clips[0].name) as stage:
-            key_reel(stand_in, Footage.join(reel), parents, frames)
-            _set_range(stage, frames)
-            if kind == ".bvh":
-                draft.write_text(bvh.text_of(stand_in.rig, stage), "utf-8")
-            else:
-                if kind == ".fbx" and len(spans) > 1:
-                    _cut_into_strips(stand_in.rig, spans)
-                _export(draft, kind, stage, spans, warn)
+            reel = [footage.until_rest(list(stand_in.parents), fps) for footage in reel]
+        root = find_root(scene, armature, stand_in.parents) if root_motion else None
+        reel = with_root_motion(reel, root, fps) if root else reel
+        named = dict(zip((clip.name for clip in clips), reel, strict=True))
+        write_reel(path, scene, stand_in, named, warn, root, clips[0].frames[0])
+
+
+def write_reel(
+    path: Path,
+    scene: Scene,
+    stand_in: StandIn,
+    reel: Mapping[str, Footage],
+    warn: Warn,
+    root: Root | None,
+    first: int = 0,
+    additive: Collection[str] = (),
+    extras: Mapping[str, gltf.Document] | None = None,
+) -> None:
+    """Write sampled clips, which have the track of any `root`. It uses up `stand_in`."""
+    kind, first = path.suffix.lower(), max(first, 0)  # a scene cannot start before frame 0
+    if kind == ".bvh" and len(reel) > 1:
+        raise SinewError(f'Cannot write "{path}": a BVH holds one clip. Write a .glb or .fbx')
+    spans = dict(zip(reel, _in_a_row(reel.values(), first), strict=True))
+    whole = Footage.join(list(reel.values()))
+    frames = range(first, first + len(whole))
+    rows = [slice(spans[name].start - first, spans[name].stop - first) for name in additive]
+    with _writing(path) as draft, on_stage(scene, stand_in, next(iter(reel))) as stage:
+        rooting = _rooting(stand_in.rig, root, kind, metres_per_unit(scene)) if root else None
+        stage.frame_set(first)
+        key_reel(stand_in, whole, frames, warn, rooting, rows)
+        _set_range(stage, frames)
+        if kind == ".bvh":
+            draft.write_text(bvh.text_of(stand_in.rig, stage), "utf-8")
+            return
+        if kind == ".fbx" and len(spans) > 1:
+            _cut_into_strips(stand_in.rig, spans)
+        _export(draft, kind, stage, spans, in_centimetres=bool(root))
+        if extras and kind == ".glb":
+            gltf.add_clip_extras(draft, extras)
+
+
+def _footage(scene: Scene, stand_in: StandIn, clip: NamedClip) -> Footage:
+    if clip.footage:
+        return clip.footage
+    if clip.cue:
+        clip.cue(stand_in.rig)
+    return film(scene, stand_in.rig, stand_in.parts, clip.times or clip.frames)
+
+
+def _rooting(rig: Object, root: Root, kind: str, metres: float) -> Rooting:
+    """Engines find a node by its name. Unreal takes the object for the root, unless so named."""
+    if kind == ".fbx" or rig.name == root.name:
+        rig.rename("Armature", mode="ALWAYS")
+    if kind != ".fbx":
+        return Rooting(root, np.eye(4))
+    return Rooting(root, UPRIGHT @ np.diag([*[0.01 / metres] * 3, 1]), keeps_axes=root.is_epic)
 
 
 @contextmanager
@@ -128,10 +169,15 @@ def _cut_into_strips(rig: Object, spans: Spans) -> None:
         strip.frame_start_raw, strip.frame_end_raw = frames[0], frames[-1]
 
 
-def _export(path: Path, kind: str, scene: Scene, spans: Spans, warn: Warn) -> None:
+def _export(
+    path: Path, kind: str, scene: Scene, spans: Spans, in_centimetres: bool = False
+) -> None:
     addons.require_for(kind)
-    flatten_shapes(scene, warn)
-    _EXPORTERS[kind](path, scene, spans)
+    if kind == ".glb":
+        _export_glb(path, scene, spans)
+    else:
+        with named_textures():
+            _export_fbx(path, spans, in_centimetres)
 
 
 def _export_glb(path: Path, scene: Scene, spans: Spans) -> None:
@@ -153,11 +199,11 @@ def _export_glb(path: Path, scene: Scene, spans: Spans) -> None:
         gltf.split_clip(path, {name: len(frames) for name, frames in spans.items()})
 
 
-def _export_fbx(path: Path, _: Scene, spans: Spans) -> None:
+def _export_fbx(path: Path, spans: Spans, in_centimetres: bool) -> None:
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         use_visible=True,
-        apply_scale_options="FBX_SCALE_ALL",
+        apply_scale_options="FBX_SCALE_NONE" if in_centimetres else "FBX_SCALE_ALL",
         mesh_smooth_type="FACE",
         add_leaf_bones=False,
         bake_anim_use_all_actions=False,
@@ -166,6 +212,3 @@ def _export_fbx(path: Path, _: Scene, spans: Spans) -> None:
         path_mode="COPY",
         embed_textures=True,
     )
-
-
-_EXPORTERS = {".glb": _export_glb, ".fbx": _export_fbx}
