@@ -20,7 +20,7 @@ import sinew
 from sinew.addon.processes.cores import CORES
 from sinew.addon.ragdoll.maths import memory
 
-from . import applying, scenes, simulating, waiting
+from . import applying, editing, scenes, simulating, waiting
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float]]  # what, and how much
@@ -110,10 +110,14 @@ def apply() -> Figures:
     return applying.figures(_nla_bake)
 
 
+def edit() -> Figures:
+    return editing.figures(_nla_bake)
+
+
 WORKS: dict[str, Callable[[], Figures]] = {
     work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
 }
-WORKS |= {"dense": dense, "pile": pile}
+WORKS |= {"edit": edit, "dense": dense, "pile": pile}
 WORKS |= {"cores": waiting.cores, "still": waiting.still}
 
 

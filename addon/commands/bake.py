@@ -39,6 +39,7 @@ from ..scene.timing import frame_range
 from ..scene.waves import in_waves
 from ..scene.write.clip_keys import with_clip
 from ..scene.write.copies import Made
+from ..scene.write.preview import end_previews
 from ..scene.write.result import install_results, leftovers, remove_leftover, remove_result
 from ..scene.write.ropes import Ropes, shape_ropes, write_ropes
 from ..settings.renames import follow_renamed_bones
@@ -46,6 +47,7 @@ from ..settings.versions import require_current, stamp
 from ..solvers import choice, keep_choice, simulate
 from ..solvers.abilities import standing_in
 from ..takes.stored import keep_edits
+from .previews import previews
 
 _WORTH_A_SWAP = 0.15  # seconds of work: after each swap of actions, Blender rebuilds its graphs
 Solve = Callable[..., Run]  # as `simulate`
@@ -72,16 +74,27 @@ def is_rendering() -> bool:
 
 
 def bake_steps(
-    scene: Scene, patience: float = math.inf, solve: Solve = simulate
+    scene: Scene, patience: float = math.inf, solve: Solve = simulate, is_live: bool = False
 ) -> Generator[float, None, Report]:
     """`bake` in steps. With a `patience`, in seconds, they are short, and children help.
 
-    The scene is as it was at every yield, so closing the generator cancels the bake.
+    The scene is as it was at every yield, so closing the generator cancels the bake. But
+    one that `is_live` shows the result as it comes, until it ends or is closed.
     """
-    return _within(partial(_working, patience), _bake(scene, patience, solve))
+    return _within(partial(_working, patience), _previewing(_bake(scene, patience, solve, is_live)))
 
 
-def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None, Report]:
+def _previewing(work: Generator[float, None, Report]) -> Generator[float, None, Report]:
+    end_previews()
+    try:
+        return (yield from work)
+    finally:
+        end_previews()
+
+
+def _bake(
+    scene: Scene, patience: float, solve: Solve, is_live: bool
+) -> Generator[float, None, Report]:
     frames, armatures = frame_range(scene), cast.characters(scene)
     sources = [*armatures, *cast.props(scene)]
     has_bodies, has_aircraft = bool(sources), bool(aircraft_in(scene))
@@ -94,7 +107,9 @@ def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None,
     memory.tidy()
     # Only a sidebar reads the digest, which would be a tenth of a script's bake.
     is_watched = patience < math.inf or not bpy.app.background
-    baked_from = (yield from portion(fingerprints.shot_steps(scene), 0, 0)) if is_watched else ""
+    baked_from = ""
+    if is_watched and not is_live:  # Live drops a bake at any edit, so its digest can wait
+        baked_from = yield from portion(fingerprints.shot_steps(scene), 0, 0)
     seconds: dict[str, float] = {}
 
     @contextmanager
@@ -115,6 +130,9 @@ def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None,
             reading = yield from portion(_as_animated(sources, sampling), 0.1, 0.3)
         with stage("simulate"):
             run = partial(_run, partial(solve, solver=choice(scene)), frames, reading.time_scales)
+            if is_live:
+                yield from portion(previews(scene, reading, frames, run), 0.3, 0.9)
+                baked_from = yield from portion(fingerprints.shot_steps(scene), 0.3, 0.3)
             waves = in_waves(scene, reading, frames, run)
             reading, outcomes = yield from portion(waves, 0.3, 0.9)
             yield 0.9
@@ -146,7 +164,7 @@ def _bake(scene: Scene, patience: float, solve: Solve) -> Generator[float, None,
         stamp(scene)
         keep_choice(scene)
         recipe.note_bake(scene)
-        if flights and is_watched:  # a flight is keyed on the aircraft itself
+        if is_watched and (flights or not baked_from):  # a flight is keyed on the aircraft itself
             baked_from = fingerprints.of_shot(scene)
         settings.of(scene).baked_from = baked_from
     return report

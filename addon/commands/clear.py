@@ -13,6 +13,7 @@ from ..scene import cast, recipe
 from ..scene.curves import channels, channels_of, curves_of, play_a_copy, remove_action
 from ..scene.typed import action_of
 from ..scene.write.result import remove_result
+from ..settings.paths import SETTING
 from ..settings.versions import require_current
 from ..takes.stored import forget_source
 from .directing import remove_cue
@@ -72,7 +73,7 @@ def _remove_keys(source: Object) -> None:
 
     def is_ours(curve: FCurve) -> bool:
         is_linked = curve.id_data and curve.id_data.library
-        return bool(recipe.SETTING.search(curve.data_path)) and not (is_linked or curve in shared)
+        return bool(SETTING.search(curve.data_path)) and not (is_linked or curve in shared)
 
     removed = False
     for curves in (*channels_of(source, nla=True), source.animation_data.drivers):

@@ -4,7 +4,6 @@ The fields come from the groups' RNA, so a new setting needs no code here.
 """
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +13,7 @@ from mathutils import Matrix
 
 from .. import settings
 from ..settings.links import reference, set_blocks
+from ..settings.paths import BOOKKEEPING, SETTING
 from . import cast
 from .curves import channels_of, curves_of, play_a_copy, writable_channels
 from .read.blasts import blasts_in
@@ -24,7 +24,6 @@ Recipe = dict[str, Any]
 Values = dict[str, Any]
 Blocks = Mapping[str, ID]  # by `reference`
 
-SETTING = re.compile(r"(^|\]\.)sinew\.[\w.]+$")  # the data path of one
 _UNUSED = "Unused Hits"  # the collection in which cues wait that a recipe does not have
 _PLACE = (
     *("parent", "parent_type", "parent_bone", "rotation_mode", "location", "rotation_euler"),
@@ -36,11 +35,6 @@ _KEY = (
     *("handle_left_type", "handle_right_type", "interpolation", "easing"),
     *("co", "handle_left", "handle_right"),
 )
-# What Sinew notes down for itself, and no bake reads.
-BOOKKEEPING = {
-    *("rna_type", "name", "version", "fitted", "known_as", "physics_rig", "view", "hidden_as"),
-    *("live", "report", "recipe", "takes", "take_row", "variations", "baked_from", "links"),
-}
 _UNKEPT = {*BOOKKEEPING, "source", "aircraft"}
 
 

@@ -21,6 +21,7 @@ from ..scene.read.reading import read_shot
 from ..scene.timing import frame_rate, key_times
 from ..scene.typed import action_of, strips_of
 from ..scene.write import motion
+from ..scene.write.preview import end_previews
 from ..settings.links import blocks_of, set_blocks
 from ..settings.takes import Take, TakePart
 from ..settings.versions import require_current
@@ -67,6 +68,7 @@ def _keep(scene: Scene, name: str) -> str:
 
 def keep_edits(scene: Scene) -> Finding | None:
     """Before the result is replaced: keep it as a take if the user has edited its motion."""
+    end_previews()
     baked = filter(is_baked, cast.originals(scene))
     source = next((s for s in baked if motion.is_edited(settings.of(s).physics_rig)), None)
     if source is None:
@@ -171,6 +173,7 @@ def home_of(armature: Object) -> Scene:
         raise SinewError("There is no character. Select its armature")
     scene = scene_of(armature)
     require_current(scene)
+    end_previews()  # a take is of a whole result
     return scene
 
 

@@ -9,6 +9,7 @@ from ..processes import pool
 from ..ragdoll.maths import memory
 from ..scene.check import digest, meshes
 from ..scene.evaluate.private_scene import remove_strays
+from ..scene.write.preview import end_previews
 from ..takes.stored import mark_older_results
 from . import background, figures, focus, live, survey
 from .background import RunningBake
@@ -33,6 +34,7 @@ def _let_go(*_ignored: object) -> None:
 def _stepped(way: str) -> None:
     meshes.forget()
     remove_strays()
+    end_previews()
     focus.forget()
     focus.notice()
     survey.notice()
@@ -51,6 +53,7 @@ def _loaded(*_ignored: object) -> None:
     """Opening a file never bakes it."""
     _forget()
     remove_strays()
+    end_previews()
     focus.notice()
     with background.quietly():
         mark_older_results()

@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from .. import settings
 from ..aircraft import aircraft_in
+from ..commands.bake import bake_steps
 from ..errors import SinewError
 from ..scene import cast
 from ..scene.check import fingerprints
@@ -14,7 +15,7 @@ from . import background
 from .background import RunningBake
 from .state import redraw
 
-PAUSE = 0.25  # seconds without an edit before a run starts
+PAUSE = 0.1  # seconds without an edit before a run starts
 
 error = ""  # why the last run failed
 _job: RunningBake | None = None
@@ -93,13 +94,17 @@ def tick() -> float | None:
         if (now := fingerprints.of_shot(scene)) != _seen.get(scene.session_uid):
             _drop_job()
             error, _seen[scene.session_uid] = "", now
-            _job = RunningBake(scene) if now != settings.of(scene).baked_from else None
+            _job = _start(scene) if now != settings.of(scene).baked_from else None
     if _job is not RunningBake.running:  # the Bake button took over
         _job = None
     if _job:
         with bpy.context.temp_override(window=window):
             _advance(_job, scene)
     return 0.001 if _job else None
+
+
+def _start(scene: Scene) -> RunningBake:
+    return RunningBake(scene, bake_steps(scene, background.SLICE, is_live=True))
 
 
 def _advance(job: RunningBake, scene: Scene) -> None:

@@ -305,6 +305,7 @@ class Shot:
     rate: int = 240  # steps a second, at least
     iterations: int = 30
     shortcuts: bool = True  # leave out work that cannot change the motion
+    pauses_after: float = math.inf  # seconds simulated past the last edit, to show them early
 
     @property
     def steps(self) -> int:

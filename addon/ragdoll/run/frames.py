@@ -1,8 +1,11 @@
 """The frame loop. It skips what cannot change the motion, and resumes the last bake."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ...progress import portion
 from ..behaviours import BEHAVIOURS, needs_of
@@ -13,10 +16,11 @@ from ..maths.memory import borrowed
 from ..model.excerpts import undirected
 from ..model.holds import ties_of
 from ..model.shot import Shot
-from ..model.take import Run, Take
+from ..model.take import Event, Performance, Run, Take
 from .edits import first_edit
 from .engine import Engine, Prepare
 
+PAUSED = "paused"  # the kind of event after which a Take is not done: see `Shot.pauses_after`
 _PREPARING = 0.1  # the share of the progress
 
 
@@ -39,7 +43,7 @@ def play(shot: Shot, prepare: Prepare) -> Run:
     """Simulate `shot` on the solver that `prepare` starts."""
     size = finest(shot.characters)
     shot = replace(shot, colliders=tuple(coarsened(c, size) for c in shot.colliders))
-    plain = replace(shot, characters=tuple(map(undirected, shot.characters)))
+    plain = replace(shot, characters=tuple(map(undirected, shot.characters)), pauses_after=math.inf)
     pinnable = [sorted(needs_of(character).pins) for character in shot.characters]
     ties = ties_of({character.name: character.holds for character in shot.characters})
     key = prepare, plain, pinnable, ties, tuple(BEHAVIOURS)
@@ -62,23 +66,27 @@ class _Loop:
 
     def run(self, earlier: _EarlierRun) -> Run:
         shot, end = self._shot, self._shot.frame_count - 1
-        saved = start = self._resume(earlier)
+        edit = first_edit(earlier.last[0], shot) if earlier.last else 0
+        saved = start = self._resume(earlier, edit)
+        left = shot.pauses_after * shot.fps if shot.shortcuts else math.inf
         try:
             for frame in range(start, end):
                 if self._advance(frame):
+                    left -= frame >= edit or edit > end
                     if frame + 1 >= min(saved + self._engine.save_every, end):
                         snapshot = _Snapshot(self._engine.save(), [c.memory for c in self._cast])
                         earlier.snapshots[saved := frame + 1] = snapshot
+                        if left <= 0 and saved < end:
+                            return tuple(_paused(c.performance(), saved) for c in self._cast)
                     yield frame / shot.frame_count
         finally:  # a run that is cancelled or diverges has still come part of the way
             earlier.last = shot, tuple(controller.performance() for controller in self._cast)
         return earlier.last[1]
 
-    def _resume(self, earlier: _EarlierRun) -> int:
+    def _resume(self, earlier: _EarlierRun, edit: int) -> int:
         """Go as far as the last run would be repeated, and return that frame."""
         if not earlier.last:
             return 0
-        edit = first_edit(earlier.last[0], self._shot)
         earlier.snapshots = {at: kept for at, kept in earlier.snapshots.items() if at <= edit}
         if frame := max(earlier.snapshots, default=0):
             snapshot = earlier.snapshots[frame]
@@ -112,3 +120,9 @@ class _Loop:
         for controller, sensed in zip(cast, engine.sense(frame + 1), strict=True):
             controller.record(frame + 1, sensed)
         return True
+
+
+def _paused(done: Performance, frame: int) -> Performance:
+    """It stays as it is on `frame`."""
+    rows = np.minimum(np.arange(len(done.motion)), frame)
+    return replace(done, motion=done.motion[rows], events=(*done.events, Event(frame, PAUSED)))

@@ -8,6 +8,7 @@ import marshal
 from collections.abc import Generator, Iterable, Iterator
 from functools import cache
 from hashlib import blake2b
+from typing import cast as as_type
 
 import bpy
 import numpy as np
@@ -36,10 +37,10 @@ from mathutils import Euler, Quaternion, Vector
 
 from ... import settings
 from ...progress import finish
+from ...settings.paths import BOOKKEEPING, SETTING
 from .. import cast
 from ..curves import channels, curves_of
 from ..evaluate.private_scene import read_array, read_vertices
-from ..recipe import BOOKKEEPING, SETTING
 from ..timing import GRAVITY
 from ..typed import Animated, drivers_of
 from . import meshes
@@ -53,6 +54,7 @@ _OF_OBJECTS = (
 )
 _OF_CURVES = ("dimensions", "resolution_u", "bevel_depth", "extrude", "eval_time", "path_duration")
 _OF_BONES = ("use_deform", "use_connect", "use_inherit_rotation", "use_local_location")
+_OF_IK = [name for name in PoseBone.bl_rna.properties.keys() if "ik_" in name]  # noqa: SIM118
 _OF_MIXING = ("action_influence", "action_blend_type", "action_extrapolation", "use_nla")
 _NO_INPUT = {*BOOKKEEPING, "active", "is_active", "select", "show_expanded"}
 _OF_ANY_NODE = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}  # its place, color, label
@@ -94,9 +96,15 @@ def forget() -> None:
 class Digest:
     """Collects values, and the objects that they point at, whose motion matters too."""
 
-    def __init__(self, *values: object, follows: bool = True) -> None:
-        """Unless it `follows` pointers, it tells only whether they are set."""
-        self._follows, self._seen = follows, set[ID]()
+    def __init__(
+        self, *values: object, follows: bool = True, settings: bool = True, skips: Iterable[ID] = ()
+    ) -> None:
+        """Unless it `follows` pointers, it tells only whether they are set.
+
+        Without `settings`, the keys on Sinew's do not count, unless a driver reads one.
+        """
+        self._follows, self._seen = follows, set(skips)
+        self._counts_settings, self._setting_curves = settings, list[FCurve]()
         self.values, self.objects = list[object](map(str, values)), list[Object]()
         self._digest = blake2b(digest_size=8)
 
@@ -108,6 +116,8 @@ class Digest:
                 self._seen.add(obj)
                 yield 0.0
                 self._read_motion(obj)
+        if any(isinstance(value, str) and SETTING.search(value) for value in self.values):
+            self._read_curves(self._setting_curves)
         self._digest.update(marshal.dumps(self.values, 2))  # later versions mark shared strings
         return self._digest.hexdigest()
 
@@ -218,6 +228,8 @@ class Digest:
             prefix = path and f"{path}."
             self.read(holder, prefix, animated, (*_CHANNELS, "rotation_mode"))
             self.values += _custom_values(holder, path, animated)
+            if isinstance(holder, PoseBone) and holder.is_in_ik_chain:
+                self.read(holder, prefix, animated, _OF_IK)
             for constraint in holder.constraints:  # its own `path_from_id` searches every bone
                 name = bpy.utils.escape_identifier(constraint.name)
                 self.read_part(constraint, f'{prefix}constraints["{name}"].', animated)
@@ -270,8 +282,13 @@ class Digest:
     def _read_animation(self, owner: Animated) -> None:
         if not (animation := owner.animation_data):
             return
-        curves = (curve for curve in curves_of(owner, nla=True) if not _is_applied(curve))
-        self._read_curves((*curves, *animation.drivers))
+        curves = [curve for curve in curves_of(owner, nla=True) if not _is_applied(curve)]
+        if not self._counts_settings:
+            self._setting_curves += [c for c in curves if SETTING.search(c.data_path)]
+            curves = [c for c in curves if not SETTING.search(c.data_path)]
+        self._read_curves(
+            (*curves, *animation.drivers), any(not t.mute for t in animation.nla_tracks)
+        )
         self.read(animation, "", set(), _OF_MIXING)
         for track in animation.nla_tracks:
             self.values += [track.mute, track.is_solo]
@@ -279,14 +296,18 @@ class Digest:
                 self.read(strip, "", {"influence", "strip_time"})
                 self._read_curves(strip.fcurves)
 
-    def _read_curves(self, curves: Iterable[FCurve]) -> None:
+    def _read_curves(self, curves: Iterable[FCurve], is_retimed: bool = False) -> None:
         for curve in curves:
             self.values += [curve.data_path, curve.array_index, curve.mute, curve.extrapolation]
-            keys, (first, last) = curve.keyframe_points, curve.range()[:]
-            self._read_arrays(keys, co=2)
-            if len(keys) <= last - first:  # with a key on every frame, nothing lies between
+            keys, group = curve.keyframe_points, curve.group
+            points = read_array(keys, "co", 2)
+            self._digest.update(points.tobytes())
+            self.values.append(bool(group and group.mute))
+            # With a key on every frame, nothing lies between.
+            if is_retimed or (np.diff(points[:, 0]) != 1).any() or (points[:1, 0] % 1).any():
                 self._read_arrays(keys, handle_left=2, handle_right=2)
-                self._digest.update(read_array(keys, "interpolation", 1, np.int32).tobytes())
+                for name in ("interpolation", "easing"):
+                    self._digest.update(read_array(keys, name, 1, np.int32).tobytes())
             for part in filter(None, (*curve.modifiers, curve.driver)):
                 self.read(part, "", {"is_valid"})
             for variable in curve.driver.variables if curve.driver else ():
@@ -324,9 +345,10 @@ def _is_applied(curve: FCurve) -> bool:
     return bool(settings.of(action).is_result and not SETTING.search(curve.data_path))
 
 
-def animated_on(owner: Animated | Collection) -> set[str]:
-    if isinstance(owner, Collection) or not owner.animation_data:
+def animated_on(block: ID | None) -> set[str]:
+    if not getattr(block, "animation_data", None):
         return set()
+    owner = as_type(Animated, block)
     curves = (*curves_of(owner, nla=True), *drivers_of(owner))
     return {curve.data_path for curve in curves}
 

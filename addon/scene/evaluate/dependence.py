@@ -45,7 +45,8 @@ def changing(objects: Iterable[Object]) -> set[Object]:
     objects = list(objects)
     inputs, found = _inputs_below(objects) if objects else {}, set()
     for obj in objects:
-        below, waiting = set[ID](), {obj, *obj.children} if obj.instance_type != "NONE" else {obj}
+        below = set[ID]()
+        waiting: set[ID] = {obj, *(obj.children if obj.instance_type != "NONE" else ())}
         while waiting:
             below |= waiting
             waiting = {each for block in waiting for each in inputs.get(block, ())} - below

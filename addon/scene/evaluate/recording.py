@@ -3,7 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,23 @@ class Recording:
             owner: {path: [None] * len(frames) for path in _wanted(owner, more.get(owner, ()))}
             for owner in (*self.matrices, *(obj.data for obj in self.poses), *more)
         }
+        self.digests: dict[Object, str] = {}  # of what moves each, where that has been worked out
 
-    def record(self, scene: Scene, patience: float = math.inf) -> Generator[float, None, None]:
-        """Yields about every `patience` seconds, with the user's scene as it was."""
-        found: dict[Any, Need] = needs(scene, self.matrices)
+    def of(self, obj: Object, count: int | None = None) -> "Recording":
+        """Of `obj` alone, on all the frames or on the first `count`."""
+        part, owners = copy(self), [obj, obj.data] if obj in self.poses else [obj]
+        part.frames, part.vertices = self.frames[:count], {}
+        part.matrices = {obj: self.matrices[obj][:count]}
+        part.poses = {obj: self.poses[obj][:count]} if obj in self.poses else {}
+        part.values = {o: {p: t[:count] for p, t in self.values[o].items()} for o in owners}
+        return part
+
+    def record(
+        self, scene: Scene, patience: float = math.inf, known: Collection[Object] = ()
+    ) -> Generator[float, None, None]:
+        """All but the `known`. Yields about every `patience` seconds, with the scene as it was."""
+        wanted = [obj for obj in self.matrices if obj not in known]
+        found: dict[Any, Need] = needs(scene, wanted) if wanted else {}
         found |= {scene: Need.SCENE} if self.values.get(scene) else {}
         apart = [owner for owner, need in found.items() if not need]
         bound = [owner for owner, need in found.items() if need]

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from bpy.types import Depsgraph, DepsgraphObjectInstance, Mesh, Object, Scene
+from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...ragdoll.geometry.convexity import edge_keys, face_normals, welded
 from ...ragdoll.maths import rotation as rot
@@ -48,11 +48,9 @@ def read_instances(
     for row, frame in enumerate(frames if changing else frames[:1]):
         yield 0.0
         meshes: dict[int, tuple[Array, Array]] = {}  # of this frame: instances share theirs
-        for owner, item, matrix in _instances(
+        for owner, key, mesh, matrix in _instances(
             evaluate(stage, frame), changing if row else {*objects}
         ):
-            mesh, key = item.object.data, tuple(item.persistent_id[:])
-            assert isinstance(mesh, Mesh)
             if (address := mesh.as_pointer()) not in meshes:
                 meshes[address] = read_vertices(mesh), np.empty(0) if row else read_triangles(mesh)
             vertices, triangles = meshes[address]
@@ -91,7 +89,7 @@ def gathered(parts: list[Part], visited: Array, count: int) -> list[Part]:
     if sum(len(part.triangles) for part in parts) > _MOST_TRIANGLES:
         parts = sorted(parts, key=lambda p: float(rot.length(visited - p.matrices[0][:3, 3]).min()))
         fits = np.cumsum([len(part.triangles) for part in parts]) <= _MOST_TRIANGLES
-        parts = parts[: max(fits.sum(), 1)]
+        parts = parts[: max(int(fits.sum()), 1)]
     still, moving = ([part for part in parts if part.moves == moves] for moves in (False, True))
     if len(moving) > _MOST_MOVING:
         moving = [_joined(moving, count)]
@@ -105,16 +103,15 @@ def _joined(parts: list[Part], count: int) -> Part:
     return Part(np.concatenate(triangles), vertices, [np.eye(4)])
 
 
-def _instances(
-    graph: Depsgraph, owners: set[Object]
-) -> Iterator[tuple[Object, DepsgraphObjectInstance, Array]]:
+def _instances(graph: Depsgraph, owners: set[Object]) -> Iterator[tuple[Object, Key, Mesh, Array]]:
     """Each mesh that `owners` instance, with its matrix in the space of its owner."""
     into = {obj: np.linalg.pinv(np.array(obj.evaluated_get(graph).matrix_world)) for obj in owners}
     for item in graph.object_instances:
         owner = item.parent.original if item.is_instance and item.parent else None
-        if isinstance(owner, Object) and owner in owners and item.object.type == "MESH":
+        shown = item.object if owner in owners else None
+        if isinstance(owner, Object) and shown and isinstance(shown.data, Mesh):
             matrix = into[owner] @ np.array(item.matrix_world)
             # Blender lists the surface of a curve or a text as an instance of itself.
-            is_itself = owner.type != "MESH" and item.object.original == owner
+            is_itself = owner.type != "MESH" and shown.original == owner
             if not (is_itself and np.allclose(matrix, np.eye(4), atol=_STILL)):
-                yield owner, item, matrix
+                yield owner, tuple(np.array(item.persistent_id).tolist()), shown.data, matrix

@@ -22,6 +22,7 @@ from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
 from ..evaluate.recording import Recording
+from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from ..write.carrying import Carriage
 from .actions import playing, with_actions
@@ -72,7 +73,7 @@ def read_shot(
     more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
     recorded = [*sources, *scenery, *paths_of(armatures)]
     animated = Recording(frames, recorded, filter(may_deform, colliders), more)
-    yield from animated.record(scene, patience)
+    yield from record_changes(scene, animated, patience)
     played = yield from portion(record_around(scene, animated, sources, patience), 1, 1)
 
     works = [played_skeleton(scene, source, animated, patience) for source in sources]

@@ -17,6 +17,7 @@ from ...ragdoll.planning.travel.repeat import best_loop, joined, reposed
 from .. import cast
 from ..clips import Span, clip_span, is_cycle, object_curves, span_of
 from ..evaluate.recording import Recording
+from ..resampling import record_changes
 from ..timing import frame_rate
 from .bodies import pose_bones
 from .skeleton import is_usable, skeleton_steps
@@ -76,7 +77,7 @@ def played_skeleton(
     loop, frames = repeat.loop, repeat.frames
     times, rows = np.unique([loop.first, loop.last, *frames], return_inverse=True)
     clip = Recording(times.tolist(), [source])
-    yield from clip.record(scene, patience)
+    yield from record_changes(scene, clip, patience)
     ends, rows = rows[:2], rows[2:]
     played = copy(clip)
     played.frames = frames.tolist()

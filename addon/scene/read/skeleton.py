@@ -15,7 +15,7 @@ from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ..evaluate.recording import Recording
-from .skin import read_skin
+from ..resampling import skin_of
 
 
 def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleton:
@@ -84,7 +84,7 @@ def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> 
 def _skin_on(
     scene: Scene, source: Object, recording: Recording, rows: Array
 ) -> Generator[float, None, Skin | None]:
-    skin = yield from read_skin(scene, source, [recording.frames[row] for row in rows])
+    skin = yield from skin_of(scene, source, recording, [recording.frames[row] for row in rows])
     return skin and replace(skin, frames=rows[skin.frames])
 
 

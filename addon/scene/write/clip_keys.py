@@ -13,6 +13,7 @@ from ..clips import is_extended
 from ..evaluate.recording import Recording
 from .clip_rig import CLIP
 from .physics_rig import build_rig
+from .rekeying import keyed_rig
 
 
 def with_clip(
@@ -25,7 +26,7 @@ def with_clip(
     scale: float,
 ) -> Generator[float, None, Object]:
     """As `build_rig`, and with a second rig for its clip if `source` needs one."""
-    rig = yield from build_rig(scene, source, ragdoll, outcome, recording, played, scale)
+    rig = yield from keyed_rig(scene, source, ragdoll, outcome, recording, played, scale)
     if is_extended(source):
         character, done = outcome.character, outcome.performance
         lag = lag_behind(character, 0 * done.lag)

@@ -26,9 +26,10 @@ _DELTAS = {
 _STRIP = ("frame_start", "frame_end", "action_frame_start", "scale", "blend_type", "mute")
 
 
-def mark_unedited(rig: Object) -> None:
-    """What `rig` plays now may be replaced without loss."""
-    rig[_FINGERPRINT] = _fingerprint(rig)
+def mark_unedited(rig: Object, known: str = "") -> str:
+    """What `rig` plays now may be replaced without loss. Returns its fingerprint."""
+    rig[_FINGERPRINT] = known = known or fingerprint(rig)
+    return known
 
 
 def is_marked(rig: Object) -> bool:
@@ -37,7 +38,7 @@ def is_marked(rig: Object) -> bool:
 
 
 def is_edited(rig: Object) -> bool:
-    return bool(rig[_FINGERPRINT] != _fingerprint(rig)) if is_marked(rig) else has_layers(rig)
+    return bool(rig[_FINGERPRINT] != fingerprint(rig)) if is_marked(rig) else has_layers(rig)
 
 
 def has_layers(rig: Object) -> bool:
@@ -113,7 +114,7 @@ def _layers(rig: Object) -> Iterator[object]:
     yield from (now for name, rest in _DELTAS.items() if (now := getattr(rig, name)[:]) != rest)
 
 
-def _fingerprint(rig: Object) -> str:
+def fingerprint(rig: Object) -> str:
     """The order of the curves does not count: another Blender may list them differently."""
     curves = {curve: curve.data_path for curve in curves_of(rig, nla=True)}
     total = sum(_checksum(curve) for curve, path in curves.items() if STEERING not in path)

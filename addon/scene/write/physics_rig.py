@@ -31,6 +31,7 @@ PENETRATION, EFFORT = "Penetration (mm)", "Effort (%)"
 LIMP = "_sinew_limp"  # keyed, to 1 or 0
 CONTACTS, STEPS = "_sinew_contacts", "_sinew_steps"  # frame, x, y, z of each, in scene units
 MARKS = CONTACTS, STEPS
+PROPERTIES = DEPARTURE, PENETRATION, EFFORT, LIMP, LAG, *MARKS
 ROOT = "_sinew_root"  # on its skeleton: the bone that goes with the character, or "" for the object
 
 
@@ -94,7 +95,7 @@ def build_rig(
         if root.carried:
             skeleton_of(rig)[ROOT] = "" if root.row == OBJECT else ragdoll.skeleton.bones[root.row]
         placement = key_object(rig, times, placement)
-        usual = animated[ragdoll.skeleton.usual[0]]
+        usual = animated[min(ragdoll.skeleton.usual[0], len(animated) - 1)]
         size = ragdoll.skeleton.size / scale / np.linalg.norm(usual[:3, 0])
         yield 0.0
         matrices = np.linalg.inv(placement)[:, None] @ matrices

@@ -17,8 +17,9 @@ from .clip_rig import remove_clip
 from .copies import Made, delete_copies, retarget, unlinked_copy
 from .drivers import LAG, follow_results
 from .handover import hand_over
-from .motion import mark_unedited, remove_layers
+from .motion import remove_layers
 from .physics_rig import ROOT
+from .preview import end_preview
 
 _USERS = {"OBJECT", "CAMERA", "LIGHT", "KEY", "NODETREE"}  # that may point at a part of a result
 
@@ -108,11 +109,11 @@ def _show(source: Object, made: Made) -> None:
             view.set_flags(copy, *view.as_left_by_user(original))
     for owned in filter(None, (action_of(rig), rig.data if rig.pose else None)):
         owned.name = f"{source.name} Physics"
-    mark_unedited(rig)
     view.show(source)
 
 
 def _delete(rig: Object, successors: Made) -> None:
+    end_preview(rig)
     remove_clip(rig)
     parts = [*cast.copies(rig), rig]
     users = bpy.data.user_map(subset=parts, value_types=_USERS)

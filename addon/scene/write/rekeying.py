@@ -1,0 +1,73 @@
+"""Keys a character again only if its result has changed. In a crowd, most have not."""
+
+from collections.abc import Generator
+
+from bpy.types import Object, Scene
+
+from ... import settings
+from ...ragdoll.fitting.ragdoll import Ragdoll
+from ...ragdoll.maths import memory
+from ...ragdoll.report.outcome import CharacterResult
+from .. import cast
+from ..curves import assign
+from ..evaluate.recording import Recording
+from ..timing import frame_rate, key_times
+from ..typed import action_of, skeleton_of
+from .armature_copy import copy_armature, copy_bendy_settings
+from .motion import fingerprint, mark_unedited
+from .physics_rig import PROPERTIES, ROOT, build_rig
+
+
+def keyed_rig(
+    scene: Scene,
+    source: Object,
+    ragdoll: Ragdoll,
+    outcome: CharacterResult,
+    recording: Recording,
+    played: Recording,
+    scale: float,
+) -> Generator[float, None, Object]:
+    """As `build_rig`. If the last bake keyed the same, the new rig takes over those keys."""
+    times, old = key_times(scene, played.frames), cast.physics_rig(source)
+    motions = [
+        list(played.of(source).values.values()),
+        played.matrices[source],
+        played.poses.get(source),
+    ]
+    inputs = [
+        ragdoll,
+        outcome,
+        recording.matrices[source],
+        motions,
+        times,
+        frame_rate(scene),
+        scale,
+    ]
+    last: list[object] = memory.recall(_nothing, source.session_uid)
+    if old and old.pose and memory.same(last[1:], inputs) and last[0] == fingerprint(old):
+        rig = yield from copy_armature(scene, source, old.name, ragdoll.bodies.names)
+        settings.of(rig).source = source
+        _take_keys(old, rig)
+        copy_bendy_settings(source, rig, played, times)
+        mark_unedited(rig, str(last[0]))
+        return rig
+    rig = yield from build_rig(scene, source, ragdoll, outcome, recording, played, scale)
+    yield 1.0
+    last[:] = mark_unedited(rig), *inputs
+    return rig
+
+
+def _nothing(_uid: int) -> list[object]:
+    return []
+
+
+def _take_keys(old: Object, rig: Object) -> None:
+    rig.rotation_mode, rig.matrix_basis = old.rotation_mode, old.matrix_basis
+    for name in (name for name in PROPERTIES if old.get(name) is not None):
+        rig[name] = old[name]
+    if (root := skeleton_of(old).get(ROOT)) is not None:
+        skeleton_of(rig)[ROOT] = root
+    for bone in skeleton_of(old).bones:
+        if bone.inherit_scale != "FULL":
+            skeleton_of(rig).bones[bone.name].inherit_scale = bone.inherit_scale
+    assign(rig, action_of(old))
