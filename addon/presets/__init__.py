@@ -20,8 +20,6 @@ from .symmetry import mirror_bone, symmetry_of
 
 __all__ = ["copy_setup", "load_preset", "mirror", "mirror_bone", "save_preset", "symmetry_of"]
 
-_FITTED_TO = {"is_body", "part"}  # the settings by which Set Up fits the joints
-
 
 def save_preset(armature: bpy.types.Object, path: str | PathLike[str]) -> None:
     """Write the set-up of `armature` as JSON."""
@@ -50,10 +48,7 @@ def mirror(armature: bpy.types.Object, side: str = "LEFT") -> list[str]:
         )
     givers = [pair[side == "RIGHT"] for pair in symmetry.right_of.items()]
     before = {bone.name: values.read(settings.of(bone)) for bone in bones}
-    for name in givers:
-        given = {key: getattr(settings.of(bones[name]), key) for key in _FITTED_TO}
-        values.write(settings.of(bones[symmetry.twins[name]]), given)
-    setup(armature)  # fits the bodies that have just been added
+    _refit(armature, {symmetry.twins[name]: before[name] for name in givers})
     for name in givers:
         mirror_bone(bones[name], symmetry)
     return [bone.name for bone in bones if values.read(settings.of(bone)) != before[bone.name]]
@@ -77,16 +72,29 @@ def _impose(armature: bpy.types.Object, preset: Preset) -> list[str]:
             f' "{next(iter(preset.bones))}". Use one from a rig with the same bone names'
         )
     given = {ours: preset.bones[theirs] for theirs, ours in found.items()}
-    setup(armature)
-    for name, chosen in given.items():
-        values.write(settings.of(bones[name]), {key: chosen[key] for key in _FITTED_TO & {*chosen}})
-    setup(armature)  # fits the bodies that have just been added
+    if not settings.of(armature).version:
+        setup(armature)
+    settings.of(armature).is_character = True
+    _refit(armature, given)
     for name, chosen in given.items():
         own = settings.of(bones[name])
         values.write(own, values.automatic(own) | chosen)
     whole = settings.of(armature)
     values.write(whole, values.automatic(whole) | preset.character)
     return [name for name in preset.bones if name not in found]
+
+
+def _refit(armature: bpy.types.Object, given: dict[str, values.Values]) -> None:
+    """Give it the bodies and marks of `given`. Only a change to those refits its joints."""
+    bones, is_changed = _bones(armature), False
+    for name, chosen in given.items():
+        own = settings.of(bones[name])
+        for key in ("is_body", "part"):
+            if key in chosen and getattr(own, key) != chosen[key]:
+                setattr(own, key, chosen[key])
+                is_changed = True
+    if is_changed:
+        setup(armature)
 
 
 def _bones(armature: bpy.types.Object) -> PoseBones:

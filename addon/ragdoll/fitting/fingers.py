@@ -13,7 +13,7 @@ from .layout.segments import RestPose
 from .skeleton import Skeleton, nearest_above
 
 _KNUCKLE = 0.35  # of the way from the wrist to a fingertip: nearer bones are in the palm
-_THUMB = np.cos(np.radians(15))  # it points further from the other fingers than this
+_THUMB = 0.85  # it starts and ends nearer to the wrist than this share of the other fingers
 
 Line = tuple[int, ...]
 
@@ -80,7 +80,8 @@ def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Fing
         return []
     wrist = rest.heads[[line[0] for line in lines] if arm.end is None else [palm]].mean(0)
     reaches = np.array([rest.joints(line)[-1] - wrist for line in lines])
-    is_thumb = _thumb(reaches)
+    starts = rest.heads[[_from_the_knuckle(rest, line, lines, wrist, 0)[0] for line in lines]]
+    is_thumb = _thumb(rot.length(starts - wrist) + rot.length(reaches))
     lines = [
         _from_the_knuckle(rest, line, lines, wrist, 0 if thumb else _KNUCKLE * length)
         for line, thumb, length in zip(lines, is_thumb, rot.length(reaches), strict=True)
@@ -111,12 +112,11 @@ def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Fing
     return list(map(finger, lines, is_thumb))
 
 
-def _thumb(reaches: Array) -> Array:
-    """Whether each is the thumb. `reaches` go from the wrist to the fingertips."""
-    likeness = rot.unit(reaches) @ rot.unit(np.median(reaches, axis=0))
-    if len(reaches) == 2:  # a mitten
-        return np.asarray(np.arange(2) == rot.length(reaches).argmin())
-    return np.asarray((np.arange(len(reaches)) == likeness.argmin()) & (likeness < _THUMB))
+def _thumb(sizes: Array) -> Array:
+    """Whether each is the thumb, given how far from the wrist it starts and ends, together."""
+    others = np.delete(sizes, sizes.argmin())
+    is_short = len(others) and sizes.min() < _THUMB * np.median(others)
+    return np.asarray((np.arange(len(sizes)) == sizes.argmin()) & bool(is_short))
 
 
 def _from_the_knuckle(
