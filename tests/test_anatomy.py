@@ -73,6 +73,18 @@ def test_a_dinosaur_rests_with_a_level_back():
     assert abs(chest[2] - hips[2]) < 0.01 * (chest[0] - hips[0])
 
 
+def test_a_spider_has_eight_legs():
+    parts = {"body": part(None, (0, 0.2, 0.2), (0, -0.2, 0.2), 0.12)}
+    for leg, turn in enumerate(np.radians([-50, -18, 18, 50, 130, 162, 198, 230])):
+        shape = (0.12, 0.2), (0.4, 0.42), (0.7, 0.2), (0.8, 0)
+        joints = [(out * np.cos(turn), out * np.sin(turn), height) for out, height in shape]
+        for at, parent in enumerate(("body", f"{leg}.0", f"{leg}.1")):
+            parts[f"{leg}.{at}"] = part(parent, *joints[at : at + 2], 0.02)
+    add_skin(armature := add_armature("Spider", parts), parts)
+    anatomy = bodies_of(armature).anatomy
+    assert (len(anatomy.legs), anatomy.arms) == (8, ())
+
+
 def test_a_thigh_without_skin_is_a_thigh():
     parts = lookalikes.anatomy()
     for name in ("thigh.L", "thigh.R"):

@@ -57,8 +57,9 @@ def axes_of(rest: RestPose, legs: list[Pair], up: Array, left: Array) -> Array:
 
 def _standing(rest: RestPose, pairs: list[Pair], marked: list[Pair], up: Array) -> list[Pair]:
     def descent(pair: Pair) -> float:
-        lowest = (rest.joints(pair.one.line)[pair.one.cuts[0] :] @ up).min()
-        return float(pair.hips @ up - lowest) / pair.length
+        heights, (hip, knee, *_) = rest.joints(pair.one.line) @ up, pair.one.cuts
+        top = heights[[hip, knee]].max()  # a spider's knees are above its hips
+        return float(top - heights[knee + 1 :].min()) / pair.length
 
     def innermost(pair: Pair) -> tuple[bool, float]:
         knee = rest.heads[pair.one.segments[1]] - rest.heads[pair.girdle[-1]]
