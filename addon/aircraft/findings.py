@@ -1,9 +1,11 @@
 """What the report says about a flight."""
 
 from collections.abc import Iterator
-from typing import Any
+
+from bpy.types import Object
 
 from ..ragdoll.report.report import Finding
+from ..settings.aircraft import aircraft_of
 from .flight import Flight
 
 
@@ -37,12 +39,12 @@ def warnings(flight: Flight, pressed: bool) -> Iterator[Finding]:
         yield Finding(text, name)
     if log.stalled.any():
         frame = flight.first_frame(log.stalled)
-        fix = "raise its Stall Angle" if flight.obj.sinew.aircraft.limiter else "use its Limiter"
+        fix = "raise its Stall Angle" if aircraft_of(flight.obj).limiter else "use its Limiter"
         text = f'"{name}" stalls on frame {frame}. If it should not, {fix} or switch Stall off'
         yield Finding(text, name, frame=frame)
 
 
-def mutual_chase(obj: Any, other: Any) -> Finding:
+def mutual_chase(obj: Object, other: Object) -> Finding:
     text = (
         f'"{obj.name}" and "{other.name}" each depend on how the other flies, so "{obj.name}" goes'
         f' by the own animation of "{other.name}". Take one off the other\'s Targets'

@@ -2,9 +2,9 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..aim.airframe import RATE, Craft
 from ..aim.pilot import Route
@@ -12,6 +12,7 @@ from ..aim.sortie import Record, Sortie, stack
 from ..aim.track import Hitbox, Track, interpolate, step_times
 from ..aim.vectors import NOSE, Array, length
 from ..scene.timing import key_times
+from ..settings.aircraft import aircraft_of
 from . import translate
 from .sampling import Samples
 
@@ -20,7 +21,7 @@ _EXACTLY = 1e-6  # keeps rounding from putting a time just before the frame or s
 
 @dataclass(frozen=True)
 class Flight:
-    obj: Any
+    obj: Object
     frames: range
     key_times: Array  # of the frames
     fps: float
@@ -47,7 +48,7 @@ class Flight:
         """For each frame, the rigid move from where the animation has the object to the flight."""
         own = self.own_matrices
         left, _, right = np.linalg.svd(self.at_frames(self.log.attitude))
-        turns = left @ right @ translate.attitudes(self.obj.sinew.aircraft, own).transpose(0, 2, 1)
+        turns = left @ right @ translate.attitudes(aircraft_of(self.obj), own).transpose(0, 2, 1)
         moves = np.tile(np.eye(4), (len(own), 1, 1))
         moves[:, :3, :3] = turns
         moves[:, :3, 3] = self.at_frames(self.log.position) - (turns @ own[:, :3, 3:])[..., 0]
@@ -55,11 +56,11 @@ class Flight:
         return moves
 
 
-def simulate(scene: Any, samples: Samples, frames: range) -> Generator[float, None, Flight]:
+def simulate(scene: Scene, samples: Samples, frames: range) -> Generator[float, None, Flight]:
     fps = scene.render.fps / scene.render.fps_base
     own, times = np.array(samples.matrices), np.arange(len(frames)) / fps
     steps = step_times(times[-1])
-    settings = samples.obj.sinew.aircraft
+    settings = aircraft_of(samples.obj)
     hitboxes = [
         Hitbox(Track.through(np.array(part.centres), fps), part.radius, part.target)
         for part in samples.parts

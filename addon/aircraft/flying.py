@@ -2,9 +2,9 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..aim.vectors import Array
 from ..errors import SinewError
@@ -22,12 +22,12 @@ from .tracers import key_tracers
 class Flights:
     """What was flown. Nothing in the scene changes until `write`."""
 
-    scene: Any
+    scene: Scene
     flights: tuple[Flight, ...]
     warnings: tuple[Finding, ...]
     notes: tuple[Finding, ...]
 
-    def matrices(self) -> dict[Any, Array]:
+    def matrices(self) -> dict[Object, Array]:
         """Each aircraft in the world, (frames, 4, 4), as it will be once it is written."""
         return {flight.obj: flight.moves() @ flight.own_matrices for flight in self.flights}
 
@@ -39,7 +39,7 @@ class Flights:
             key_tracers(self.scene, flight)
 
 
-def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
+def fly(scene: Scene, frames: range) -> Generator[float, None, Flights]:
     """Sample and simulate the scene's aircraft, yielding the fraction that is done."""
     aircraft = aircraft_in(scene)
     if not aircraft:
@@ -49,7 +49,7 @@ def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
     waiting = yield from portion(sample(scene, aircraft, frames), 0.0, 0.5)
     flights: list[Flight] = []
     warnings: list[Finding] = []
-    moves: dict[Any, Array] = {}
+    moves: dict[Object, Array] = {}
     while waiting:
         # An aircraft flies after those that it chases or rides on, so that it sees their flights.
         unflown = {samples.obj for samples in waiting}
@@ -67,15 +67,15 @@ def fly(scene: Any, frames: range) -> Generator[float, None, Flights]:
     return Flights(scene, tuple(flights), tuple(warnings), tuple(map(findings.score, flights)))
 
 
-def _needs(samples: Samples) -> Iterator[Any]:
+def _needs(samples: Samples) -> Iterator[Object]:
     for obj in (samples.obj.parent, *(part.obj for part in samples.parts)):
         yield from lineage(obj)
 
 
-def _carry(samples: Samples, moves: dict[Any, Array]) -> None:
+def _carry(samples: Samples, moves: dict[Object, Array]) -> None:
     """Move whatever rides on an aircraft that has been flown along with that aircraft."""
 
-    def move_of(obj: Any) -> Array | None:
+    def move_of(obj: Object | None) -> Array | None:
         return next((moves[carrier] for carrier in lineage(obj) if carrier in moves), None)
 
     if (move := move_of(samples.obj.parent)) is not None:

@@ -1,14 +1,16 @@
 """Keying the aircraft, and the predictor with its curves for the Graph Editor."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import cast as as_type
 
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Euler, Matrix
 
 from ..aim.vectors import Array
 from ..scene.curves import write_keys
-from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.evaluate.private_scene import evaluate, scene_for
+from ..scene.typed import EulerOrder
 from . import outputs, takeover
 from .flight import Flight
 from .rig import predictor_of
@@ -16,15 +18,15 @@ from .rig import predictor_of
 _GROUP = "Flight"
 
 
-def key_flight(scene: Any, flight: Flight) -> None:
+def key_flight(scene: Scene, flight: Flight) -> None:
     obj = flight.obj
     takeover.take_over(obj)
     local = flight.moves() @ flight.own_matrices
     if obj.parent:
-        with backstage(scene, [obj]) as private:
+        with scene_for(scene, [obj]) as private:
             spaces = [_parent_space(private, obj, frame) for frame in flight.frames]
         local = np.linalg.inv(spaces) @ local
-    mirror = np.sign(obj.scale) * np.sign(obj.delta_scale)
+    mirror = np.sign(obj.scale[:]) * np.sign(obj.delta_scale[:])
     mirror[mirror == 0] = 1
     write_keys(obj, "location", flight.key_times, local[:, :3, 3], group=_GROUP)
     path, rotations = rotation_keys(local[:, :3, :3] * mirror, obj.rotation_mode)
@@ -42,14 +44,14 @@ def rotation_keys(matrices: Array, mode: str) -> tuple[str, Array]:
             return "rotation_quaternion", values
         angles = 2 * np.arctan2(np.linalg.norm(values[:, 1:], axis=1), values[:, 0])
         return "rotation_axis_angle", np.column_stack([angles, values[:, 1:]])
-    order: Any = mode
+    order = as_type(EulerOrder, mode)
     eulers = [Euler((0, 0, 0), order)]
     for turn in turns:
         eulers.append(turn.to_euler(order, eulers[-1]))
     return "rotation_euler", np.array(eulers[1:])
 
 
-def key_predictor(scene: Any, flight: Flight) -> None:
+def key_predictor(scene: Scene, flight: Flight) -> None:
     """The empty outlives a bake, so that constraints and drivers can rely on it."""
     predictor = predictor_of(flight.obj)
     if not predictor:
@@ -89,8 +91,10 @@ def _curves(flight: Flight) -> Iterator[tuple[str, Array]]:
         yield name, np.searchsorted(times, flight.times + 1e-9)
 
 
-def _parent_space(private: Any, obj: Any, frame: int) -> Array:
+def _parent_space(private: Scene, obj: Object, frame: int) -> Array:
     """What the parent adds to the object's own transform, whatever the kind of parenting."""
     evaluated = obj.evaluated_get(evaluate(private, frame))
-    space: Array = np.array(evaluated.matrix_world) @ np.linalg.inv(evaluated.matrix_basis)
+    space: Array = np.array(evaluated.matrix_world) @ np.linalg.inv(
+        np.array(evaluated.matrix_basis)
+    )
     return space

@@ -1,32 +1,32 @@
 """The objects that a bake adds to the scene. Each points back at its aircraft."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
+from bpy.types import Collection, Mesh, Object, Scene
 
 from ..scene.curves import remove_action
+from ..settings.aircraft import aircraft_of
 
 _MARK = "sinew_made"
 
 
-def made_for(aircraft: Any, role: str | None = None) -> list[Any]:
-    everything: Any = bpy.data.objects
+def made_for(aircraft: Object, role: str | None = None) -> list[Object]:
     return [
         obj
-        for obj in everything
-        if obj.sinew.aircraft.owner == aircraft and role in (None, obj.sinew.aircraft.role)
+        for obj in bpy.data.objects
+        if aircraft_of(obj).owner == aircraft and role in (None, aircraft_of(obj).role)
     ]
 
 
-def abandoned(scene: Any) -> list[Any]:
+def abandoned(scene: Scene) -> list[Object]:
     """What was made for aircraft that have since been deleted."""
-    made = (obj for obj in scene.objects if obj.sinew.aircraft.role != "NONE" and not obj.library)
-    owners = ((obj, obj.sinew.aircraft.owner) for obj in made)
+    made = (obj for obj in scene.objects if aircraft_of(obj).role != "NONE" and not obj.library)
+    owners = ((obj, aircraft_of(obj).owner) for obj in made)
     return [obj for obj, owner in owners if not (owner and owner.users_scene)]
 
 
-def is_relied_on(made: bpy.types.Object) -> bool:
+def is_relied_on(made: Object) -> bool:
     """Whether a child, a constraint, a driver or the like points at it."""
     users = bpy.data.user_map(subset=[made])[made]
     scenes = (user for user in users if isinstance(user, bpy.types.Scene))
@@ -36,14 +36,16 @@ def is_relied_on(made: bpy.types.Object) -> bool:
     return made in targets or not all(isinstance(user, holders) for user in users)
 
 
-def add(collection: Any, aircraft: Any, role: str, name: str, data: Any = None) -> Any:
-    made: Any = bpy.data.objects.new(name, data)
-    made.sinew.aircraft.role, made.sinew.aircraft.owner = role, aircraft
+def add(
+    collection: Collection, aircraft: Object, role: str, name: str, data: Mesh | None = None
+) -> Object:
+    made = bpy.data.objects.new(name, data)
+    aircraft_of(made).role, aircraft_of(made).owner = role, aircraft
     collection.objects.link(made)
     return made
 
 
-def add_collection(scene: Any, name: str) -> Any:
+def add_collection(scene: Scene, name: str) -> Collection:
     """One that goes when the last object in it is removed."""
     collection = bpy.data.collections.new(name)
     collection[_MARK] = True
@@ -51,16 +53,16 @@ def add_collection(scene: Any, name: str) -> Any:
     return collection
 
 
-def remove(objects: Iterable[Any]) -> None:
+def remove(objects: Iterable[Object]) -> None:
     """Delete the objects, and whatever only they used."""
     for obj in objects:
         mesh, homes = obj.data, obj.users_collection
         remove_action(obj)
         bpy.data.objects.remove(obj)
         for home in homes:
-            if _MARK in home and not (home.objects or home.children):
+            if home.get(_MARK) and not (home.objects or home.children):
                 bpy.data.collections.remove(home)
-        if mesh and not mesh.users:
+        if isinstance(mesh, Mesh) and not mesh.users:
             materials = set(filter(None, mesh.materials))
             bpy.data.meshes.remove(mesh)
             bpy.data.batch_remove([material for material in materials if not material.users])

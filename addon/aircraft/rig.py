@@ -1,28 +1,34 @@
 """Making an object an aircraft, giving it targets, and undoing both."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import cast as as_type
+
+from bpy.types import EnumProperty, Object, Scene
 
 from ..errors import SinewError
 from ..scene.curves import remove_action
+from ..settings import of
+from ..settings.aircraft import AircraftSettings, TargetSettings, aircraft_of
 from ..settings.versions import require_current, stamp
 from . import outputs, takeover
 
 
-def aircraft_in(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if obj.sinew.aircraft.is_aircraft]
+def aircraft_in(scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if aircraft_of(obj).is_aircraft]
 
 
-def predictor_of(obj: Any) -> Any:
+def predictor_of(obj: Object) -> Object | None:
     """The empty that marks the aim point and holds the curves; None before a bake."""
     return next(iter(outputs.made_for(obj, "PREDICTOR")), None)
 
 
-def make_aircraft(obj: Any, targets: Iterable[Any] = (), forward: str | None = None) -> Any:
+def make_aircraft(
+    obj: Object, targets: Iterable[Object] = (), forward: str | None = None
+) -> AircraftSettings:
     """Have bakes fly `obj`, and return its settings. `forward` is an axis such as "-Y"."""
     require_editable(obj)
-    settings, targets = obj.sinew.aircraft, list(targets)
-    axes = settings.bl_rna.properties["forward"].enum_items.keys()
+    settings, targets = aircraft_of(obj), list(targets)
+    axes = as_type(EnumProperty, settings.bl_rna.properties["forward"]).enum_items.keys()
     if forward is not None and forward not in axes:
         raise SinewError(f'"{forward}" is not an axis. Choose from: {", ".join(axes)}.')
     for target in targets:
@@ -36,19 +42,21 @@ def make_aircraft(obj: Any, targets: Iterable[Any] = (), forward: str | None = N
     return settings
 
 
-def add_target(obj: Any, target: Any, part: Any = None, radius: float = 0.0) -> Any:
+def add_target(
+    obj: Object, target: Object, part: Object | str | None = None, radius: float = 0.0
+) -> TargetSettings:
     """Let the aircraft `obj` attack `target`, or its `part`: a child object or a bone's name."""
     require_editable(obj)
-    if not obj.sinew.aircraft.is_aircraft:
+    if not aircraft_of(obj).is_aircraft:
         raise SinewError(f'"{obj.name}" is not an aircraft. Make it one first.')
     child, bone = (None, part) if isinstance(part, str) else (part, "")
     check_target(obj, target, child, bone)
-    entry = obj.sinew.aircraft.targets.add()
+    entry: TargetSettings = aircraft_of(obj).targets.add()
     entry.object, entry.part, entry.bone, entry.radius = target, child, bone, radius
     return entry
 
 
-def clear_flight(obj: Any) -> None:
+def clear_flight(obj: Object) -> None:
     """Remove the bake and give the object its own animation back. Its settings stay.
 
     So does a predictor that something is tied to, without its keys, for the next bake.
@@ -62,20 +70,20 @@ def clear_flight(obj: Any) -> None:
         remove_action(kept)
 
 
-def clear_aircraft(obj: Any) -> None:
+def clear_aircraft(obj: Object) -> None:
     """Remove the bake, the settings and the keys on them."""
     clear_flight(obj)
     outputs.remove(outputs.made_for(obj))
     takeover.remove_setting_keys(obj)
-    obj.sinew.property_unset("aircraft")
+    of(obj).property_unset("aircraft")
 
 
-def lineage(obj: Any) -> list[Any]:
+def lineage(obj: Object | None) -> list[Object]:
     """`obj`, its parent, and so on."""
     return [obj, *lineage(obj.parent)] if obj else []
 
 
-def require_editable(obj: Any) -> None:
+def require_editable(obj: Object) -> None:
     if getattr(obj, "id_type", None) != "OBJECT":
         raise SinewError(f"An aircraft is an object, and {obj!r} is not one.")
     if obj.library:
@@ -85,7 +93,7 @@ def require_editable(obj: Any) -> None:
     require_current(obj)
 
 
-def check_target(obj: Any, target: Any, child: Any = None, bone: str = "") -> None:
+def check_target(obj: Object, target: Object, child: Object | None = None, bone: str = "") -> None:
     if getattr(target, "id_type", None) != "OBJECT":
         raise SinewError(f'A target of "{obj.name}" must be an object, and {target!r} is not one.')
     if child and target not in lineage(child):

@@ -3,13 +3,15 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 
 from ..aim.vectors import Array
 from ..errors import SinewError
-from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.evaluate.private_scene import evaluate, scene_for
+from ..scene.typed import bones_of
+from ..settings.aircraft import aircraft_of
 from .rig import check_target, require_editable
 from .takeover import own_motion
 
@@ -20,17 +22,17 @@ _FRAMES_AT_A_TIME = 30
 class Part:
     """Something to hit: an object or one of its bones."""
 
-    obj: Any
+    obj: Object
     bone: str
     target: int  # the number of the entry that names it
     radius: float
-    centres: list[Any] = field(default_factory=list)
+    centres: list[Array] = field(default_factory=list)
 
-    def read(self, depsgraph: Any) -> None:
+    def read(self, depsgraph: Depsgraph) -> None:
         obj = self.obj.evaluated_get(depsgraph)
-        scale = np.abs(obj.matrix_world.to_scale())
+        scale = np.abs(obj.matrix_world.to_scale()[:])
         if self.bone:
-            bone = obj.pose.bones[self.bone]
+            bone = bones_of(obj)[self.bone]
             centre, radius = np.array(bone.center), bone.length * scale.mean() / 2
         else:
             corners = np.array(obj.bound_box)
@@ -43,16 +45,16 @@ class Part:
 class Samples:
     """One aircraft as its user animated it, with an item for each frame."""
 
-    obj: Any
+    obj: Object
     parts: list[Part]
     matrices: list[Array] = field(default_factory=list)
     triggers: list[bool] = field(default_factory=list)
     sticks: list[tuple[float, float]] = field(default_factory=list)
     targets: list[int] = field(default_factory=list)
 
-    def read(self, depsgraph: Any, frame: int) -> None:
+    def read(self, depsgraph: Depsgraph, frame: int) -> None:
         obj = self.obj.evaluated_get(depsgraph)
-        settings, matrix = obj.sinew.aircraft, np.array(obj.matrix_world)
+        settings, matrix = aircraft_of(obj), np.array(obj.matrix_world)
         if not abs(np.linalg.det(matrix)) > 0:
             raise SinewError(f'"{obj.name}" has no size on frame {frame}. Give it a scale above 0.')
         target = int(settings.target or -1)  # Blender gives "" for one that has been removed
@@ -70,7 +72,7 @@ class Samples:
 
 
 def sample(
-    scene: Any, aircraft: Sequence[Any], frames: range
+    scene: Scene, aircraft: Sequence[Object], frames: range
 ) -> Generator[float, None, list[Samples]]:
     """Whenever this yields, the scene is as it was found."""
     for obj in aircraft:
@@ -78,7 +80,7 @@ def sample(
     everything = [Samples(obj, list(_parts(obj))) for obj in aircraft]
     objects = [*aircraft, *(part.obj for samples in everything for part in samples.parts)]
     for first in range(0, len(frames), _FRAMES_AT_A_TIME):
-        with backstage(scene, objects) as private, ExitStack() as stack:
+        with scene_for(scene, objects) as private, ExitStack() as stack:
             for obj in aircraft:
                 stack.enter_context(own_motion(obj))
             for frame in frames[first : first + _FRAMES_AT_A_TIME]:
@@ -89,8 +91,8 @@ def sample(
     return everything
 
 
-def _parts(obj: Any) -> Iterator[Part]:
-    for number, entry in enumerate(obj.sinew.aircraft.targets, start=1):
+def _parts(obj: Object) -> Iterator[Part]:
+    for number, entry in enumerate(aircraft_of(obj).targets, start=1):
         target = entry.object
         if not target:
             continue
@@ -98,7 +100,7 @@ def _parts(obj: Any) -> Iterator[Part]:
         check_target(obj, target, child, bone)
         choices = [(child or target, bone)]
         if entry.any_part:
-            bones = target.pose.bones if target.pose else ()
+            bones = bones_of(target) if target.pose else ()
             choices = [(target, bone.name) for bone in bones if bone.bone.use_deform] or choices
             choices += [
                 (child, "")

@@ -7,9 +7,9 @@ switched off. Keys that the user edits in the copy, such as the trigger's, go ba
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import Action, Constraint, FCurve, Object
 
 from ..scene.curves import (
     assign,
@@ -19,6 +19,9 @@ from ..scene.curves import (
     twin_slot,
     writable_channels,
 )
+from ..scene.recipe import Json
+from ..scene.typed import Struct, animation_of, present
+from ..settings.aircraft import aircraft_of
 
 _MARK = "sinew_flight"
 _DELTAS = {
@@ -29,17 +32,17 @@ _DELTAS = {
 _MOTION = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", *_DELTAS)
 _MIXING = {"action_blend_type": "REPLACE", "action_influence": 1.0}
 
-Description = dict[str, Any]
+Description = dict[str, Json]
 
 
-def is_baked(obj: Any) -> bool:
-    return bool(obj.sinew.aircraft.own_state)
+def is_baked(obj: Object) -> bool:
+    return bool(aircraft_of(obj).own_state)
 
 
-def take_over(obj: Any) -> None:
+def take_over(obj: Object) -> None:
     """Leave `obj` with an action in which nothing moves it, ready for the flight's keys."""
     release(obj)
-    settings, animation = obj.sinew.aircraft, obj.animation_data_create()
+    settings, animation = aircraft_of(obj), animation_of(obj)
     own = animation.action
     settings.own_action, settings.own_state = own, json.dumps(_state(obj))
     if own:
@@ -47,7 +50,7 @@ def take_over(obj: Any) -> None:
     curves = writable_channels(obj)
     for curve in [curve for curve in curves if curve.data_path in _MOTION]:
         curves.remove(curve)
-    flight = animation.action
+    flight = present(animation.action)
     flight.name, flight.use_fake_user, flight[_MARK] = f"{obj.name} Flight", False, True
     for mover in _movers(obj).values():
         mover.mute = True
@@ -55,28 +58,28 @@ def take_over(obj: Any) -> None:
     _apply(animation, _MIXING)
 
 
-def release(obj: Any) -> None:
+def release(obj: Object) -> None:
     """Give `obj` its own animation back, and delete the flight."""
     if not is_baked(obj):
         return
-    settings, playing = obj.sinew.aircraft, obj.animation_data_create().action
+    settings, playing = aircraft_of(obj), animation_of(obj).action
     own = settings.own_action
     _restore(obj, own)
-    if own and obj.animation_data.action != own:  # the user has put another in its place
+    if own and animation_of(obj).action != own:  # the user has put another in its place
         own.use_fake_user = True
     settings.own_action, settings.own_state = None, ""
-    if playing and _MARK in playing and not playing.users:
+    if playing and playing.get(_MARK) and not playing.users:
         bpy.data.actions.remove(playing)
 
 
 @contextmanager
-def own_motion(obj: Any) -> Iterator[None]:
+def own_motion(obj: Object) -> Iterator[None]:
     """For the while, `obj` moves as if it had never been baked."""
     if not is_baked(obj):
         yield
         return
-    playing, flown = obj.animation_data_create().action, _state(obj)
-    own, before = obj.sinew.aircraft.own_action, set(bpy.data.actions)
+    playing, flown = animation_of(obj).action, _state(obj)
+    own, before = aircraft_of(obj).own_action, set(bpy.data.actions)
     try:
         _restore(obj, own and own.copy())
         yield
@@ -86,7 +89,7 @@ def own_motion(obj: Any) -> Iterator[None]:
         bpy.data.batch_remove(list(set(bpy.data.actions) - before))
 
 
-def remove_setting_keys(obj: Any) -> None:
+def remove_setting_keys(obj: Object) -> None:
     """Unless another object plays the same action."""
     animation, prefix = obj.animation_data, "sinew.aircraft."
     if not animation:
@@ -101,12 +104,12 @@ def remove_setting_keys(obj: Any) -> None:
         remove_action(obj)
 
 
-def _restore(obj: Any, own: Any) -> None:
+def _restore(obj: Object, own: Action | None) -> None:
     """Play `own`, with the flight's other keys, unless the user has assigned a new action."""
-    state, playing = json.loads(obj.sinew.aircraft.own_state), obj.animation_data.action
+    state, playing = json.loads(aircraft_of(obj).own_state), animation_of(obj).action
     if not playing:
         _play(obj, own, state["slot"])
-    elif _MARK in playing:
+    elif playing.get(_MARK):
         edited, slot = _other_keys(obj), twin_slot(own, obj, state["slot"])
         _play(obj, own, slot)
         if edited != _other_keys(obj):
@@ -116,26 +119,26 @@ def _restore(obj: Any, own: Any) -> None:
     _set_state(obj, state)
 
 
-def _slot(obj: Any) -> str | None:
+def _slot(obj: Object) -> str | None:
     slot = getattr(obj.animation_data, "action_slot", None)
     return slot.identifier if slot else None
 
 
-def _play(obj: Any, action: Any, slot: str | None) -> None:
+def _play(obj: Object, action: Action | None, slot: str | None) -> None:
     assign(obj, action)
     if action and slot and slot in getattr(action, "slots", ()):
-        obj.animation_data.action_slot = action.slots[slot]
+        animation_of(obj).action_slot = action.slots[slot]
 
 
-def _movers(obj: Any) -> dict[str, Any]:
+def _movers(obj: Object) -> dict[str, Constraint | FCurve]:
     """The constraints and drivers that would override the flight's keys."""
-    drivers = (curve for curve in obj.animation_data.drivers if curve.data_path in _MOTION)
+    drivers = (curve for curve in animation_of(obj).drivers if curve.data_path in _MOTION)
     return {f"constraint {constraint.name}": constraint for constraint in obj.constraints} | {
         f"driver {curve.data_path} {curve.array_index}": curve for curve in drivers
     }
 
 
-def _state(obj: Any) -> Description:
+def _state(obj: Object) -> Description:
     return {
         "slot": _slot(obj),
         "motion": {name: getattr(obj, name)[:] for name in _MOTION},
@@ -144,14 +147,14 @@ def _state(obj: Any) -> Description:
     }
 
 
-def _set_state(obj: Any, state: Description) -> None:
+def _set_state(obj: Object, state: Description) -> None:
     _apply(obj, state["motion"])
-    _apply(obj.animation_data, state["mixing"])
+    _apply(animation_of(obj), state["mixing"])
     for name, mover in _movers(obj).items():
         mover.mute = state["muted"].get(name, mover.mute)
 
 
-def _other_keys(obj: Any) -> dict[tuple[str, int], Description]:
+def _other_keys(obj: Object) -> dict[tuple[str, int], Description]:
     """Everything that the action animates besides the object's motion."""
     return {
         (curve.data_path, curve.array_index): {
@@ -164,14 +167,14 @@ def _other_keys(obj: Any) -> dict[tuple[str, int], Description]:
     }
 
 
-def _set_other_keys(obj: Any, wanted: dict[tuple[str, int], Description]) -> None:
-    present, curves = _other_keys(obj), writable_channels(obj)
-    for path, index in present.keys() | wanted.keys():
+def _set_other_keys(obj: Object, wanted: dict[tuple[str, int], Description]) -> None:
+    existing, curves = _other_keys(obj), writable_channels(obj)
+    for path, index in existing.keys() | wanted.keys():
         description = wanted.get((path, index))
-        if description == present.get((path, index)):
+        if description == existing.get((path, index)):
             continue
-        if (path, index) in present:
-            curves.remove(curves.find(path, index=index))
+        if (path, index) in existing:
+            curves.remove(present(curves.find(path, index=index)))
         if description:
             curve = curves.new(path, index=index)
             _apply(curve, description["curve"])
@@ -179,11 +182,11 @@ def _set_other_keys(obj: Any, wanted: dict[tuple[str, int], Description]) -> Non
             for key, values in zip(curve.keyframe_points, description["keys"], strict=True):
                 _apply(key, values)
             for kind, values in description["modifiers"]:
-                _apply(curve.modifiers.new(kind), values)
+                _apply(present(curve.modifiers.new(kind)), values)
             curve.update()
 
 
-def _describe(item: Any) -> Description:
+def _describe(item: Struct) -> Description:
     """The plain values of a key or a modifier. `co_ui` would move a key's handles again."""
     return {
         prop.identifier: value[:] if getattr(prop, "is_array", False) else value
@@ -193,6 +196,6 @@ def _describe(item: Any) -> Description:
     }
 
 
-def _apply(item: Any, values: Description) -> None:
+def _apply(item: Struct, values: Description) -> None:
     for name, value in values.items():
         setattr(item, name, value)

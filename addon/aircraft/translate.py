@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from math import degrees
-from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
 from ..aim.airframe import AGILE, HEAVY, Airframe
 from ..aim.assist import Options
@@ -15,9 +15,11 @@ from ..errors import SinewError
 from ..progress import finish
 from ..scene.evaluate.recording import Recording
 from ..scene.timing import GRAVITY
+from ..scene.typed import present
+from ..settings.aircraft import AircraftSettings
 
 
-def airframe(settings: Any) -> Airframe:
+def airframe(settings: AircraftSettings) -> Airframe:
     pitch, yaw, roll = map(degrees, (settings.pitch_rate, settings.yaw_rate, settings.roll_rate))
     custom = Airframe((pitch, yaw, roll), settings.lag)
     return replace(
@@ -29,7 +31,7 @@ def airframe(settings: Any) -> Airframe:
     )
 
 
-def options(settings: Any) -> Options:
+def options(settings: AircraftSettings) -> Options:
     custom = Tuning(
         settings.p, settings.i, settings.d, settings.filter_time, settings.filtered, settings.bias
     )
@@ -48,11 +50,11 @@ def options(settings: Any) -> Options:
     )
 
 
-def gun(settings: Any, scene: Any, frame: int) -> Gun:
+def gun(settings: AircraftSettings, scene: Scene, frame: int) -> Gun:
     if settings.muzzle_speed <= 0:
+        name = present(settings.id_data).name
         raise SinewError(
-            f'The bullets of "{settings.id_data.name}" would never leave the gun. Set its Muzzle'
-            " Speed above 0."
+            f'The bullets of "{name}" would never leave the gun. Set its Muzzle Speed above 0.'
         )
     recording = Recording([frame], [], more={scene: GRAVITY})
     finish(recording.record(scene))
@@ -61,7 +63,7 @@ def gun(settings: Any, scene: Any, frame: int) -> Gun:
     return Gun(settings.muzzle_speed, settings.fire_rate, settings.bullet_life, gravity)
 
 
-def attitudes(settings: Any, matrices: Array) -> Array:
+def attitudes(settings: AircraftSettings, matrices: Array) -> Array:
     """The attitudes of an object with these world matrices."""
     tops = (settings.up, "+Z", "+Y")
     top = next(axis for axis in tops if axis[1] != settings.forward[1])

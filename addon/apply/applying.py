@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -18,10 +17,10 @@ from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.curves import curves_of
 from ..scene.evaluate.recording import Recording
-from ..scene.evaluate.rehearsal import hand_edits_kept
+from ..scene.evaluate.users_scene import hand_edits_kept
 from ..scene.read.skin import read_skin
 from ..scene.timing import frame_range, key_times, metres_per_unit
-from ..scene.typed import skeleton_of
+from ..scene.typed import bones_of, skeleton_of
 from ..scene.write.physics_rig import ROOT
 from ..settings import versions
 from .key_poses import footfalls, key_poses
@@ -144,7 +143,7 @@ def apply_steps(armature: bpy.types.Object, layer: bool, options: Options) -> Wo
     return Applied(action, keys, error, unreached, advice if is_offered else "")
 
 
-def why_not(armature: Any) -> str:
+def why_not(armature: Object | None) -> str:
     """What stands in the way of Apply, or ""."""
     if armature is None or not (armature.pose or settings.of(armature).is_prop):
         return "Apply needs an armature or a prop. Select one"
@@ -157,7 +156,7 @@ def why_not(armature: Any) -> str:
         return f'"{name}" is in Edit Mode. Leave it first'
     if armature.animation_data and armature.animation_data.use_tweak_mode:
         return f'An NLA strip of "{name}" is being edited. Leave Tweak Mode first'
-    if rig.pose and (added := set(armature.pose.bones.keys()) - set(rig.pose.bones.keys())):
+    if rig.pose and (added := set(bones_of(armature).keys()) - set(bones_of(rig).keys())):
         return f'The bone "{min(added)}" of "{name}" is newer than the bake. Bake again'
     return ""
 
@@ -168,7 +167,7 @@ def _kept_frames(scene: Scene, armature: Object, simulated: Recording) -> list[i
 
 
 @contextmanager
-def _pose_kept(armature: Any) -> Iterator[None]:
+def _pose_kept(armature: Object) -> Iterator[None]:
     with ExitStack() as undo:
         if armature.pose:
             undo.callback(restore_channels, armature, channels_of(armature))
@@ -176,7 +175,7 @@ def _pose_kept(armature: Any) -> Iterator[None]:
         yield
 
 
-def _prop_findings(prop: Any, error: float) -> tuple[Finding, tuple[Finding, ...]]:
+def _prop_findings(prop: Object, error: float) -> tuple[Finding, tuple[Finding, ...]]:
     text, parent = f"The skin is within {1000 * error:.1f} mm of the simulation", prop.parent
     is_early = (
         parent and cast.physics_rig(parent) and not (result_action(parent) or result_layers(parent))
@@ -185,7 +184,7 @@ def _prop_findings(prop: Any, error: float) -> tuple[Finding, tuple[Finding, ...
     return Finding(text, prop.name, value=error), (Finding(warning, prop.name),) * bool(is_early)
 
 
-def _mixes_with_tracks(armature: Any) -> bool:
+def _mixes_with_tracks(armature: Object) -> bool:
     """An action that adds to what is below it has no place for absolute values."""
     animation = armature.animation_data
     return bool(
@@ -194,12 +193,12 @@ def _mixes_with_tracks(armature: Any) -> bool:
 
 
 def _misses(
-    armature: Any, marks: Marks, solution: Solution, frames: range, metres: float
+    armature: Object, marks: Marks, solution: Solution, frames: range, metres: float
 ) -> list[Finding]:
     """Each marked bone at its worst, the worst first."""
     found = []
     for index, errors in zip(marks.bones, solution.errors.T * metres, strict=True):
-        bone, frame = armature.pose.bones[int(index)].name, frames[int(np.argmax(errors))]
+        bone, frame = bones_of(armature)[int(index)].name, frames[int(np.argmax(errors))]
         gap = float(errors.max())
         text = (
             f'The controls leave "{bone}" {1000 * gap:.0f} mm off the simulation at frame {frame}'

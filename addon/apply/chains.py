@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import cast as as_type
 
 import numpy as np
+from bpy.types import KinematicConstraint, Object, PoseBone
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.read.wiring import chain_of
+from ..scene.typed import bones_of
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,9 @@ class Limb:
     top_anchor: int
     tip_anchor: int
 
-    def carry_pole(self, pole: Matrix, bones: dict[int, Any], moves: Array, exact: bool) -> Matrix:
+    def carry_pole(
+        self, pole: Matrix, bones: dict[int, PoseBone], moves: Array, exact: bool
+    ) -> Matrix:
         """`pole` after each bone has made its move, (bones, 4, 4), from the present pose.
 
         It keeps its side of the line from hip to ankle, which it would cross if it rode on the
@@ -37,25 +41,31 @@ class Limb:
             axis = Vector((math.cos(self.pole_angle), 0, math.sin(self.pole_angle)))
             sides = swing @ (upper @ pole.translation - hip), (upper @ top.matrix).to_3x3() @ axis
             now, wanted = (side - side.project(line) for side in sides)
-            roll = math.atan2(now.cross(wanted).dot(line.normalized()), now.dot(wanted))
+            across = as_type(Vector, now.cross(wanted))
+            roll = math.atan2(across.dot(line.normalized()), now.dot(wanted))
             swing = Quaternion(line, roll) @ swing
-        about_hip = Matrix.LocRotScale(hip, swing, None) @ Matrix.Translation(-hip)
+        about_hip = Matrix.LocRotScale(hip[:], swing, None) @ Matrix.Translation((-hip)[:])
         return about_hip @ upper @ pole
 
 
-def chains(armature: Any) -> Iterator[tuple[Any, list[Any]]]:
+def chains(armature: Object) -> Iterator[tuple[KinematicConstraint, list[PoseBone]]]:
     """Each IK constraint that is on, with its bones. Without a target it only helps in dragging."""
-    for tip in armature.pose.bones:
+    for tip in bones_of(armature):
         for rule in tip.constraints:
-            if rule.type == "IK" and rule.target and rule.influence > 0.01 and not rule.mute:
+            if (
+                isinstance(rule, KinematicConstraint)
+                and rule.target
+                and rule.influence > 0.01
+                and not rule.mute
+            ):
                 yield rule, chain_of(tip, rule)
 
 
-def overshoots(armature: Any) -> dict[str, Vector]:
+def overshoots(armature: Object) -> dict[str, Vector]:
     """For the bones that carry an IK target, how far that is beyond what the limb can reach."""
-    found = {}
+    found: dict[str, Vector] = {}
     for rule, bones in chains(armature):
-        target = rule.target == armature and armature.pose.bones.get(rule.subtarget)
+        target = bones_of(armature).get(rule.subtarget) if rule.target == armature else None
         if target and bones and rule.influence > 0.99:
             for handle in {target, *target.parent_recursive} - {*bones[0].parent_recursive}:
                 found[handle.name] = target.head - bones[0].tail
@@ -63,7 +73,11 @@ def overshoots(armature: Any) -> dict[str, Vector]:
 
 
 def limb_of(
-    rule: Any, bones: list[Any], numbers: dict[str, int], moved: Array, pose: Array
+    rule: KinematicConstraint,
+    bones: list[PoseBone],
+    numbers: dict[str, int],
+    moved: Array,
+    pose: Array,
 ) -> Limb:
     """`moved` are the marked pose bones that the pole of `rule` moves."""
 

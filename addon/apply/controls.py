@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
 
 import numpy as np
+from bpy.types import PoseBone
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import curves_of
@@ -103,7 +103,7 @@ def candidates_of(rig: PosingRig, marks: Marks) -> dict[int, Array]:
         path = bone.path_from_id()
         if plain or bone.custom_shape or path in keyed or index in marks.bones or _is_shown(bone):
             # With no mechanism to protect, a lock is only a convenience for posing.
-            free = ~np.array([*bone.lock_location, *bone.lock_rotation]) | plain
+            free = ~np.array([bone.lock_location, bone.lock_rotation]).ravel() | plain
             free[:3] &= [(f"{path}.location", axis) not in driven for axis in range(3)]
             free[3:] &= [(f"{path}.{rotation_path(bone)}", axis) not in driven for axis in range(3)]
             free[:3] &= not bone.bone.use_connect
@@ -111,7 +111,7 @@ def candidates_of(rig: PosingRig, marks: Marks) -> dict[int, Array]:
     return {index: free for index, free in candidates.items() if free.any()}
 
 
-def _is_shown(bone: Any) -> bool:
+def _is_shown(bone: PoseBone) -> bool:
     groups = bone.bone.collections
     in_view = not groups or any(group.is_visible_effectively for group in groups)
     return in_view and not getattr(bone, "hide", bone.bone.hide)

@@ -1,17 +1,17 @@
 """A copy of a rig, or of a part of it, that is several times quicker to pose than the rig."""
 
 from contextlib import ExitStack
-from typing import Any
+from typing import cast as as_type
 
 import bpy
-from bpy.types import Constraint, Object, Scene
+from bpy.types import ID, Constraint, FCurve, Object, Scene
 
 from ..scene.evaluate.dependence import Need
-from ..scene.evaluate.private_scene import backstage, need_of
+from ..scene.evaluate.private_scene import need_of, scene_for
 from ..scene.read.hanging import targets_of
 from ..scene.read.wiring import Wiring, bone_in
-from ..scene.typed import drivers_of
-from ..scene.write.armature_copy import editing, made_local
+from ..scene.typed import Animated, animation_of, bones_of, drivers_of, present, skeleton_of
+from ..scene.write.armature_copy import editing, local_copy
 from .posing_rig import Channels, PosingRig, Work, channels_of, write_channels
 
 _WORTH_A_PART = 150  # bones left out
@@ -25,7 +25,7 @@ def posing_rig_for(scene: Scene, armature: Object, undo: ExitStack) -> Work[Posi
     yield 0.0
     if not (need or wiring.may_loop_outside()):
         return (yield from _light_copy(scene, armature, wiring, set(), undo))
-    stage = undo.enter_context(backstage(scene, [armature], need))
+    stage = undo.enter_context(scene_for(scene, [armature], need))
     yield 0.0
     return PosingRig(stage, armature, wiring)
 
@@ -41,10 +41,10 @@ class LightRig(PosingRig):
         self._trigger = trigger
 
     def channels(self) -> Channels:
-        return channels_of(self.armature.evaluated_get(self._layer.depsgraph))
+        return channels_of(self.armature.evaluated_get(present(self._layer.depsgraph)))
 
     def restore(self, channels: Channels) -> None:
-        write_channels(self.armature.evaluated_get(self._layer.depsgraph), channels)
+        write_channels(self.armature.evaluated_get(present(self._layer.depsgraph)), channels)
         if self._is_edited:
             write_channels(self.armature, channels)
         self._trigger.update_tag(refresh={"OBJECT"})
@@ -63,46 +63,46 @@ class LightRig(PosingRig):
 
 
 def _light_copy(
-    scene: Scene, armature: Any, wiring: Wiring, dropped: set[str], undo: ExitStack
+    scene: Scene, armature: Object, wiring: Wiring, dropped: set[str], undo: ExitStack
 ) -> Work[PosingRig]:
-    copy, data = (made_local(block.copy()) for block in (armature, armature.data))
+    copy, data = local_copy(armature), local_copy(skeleton_of(armature))
     trigger = bpy.data.objects.new(".Sinew", None)
     undo.callback(bpy.data.batch_remove, [copy, data, trigger])
     copy.data, copy.use_fake_user, copy.hide_viewport = data, False, False
     # Blender would put in the graph whatever the copy points at.
     copy.property_unset("sinew")
-    for bone in copy.pose.bones:
+    for bone in bones_of(copy):
         if bone.custom_shape:
             bone.custom_shape = None
     _keep_drivers(copy, armature, dropped, wiring.bent)
-    for bone in data.bones:
-        if bone.bbone_segments > 1 and bone.name not in wiring.bent:
-            bone.bbone_segments = 1
-    first = next(bone for bone in copy.pose.bones if bone.name not in dropped)
-    driver = first.driver_add("custom_shape_translation", 0).driver
+    for rest in data.bones:
+        if rest.bbone_segments > 1 and rest.name not in wiring.bent:
+            rest.bbone_segments = 1
+    first = next(bone for bone in bones_of(copy) if bone.name not in dropped)
+    driver = present(as_type(FCurve, first.driver_add("custom_shape_translation", 0)).driver)
     driver.type, variable = "SUM", driver.variables.new()
     variable.type, variable.targets[0].id = "TRANSFORMS", trigger
-    private = undo.enter_context(backstage(scene, [copy, trigger], Need.NOTHING))
+    private = undo.enter_context(scene_for(scene, [copy, trigger], Need.NOTHING))
     yield 0.0
     if dropped:
         with editing(copy, private) as bones:
-            for bone in [bone for bone in bones if bone.name in dropped]:
-                bones.remove(bone)
+            for unused in [each for each in bones if each.name in dropped]:
+                bones.remove(unused)
         yield 0.0
     light = LightRig(private, copy, wiring, trigger)
     yield 0.0
     return light
 
 
-def _keep_drivers(copy: Any, armature: Any, dropped: set[str], bent: set[str]) -> None:
+def _keep_drivers(copy: Object, armature: Object, dropped: set[str], bent: set[str]) -> None:
     """Those that can move a bone that is left, and reading the copy."""
-    twins = {armature: copy, armature.data: copy.data}
+    twins: dict[ID, Animated] = {armature: copy, skeleton_of(armature): skeleton_of(copy)}
     for block in twins.values():
         for curve in drivers_of(block):
             bone, name = bone_in(curve.data_path), curve.data_path.rpartition(".")[2]
             is_idle = name.startswith("bbone_") and bone not in bent
             if bone in dropped or is_idle or name.startswith("custom_shape"):
-                block.animation_data.drivers.remove(curve)
+                animation_of(block).drivers.remove(curve)
         for _, target in targets_of(block):
             if target.id in twins:
                 target.id = twins[target.id]

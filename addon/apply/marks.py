@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
+from bpy.types import PoseBone
 
 from .. import settings
 from ..ragdoll.fitting.skeleton import Skin
 from ..ragdoll.maths.rotation import Array
+from ..scene.typed import bones_of
 from .posing_rig import PosingRig, Work
 
 _LEAST_WEIGHT = 0.25  # as a share of the bone's greatest
@@ -39,7 +40,7 @@ class Marks:
 
 def marks_of(rig: PosingRig, skin: Skin | None, frame: int) -> Work[Marks]:
     """`skin` is as it is on `frame`."""
-    bones = rig.armature.pose.bones
+    bones = bones_of(rig.armature)
     ends = np.array([bone.bone.head_local for bone in bones])
     size = float(np.ptp(ends, axis=0).max()) or bones[0].length
     rig.go(frame)
@@ -59,7 +60,7 @@ def marks_of(rig: PosingRig, skin: Skin | None, frame: int) -> Work[Marks]:
     return Marks(np.array(indices), np.array(corners), size)
 
 
-def _links(bone: Any, shown: set[str]) -> list[str]:
+def _links(bone: PoseBone, shown: set[str]) -> list[str]:
     """The skinless bones that join `bone` to the next one up with skin, if nothing steers them."""
     between: list[str] = []
     for parent in bone.parent_recursive:

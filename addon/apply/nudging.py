@@ -1,9 +1,10 @@
 """Small moves of a rig's controls, and what the rig makes of them."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object, PoseBone
 from mathutils import Euler, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
@@ -19,11 +20,11 @@ class Move(NamedTuple):
     amounts: Array  # of those six
 
 
-def rotation_path(bone: Any) -> str:
+def rotation_path(bone: PoseBone | Object) -> str:
     return _PATHS.get(bone.rotation_mode, "rotation_euler")
 
 
-def rotation_of(channels: Channels, row: int, mode: Any) -> Quaternion:
+def rotation_of(channels: Channels, row: int, mode: str) -> Quaternion:
     if mode == "QUATERNION":
         return Quaternion(channels["rotation_quaternion"][row].tolist()).normalized()
     if mode == "AXIS_ANGLE":
@@ -33,7 +34,7 @@ def rotation_of(channels: Channels, row: int, mode: Any) -> Quaternion:
 
 
 def nudge(
-    channels: Channels, row: int, mode: Any, free: Array, shift: Vector, turn: Quaternion
+    channels: Channels, row: int, mode: str, free: Array, shift: Vector, turn: Quaternion
 ) -> tuple[Vector, Quaternion]:
     """Shift and turn a bone about its own axes, as far as `free` allows. Returns what was done."""
     axes = free.tolist()  # quicker to ask than an array
@@ -83,7 +84,7 @@ def moves_between(
     return moves
 
 
-def trial_amounts(bone: Any, size: float) -> Array:
+def trial_amounts(bone: PoseBone, size: float) -> Array:
     """A trial move for each of the six channels."""
     unit = bone.matrix.median_scale / (bone.matrix_basis.median_scale or 1) or 1
     return np.repeat([_TRIAL * size / unit, _TRIAL], 3)

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ..progress import finish
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import key_driver
-from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.evaluate.private_scene import evaluate, scene_for
 from ..scene.evaluate.recording import Recording
 from ..scene.timing import key_times
 from ..scene.typed import animation_of, drivers_of
@@ -98,7 +98,7 @@ def _tracks(
     with _movers_off(obj) as undo:
         for name in names:
             undo.callback(setattr, obj, name, own[name])
-        stage = undo.enter_context(backstage(scene, [obj]))
+        stage = undo.enter_context(scene_for(scene, [obj]))
         for frame, world in zip(frames, wanted.tolist(), strict=True):
             now = obj.evaluated_get(evaluate(stage, frame))
             obj.matrix_basis = now.matrix_basis @ now.matrix_world.inverted_safe() @ Matrix(world)

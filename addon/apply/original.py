@@ -4,29 +4,31 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, FCurve, NlaTrack, Object
 
+from .. import settings
 from ..scene.curves import channels, curves_of, twin_slot, writable_channels
+from ..scene.typed import action_of, animation_of, present
 from .tracks import Track, copy_keys
 
 
 @contextmanager
-def original_animation(armature: Any) -> Iterator[None]:
+def original_animation(armature: Object) -> Iterator[None]:
     """Play what `armature` played before Apply, with the Sinew settings that are keyed now."""
     with ExitStack() as undo:
         for track in result_layers(armature):
             if not track.mute:
                 undo.callback(setattr, track, "mute", False)
                 track.mute = True
-                restore_unkeyed(armature, track.strips[0].action)
+                restore_unkeyed(armature, present(track.strips[0].action))
         if result := result_action(armature):
             slot = slot_of(armature)
             keyed_settings = [curve for curve in curves_of(armature) if is_setting(curve)]
             original, original_slot = playing_original(armature)
-            stand_in = original.copy() if original else bpy.data.actions.new(result.name)
+            stand_in = present(original.copy()) if original else bpy.data.actions.new(result.name)
             undo.callback(bpy.data.actions.remove, stand_in)
             undo.callback(play, armature, result, slot)
             play(armature, stand_in, original_slot)
@@ -35,50 +37,50 @@ def original_animation(armature: Any) -> Iterator[None]:
         yield
 
 
-def result_action(armature: Any) -> Any:
-    action = armature.animation_data and armature.animation_data.action
-    return action if action and action.sinew.is_result else None
+def result_action(armature: Object) -> Action | None:
+    action = action_of(armature)
+    return action if action and settings.of(action).is_result else None
 
 
-def result_layers(armature: Any) -> list[Any]:
+def result_layers(armature: Object) -> list[NlaTrack]:
     tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
     return [
         track
         for track in tracks
-        if track.strips and all(s.action and s.action.sinew.is_result for s in track.strips)
+        if track.strips and all(s.action and settings.of(s.action).is_result for s in track.strips)
     ]
 
 
-def playing_original(armature: Any) -> tuple[Any, str]:
+def playing_original(armature: Object) -> tuple[Action | None, str]:
     """The animator's own action, or None, and the identifier of its slot."""
     if result := result_action(armature):
-        own = result.sinew
+        own = settings.of(result)
         return own.original, twin_slot(own.original, armature, own.original_slot)
-    return armature.animation_data and armature.animation_data.action, slot_of(armature)
+    return action_of(armature), slot_of(armature)
 
 
-def play(armature: Any, action: Any, slot: str) -> None:
-    animation = armature.animation_data_create()
+def play(armature: Object, action: Action | None, slot: str) -> None:
+    animation = animation_of(armature)
     animation.action = action
     if action and hasattr(action, "slots"):
         animation.action_slot = action.slots.get(slot)
 
 
-def mark_as_result(action: Any, original: Any, slot: str, tracks: list[Track]) -> None:
-    own = action.sinew
+def mark_as_result(action: Action, original: Action | None, slot: str, tracks: list[Track]) -> None:
+    own = settings.of(action)
     own.is_result, own.original, own.original_slot = True, original, slot
     own.unkeyed = json.dumps({track.path: track.original.tolist() for track in tracks})
     own.fingerprint = _fingerprint(action)
 
 
-def is_polished(result: Any) -> bool:
+def is_polished(result: Action) -> bool:
     """Whether the user has edited the keys that Apply wrote."""
-    return bool(result.sinew.fingerprint != _fingerprint(result))
+    return bool(settings.of(result).fingerprint != _fingerprint(result))
 
 
-def restore_unkeyed(armature: Any, result: Any) -> None:
+def restore_unkeyed(armature: Object, result: Action) -> None:
     """A channel that only the result keys would otherwise stay where the result left it."""
-    for path, values in json.loads(result.sinew.unkeyed or "{}").items():
+    for path, values in json.loads(settings.of(result).unkeyed or "{}").items():
         bone_path, _, name = path.rpartition(".")
         try:
             holder = armature.path_resolve(bone_path) if bone_path else armature
@@ -87,16 +89,16 @@ def restore_unkeyed(armature: Any, result: Any) -> None:
             continue  # the bone has been renamed or removed since
 
 
-def slot_of(armature: Any) -> str:
+def slot_of(armature: Object) -> str:
     slot = getattr(armature.animation_data, "action_slot", None)
     return slot.identifier if slot else ""
 
 
-def is_setting(curve: Any) -> bool:
+def is_setting(curve: FCurve) -> bool:
     return bool(curve.data_path.rpartition('"].')[2].startswith("sinew."))
 
 
-def _replace_settings(armature: Any, keyed_settings: list[Any]) -> None:
+def _replace_settings(armature: Object, keyed_settings: list[FCurve]) -> None:
     curves = writable_channels(armature)
     for curve in [curve for curve in curves if is_setting(curve)]:
         curves.remove(curve)
@@ -111,7 +113,7 @@ def _replace_settings(armature: Any, keyed_settings: list[Any]) -> None:
                     setattr(twin, field.identifier, getattr(modifier, field.identifier))
 
 
-def _fingerprint(action: Any) -> str:
+def _fingerprint(action: Action) -> str:
     total = 0
     for curve in (curve for curves in channels(action) for curve in curves):
         if not is_setting(curve):

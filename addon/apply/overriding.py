@@ -1,9 +1,9 @@
 """Where the controls cannot reach: key the skin's own bones, and their constraints off."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
+from bpy.types import Constraint
 from mathutils import Matrix
 
 from ..ragdoll.maths.rotation import Array
@@ -23,7 +23,7 @@ class Overrides:
     def __init__(self, rig: PosingRig, marks: Marks) -> None:
         self.controls: dict[int, Control] = {}  # the bones that have been keyed themselves
         self._rig, self._marks = rig, marks
-        self._rules: list[Any] = []
+        self._rules: list[Constraint] = []
         self._holding: dict[int, list[int]] = defaultdict(list)  # by bone, numbers of `_rules`
         self._animated: list[Array] = []  # for each frame, the influence of each rule
         self._keyed: list[Array] = []

@@ -1,13 +1,15 @@
 """Put a solution on the rig, as its action or as a layer, in place of an earlier result."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, AnimData, NlaStrip, Object
 
+from .. import settings
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import channels, curves_of, writable_channels, write_keys
+from ..scene.typed import action_of, animation_of, present
 from .original import (
     is_polished,
     is_setting,
@@ -26,12 +28,12 @@ from .tracks import copy_keys, write_track
 _LAYER = "Sinew"
 
 
-def put_as_action(armature: Any, solution: Solution, times: Array) -> tuple[Any, int]:
+def put_as_action(armature: Object, solution: Solution, times: Array) -> tuple[Action, int]:
     """A copy of the animation, with new keys where they differ. Returns it and their number."""
     original, original_slot = playing_original(armature)
     with original_animation(armature):
-        playing = armature.animation_data and armature.animation_data.action
-        result = playing.copy() if playing else bpy.data.actions.new(_LAYER)
+        playing = action_of(armature)
+        result = present(playing.copy()) if playing else bpy.data.actions.new(_LAYER)
         slot = slot_of(armature)
     _retire_results(armature)
     theirs = curves_of(armature)
@@ -45,22 +47,24 @@ def put_as_action(armature: Any, solution: Solution, times: Array) -> tuple[Any,
     rewritten = {track.path for track in solution.tracks}
     for curve in (curve for curve in theirs if curve.data_path in rewritten):
         beyond = [key for key in curve.keyframe_points if not first <= key.co.x <= last]
-        ours = writable_channels(armature).find(curve.data_path, index=curve.array_index)
+        ours = present(writable_channels(armature).find(curve.data_path, index=curve.array_index))
         if beyond and len(ours.keyframe_points) == 1:  # or it would drift toward the next key
             (held,) = ours.keyframe_points
             held.interpolation = "LINEAR"
-            ours.keyframe_points.insert(times[-1], held.co.y).interpolation = "LINEAR"
+            present(ours.keyframe_points.insert(times[-1], held.co.y)).interpolation = "LINEAR"
         copy_keys(beyond, ours)
     result.name = _name(armature, original)
     mark_as_result(result, original, original_slot, solution.tracks)
     return result, sum(int(rows.sum()) for rows in solution.rows)
 
 
-def put_as_layer(armature: Any, solution: Solution, times: Array, baked: Array) -> tuple[Any, int]:
+def put_as_layer(
+    armature: Object, solution: Solution, times: Array, baked: Array
+) -> tuple[Action, int]:
     """A strip of only the channels that differ, above all else. Returns its action and its keys."""
     carried = _carry_settings(armature)
     _retire_results(armature)
-    animation = armature.animation_data_create()
+    animation = animation_of(armature)
     original, original_slot = animation.action, slot_of(armature)
     keyed = {curve.data_path for curve in curves_of(armature, nla=True)}
     # With the layer muted or over, what only it keys must go back to the pose that it had.
@@ -89,26 +93,28 @@ def put_as_layer(armature: Any, solution: Solution, times: Array, baked: Array) 
     return result, keys
 
 
-def _carry_settings(armature: Any) -> tuple[Any, str]:
+def _carry_settings(armature: Object) -> tuple[Action | None, str]:
     """The Sinew settings keyed in a result that is about to go, as an action of their own."""
-    if not result_action(armature) or not any(map(is_setting, curves_of(armature))):
+    if not (result := result_action(armature)) or not any(map(is_setting, curves_of(armature))):
         return None, ""
-    action, slot = result_action(armature).copy(), slot_of(armature)
-    action.name, action.sinew.is_result, action.sinew.original = "Sinew Settings", False, None
+    action, slot = present(result.copy()), slot_of(armature)
+    own = settings.of(action)
+    action.name, own.is_result, own.original = "Sinew Settings", False, None
     for curves in channels(action):
         for curve in [curve for curve in curves if not is_setting(curve)]:
             curves.remove(curve)
     return action, slot
 
 
-def _retire_results(armature: Any) -> None:
+def _retire_results(armature: Object) -> None:
     """Take earlier results off the rig. Those that the user has polished stay in the file."""
     retired = set()
     for track in result_layers(armature):
-        retired |= {strip.action for strip in track.strips}
+        actions = {present(strip.action) for strip in track.strips}
+        retired |= actions
         track.mute = True
-        if not any(is_polished(strip.action) for strip in track.strips):
-            armature.animation_data.nla_tracks.remove(track)
+        if not any(map(is_polished, actions)):
+            animation_of(armature).nla_tracks.remove(track)
     if result := result_action(armature):
         retired.add(result)
         play(armature, *playing_original(armature))
@@ -120,9 +126,9 @@ def _retire_results(armature: Any) -> None:
             bpy.data.actions.remove(action)
 
 
-def _push_down(animation: Any, times: Array) -> None:
+def _push_down(animation: AnimData, times: Array) -> None:
     """Turn the active action into a strip that plays alike, cycles and all, at `times`."""
-    action = animation.action
+    action = present(animation.action)
     start = min(action.frame_range[0], times[0])
     end = max(action.frame_range[1], times[-1])
     strip = _strip_from_action(animation, action.name, start, end)
@@ -131,15 +137,16 @@ def _push_down(animation: Any, times: Array) -> None:
     if animation.action_influence < 1:
         strip.use_animated_influence = True
         strip.influence, animation.action_influence = animation.action_influence, 1.0
-        for key in strip.fcurves.find("influence").keyframe_points:
+        for key in present(strip.fcurves.find("influence")).keyframe_points:
             key.co.y = strip.influence
 
 
-def _strip_from_action(animation: Any, name: str, start: float, end: float) -> Any:
+def _strip_from_action(animation: AnimData, name: str, start: float, end: float) -> NlaStrip:
     start, end = math.floor(start), math.ceil(end)
     track = animation.nla_tracks.new()
     track.name = name
-    strip = track.strips.new(animation.action.name, start, animation.action)
+    action = present(animation.action)
+    strip = track.strips.new(action.name, start, action)
     if slot := getattr(animation, "action_slot", None):
         strip.action_slot = slot
     animation.action = None
@@ -151,11 +158,11 @@ def _strip_from_action(animation: Any, name: str, start: float, end: float) -> A
     return strip
 
 
-def _new_action(armature: Any, name: str) -> Any:
-    play(armature, bpy.data.actions.new(name), "")
+def _new_action(armature: Object, name: str) -> Action:
+    play(armature, action := bpy.data.actions.new(name), "")
     writable_channels(armature)
-    return armature.animation_data.action
+    return action
 
 
-def _name(armature: Any, original: Any) -> str:
+def _name(armature: Object, original: Action | None) -> str:
     return f"{(original or armature).name} Physics"

@@ -1,8 +1,7 @@
 """Carry each control along with the bone that it steers."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import PoseBone
 from mathutils import Matrix, Quaternion, Vector
 
 from ..ragdoll.maths.rotation import Array
@@ -123,9 +122,10 @@ def _carry_once(
             asked = Quaternion((0, 1, 0), rolls[control.index].step(turn.to_swing_twist("Y")[1]))
         shift, done = nudge(channels, row, mode, control.free, to - at, asked)
         if control.anchor == control.index and _may_scale(bone, size, to_size):
-            channels["scale"][row] *= np.divide(to_size, size)
+            channels["scale"][row] *= np.divide(to_size[:], size[:])
             size = to_size
-        local = Matrix.LocRotScale(at + shift, facing @ (turn if control.in_chain else done), size)
+        facing @= turn if control.in_chain else done
+        local = Matrix.LocRotScale((at + shift)[:], facing, size[:])
         placed = space @ _convert(bone, local, new_parent)
         corrections[bone.name] = placed @ bone.matrix.inverted_safe()
         angle = 2 * Vector(done[1:]).length
@@ -133,13 +133,13 @@ def _carry_once(
     return largest
 
 
-def _may_scale(bone: Any, size: Vector, wanted: Vector) -> bool:
+def _may_scale(bone: PoseBone, size: Vector, wanted: Vector) -> bool:
     """A skin bone that turns under an unevenly scaled parent needs a new scale to keep its own."""
     is_direct = all(rule.influence == 0 for rule in bone.constraints)
     return is_direct and min(size[:]) > 1e-6 and (size - wanted).length > 1e-4
 
 
-def _correction(bone: Any, corrections: dict[str, Matrix]) -> Matrix:
+def _correction(bone: PoseBone | None, corrections: dict[str, Matrix]) -> Matrix:
     """How far `bone` is expected to move, with the nearest control that carries it."""
     passed = set()
     while bone and bone.name not in corrections and bone not in passed:
@@ -148,7 +148,7 @@ def _correction(bone: Any, corrections: dict[str, Matrix]) -> Matrix:
     return corrections.get(bone.name, Matrix()) if bone else Matrix()
 
 
-def _convert(bone: Any, matrix: Matrix, parent: Matrix, invert: bool = False) -> Any:
+def _convert(bone: PoseBone, matrix: Matrix, parent: Matrix, invert: bool = False) -> Matrix:
     rest = bone.bone
     above = rest.parent.matrix_local if rest.parent else Matrix()
     return rest.convert_local_to_pose(

@@ -2,15 +2,16 @@
 
 from collections.abc import Generator
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from bpy.types import Constraint
+from bpy.types import Constraint, Object, Scene
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.cast import shown_layer
 from ..scene.evaluate.private_scene import evaluate, read_array, read_matrices
 from ..scene.read.wiring import Wiring
+from ..scene.typed import bones_of
 
 Channels = dict[str, Array]  # by property of a pose bone: (bones, components)
 _Result = TypeVar("_Result")
@@ -28,10 +29,10 @@ _WIDTHS = {
 class PosingRig:
     """Holds a rig, or a copy of a part of it. Bones are always numbered as in the whole rig."""
 
-    def __init__(self, scene: Any, armature: Any, wiring: Wiring) -> None:
+    def __init__(self, scene: Scene, armature: Object, wiring: Wiring) -> None:
         self.scene, self.armature, self.wiring = scene, armature, wiring
         self.numbers = wiring.numbers
-        self.bones = {self.numbers[bone.name]: bone for bone in armature.pose.bones}
+        self.bones = {self.numbers[bone.name]: bone for bone in bones_of(armature)}
         self.rows = np.array(list(self.bones))
         self.row_of = {index: row for row, index in enumerate(self.bones)}
         self._layer, self._is_edited = shown_layer(scene), False
@@ -51,7 +52,7 @@ class PosingRig:
         """Every bone's matrix in the armature's space, (bones, 4, 4). 0 if it is left out."""
         if self._pose is None:
             self._pose = np.zeros((len(self.numbers), 4, 4))
-            self._pose[self.rows] = read_matrices(self.armature.pose.bones, "matrix")
+            self._pose[self.rows] = read_matrices(bones_of(self.armature), "matrix")
         return self._pose
 
     def channels(self) -> Channels:
@@ -74,20 +75,20 @@ class PosingRig:
         return self
 
 
-def channels_of(armature: Any) -> Channels:
-    return {name: read_array(armature.pose.bones, name, width) for name, width in _WIDTHS.items()}
+def channels_of(armature: Object) -> Channels:
+    return {name: read_array(bones_of(armature), name, width) for name, width in _WIDTHS.items()}
 
 
 def copy_of(channels: Channels) -> Channels:
     return {name: values.copy() for name, values in channels.items()}
 
 
-def write_channels(armature: Any, channels: Channels) -> None:
-    bones = armature.pose.bones
+def write_channels(armature: Object, channels: Channels) -> None:
+    bones = bones_of(armature)
     for name, values in channels.items():
         bones.foreach_set(name, values.ravel())
 
 
-def restore_channels(armature: Any, channels: Channels) -> None:
+def restore_channels(armature: Object, channels: Channels) -> None:
     write_channels(armature, channels)
     armature.update_tag(refresh={"DATA"})

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Constraint, Object, PoseBone
 from mathutils import Matrix
 
 from ..progress import portion
@@ -104,9 +104,9 @@ def _play(
             for (holder, name), values in zip(holders, played, strict=True):
                 if not holder:
                     travel[name] = values[row]
-                elif name in channels:
+                elif isinstance(holder, PoseBone):
                     channels[name][rig.numbers[holder.name]] = values[row]
-                else:
+                elif isinstance(holder, Constraint):
                     undo.callback(rig.set_influence, holder, holder.influence)
                     rig.set_influence(holder, values[row, 0])
             rig.show(channels)

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import cast as as_type
 
 import numpy as np
+from bpy.types import FCurve, Keyframe, Object
 from mathutils import Euler
 
 from ..ragdoll.maths.rotation import Array
 from ..scene.curves import writable_channels, write_keys
+from ..scene.typed import EulerOrder, present
 from .controls import Control
 from .nudging import rotation_path
 from .posing_rig import Channels, PosingRig, Work
@@ -107,14 +109,14 @@ def changed_tracks(
     return tracks
 
 
-def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> None:
+def write_track(armature: Object, track: Track, key_times: Array, rows: Array) -> None:
     """Key `track` on `rows`, which are numbers. Thinned-out keys get handles along the motion."""
     times, values = key_times[rows], track.values[rows]
     is_thinned = len(rows) <= rows[-1] - rows[0]
     mode = "BEZIER" if is_thinned else "LINEAR"
     write_keys(armature, track.path, times, values, mode, group=track.group)
     channels = writable_channels(armature)
-    curves = [channels.find(track.path, index=index) for index in range(values.shape[1])]
+    curves = [present(channels.find(track.path, index=index)) for index in range(values.shape[1])]
     for curve in curves:
         curve.mute = False
         for modifier in list(curve.modifiers):
@@ -135,7 +137,7 @@ def write_track(armature: Any, track: Track, key_times: Array, rows: Array) -> N
                 keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 
-def copy_keys(keys: Iterable[Any], target: Any) -> None:
+def copy_keys(keys: Iterable[Keyframe], target: FCurve) -> None:
     """Add `keys` to the curve `target`, with their handles."""
     for key in keys:
         target.keyframe_points.add(1)
@@ -148,7 +150,7 @@ def _unit(quaternions: Array) -> Array:
     return np.asarray(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True).clip(1e-9))
 
 
-def continuous(values: Array, name: str, mode: Any) -> Array:
+def continuous(values: Array, name: str, mode: str) -> Array:
     """The same rotations, each written as near as can be to the one before."""
     if name == "rotation_quaternion":
         values = _unit(values)
@@ -157,7 +159,7 @@ def continuous(values: Array, name: str, mode: Any) -> Array:
     elif name == "rotation_euler":
         for row in range(1, len(values)):
             now, before = (Euler(angles, mode) for angles in values[[row, row - 1]].tolist())
-            values[row] = now.to_matrix().to_euler(mode, before)[:]
+            values[row] = now.to_matrix().to_euler(as_type(EulerOrder, mode), before)[:]
     elif name == "rotation_axis_angle":
         for row in range(1, len(values)):
             if values[row, 1:] @ values[row - 1, 1:] < 0:

@@ -11,7 +11,7 @@ from ..native import remove_rigid_bodies
 from ..ragdoll.maths import memory
 from ..scene import cast, recipe
 from ..scene.curves import channels, channels_of, curves_of, play_a_copy, remove_action
-from ..scene.typed import action_of
+from ..scene.typed import action_of, drivers_of
 from ..scene.write.result import remove_result
 from ..settings.paths import SETTING
 from ..settings.versions import require_current
@@ -76,7 +76,9 @@ def _remove_keys(source: Object) -> None:
         return bool(SETTING.search(curve.data_path)) and not (is_linked or curve in shared)
 
     removed = False
-    for curves in (*channels_of(source, nla=True), source.animation_data.drivers):
+    for curve in filter(is_ours, drivers_of(source)):
+        source.animation_data.drivers.remove(curve)
+    for curves in channels_of(source, nla=True):
         for curve in list(filter(is_ours, curves)):
             curves.remove(curve)
             removed = True

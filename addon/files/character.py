@@ -10,7 +10,7 @@ from bpy.types import Key, Object, Scene
 from .. import settings
 from ..scene.curves import curves_of
 from ..scene.interrupts import uninterrupted
-from ..scene.write.armature_copy import made_local
+from ..scene.write.armature_copy import local_copy
 from ..scene.write.copies import duplicate_result, has_own_data
 from .skeleton import Parents, engine_parents
 
@@ -94,7 +94,7 @@ def _stand_in(scene: Scene, armature: Object) -> StandIn:
     rig.hide_viewport = False
     for copy in made.values():
         if copy.data and not has_own_data(copy):
-            copy.data = made_local(copy.data.copy())
+            copy.data = local_copy(copy.data)
     originals = {copy: settings.of(result).source or result for result, copy in made.items()}
     parts = {original.name: copy for copy, original in originals.items() if copy != rig}
     loose = [p for p in parts.values() if p.parent not in made.values() or _moves_itself(p)]

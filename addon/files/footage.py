@@ -9,7 +9,7 @@ from bpy.types import Key, Object, Scene
 from .. import settings
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
-from ..scene.evaluate.private_scene import backstage, evaluate, read_array, read_matrices
+from ..scene.evaluate.private_scene import evaluate, read_array, read_matrices, scene_for
 from ..scene.typed import bones_of
 from .shapes import shape_keys_of
 
@@ -100,7 +100,7 @@ def film(
     keys = {name: key for name, part in parts.items() if (key := shape_keys_of(part))}
     shaped = [parts[name] for name, key in keys.items() if key.animation_data]
     placed, places, poses, shapes = [rig, *rigid.values()], [], [], []
-    with backstage(scene, [*placed, *shaped]) as stage:
+    with scene_for(scene, [*placed, *shaped]) as stage:
         for frame in frames:
             graph = evaluate(stage, frame)
             places.append([np.array(obj.evaluated_get(graph).matrix_world) for obj in placed])

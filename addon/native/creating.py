@@ -1,7 +1,6 @@
 """Create Rigid Bodies, and keep them up with later bakes."""
 
 import math
-from typing import Any
 
 from bpy.types import Collection, Object, Scene
 
@@ -13,8 +12,9 @@ from ..scene import cast
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.read.reading import Reading, read_shot
 from ..scene.timing import frame_range
+from ..scene.typed import bones_of
 from .parts import Parts, collection_of, remove_parts
-from .ragdoll import Double
+from .ragdoll import RigidRagdoll
 from .steering import release_bones
 
 _RAGDOLL_FROM = "_sinew_ragdoll_from"
@@ -51,13 +51,13 @@ def remove_rigid_bodies(armature: Object) -> None:
 
 def _build(scene: Scene, source: Object, reading: Reading, ragdoll_from: int | None) -> Collection:
     parts = Parts(scene, source)
-    Double(parts, reading, ragdoll_from).build()
+    RigidRagdoll(parts, reading, ragdoll_from).build()
     parts.finish()
-    collection: Any = parts.collection
+    collection = parts.collection
     collection.pop(_RAGDOLL_FROM, None)
     if ragdoll_from is not None:
         collection[_RAGDOLL_FROM] = ragdoll_from
-    return collection  # type: ignore[no-any-return]
+    return collection
 
 
 def _baked_character(armature: Object) -> Object:
@@ -66,8 +66,8 @@ def _baked_character(armature: Object) -> Object:
     source = cast.source_of(armature)
     if source not in cast.characters(scene_of(source)):
         raise SinewError(f'"{source.name}" is not a character. Select an armature and press Set Up')
-    rig: Any = cast.physics_rig(source)
-    if rig is None or set(rig.pose.bones.keys()) != set(source.pose.bones.keys()):  # type: ignore[union-attr]
+    rig = cast.physics_rig(source)
+    if rig is None or set(bones_of(rig).keys()) != set(bones_of(source).keys()):
         raise SinewError(f'"{source.name}" has no bake for its bones to follow. Press Bake first')
     return source
 

@@ -3,14 +3,18 @@
 They are known by custom properties, which outlive the add-on and any renaming.
 """
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Literal
+from typing import cast as as_type
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Collection, Mesh, Object, RigidBodyWorld, Scene
 
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.curves import remove_action
+from ..scene.typed import present
+from ..scene.write.armature_copy import Block
 
 _OWNER, _ROLE, _IS_ADDED = cast.RIGID_PART, "_sinew_role", "_sinew_added"
 _SUBSTEPS = 20  # in a world that is made here
@@ -25,44 +29,46 @@ class Parts:
     def __init__(self, scene: Scene, source: Object) -> None:
         self.scene, self.source, self.world = scene, source, _world_of(scene)
         self._unused = {obj[_ROLE]: obj for obj in reversed(_owned(bpy.data.objects, source))}
-        self.collection = collection_of(source)
-        if self.collection is None:
-            self.collection = bpy.data.collections.new(f"{source.name} Rigid Bodies")
-            self.collection[_OWNER] = source
+        name = f"{source.name} Rigid Bodies"
+        self.collection = collection_of(source) or bpy.data.collections.new(name)
+        self.collection[_OWNER] = source
         if self.collection not in scene.collection.children_recursive:
             scene.collection.children.link(self.collection)
 
-    def body(self, role: str, points: Array, triangles: Array, **initial: Any) -> Any:
+    def body(self, role: str, points: Array, triangles: Array, **initial: object) -> Object:
         """A rigid body of this shape. Only a new one gets the `initial` settings."""
         obj = self._unused.pop(role, None)
         obj = obj or self._add(role, bpy.data.meshes.new(f"{self.source.name} {role}"))
-        obj.data.clear_geometry()
-        obj.data.from_pydata(points.tolist(), [], triangles.tolist())
-        if _join(self.world.collection, obj):
+        mesh = as_type(Mesh, obj.data)
+        mesh.clear_geometry()
+        mesh.from_pydata(points.tolist(), [], triangles.tolist())
+        if _join(present(self.world.collection), obj):
             for name, value in initial.items():
                 setattr(obj.rigid_body, name, value)
         return obj
 
-    def constraint(self, role: str, kind: str, first: Object, second: Object) -> Any:
+    def constraint(
+        self, role: str, kind: Literal["GENERIC", "POINT"], first: Object, second: Object
+    ) -> Object:
         obj = self._unused.pop(role, None) or self._add(role, None)
         self.world.constraints = self.world.constraints or _added("RigidBodyConstraints")
         _join(self.world.constraints, obj)
-        constraint = obj.rigid_body_constraint
+        constraint = present(obj.rigid_body_constraint)
         constraint.type, constraint.object1, constraint.object2 = kind, first, second
         return obj
 
     def finish(self) -> None:
         _delete(list(self._unused.values()))
 
-    def _add(self, role: str, mesh: Any) -> Any:
-        obj: Any = bpy.data.objects.new(f"{self.source.name} {role}", mesh)
+    def _add(self, role: str, mesh: Mesh | None) -> Object:
+        obj = bpy.data.objects.new(f"{self.source.name} {role}", mesh)
         obj[_OWNER], obj[_ROLE] = self.source, role
         obj.display_type, obj.hide_render = "WIRE", True
         self.collection.objects.link(obj)
         return obj
 
 
-def collection_of(source: Object) -> Any:
+def collection_of(source: Object) -> Collection | None:
     return next(iter(_owned(bpy.data.collections, source)), None)
 
 
@@ -79,53 +85,53 @@ def remove_parts(source: Object) -> None:
         else:
             bpy.data.collections.remove(collection)
     for scene in source.users_scene:
-        world: Any = scene.rigidbody_world
+        world = scene.rigidbody_world
         if world and _is_spare(world.constraints):
-            bpy.data.collections.remove(world.constraints)
+            bpy.data.collections.remove(present(world.constraints))
         if world and _is_spare(world.collection) and not world.constraints:
-            bodies, owns_world = world.collection, world.collection[_IS_ADDED] == "world"
-            if owns_world:
+            bodies = present(world.collection)
+            if bodies[_IS_ADDED] == "world":
                 with bpy.context.temp_override(scene=scene):
                     bpy.ops.rigidbody.world_remove()
             bpy.data.collections.remove(bodies)
 
 
-def _world_of(scene: Any) -> Any:
+def _world_of(scene: Scene) -> RigidBodyWorld:
     if is_new := not scene.rigidbody_world:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
-        cache = scene.rigidbody_world.point_cache
+    world = present(scene.rigidbody_world)
+    if is_new:
+        cache = world.point_cache
         cache.frame_start, cache.frame_end = scene.frame_start, scene.frame_end
-        scene.rigidbody_world.substeps_per_frame = _SUBSTEPS
-        scene.rigidbody_world.use_split_impulse = True
-    world = scene.rigidbody_world
+        world.substeps_per_frame, world.use_split_impulse = _SUBSTEPS, True
     if world.collection is None:
         world.collection = _added("RigidBodyWorld", "world" if is_new else "collection")
     return world
 
 
-def _added(name: str, what: str = "collection") -> Any:
-    collection: Any = bpy.data.collections.new(name)
+def _added(name: str, what: str = "collection") -> Collection:
+    collection = bpy.data.collections.new(name)
     collection[_IS_ADDED] = what
     return collection
 
 
-def _is_spare(collection: Any) -> bool:
-    return bool(collection and _IS_ADDED in collection and not collection.all_objects)
+def _is_spare(collection: Collection | None) -> bool:
+    return bool(collection and collection.get(_IS_ADDED) and not collection.all_objects)
 
 
-def _join(collection: Any, obj: Any) -> bool:
+def _join(collection: Collection, obj: Object) -> bool:
     """Blender gives an object its rigid body settings as it joins the world. Says if it is new."""
     if is_new := collection not in obj.users_collection:
         collection.objects.link(obj)
     return is_new
 
 
-def _owned(blocks: Any, source: Object) -> list[Any]:
+def _owned(blocks: Iterable[Block], source: Object) -> list[Block]:
     return [block for block in blocks if block.get(_OWNER) == source and not block.library]
 
 
-def _delete(objects: list[Any]) -> None:
+def _delete(objects: list[Object]) -> None:
     meshes = {obj.data for obj in objects if obj.data}
     for obj in objects:
         remove_action(obj)

@@ -1,23 +1,24 @@
-"""A baked character's double of rigid bodies, joints and stand-ins for its colliders.
+"""A baked character as rigid bodies, joints and stand-ins for its colliders.
 
 The bodies have keys of their own: were they tied to the bones, the bones could not follow them.
 """
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
+from .. import settings
 from ..progress import finish
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.pose import Pose
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.model.joint_space import to_joints
-from ..scene import cast
 from ..scene.curves import remove_action, write_keys
 from ..scene.evaluate.recording import Recording
 from ..scene.read.reading import Reading
 from ..scene.timing import key_times
+from ..scene.typed import bones_of, present
 from ..scene.write.keys import key_object
 from ..solvers.bullet.joints import euler_limits, set_limits
 from ..solvers.bullet.solids import hull, overlapping
@@ -29,14 +30,14 @@ _ITERATIONS = 80  # of each joint; the world's own number is the user's
 _JOINT_SIZE = 0.02  # of the character's, as drawn
 
 
-class Double:
+class RigidRagdoll:
     """Lengths are in metres until they are written."""
 
     def __init__(self, parts: Parts, reading: Reading, ragdoll_from: int | None) -> None:
         index = reading.sources.index(parts.source)
         self._parts, self._reading, self._scale = parts, reading, reading.scale
         self._character, self._ragdoll = reading.shot.characters[index], reading.ragdolls[index]
-        self._frames, self._rig = reading.recording.frames, cast.physics_rig(parts.source)
+        self._frames, self._rig = reading.recording.frames, settings.of(parts.source).physics_rig
         self._times = key_times(parts.scene, self._frames)
         # Blender fixes joints on the bodies as they stand on its first or second frame, by chance.
         # So they stand still until the second, and have a speed to fall with from the third.
@@ -67,11 +68,11 @@ class Double:
 
     def _read_bake(self) -> Array:
         """(frames, bones, 4, 4) in the world, in scene units."""
-        rig: Any = self._rig
+        rig = self._rig
         release_bones(rig)
         recording = Recording(self._frames, [rig])
         finish(recording.record(self._parts.scene))
-        rows = [rig.pose.bones.find(name) for name in self._ragdoll.skeleton.bones]
+        rows = [bones_of(rig).find(name) for name in self._ragdoll.skeleton.bones]
         return np.asarray(recording.matrices[rig][:, None] @ recording.poses[rig][:, rows])
 
     def _gather_hulls(self, row: int) -> list[Array]:
@@ -84,7 +85,7 @@ class Double:
             )
         return [np.concatenate(own) for own in points]
 
-    def _add_body(self, body: int) -> Any:
+    def _add_body(self, body: int) -> Object:
         bodies, (corners, triangles) = self._character.bodies, hull(self._hulls[body])
         obj = self._parts.body(
             bodies.names[body],
@@ -98,10 +99,10 @@ class Double:
         remove_action(obj)
         rows = np.maximum(np.arange(len(self._frames)), self._start)
         key_object(obj, self._times, self._matrices(self._motion[rows, body] @ self._homes[body]))
-        obj.rigid_body.kinematic = True
+        present(obj.rigid_body).kinematic = True
         return obj
 
-    def _add_joints(self, objects: list[Any]) -> None:
+    def _add_joints(self, objects: list[Object]) -> None:
         """Blender measures a joint's limits from the pose in which it was fixed."""
         bodies = self._character.bodies
         ends = self._motion[[self._start, self._release or self._start]]
@@ -114,11 +115,11 @@ class Double:
             role = f"{bodies.names[body]} Joint"
             obj = self._parts.constraint(role, "GENERIC", objects[parent], objects[body])
             self._place(obj, body)
-            joint = obj.rigid_body_constraint
+            joint = present(obj.rigid_body_constraint)
             set_limits(joint, turns[body], shifts[body, :, None].repeat(2, 1))
             joint.use_override_solver_iterations, joint.solver_iterations = True, _ITERATIONS
 
-    def _add_passes(self, objects: list[Any], row: int) -> None:
+    def _add_passes(self, objects: list[Object], row: int) -> None:
         """Bodies that are let go inside each other would burst apart, so they never collide."""
         bodies, places = self._character.bodies, self._motion[row] @ self._homes
         hulls = [places[body].apply(points) for body, points in enumerate(self._hulls)]
@@ -128,15 +129,15 @@ class Double:
                 role = f"{bodies.names[first]} Through {bodies.names[second]}"
                 obj = self._parts.constraint(role, "POINT", objects[first], objects[second])
                 self._place(obj, second)
-                obj.rigid_body_constraint.enabled = False  # it still switches collisions off
+                present(obj.rigid_body_constraint).enabled = False  # collisions stay off
 
     def _add_scenery(self) -> None:
         """Blender knows nothing of colliders, and the user's objects are not to be changed."""
-        present = {obj.name for obj in self._parts.world.collection.all_objects}
+        members = {obj.name for obj in present(self._parts.world.collection).all_objects}
         counts = Counter[str]()  # the instances of a collider have its name
         for collider in self._reading.shot.colliders:
             counts[collider.name] += 1
-            if collider.name not in present:
+            if collider.name not in members:
                 obj = self._parts.body(
                     f"{collider.name} Stand-In {counts[collider.name]}".removesuffix(" 1"),
                     collider.vertices[0] / self._scale,
@@ -146,12 +147,14 @@ class Double:
                     use_margin=True,
                     collision_margin=0.0,
                 )
-                obj.rigid_body.collision_shape = "CONVEX_HULL" if collider.is_convex else "MESH"
-                obj.rigid_body.kinematic = len(collider.pose) > 1
+                present(obj.rigid_body).collision_shape = (
+                    "CONVEX_HULL" if collider.is_convex else "MESH"
+                )
+                present(obj.rigid_body).kinematic = len(collider.pose) > 1
                 key_object(obj, self._times[: len(collider.pose)], self._matrices(collider.pose))
 
-    def _let_go(self, objects: list[Any], row: int) -> None:
-        rig: Any = self._rig
+    def _let_go(self, objects: list[Object], row: int) -> None:
+        rig = self._rig
         time, owners = float(self._times[row]), self._ragdoll.tree.owners
         after = float(key_times(self._parts.scene, self._frames[row] + 1))
         for obj in objects:
@@ -160,10 +163,10 @@ class Double:
         offsets = offsets @ self._bones[row]
         for name, owner, offset in zip(self._ragdoll.skeleton.bones, owners, offsets, strict=True):
             if owner >= 0:
-                steer_bone(rig.pose.bones[name], objects[owner], offset, time)
+                steer_bone(bones_of(rig)[name], objects[owner], offset, time)
 
-    def _place(self, empty: Any, body: int) -> None:
+    def _place(self, empty: Object, body: int) -> None:
         pose = self._motion[self._start, body]
-        empty.rotation_mode, empty.rotation_quaternion = "QUATERNION", pose.rotation
-        empty.location = pose.position / self._scale
+        empty.rotation_mode, empty.rotation_quaternion = "QUATERNION", pose.rotation.tolist()
+        empty.location = (pose.position / self._scale).tolist()
         empty.empty_display_size = _JOINT_SIZE * self._character.size / self._scale

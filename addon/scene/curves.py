@@ -1,62 +1,63 @@
 """F-curves on every Blender version: 4.3 has no action slots, and 5 has nothing else."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import cast as as_type
 
 import bpy
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import Action, AnimData, FCurve, NlaStrip
 from numpy.typing import ArrayLike
 
 from ..errors import SinewError
-from .typed import Animated
+from .typed import Animated, Curves, action_of, animation_of, present
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 _INTERPOLATION = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
 
 
-def channels(action: Any, slot: Any = None) -> list[Any]:
+def channels(action: Action, slot: "bpy.types.ActionSlot | None" = None) -> list[Curves]:
     """The F-curve collections of `action`: that of `slot`, or of all its slots."""
     if not _HAS_SLOTS:
-        return [action.fcurves]
-    strips = (strip for layer in action.layers for strip in layer.strips)
+        return [action.fcurves]  # type: ignore[attr-defined]
+    strips = (_keyframed(strip) for layer in action.layers for strip in layer.strips)
     bags = (bag for strip in strips for bag in strip.channelbags)
     return [bag.fcurves for bag in bags if slot is None or bag.slot == slot]
 
 
-def channels_of(owner: Any, nla: bool = False, muted: bool = True) -> Iterator[Any]:
+def channels_of(owner: Animated, nla: bool = False, muted: bool = True) -> Iterator[Curves]:
     """The F-curve collections of the action on `owner`, and with `nla` those of its strips."""
     animation = owner.animation_data
     if animation is None:
         return
     tracks = [t for t in animation.nla_tracks if nla and (muted or t.is_solo or not t.mute)]
     strips = [strip for track in tracks for strip in track.strips]
-    for user in (animation, *strips):
+    users: list[AnimData | NlaStrip] = [animation, *strips]
+    for user in users:
         slot = user.action_slot if _HAS_SLOTS else None
         if user.action and (slot or not _HAS_SLOTS):
             yield from channels(user.action, slot)
 
 
-def curves_of(owner: Any, nla: bool = False) -> list[bpy.types.FCurve]:
+def curves_of(owner: Animated, nla: bool = False) -> list[FCurve]:
     return [curve for curves in channels_of(owner, nla) for curve in curves]
 
 
-def animated_paths(owner: Any) -> set[str]:
+def animated_paths(owner: Animated) -> set[str]:
     """The data paths of the keys that play on `owner`, and of its drivers."""
     drivers = owner.animation_data.drivers if owner.animation_data else ()
     playing = (*channels_of(owner, nla=True, muted=False), drivers)
     return {curve.data_path for curves in playing for curve in curves}
 
 
-def value_at(owner: Any, path: str) -> Any:
+def value_at(owner: Animated, path: str) -> object:
     """As a plain value, which stays as it is when the property changes."""
     value = owner.path_resolve(path)
-    return value if isinstance(value, str | int | float) else tuple(value)
+    return value if isinstance(value, str | int | float) else tuple(value)  # type: ignore[arg-type]
 
 
-def assign(owner: Any, action: Any) -> None:
+def assign(owner: Animated, action: Action | None) -> None:
     """Play `action` on `owner`, through its first fitting slot unless Blender finds a better."""
-    animation = owner.animation_data_create()
+    animation = animation_of(owner)
     animation.action = action
     if _HAS_SLOTS and action and not animation.action_slot:
         animation.action_slot = next(iter(animation.action_suitable_slots), None)
@@ -91,23 +92,23 @@ def twin_slot(action: bpy.types.Action | None, owner: bpy.types.Object, stored: 
     return found[0].identifier if found else ""
 
 
-def writable_channels(owner: Any) -> Any:
+def writable_channels(owner: Animated) -> Curves:
     """The F-curve collection of the action on `owner`, made if there is none."""
-    animation = owner.animation_data or owner.animation_data_create()  # that rebuilds the graph
+    animation = animation_of(owner)
     if not animation.action:
         animation.action = bpy.data.actions.new(owner.name)
     action = animation.action
     if not _HAS_SLOTS:
-        return action.fcurves
+        return channels(action)[0]
     if not animation.action_slot:
         animation.action_slot = action.slots.new(owner.id_type, owner.name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(animation.action_slot, ensure=True).fcurves
+    return present(_keyframed(strip).channelbag(animation.action_slot, ensure=True)).fcurves
 
 
 def write_keys(
-    owner: Any,
+    owner: Animated,
     data_path: str,
     frames: ArrayLike,
     values: ArrayLike,
@@ -156,27 +157,32 @@ def key_driver(
     return curve
 
 
-def add_curves(owner: Any, data_path: str, width: int, group: str) -> None:
+def add_curves(owner: Animated, data_path: str, width: int, group: str) -> None:
     """Ahead of `write_keys`, for a property that has none yet."""
     curves = writable_channels(owner)
     for index in range(width):
         _new_curve(curves, data_path, index, group)
 
 
-def remove_action(owner: Any) -> None:
+def remove_action(owner: Animated) -> None:
     """Take the action off `owner`, and delete it unless something else uses it."""
-    action = owner.animation_data and owner.animation_data.action
+    action = action_of(owner)
     if action:
-        owner.animation_data.action = None
+        animation_of(owner).action = None
         if not action.users:
             bpy.data.actions.remove(action)
 
 
-def _new_curve(curves: Any, data_path: str, index: int, group: str) -> Any:
+def _keyframed(strip: object) -> "bpy.types.ActionKeyframeStrip":
+    """There is no other kind."""
+    return as_type("bpy.types.ActionKeyframeStrip", strip)
+
+
+def _new_curve(curves: Curves, data_path: str, index: int, group: str) -> FCurve:
     if not _HAS_SLOTS:
-        return curves.new(data_path, index=index, action_group=group)
+        return curves.new(data_path, index=index, action_group=group)  # type: ignore[call-arg]
     curve = curves.new(data_path, index=index)
     if group:
-        groups = curves.data.groups
+        groups = as_type("bpy.types.ActionChannelbag", curves.data).groups
         curve.group = groups.get(group) or groups.new(group)
     return curve

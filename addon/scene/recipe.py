@@ -18,10 +18,11 @@ from . import cast
 from .curves import channels_of, curves_of, play_a_copy, writable_channels
 from .read.blasts import blasts_in
 from .timing import frame_range, frame_rate, key_times
-from .typed import action_of, animation_of
+from .typed import Struct, action_of, animation_of, present
 
-Recipe = dict[str, Any]
-Values = dict[str, Any]
+Json = Any
+Recipe = dict[str, Json]
+Values = dict[str, Json]
 Blocks = Mapping[str, ID]  # by `reference`
 
 _UNUSED = "Unused Hits"  # the collection in which cues wait that a recipe does not have
@@ -151,12 +152,12 @@ def _move(obj: Object, home: Collection, scene: Scene) -> None:
         collection.objects.unlink(obj)
 
 
-def _read(struct: Any, blocks: list[ID], names: tuple[str, ...] = ()) -> Values:
+def _read(struct: Struct, blocks: list[ID], names: tuple[str, ...] = ()) -> Values:
     fields = names or struct.bl_rna.properties.keys()
     return {n: _plain(getattr(struct, n), blocks) for n in fields if n not in _UNKEPT}
 
 
-def _plain(value: Any, blocks: list[ID]) -> Any:
+def _plain(value: Json, blocks: list[ID]) -> Json:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, ID):
@@ -167,7 +168,7 @@ def _plain(value: Any, blocks: list[ID]) -> Any:
     return [_plain(item, blocks) for item in value]
 
 
-def _write(struct: Any, values: Values, blocks: Blocks) -> None:
+def _write(struct: Struct, values: Values, blocks: Blocks) -> None:
     for name, value in values.items():
         if not hasattr(struct, name):  # a newer Sinew's
             continue
@@ -197,12 +198,12 @@ def _read_curve(curve: FCurve) -> Values:
 
 
 def _write_keys(owner: Object | Scene, stored: dict[str, Values]) -> None:
-    present = _read_keys(owner)
-    for path in present.keys() - stored.keys():
+    existing = _read_keys(owner)
+    for path in existing.keys() - stored.keys():
         for curves in channels_of(owner):
-            curves.remove(curves.find(path))
+            curves.remove(present(curves.find(path)))
     for path, wanted in stored.items():
-        if present.get(path) != wanted:
+        if existing.get(path) != wanted:
             curves = writable_channels(owner)
             curve = curves.find(path) or curves.new(path)
             _write(curve, wanted["curve"], {})
@@ -211,4 +212,4 @@ def _write_keys(owner: Object | Scene, stored: dict[str, Values]) -> None:
             for key, values in zip(curve.keyframe_points, wanted["keys"], strict=True):
                 _write(key, values, {})
             curve.update()
-            curve.id_data.update_tag()
+            present(curve.id_data).update_tag()

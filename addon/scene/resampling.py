@@ -7,7 +7,7 @@ from typing import Generic
 from typing import cast as as_type
 
 import numpy as np
-from bpy.types import FCurve, Object, PropertyGroup, Scene
+from bpy.types import EnumProperty, FCurve, FloatProperty, IntProperty, Object, PropertyGroup, Scene
 
 from ..progress import Result, portion
 from ..ragdoll.fitting.skeleton import Skin
@@ -18,10 +18,10 @@ from . import cast
 from .check.digest import Digest
 from .curves import curves_of
 from .evaluate.dependence import Need, needs
-from .evaluate.recording import Recording
+from .evaluate.recording import Owner, Recording
 from .read.skin import read_skin
 from .timing import frame_rate, key_times
-from .typed import drivers_of, strips_of
+from .typed import drivers_of, skeleton_of, strips_of
 from .write.view import is_switched_off
 
 WORTH_A_DIGEST = 0.03  # seconds of sampling
@@ -122,7 +122,8 @@ def _take_over(scene: Scene, recording: Recording, old: Recording, rig: Object) 
     """Its motion from the `old` recording, and its settings from their keys."""
     recording.matrices[rig], recording.poses[rig] = old.matrices[rig], old.poses[rig]
     curves, times = {c.data_path: c for c in curves_of(rig)}, key_times(scene, recording.frames)
-    for owner in (rig, rig.data):
+    owners: list[Owner] = [rig, skeleton_of(rig)]
+    for owner in owners:
         for path in recording.values[owner]:
             if SETTING.search(path):
                 recording.values[owner][path] = _played(rig, curves[path], times)
@@ -138,10 +139,10 @@ def _played(rig: Object, curve: FCurve, times: Array) -> list[object]:
     if curve.mute or curve.is_empty or (curve.group and curve.group.mute):
         return [getattr(group, name)] * len(times)
     values = np.array([curve.evaluate(time) for time in times.tolist()])
-    if field.type == "ENUM":
+    if isinstance(field, EnumProperty):
         names = {item.value: item.identifier for item in field.enum_items}
         return [names.get(int(value), "") for value in values]
-    if field.type == "BOOLEAN":
+    if not isinstance(field, FloatProperty | IntProperty):
         return list((values > 1 - 1e-7).tolist())
     values = values.clip(field.hard_min, field.hard_max)
     return list((values if field.type == "FLOAT" else values.astype(int)).tolist())

@@ -1,6 +1,6 @@
 """Parts of Blender's data, without the `None` and the unions that its stubs allow everywhere."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 import bpy
 from bpy.types import Action, AnimData, Armature, Object, PoseBone
@@ -12,8 +12,20 @@ if TYPE_CHECKING:
     Animated = Object | Scene | NodeTree | Texture | Data
     PoseBones = bpy.types.bpy_prop_collection[PoseBone]
     Struct = bpy.types.bpy_struct[None]
+    Curves = bpy.types.ActionChannelbagFCurves  # or on Blender 4.3, those of an action
 else:
     Animated, PoseBones, Struct = bpy.types.ID, bpy.types.bpy_prop_collection, bpy.types.bpy_struct
+    Curves = bpy.types.bpy_prop_collection
+
+EulerOrder = Literal["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
+
+_Value = TypeVar("_Value")
+
+
+def present(value: _Value | None) -> _Value:
+    """What Blender has just made, or what is known to be there."""
+    assert value is not None
+    return value
 
 
 def bones_of(armature: Object) -> PoseBones:

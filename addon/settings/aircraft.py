@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import Any
 
 import bpy
 
@@ -17,19 +16,19 @@ _AXES = [
 ]
 
 
-def _rate(name: str, tip: str, degrees: float) -> Any:
+def _rate(name: str, tip: str, degrees: float) -> object:
     return angle(f"{name}/s", tip, degrees, min=math.radians(0.1), max=20 * math.pi)
 
 
-def _small_angle(name: str, tip: str, degrees: float) -> Any:
+def _small_angle(name: str, tip: str, degrees: float) -> object:
     return angle(name, tip, degrees, min=0.0, step=5, precision=3)
 
 
-def _gain(name: str, tip: str, default: float) -> Any:
+def _gain(name: str, tip: str, default: float) -> object:
     return number(name, tip, default, min=0.0, max=1000.0, soft_max=5.0)
 
 
-def _stick(name: str, tip: str) -> Any:
+def _stick(name: str, tip: str) -> object:
     tip += ". While the trigger is held, moving it trims the aim instead"
     return number(name, tip, 0.0, min=-1.0, max=1.0, subtype="FACTOR", keyable=True)
 
@@ -42,7 +41,7 @@ def _is_part(target: "TargetSettings", candidate: bpy.types.Object) -> bool:
     return bool(target.object) and candidate in target.object.children_recursive
 
 
-def _target_choices(settings: Any, _context: object) -> list[tuple[str, str, str]]:
+def _target_choices(settings: "AircraftSettings", _context: object) -> list[tuple[str, str, str]]:
     names = (entry.object.name if entry.object else "" for entry in settings.targets)
     return _numbered(tuple(names))
 
@@ -210,3 +209,9 @@ class AircraftSettings(bpy.types.PropertyGroup):
 
 
 CLASSES = (TargetSettings, AircraftSettings)
+
+
+def aircraft_of(obj: bpy.types.Object) -> AircraftSettings:
+    """`obj.sinew.aircraft`, with its type."""
+    own: AircraftSettings = obj.sinew.aircraft  # type: ignore[attr-defined]
+    return own

@@ -1,14 +1,13 @@
 """`object.sinew.blast`: an empty that throws characters and props outward."""
 
-from typing import Any
-
 import bpy
 
 from .fields import factor, integer, number, switch
 
 
-def _show_radius(settings: Any, _context: bpy.types.Context) -> None:
-    settings.id_data.empty_display_size = settings.radius
+def _show_radius(settings: "BlastSettings", _context: bpy.types.Context) -> None:
+    if isinstance(settings.id_data, bpy.types.Object):
+        settings.id_data.empty_display_size = settings.radius
 
 
 class BlastSettings(bpy.types.PropertyGroup):

@@ -4,23 +4,19 @@ Blender 5 saves an overridden setting only if the linked original has the group 
 an original that was made without Sinew has none. Reading the group creates it, in memory alone.
 """
 
-from typing import Any
-
 import bpy
-
-from . import of
 
 
 def _prepare_originals(_path: object) -> None:
-    blocks: list[Any] = [*bpy.data.objects, *bpy.data.collections, *bpy.data.scenes]
+    blocks: list[bpy.types.ID] = [*bpy.data.objects, *bpy.data.collections, *bpy.data.scenes]
     for block in blocks:
         if original := block.override_library and block.override_library.reference:
             pose = getattr(original, "pose", None)
             for owner in (original, *(pose.bones if pose else ())):
-                _touch(of(owner))
+                _touch(owner.sinew)  # type: ignore[union-attr]
 
 
-def _touch(group: Any) -> None:
+def _touch(group: bpy.types.PropertyGroup) -> None:
     for field in group.bl_rna.properties:
         if field.type == "POINTER" and field.is_runtime:
             inner = getattr(group, field.identifier)

@@ -29,12 +29,12 @@ def bone_chosen(own: PropertyGroup, _context: Context) -> None:
 
 def _references() -> Iterator[tuple[Any, Any]]:
     """Each group of settings that has a `bone`, and the object in which that is."""
-    obj: Any
     for obj in bpy.data.objects:
-        yield obj.sinew.hit, obj.sinew.hit.character
-        yield obj.sinew.hold, obj.sinew.hold.character
-        yield obj.sinew.hold.target, obj.sinew.hold.target.object
-        for target in obj.sinew.aircraft.targets:
+        own = obj.sinew  # type: ignore[attr-defined]
+        yield own.hit, own.hit.character
+        yield own.hold, own.hold.character
+        yield own.hold.target, own.hold.target.object
+        for target in own.aircraft.targets:
             yield target, target.part or target.object
 
 

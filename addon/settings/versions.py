@@ -1,12 +1,11 @@
 """The format version of stored settings, and the migrations that bring old files up to date."""
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
 
 from ..errors import SinewError
-from . import format_2
+from . import format_2, of
 
 Owner = bpy.types.Object | bpy.types.Scene
 
@@ -21,14 +20,14 @@ def current() -> int:
 
 def is_newer(owner: Owner) -> bool:
     """Whether a later Sinew than this one wrote the settings on `owner`."""
-    return bool(_settings(owner).version > current())
+    return bool(of(owner).version > current())
 
 
 def require_current(owner: Owner) -> None:
     """Migrate `owner` if it is old, as when appended from an old file; refuse it if newer."""
     if is_newer(owner):
         raise SinewError(newer_message(owner))
-    settings = _settings(owner)
+    settings = of(owner)
     while 0 < settings.version < current():
         MIGRATIONS[settings.version - 1](owner)
         settings.version += 1
@@ -37,18 +36,14 @@ def require_current(owner: Owner) -> None:
 def stamp(owner: Owner) -> None:
     """Mark the settings on `owner` as being in today's format."""
     require_current(owner)
-    _settings(owner).version = current()
+    of(owner).version = current()
 
 
 def newer_message(owner: Owner) -> str:
     return (
-        f'"{owner.name}" was set up by a newer Sinew (format {_settings(owner).version}; this one'
+        f'"{owner.name}" was set up by a newer Sinew (format {of(owner).version}; this one'
         f" reads up to {current()}), so it is left alone. Update Sinew to work on it"
     )
-
-
-def _settings(owner: Owner) -> Any:
-    return owner.sinew  # type: ignore[union-attr]
 
 
 def _migrate_file(_path: object) -> None:
@@ -65,7 +60,8 @@ def _warn(message: str) -> None:
     manager = bpy.context.window_manager
     if manager and manager.windows and not bpy.app.background:
 
-        def draw(menu: Any, _context: bpy.types.Context) -> None:
+        def draw(menu: bpy.types.UIPopupMenu, _context: bpy.types.Context) -> None:
+            assert menu.layout
             menu.layout.label(text=message)
 
         with bpy.context.temp_override(window=manager.windows[0]):

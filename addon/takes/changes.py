@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import cast as as_type
 
 from bpy.types import FCurve, Object, Scene
 from mathutils import Matrix, Quaternion, Vector
@@ -12,7 +13,7 @@ from .. import settings
 from ..errors import SinewError
 from ..scene import cast
 from ..scene.curves import curves_of, value_at
-from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.evaluate.private_scene import evaluate, scene_for
 from ..scene.read.blasts import blasts_in
 from ..scene.read.character import body_move
 from ..scene.timing import frame_range
@@ -95,7 +96,7 @@ def change_hit(
 ) -> None:
     """Swing the arrow round what it strikes, move it `aside`, and multiply its speed."""
     own = settings.of(hit).hit
-    with backstage(scene, [hit, own.character]) as stage:
+    with scene_for(scene, [hit, own.character]) as stage:
         graph = evaluate(stage, own.frame)
         posed, struck = hit.evaluated_get(graph), own.character.evaluated_get(graph)
         world, space = posed.matrix_world.copy(), _parent_space(posed)
@@ -117,7 +118,7 @@ def change_hit(
 def _vary_blast(scene: Scene, blast: Object, hero: Object, variation: Variation) -> None:
     """Round the compass, it circles `hero`."""
     own = settings.of(blast).blast
-    with backstage(scene, [blast, hero]) as stage:
+    with scene_for(scene, [blast, hero]) as stage:
         graph = evaluate(stage, own.frame)
         posed, body = blast.evaluated_get(graph), hero.evaluated_get(graph)
         world, space = posed.matrix_world.copy(), _parent_space(posed)
@@ -170,13 +171,18 @@ def _curve(owner: Object, path: str) -> FCurve | None:
 
 def _values(owner: Object, path: str) -> list[float]:
     curve = _curve(owner, path)
-    return [key.co.y for key in curve.keyframe_points] if curve else [value_at(owner, path)]
+    return (
+        [key.co.y for key in curve.keyframe_points]
+        if curve
+        else [as_type(float, value_at(owner, path))]
+    )
 
 
 def _change(owner: Object, path: str, change: Callable[[float], float]) -> None:
     """The setting, and each of its keys."""
     group, _, name = path.rpartition(".")
-    if (value := change(value_at(owner, path))) != value_at(owner, path):
+    before = as_type(float, value_at(owner, path))
+    if (value := change(before)) != before:
         setattr(owner.path_resolve(group), name, value)
     if curve := _curve(owner, path):
         for key in curve.keyframe_points:

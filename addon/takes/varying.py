@@ -14,7 +14,7 @@ from ..progress import finish, portion
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast, recipe
 from ..scene.evaluate.edit_mode import out_of_edit_mode
-from ..scene.evaluate.private_scene import backstage, evaluate
+from ..scene.evaluate.private_scene import evaluate, scene_for
 from ..scene.interrupts import uninterrupted
 from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..scene.timing import frame_range, metres_per_unit
@@ -143,7 +143,7 @@ class Target:
         Hips are never on the ground, so height counts only beyond the character's size.
         """
         rig = settings.of(self._source).physics_rig
-        with backstage(self._scene, [rig, self._mark]) as stage:
+        with scene_for(self._scene, [rig, self._mark]) as stage:
             graph = evaluate(stage, frame_range(self._scene)[-1])
             posed, mark = rig.evaluated_get(graph), self._mark.evaluated_get(graph)
             hips = posed.matrix_world @ posed.pose.bones[self._hips].head

@@ -70,7 +70,7 @@ def _auto_key(bone: PoseBone, name: str) -> None:
     scene = typed.context().scene
     assert scene.tool_settings
     curve = scene.tool_settings.use_keyframe_insert_auto and curve_of(bone, name)
-    if curve and not curve.id_data.library:
+    if curve and curve.id_data and not curve.id_data.library:
         insert_key(bone, name, scene.frame_current_final)
 
 

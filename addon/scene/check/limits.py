@@ -1,8 +1,8 @@
 """The most that Sinew takes on. More is refused before any memory is spent on it."""
 
-from typing import Any
+from typing import cast as as_type
 
-from bpy.types import Object
+from bpy.types import ArrayModifier, Mesh, MultiresModifier, Object, SubsurfModifier
 
 from ... import settings
 from ...errors import SinewError
@@ -57,12 +57,13 @@ def require_triangles(collider: Object, count: int) -> None:
         )
 
 
-def _triangles_to_expect(obj: Any) -> int:
-    count: int = len(obj.data.loops) - 2 * len(obj.data.polygons)
+def _triangles_to_expect(obj: Object) -> int:
+    mesh = as_type(Mesh, obj.data)
+    count = len(mesh.loops) - 2 * len(mesh.polygons)
     for modifier in obj.modifiers:
-        if modifier.show_viewport and modifier.type in ("SUBSURF", "MULTIRES"):
+        if modifier.show_viewport and isinstance(modifier, SubsurfModifier | MultiresModifier):
             count *= 4**modifier.levels
-        elif modifier.show_viewport and modifier.type == "ARRAY":
+        elif modifier.show_viewport and isinstance(modifier, ArrayModifier):
             count *= modifier.count if modifier.fit_type == "FIXED_COUNT" else 1
         elif modifier.show_viewport and modifier.type == "DECIMATE":
             return 0  # only evaluating it tells

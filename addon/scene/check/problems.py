@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from typing import cast as as_type
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Mesh, Object, PoseBone, Scene
 
 from ... import settings
 from ...errors import SinewError
@@ -31,6 +32,7 @@ from ..read.holds import fault_of
 from ..read.joint_limits import LIMITS, fit_limits
 from ..read.outside import played_frames
 from ..timing import GRAVITY, frame_range
+from ..typed import Animated, bones_of, owner_of, skeleton_of
 from ..write.carrying import Carriage
 from ..write.result import leftovers, remove_leftover
 from .limits import require_within_limits
@@ -44,7 +46,7 @@ _DEFORMERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "WAVE", "MESH_CACHE", "MESH_SEQU
 @dataclass(frozen=True)
 class Problem:
     text: str
-    object: Any = None
+    object: Any = None  # the survey keeps its `session_uid` instead
     bone: str = ""
     remedy: str = ""  # the label of the button
     fix: Callable[[], object] | None = None
@@ -81,7 +83,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
     return problems
 
 
-def add_floor(scene: Any) -> Any:
+def add_floor(scene: Scene) -> Object:
     """A wide slab to collide with, whose top is at the world's zero."""
     size = max((preview_skeleton(scene, each).size for each in cast.characters(scene)), default=2.0)
     half = 25 * size
@@ -89,13 +91,13 @@ def add_floor(scene: Any) -> Any:
     sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
     mesh = bpy.data.meshes.new("Floor")
     mesh.from_pydata(corners, [], sides)
-    floor: Any = bpy.data.objects.new("Floor", mesh)
-    floor.sinew.is_collider = True
+    floor = bpy.data.objects.new("Floor", mesh)
+    settings.of(floor).is_collider = True
     scene.collection.objects.link(floor)
     return floor
 
 
-def _setting(owner: Any, **values: object) -> Callable[[], None]:
+def _setting(owner: object, **values: object) -> Callable[[], None]:
     def fix() -> None:
         for name, value in values.items():
             setattr(owner, name, value)
@@ -103,16 +105,16 @@ def _setting(owner: Any, **values: object) -> Callable[[], None]:
     return fix
 
 
-def _is_keyed(owner: Any, path: str) -> bool:
+def _is_keyed(owner: Animated, path: str) -> bool:
     return any(curve.data_path == path for curve in curves_of(owner, nla=True))
 
 
-def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
-    if reason := abilities.unavailable(scene.sinew.solver):
+def _of_scene(scene: Scene, characters: list[Object]) -> Iterator[Problem]:
+    if reason := abilities.unavailable(settings.of(scene).solver):
         yield Problem(
             reason,
             remedy=say("Use Blender's Solver"),
-            fix=_setting(scene.sinew, solver="BLENDER"),
+            fix=_setting(settings.of(scene), solver="BLENDER"),
         )
     if any(_is_keyed(scene, path) for path in GRAVITY):
         for obj in cast.originals(scene):
@@ -125,7 +127,7 @@ def _of_scene(scene: Any, characters: list[Any]) -> Iterator[Problem]:
         yield Problem(str(error))
 
 
-def _of_hits(scene: Any) -> Iterator[Problem]:
+def _of_hits(scene: Scene) -> Iterator[Problem]:
     frames = frame_range(scene, allow_empty=True)
     for empty in cast.hits(scene):
         hit = settings.of(empty).hit
@@ -145,18 +147,18 @@ def _of_blasts(scene: Scene) -> Iterator[Problem]:
             yield Problem(text, empty, frame=frame)
 
 
-def _of_timing(scene: Any) -> Iterator[Problem]:
-    if scene.sinew.time_scale != 1 or _is_keyed(scene, "sinew.time_scale"):
+def _of_timing(scene: Scene) -> Iterator[Problem]:
+    if settings.of(scene).time_scale != 1 or _is_keyed(scene, "sinew.time_scale"):
         for obj in cast.originals(scene):
             if settings.of(obj).aircraft.is_aircraft:
                 yield Problem(f'Time Scale does not slow the aircraft "{obj.name}"', obj)
-    if scene.sinew.frames == "CUSTOM" and (baked := frame_range(scene, allow_empty=True)):
+    if settings.of(scene).frames == "CUSTOM" and (baked := frame_range(scene, allow_empty=True)):
         played = played_frames(scene, baked, cast.characters(scene))
         if not (scene.frame_start in played and scene.frame_end in played):
             yield Problem("The scene is too long to play the animation outside the baked frames")
 
 
-def _of_holds(scene: Any) -> Iterator[Problem]:
+def _of_holds(scene: Scene) -> Iterator[Problem]:
     frames = frame_range(scene, allow_empty=True)
     for empty in cast.holds(scene):
         hold = settings.of(empty).hold
@@ -167,21 +169,20 @@ def _of_holds(scene: Any) -> Iterator[Problem]:
             yield Problem(text, empty, frame=hold.first)
 
 
-def _of_colliders(scene: Any) -> Iterator[Problem]:
-    obj: Any
+def _of_colliders(scene: Scene) -> Iterator[Problem]:
     for obj in cast.originals(scene):
-        own = obj.sinew
-        is_bare = obj.type == "MESH" and not (obj.data.polygons or obj.modifiers)
+        own = settings.of(obj)
+        is_bare = isinstance(obj.data, Mesh) and not (obj.data.polygons or obj.modifiers)
         if (own.is_collider or own.is_prop) and is_bare:
             text = f'"{obj.name}" has no faces to collide with'
             fix = _setting(own, is_collider=False, is_prop=False)
             yield Problem(text, obj, "", say("Leave It Out"), fix)
     colliders = cast.colliders(scene)
     included = cast.included_objects(scene) if colliders else set()
-    for obj, own in colliders.items():
+    for obj, marking in colliders.items():
         if obj not in included:
             text = f'"{obj.name}" is in an excluded collection, but is still collided with'
-            yield Problem(text, obj, "", say("Leave It Out"), _setting(own, is_collider=False))
+            yield Problem(text, obj, "", say("Leave It Out"), _setting(marking, is_collider=False))
 
 
 def _of_carriers(scene: Scene) -> Iterator[Problem]:
@@ -197,8 +198,8 @@ def _of_results(scene: Scene) -> Iterator[Problem]:
         yield Problem(text, obj, "", say("Delete It"), partial(remove_leftover, obj))
 
 
-def _beyond_solver(scene: Any) -> Iterator[Problem]:
-    own, found = scene.sinew, []
+def _beyond_solver(scene: Scene) -> Iterator[Problem]:
+    own, found = settings.of(scene), []
     if abilities.why_not(own.solver, "DEFORMING_COLLIDERS"):
         text = '"{name}" may deform, which this solver cannot follow'
         found += [(text, obj) for obj in cast.colliders(scene) if _deforms(obj)]
@@ -212,7 +213,7 @@ def _beyond_solver(scene: Any) -> Iterator[Problem]:
         )
 
 
-def _deforms(obj: Any) -> bool:
+def _deforms(obj: Object) -> bool:
     """As far as can be told without playing the shot."""
     keys = getattr(obj.data, "shape_keys", None)
     is_moved = any(part.type in _DEFORMERS and part.show_viewport for part in obj.modifiers)
@@ -222,16 +223,16 @@ def _deforms(obj: Any) -> bool:
 
 
 def _of_character(
-    scene: Any, armature: Any, measure: Callable[[Object], Measures]
+    scene: Scene, armature: Object, measure: Callable[[Object], Measures]
 ) -> Iterator[Problem]:
-    own, name = armature.sinew, armature.name
+    own, name = settings.of(armature), armature.name
     try:
         require_current(armature)
         measures = measure(armature)
     except SinewError as error:
         yield Problem(str(error), armature)
         return
-    if armature.data.pose_position == "REST":
+    if skeleton_of(armature).pose_position == "REST":
         text = f'"{name}" is in Rest Position, so its animation does not play'
         fix = _setting(armature.data, pose_position="POSE")
         yield Problem(text, armature, "", say("Use Pose Position"), fix)
@@ -251,9 +252,9 @@ def _of_character(
     if can_fall and has_gravity and not (hangs or _has_ground(scene, measures.path)):
         text = f'"{name}" can fall, but has nothing to land on'
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
-    for bone in (bone for bone in armature.pose.bones if bone.sinew.is_body):
+    for bone in (bone for bone in bones_of(armature) if settings.of(bone).is_body):
         yield from _of_body(armature, bone)
-        if bone.name in measures.used and bone.sinew.joint != "FREE":
+        if bone.name in measures.used and settings.of(bone).joint != "FREE":
             yield from _of_joint(scene, bone, measures.used[bone.name])
 
 
@@ -281,17 +282,18 @@ def _has_ground(scene: Scene, path: Array) -> bool:
     return False
 
 
-def _of_body(armature: Any, bone: Any) -> Iterator[Problem]:
-    own, name = bone.sinew, bone.name
+def _of_body(armature: Object, bone: PoseBone) -> Iterator[Problem]:
+    own, name = settings.of(bone), bone.name
     is_mode_keyed = own.pin_target and _is_keyed(armature, f"{bone.path_from_id()}.sinew.mode")
     if own.pin_target and own.mode != "PINNED" and not is_mode_keyed:
         text = f'"{name}" has an object to hold on to, but is not pinned'
         yield Problem(text, armature, name, say("Pin It"), _setting(own, mode="PINNED"))
 
 
-def _of_joint(scene: Scene, bone: Any, angles: Array) -> Iterator[Problem]:
-    own, armature = bone.sinew, bone.id_data
-    fitted, fields = json.loads(own.fitted or "{}"), own.bl_rna.properties
+def _of_joint(scene: Scene, bone: PoseBone, angles: Array) -> Iterator[Problem]:
+    own, armature = settings.of(bone), owner_of(bone)
+    fitted = json.loads(own.fitted or "{}")
+    fields = as_type(dict[str, bpy.types.FloatProperty], own.bl_rna.properties)
     automatic = {name: fitted.get(name, fields[name].default) for pair in LIMITS for name in pair}
     edited = {name for name, value in automatic.items() if abs(getattr(own, name) - value) > _SAME}
     for (least, most), used in zip(

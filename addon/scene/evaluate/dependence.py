@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from typing import cast as as_type
 
 import bpy
 from bpy.types import ID, Object, Scene
 
 from ... import settings
 from ..curves import animated_paths
+from ..typed import Animated
 
 _SIMULATIONS = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT"}
 _CLOCKS = {
@@ -52,12 +54,13 @@ def changing(objects: Iterable[Object]) -> set[Object]:
             waiting = {each for block in waiting for each in inputs.get(block, ())} - below
             waiting -= {obj.parent}
         is_keyed = not animated_paths(obj).issubset(_PLACE)
-        if is_keyed or any(
-            _has_clock(b) or (b != obj and hasattr(b, "animation_data") and animated_paths(b))
-            for b in below
-        ):
+        if is_keyed or any(_has_clock(b) or (b != obj and _is_animated(b)) for b in below):
             found.add(obj)
     return found
+
+
+def _is_animated(block: ID) -> bool:
+    return hasattr(block, "animation_data") and bool(animated_paths(as_type(Animated, block)))
 
 
 def _has_clock(block: ID) -> bool:

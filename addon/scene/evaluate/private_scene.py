@@ -7,24 +7,23 @@ so what depends on those is evaluated in the user's scene after all.
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import cast as as_type
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...progress import Result, finish
 from ...ragdoll.maths.rotation import Array
 from ..cast import shown_layer
 from .dependence import Need, needs
-from .rehearsal import go_to, rehearsal
+from .users_scene import go_to, stepping_through
 
 _NAME = ".Sinew"
 
 
 @contextmanager
-def backstage(
-    scene: bpy.types.Scene, objects: Iterable[bpy.types.Object], need: Need | None = None
-) -> Iterator[Any]:
+def scene_for(scene: Scene, objects: Iterable[Object], need: Need | None = None) -> Iterator[Scene]:
     """Yields a scene in which `evaluate` shows `objects` as `scene` does.
 
     That is `scene` itself if they have a `need` of it, which is worked out unless it is given.
@@ -38,7 +37,7 @@ def backstage(
                 undo.callback(setattr, obj, "hide_viewport", True)
                 obj.hide_viewport = False
         if need:
-            undo.enter_context(rehearsal(scene, objects, in_order=need == Need.HISTORY))
+            undo.enter_context(stepping_through(scene, objects, in_order=need == Need.HISTORY))
             yield scene
             return
         private = bpy.data.scenes.new(_NAME)
@@ -52,25 +51,25 @@ def backstage(
         yield private
 
 
-def need_of(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Need:
+def need_of(scene: Scene, objects: Iterable[Object]) -> Need:
     return max(needs(scene, objects).values(), default=Need.NOTHING)
 
 
-def is_unseen(objects: Iterable[bpy.types.Object], need: Need) -> bool:
-    """Whether `backstage` changes nothing of the user's, who may then work while it stands."""
+def is_unseen(objects: Iterable[Object], need: Need) -> bool:
+    """Whether `scene_for` changes nothing of the user's, who may then work while it stands."""
     return not (need or any(obj.hide_viewport for obj in objects))
 
 
 def staged(
-    scene: bpy.types.Scene,
-    objects: list[bpy.types.Object],
-    work: Callable[[Any], Generator[float, None, Result]],
+    scene: Scene,
+    objects: list[Object],
+    work: Callable[[Scene], Generator[float, None, Result]],
 ) -> Generator[float, None, Result]:
-    """`work` on the scene that `backstage` gives. It pauses only if that `is_unseen`."""
+    """`work` on the scene that `scene_for` gives. It pauses only if that `is_unseen`."""
     need = need_of(scene, objects)
     may_pause = is_unseen(objects, need)
     yield 0.0
-    with backstage(scene, objects, need) as stage:
+    with scene_for(scene, objects, need) as stage:
         if not may_pause:
             return finish(work(stage))
         yield 0.0
@@ -86,7 +85,7 @@ def remove_strays() -> None:
         bpy.data.scenes.remove(scene)
 
 
-def evaluate(stage: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
+def evaluate(stage: Scene, frame: float) -> Depsgraph:
     layer = shown_layer(stage)
     # `frame_set` has every window redrawn, but only it makes a graph, or goes before frame 0.
     if not bpy.app.background and stage.name.startswith(_NAME) and layer.depsgraph and frame >= 0:
@@ -94,49 +93,54 @@ def evaluate(stage: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
         layer.depsgraph.update()
     else:
         go_to(stage, frame)
-    graph: Any = layer.depsgraph
-    return graph  # type: ignore[no-any-return]
+    assert layer.depsgraph
+    return layer.depsgraph
 
 
-def read_array(collection: Any, name: str, width: int, kind: type = np.float32) -> Array:
+def read_array(collection: object, name: str, width: int, kind: type = np.float32) -> Array:
     """(items, width): one property of every item."""
-    values: Array = np.empty(len(collection) * width, kind)
-    collection.foreach_get(name, values)
+    items = as_type("bpy.types.bpy_prop_collection[object]", collection)
+    values: Array = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
     return values.reshape(-1, width)
 
 
-def read_matrices(collection: Any, name: str) -> Array:
+def read_matrices(collection: object, name: str) -> Array:
     return read_array(collection, name, 16).reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
 
-def read_box(obj: bpy.types.Object) -> Array:
+def read_box(obj: Object) -> Array:
     """(8, 3): the corners of its `bound_box`, in the world."""
     matrix = np.array(obj.matrix_world)
     return np.asarray(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
 
 
-def read_vertices(mesh: Any) -> Array:
+def read_vertices(mesh: Mesh) -> Array:
     if not len(mesh.vertices):
         return np.zeros((0, 3), np.float32)
-    return read_array(mesh.attributes["position"].data, "vector", 3)
+    return read_array(_attribute(mesh, "position"), "vector", 3)
 
 
-def read_triangles(mesh: Any) -> Array:
+def read_triangles(mesh: Mesh) -> Array:
     if not len(mesh.polygons):
         return np.zeros((0, 3), np.int32)
-    corners = read_array(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+    corners = read_array(_attribute(mesh, ".corner_vert"), "value", 1, np.int32)[:, 0]
     if len(corners) == 3 * len(mesh.polygons):
         return corners.reshape(-1, 3)
     return np.asarray(corners[read_array(mesh.loop_triangles, "loops", 3, np.int32)])
 
 
+def _attribute(mesh: Mesh, name: str) -> object:
+    return mesh.attributes[name].data  # type: ignore[attr-defined]
+
+
 @contextmanager
-def mesh_of(obj: Any) -> Iterator[Any]:
+def mesh_of(obj: Object) -> Iterator[Mesh]:
     """The mesh of an evaluated object of any geometric type."""
-    if obj.type == "MESH":
+    if isinstance(obj.data, Mesh):
         yield obj.data
         return
     try:
-        yield obj.to_mesh()
+        yield as_type(Mesh, obj.to_mesh())
     finally:
         obj.to_mesh_clear()

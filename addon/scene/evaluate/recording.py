@@ -5,17 +5,19 @@ import re
 import time
 from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from copy import copy
-from typing import Any
 
 import numpy as np
-from bpy.types import Object, PoseBone, Scene
+from bpy.types import Armature, Depsgraph, Object, PoseBone, Scene
 
 from ...errors import SinewError
 from ...progress import portion
 from ...ragdoll.maths.rotation import Array
 from ..curves import animated_paths, value_at
+from ..typed import bones_of, skeleton_of
 from .dependence import Need, needs
-from .private_scene import backstage, evaluate, is_unseen, mesh_of, read_matrices, read_vertices
+from .private_scene import evaluate, is_unseen, mesh_of, read_matrices, read_vertices, scene_for
+
+Owner = Object | Scene | Armature
 
 _WANTED = re.compile(r"(^|\]\.)(sinew\.(hit\.)?\w+|bbone_\w+|field\.strength|rigid_body\.\w+)$")
 _MAX_VERTEX_FRAMES = 100_000_000  # of one deforming collider: 1.2 GB
@@ -33,28 +35,29 @@ class Recording:
         frames: Sequence[int],
         objects: Iterable[Object],
         soft: Iterable[Object] = (),
-        more: Mapping[Any, Iterable[str]] | None = None,
+        more: Mapping[Owner, Iterable[str]] | None = None,
     ) -> None:
         more = more or {}
         objects = [*objects, *(owner for owner in more if isinstance(owner, Object))]
         self.frames = frames
-        self.matrices: dict[Any, Array] = {obj: np.empty((len(frames), 4, 4)) for obj in objects}
-        self.poses: dict[Any, Array] = {
+        self.matrices: dict[Object, Array] = {obj: np.empty((len(frames), 4, 4)) for obj in objects}
+        self.poses: dict[Object, Array] = {
             obj: np.empty((len(frames), len(obj.pose.bones), 4, 4))
             for obj in self.matrices
             if obj.pose
         }
         # A mesh's vertices on the frames where they change.
         self.vertices: dict[Object, dict[int, Array]] = {obj: {} for obj in soft}
-        self.values: dict[Any, dict[str, list[Any]]] = {
+        self.values: dict[Owner, dict[str, list[object]]] = {
             owner: {path: [None] * len(frames) for path in _wanted(owner, more.get(owner, ()))}
-            for owner in (*self.matrices, *(obj.data for obj in self.poses), *more)
+            for owner in (*self.matrices, *(skeleton_of(obj) for obj in self.poses), *more)
         }
         self.digests: dict[Object, str] = {}  # of what moves each, where that has been worked out
 
     def of(self, obj: Object, count: int | None = None) -> "Recording":
         """Of `obj` alone, on all the frames or on the first `count`."""
-        part, owners = copy(self), [obj, obj.data] if obj in self.poses else [obj]
+        part = copy(self)
+        owners: list[Owner] = [obj, skeleton_of(obj)] if obj in self.poses else [obj]
         part.frames, part.vertices = self.frames[:count], {}
         part.matrices = {obj: self.matrices[obj][:count]}
         part.poses = {obj: self.poses[obj][:count]} if obj in self.poses else {}
@@ -66,7 +69,7 @@ class Recording:
     ) -> Generator[float, None, None]:
         """All but the `known`. Yields about every `patience` seconds, with the scene as it was."""
         wanted = [obj for obj in self.matrices if obj not in known]
-        found: dict[Any, Need] = needs(scene, wanted) if wanted else {}
+        found: dict[Owner, Need] = dict(needs(scene, wanted).items()) if wanted else {}
         found |= {scene: Need.SCENE} if self.values.get(scene) else {}
         apart = [owner for owner, need in found.items() if not need]
         bound = [owner for owner, need in found.items() if need]
@@ -78,12 +81,12 @@ class Recording:
             yield from portion(work, number / len(groups), (number + 1) / len(groups))
 
     def _play(
-        self, scene: Scene, owners: list[Any], need: Need, patience: float
+        self, scene: Scene, owners: list[Owner], need: Need, patience: float
     ) -> Generator[float, None, None]:
-        objects, row = [owner for owner in owners if owner in self.matrices], 0
+        objects, row = [owner for owner in owners if isinstance(owner, Object)], 0
         if patience < math.inf and is_unseen(objects, need):
             yield 0.0
-            with backstage(scene, objects, need) as stage:
+            with scene_for(scene, objects, need) as stage:
                 for row, frame in enumerate(self.frames):
                     yield row / len(self.frames)
                     self._read(evaluate(stage, frame), row, owners)
@@ -91,7 +94,7 @@ class Recording:
             return
         patience *= _LONGER
         while row < len(self.frames):
-            with backstage(scene, objects, need) as stage:
+            with scene_for(scene, objects, need) as stage:
                 self._read(evaluate(stage, self.frames[row]), row, owners)
                 deadline = time.perf_counter() + patience
                 while (row := row + 1) < len(self.frames) and time.perf_counter() < deadline:
@@ -107,20 +110,21 @@ class Recording:
         value = np.asarray((bone or obj).path_resolve(path))
         return np.full((len(self.frames), *value.shape), value)
 
-    def _read(self, graph: Any, row: int, owners: list[Any]) -> None:
+    def _read(self, graph: Depsgraph, row: int, owners: list[Owner]) -> None:
         for owner in owners:
             evaluated = owner.evaluated_get(graph)
             self._read_values(owner, evaluated, row)
-            if owner in self.matrices:
-                self.matrices[owner][row] = evaluated.matrix_world
+            if not (isinstance(owner, Object) and isinstance(evaluated, Object)):
+                continue
+            self.matrices[owner][row] = evaluated.matrix_world
             if owner in self.poses:
-                self.poses[owner][row] = read_matrices(evaluated.pose.bones, "matrix")
-                self._read_values(owner.data, owner.data.evaluated_get(graph), row)
+                self.poses[owner][row] = read_matrices(bones_of(evaluated), "matrix")
+                self._read_values(skeleton_of(owner), skeleton_of(owner).evaluated_get(graph), row)
             if owner in self.vertices:
                 with mesh_of(evaluated) as mesh:
                     self._keep_if_changed(owner, self.vertices[owner], row, read_vertices(mesh))
 
-    def _read_values(self, owner: Any, evaluated: Any, row: int) -> None:
+    def _read_values(self, owner: Owner, evaluated: Owner, row: int) -> None:
         for path, track in self.values[owner].items():
             track[row] = value_at(evaluated, path)
 
@@ -140,12 +144,12 @@ class Recording:
             track[row] = now
 
 
-def _wanted(owner: Any, more: Iterable[str]) -> set[str]:
+def _wanted(owner: Owner, more: Iterable[str]) -> set[str]:
     paths = (path for path in animated_paths(owner) if _WANTED.search(path) or path in more)
     return {path for path in paths if _resolves(owner, path)}
 
 
-def _resolves(owner: Any, path: str) -> bool:
+def _resolves(owner: Owner, path: str) -> bool:
     try:
         owner.path_resolve(path)
     except ValueError:  # keys of a bone that is gone

@@ -18,9 +18,10 @@ from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.shot import Character
 from ..curves import assign, channels, curves_of
-from ..evaluate.private_scene import backstage, evaluate
+from ..evaluate.private_scene import evaluate, scene_for
 from ..evaluate.recording import Recording
-from ..write.armature_copy import made_local
+from ..typed import animation_of, bones_of
+from ..write.armature_copy import local_copy
 from .skeleton import require_usable
 
 _LONGEST = 10_000  # frames
@@ -57,11 +58,11 @@ def sample_action(
             f'The action "{action.name}" of "{armature.name}" is longer than {_LONGEST:,} frames.'
             " Give it a shorter manual frame range"
         )
-    with _stand_in(scene, armature, action) as (double, space):
-        recording = Recording(range(first, max(last, first + 1) + 1), [double])
+    with _stand_in(scene, armature, action) as (copy, space):
+        recording = Recording(range(first, max(last, first + 1) + 1), [copy])
         finish(recording.record(scene))
-        bones = recording.poses[double][:, ragdoll.tree.bones]
-        matrices = space @ recording.matrices[double][:, None] @ bones
+        bones = recording.poses[copy][:, ragdoll.tree.bones]
+        matrices = space @ recording.matrices[copy][:, None] @ bones
     labels = [f'The bone "{bone}" in the action "{action.name}"' for bone in ragdoll.bodies.names]
     require_usable(matrices, recording, labels)
     poses = Pose.of(matrices)
@@ -71,31 +72,31 @@ def sample_action(
 @contextmanager
 def _stand_in(scene: Scene, armature: Object, action: Action) -> Iterator[tuple[Object, Array]]:
     """A copy that plays only `action` and has no parent, and the space in which it then stands."""
-    double = made_local(armature.copy())
+    copy = local_copy(armature)
     try:
-        with backstage(scene, [double]) as private:
-            start = double.evaluated_get(evaluate(private, scene.frame_start))
+        with scene_for(scene, [copy]) as private:
+            start = copy.evaluated_get(evaluate(private, scene.frame_start))
             world, basis = np.array(start.matrix_world), start.matrix_basis.copy()
         # Its own animation has left it in the pose of whatever frame the user is on.
-        animated = _keyed_bones(curves_of(double, nla=True))
-        for bone in double.pose.bones:
+        animated = _keyed_bones(curves_of(copy, nla=True))
+        for bone in bones_of(copy):
             if bone.path_from_id() in animated:
                 bone.matrix_basis = Matrix()
-        double.parent, double.matrix_basis = None, basis
-        double.constraints.clear()
-        animation = double.animation_data_create()
+        copy.parent, copy.matrix_basis = None, basis
+        copy.constraints.clear()
+        animation = animation_of(copy)
         animation.use_tweak_mode = animation.use_nla = False
         animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
-        assign(double, action)
+        assign(copy, action)
         keyed = _keyed_bones([curve for curves in channels(action) for curve in curves])
-        if not any(bone.path_from_id() in keyed for bone in double.pose.bones):
+        if not any(bone.path_from_id() in keyed for bone in bones_of(copy)):
             raise SinewError(
                 f'The action "{action.name}" moves no bone of "{armature.name}".'
                 " Choose an action that was made for this rig"
             )
-        yield double, world @ np.linalg.inv(basis)
+        yield copy, world @ np.linalg.inv(np.array(basis))
     finally:
-        bpy.data.objects.remove(double)
+        bpy.data.objects.remove(copy)
 
 
 def _keyed_bones(curves: list[bpy.types.FCurve]) -> set[str]:

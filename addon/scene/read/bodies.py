@@ -1,11 +1,12 @@
 """Between the settings on bones and the ragdoll that they describe."""
 
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import cast as as_type
 
 import numpy as np
 from bpy.types import Object, PoseBone, Scene
 from mathutils import Euler, Quaternion
+from numpy.typing import ArrayLike
 
 from ... import settings
 from ...errors import SinewError
@@ -21,17 +22,18 @@ from ...ragdoll.maths.rotation import Array
 from ..check.limits import require_bones
 from ..evaluate.recording import Recording
 from ..timing import frame_range
+from ..typed import PoseBones
 from .skeleton import read_skeleton
 
 _LOOKS = 25
 _LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
 
 
-def pose_bones(armature: Object) -> Any:
+def pose_bones(armature: Object) -> PoseBones:
     if armature is None or armature.type != "ARMATURE":
         name = f'"{armature.name}" is not an armature' if armature else "There is no armature"
         raise SinewError(f"{name}. Select the character's armature")
-    return armature.pose.bones if armature.pose else ()
+    return armature.pose.bones if armature.pose else as_type(PoseBones, ())
 
 
 def preview_skeleton(scene: Scene, armature: Object, frames: Sequence[int] = ()) -> Skeleton:
@@ -84,7 +86,7 @@ def read_joint(bone: PoseBone, matrix: Array) -> Joint:
     return joint.mirrored() if handedness(matrix) < 0 else joint
 
 
-def joint_settings(joint: Joint, matrix: Array) -> dict[str, Any]:
+def joint_settings(joint: Joint, matrix: Array) -> dict[str, ArrayLike]:
     """The settings from which `read_joint` makes `joint`, but for its offset."""
     joint = joint.mirrored() if handedness(matrix) < 0 else joint
     limits = zip(np.ravel(_LIMITS).tolist(), joint.limits.ravel().tolist(), strict=True)

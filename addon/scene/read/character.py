@@ -1,10 +1,9 @@
 """Reads the keyable settings of a character or a prop into what a solver needs."""
 
 from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PoseBone
 
 from ... import settings
 from ...errors import SinewError
@@ -158,7 +157,9 @@ def body_move(arrow: Object, scale: float = 1.0) -> Pose:
     return Pose(stored[:3] * scale, rot.unit(stored[3:]))
 
 
-def _controls(armature: Object, bones: list[Any], recording: Recording, fps: float) -> Controls:
+def _controls(
+    armature: Object, bones: list[PoseBone], recording: Recording, fps: float
+) -> Controls:
     def tracks(name: str) -> Array:
         return np.stack([recording.track(armature, f"sinew.{name}", bone) for bone in bones], 1)
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import ChildOfConstraint, CopyTransformsConstraint, Object, Scene
 
 from ... import settings
 from ...errors import SinewError
@@ -16,7 +15,7 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.holds import Hold
 from ...ragdoll.model.shot import Character
 from .. import cast
-from ..evaluate.private_scene import backstage, evaluate, mesh_of, read_triangles, read_vertices
+from ..evaluate.private_scene import evaluate, mesh_of, read_triangles, read_vertices, scene_for
 from ..evaluate.recording import Recording
 from .character import pose_of
 
@@ -27,7 +26,8 @@ def held_by(empty: Object) -> tuple[Object, str]:
     """The object and bone that a hold takes. A part of a character or a prop stands for that."""
     target = settings.of(empty).hold.target
     obj, bone = cast.source_of(target.object), target.bone
-    part, its_bone, seen = obj, bone, set()
+    part: Object | None = obj
+    its_bone, seen = bone, set()
     while part and part not in seen:
         if settings.of(part).is_character or settings.of(part).is_prop:
             return part, its_bone if part.pose else ""
@@ -36,10 +36,14 @@ def held_by(empty: Object) -> tuple[Object, str]:
     return obj, bone if obj.pose else ""
 
 
-def _carrier(obj: Any) -> tuple[Any, str]:
+def _carrier(obj: Object) -> tuple[Object | None, str]:
     """The object and the bone on which `obj` hangs, if any."""
     for tie in obj.constraints:
-        if tie.type in ("CHILD_OF", "COPY_TRANSFORMS") and tie.target and tie.influence > 0.5:
+        if (
+            isinstance(tie, ChildOfConstraint | CopyTransformsConstraint)
+            and tie.target
+            and tie.influence > 0.5
+        ):
             return tie.target, tie.subtarget
     if skeleton := obj.find_armature():
         return skeleton, ""
@@ -203,7 +207,7 @@ def surface_of(scene: Scene, obj: Object, frame: int) -> Array:
     if obj.type not in cast.GEOMETRY:
         return np.zeros((0, 3, 3))
     with (
-        backstage(scene, [obj]) as stage,
+        scene_for(scene, [obj]) as stage,
         mesh_of(obj.evaluated_get(evaluate(stage, frame))) as mesh,
     ):
         return read_vertices(mesh)[read_triangles(mesh)] if mesh else np.zeros((0, 3, 3))

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
@@ -11,6 +10,7 @@ from ... import settings
 from ...errors import SinewError
 from ...ragdoll.fitting.cloth import ClothChoices, with_cloth
 from ...ragdoll.model.shot import Character
+from ...settings.bone import BoneSettings
 from .. import cast
 from .bodies import pose_bones
 from .joint_limits import LIMITS
@@ -40,7 +40,7 @@ def with_soft_parts(armature: Object, character: Character) -> Character:
 def with_ignored(scene: Scene, source: Object, character: Character) -> Character:
     whole = settings.of(source).ignore
     owns = [None] if character.prop else _body_settings(source, character)
-    chosen = [set(filter(None, (whole, own and own.ignore))) for own in owns]
+    chosen = [set(filter(None, (whole, own.ignore if own else None))) for own in owns]
     members = {each: _members(scene, each) - {source.name} for each in set().union(*chosen)}
     names = [set().union(*(members[each] for each in own)) for own in chosen]
     ignored = {
@@ -57,11 +57,11 @@ def _members(scene: Scene, collection: Collection) -> set[str]:
     return {obj.name for obj in (*objects, *wearers)}
 
 
-def _body_settings(armature: Object, character: Character) -> list[Any]:
+def _body_settings(armature: Object, character: Character) -> list[BoneSettings]:
     return [settings.of(pose_bones(armature)[name]) for name in character.bodies.names]
 
 
-def _has_own_limits(own: Any) -> bool:
+def _has_own_limits(own: BoneSettings) -> bool:
     fitted = json.loads(own.fitted or "{}")
     limits = [name for pair in LIMITS for name in pair]
     return own.joint != fitted.get("joint") or not np.allclose(

@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -21,7 +20,7 @@ from ...ragdoll.planning.cast import on_its_ground, on_its_way
 from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
-from ..evaluate.recording import Recording
+from ..evaluate.recording import Owner, Recording
 from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from ..write.carrying import Carriage
@@ -70,7 +69,8 @@ def read_shot(
     targets += [*holds, *(obj for obj in held if obj not in (*armatures, *props))]
     sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *blasts, *targets]
     carriage = Carriage(sources, [*sources, *scenery], flown or {}, held, {*fields, *blasts})
-    more: dict[Any, Iterable[str]] = {scene: GRAVITY, **carriage.paths}
+    more: dict[Owner, Iterable[str]] = {scene: GRAVITY}
+    more |= carriage.paths.items()
     recorded = [*sources, *scenery, *paths_of(armatures)]
     animated = Recording(frames, recorded, filter(may_deform, colliders), more)
     yield from record_changes(scene, animated, patience)

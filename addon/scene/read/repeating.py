@@ -16,9 +16,10 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.planning.travel.repeat import best_loop, joined, reposed
 from .. import cast
 from ..clips import Span, clip_span, is_cycle, object_curves, span_of
-from ..evaluate.recording import Recording
+from ..evaluate.recording import Owner, Recording
 from ..resampling import record_changes
 from ..timing import frame_rate
+from ..typed import skeleton_of
 from .bodies import pose_bones
 from .skeleton import is_usable, skeleton_steps
 
@@ -84,7 +85,8 @@ def played_skeleton(
     played.matrices = {source: clip.matrices[source][rows]}
     played.poses = {source: clip.poses[source][rows]}
     skeleton = yield from skeleton_steps(scene, source, played)
-    for owner in (source, source.data):
+    owners: list[Owner] = [source, skeleton_of(source)]
+    for owner in owners:
         for path in (path for path in clip.values[owner] if ".bbone_" in path):
             animated.values[owner][path] = [clip.values[owner][path][row] for row in rows]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -38,7 +37,7 @@ def skeleton_steps(
             source.name, ("",), np.array([-1]), placement[:1], placement[:, None], skin, {}
         )
 
-    bones: list[Any] = [bone.bone for bone in source.pose.bones]
+    bones = [bone.bone for bone in source.pose.bones]
     names = tuple(bone.name for bone in bones)
     index = {name: row for row, name in enumerate(names)}
     parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])

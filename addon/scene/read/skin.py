@@ -3,11 +3,10 @@
 from collections.abc import Generator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import bmesh
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...ragdoll.fitting.skeleton import Skin, extent, spread
 from ...ragdoll.fitting.weights import Weights
@@ -73,7 +72,7 @@ def _look_at(
     return Skin(np.array(list(looks)), points, area / area.sum(), weights)
 
 
-def _world_points(obj: Object, graph: Any) -> Array:
+def _world_points(obj: Object, graph: Depsgraph) -> Array:
     evaluated = obj.evaluated_get(graph)
     matrix = np.array(evaluated.matrix_world)
     with mesh_of(evaluated) as mesh:
@@ -93,7 +92,7 @@ def _thinned(points: Array, triangles: Array, size: float) -> tuple[Array, Array
 
 
 def _weights(
-    obj: Object, mesh: Any, chosen: Array, source: Object, bones: dict[str, int]
+    obj: Object, mesh: Mesh, chosen: Array, source: Object, bones: dict[str, int]
 ) -> tuple[Array, Array, Array]:
     """For each pair of a row in `chosen` and a bone that moves it: the row, bone and weight."""
     rows, movers, values = np.zeros(0, int), np.zeros(0, int), np.zeros(0)
@@ -114,9 +113,9 @@ def _weights(
     )
 
 
-def _group_entries(mesh: Any, chosen: Array) -> Array:
+def _group_entries(mesh: Mesh, chosen: Array) -> Array:
     """(3, entries): row in `chosen`, vertex group and weight. BMesh lists them quickest."""
-    edited: Any = bmesh.new()
+    edited = bmesh.new()
     edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
     vertices, layer = edited.verts, edited.verts.layers.deform.verify()
     vertices.ensure_lookup_table()

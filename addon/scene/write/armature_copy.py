@@ -2,23 +2,27 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TypeVar
 
 import bpy
-from bpy.types import Object, Scene
+import numpy as np
+from bpy.types import ID, Armature, Bone, Object, Scene
 
 from ...ragdoll.maths.rotation import Array
 from ..curves import write_keys
 from ..evaluate.dependence import Need
-from ..evaluate.private_scene import backstage
+from ..evaluate.private_scene import scene_for
 from ..evaluate.recording import Recording
+from ..typed import bones_of, skeleton_of
+
+Block = TypeVar("Block", bound=ID)
 
 
 def copy_armature(
-    scene: Scene, source: Any, name: str, shown: Sequence[str]
+    scene: Scene, source: Object, name: str, shown: Sequence[str]
 ) -> Generator[float, None, Object]:
     """Without constraints, drivers or settings, and with only the bones `shown` visible."""
-    data = made_local(source.data.copy())
+    data = local_copy(skeleton_of(source))
     data.name, data.use_fake_user = name, False
     data.animation_data_clear()
     data.pose_position, data.display_type, data.show_names = "POSE", "STICK", False
@@ -27,14 +31,14 @@ def copy_armature(
         bone.inherit_scale = "FULL"
         if bone.bbone_segments > 1:
             _name_handles(bone)
-    rig: Any = bpy.data.objects.new(name, data)
-    with backstage(scene, [rig], Need.NOTHING) as private:
+    rig = bpy.data.objects.new(name, data)
+    with scene_for(scene, [rig], Need.NOTHING) as private:
         yield 0.0
         layer = private.view_layers[0]
         if any(bone.use_connect for bone in data.bones):
             with editing(rig, private) as bones:
-                for bone in bones:
-                    bone.use_connect = False
+                for edited in bones:
+                    edited.use_connect = False
         if rig.pose is None:
             layer.update()
     for collection in list(data.collections_all):
@@ -44,44 +48,47 @@ def copy_armature(
     for bone in data.bones:
         (bodies if bone.name in shown else others).assign(bone)
         bone.hide = False
-    return rig  # type: ignore[no-any-return]
+    return rig
 
 
-def copy_bendy_settings(source: Any, rig: Any, recording: Recording, times: Array) -> None:
+def copy_bendy_settings(source: Object, rig: Object, recording: Recording, times: Array) -> None:
     """Give the bendy bones of `rig` their source's shape, with keys where that is animated."""
     names = [p.identifier for p in bpy.types.PoseBone.bl_rna.properties if not p.is_readonly]
-    for bone in source.pose.bones:
+    for bone in bones_of(source):
         if bone.bone.bbone_segments > 1:
             for name in filter(lambda name: name.startswith("bbone_"), names):
-                setattr(rig.pose.bones[bone.name], name, getattr(bone, name))
-    for original, copy, prefix in ((source, rig, ""), (source.data, rig, "data.")):
+                setattr(bones_of(rig)[bone.name], name, getattr(bone, name))
+    pairs: list[tuple[Object | Armature, Object | Armature]] = [(source, rig)]
+    for original, copy in (*pairs, (skeleton_of(source), skeleton_of(rig))):
         for path, track in recording.values[original].items():
             owner, _, name = path.rpartition(".")
             if name.startswith("bbone_") and len(set(track)) > 1:
-                write_keys(copy.data if prefix else copy, path, times, track)
+                write_keys(copy, path, times, np.array(track))
             elif name.startswith("bbone_"):
-                setattr(copy.path_resolve(prefix + owner), name, track[0])
+                setattr(copy.path_resolve(owner), name, track[0])
 
 
-def made_local(copy: Any) -> Any:
+def local_copy(block: Block) -> Block:
     """A copy of a library override is another override, until it is made local."""
+    copy = block.copy()
+    assert copy
     return copy.make_local(clear_liboverride=True) if copy.override_library else copy
 
 
 @contextmanager
-def editing(rig: Any, private: Scene) -> Iterator[Any]:
+def editing(rig: Object, private: Scene) -> Iterator[bpy.types.ArmatureEditBones]:
     """The edit bones of `rig`, which is in a `private` scene."""
     layer = private.view_layers[0]
     layer.objects.active = rig
     with bpy.context.temp_override(scene=private, view_layer=layer, active_object=rig, object=rig):
         bpy.ops.object.mode_set(mode="EDIT")
         try:
-            yield rig.data.edit_bones
+            yield skeleton_of(rig).edit_bones
         finally:
             bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def _name_handles(bone: Any) -> None:
+def _name_handles(bone: Bone) -> None:
     """Automatic handles are the connected neighbours, which disconnecting would lose."""
     before = bone.parent if bone.use_connect else None
     after = next((child for child in reversed(bone.children) if child.use_connect), None)

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ... import settings
 from ...ragdoll.maths.pose import Pose, compose, decompose
 from ...ragdoll.maths.rotation import Array
 from ..curves import animated_paths
 from ..evaluate.recording import Recording
+from ..typed import bones_of, present
 
 Place = tuple[Object, str]  # an object, and one of its bones or ""
 
@@ -36,7 +36,7 @@ class Carriage:
 
     `flown` has the world matrices of the aircraft in their new flights, (frames, 4, 4).
     Props that are `held` have to be simulated with their holders. Only the `children` among the
-    riders follow the object of an armature. Any other may be what that character stands on.
+    riders follow the object of an armature. Another may be what that character stands on.
     """
 
     def __init__(
@@ -135,9 +135,9 @@ def _anchor(obj: Object) -> Place:
     return obj, min(bodies, key=lambda bone: len(bone.parent_recursive)).name if bodies else ""
 
 
-def _ties(obj: Any, bone: str) -> Iterator[_Tie]:
+def _ties(obj: Object, bone: str) -> Iterator[_Tie]:
     """In the order in which Blender applies them."""
-    holder = obj.pose.bones[bone] if bone else obj
+    holder = bones_of(obj)[bone] if bone else obj
     if bone:
         yield _Tie((obj, holder.parent.name if holder.parent else ""))
     elif obj.parent and obj.parent_type in ("VERTEX", "VERTEX_3"):
@@ -159,13 +159,13 @@ def _place(obj: Object, bone: str) -> Place:
     return obj, bone if obj.pose and bone in obj.pose.bones else ""
 
 
-def _under_vertex(child: Any) -> Place:
+def _under_vertex(child: Object) -> Place:
     """The bone that moves most the vertex to which `child` is parented, or else the mesh."""
-    mesh, index = child.parent, child.parent_vertices[0]
+    mesh, index = present(child.parent), int(np.array(child.parent_vertices)[0])
     armature = mesh.find_armature()
-    if armature and mesh.type == "MESH" and index < len(mesh.data.vertices):
+    if armature and isinstance(mesh.data, Mesh) and index < len(mesh.data.vertices):
         for entry in sorted(mesh.data.vertices[index].groups, key=lambda entry: -entry.weight):
-            if (name := mesh.vertex_groups[entry.group].name) in armature.pose.bones:
+            if (name := mesh.vertex_groups[entry.group].name) in bones_of(armature):
                 return armature, name
     return mesh, ""
 

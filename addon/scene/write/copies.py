@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from itertools import chain
-from typing import cast as as_type
 
 import bpy
 from bpy.types import ID, Camera, Object
@@ -10,7 +9,7 @@ from bpy.types import ID, Camera, Object
 from .. import cast
 from ..curves import remove_action
 from ..read.hanging import blocks_of, targets_of
-from .armature_copy import made_local
+from .armature_copy import local_copy
 
 _OWN = "_sinew_own"  # on the data of a copy that does not share its original's
 
@@ -19,12 +18,12 @@ Made = dict[Object, Object]  # the copy of each original
 
 def unlinked_copy(obj: Object) -> Object:
     """In no scene, and with no settings."""
-    copy = made_local(obj.copy())
+    copy = local_copy(obj)
     for collection in copy.users_collection:  # Blender adds the copy of a rigid body to its world
         collection.objects.unlink(copy)
     copy.use_fake_user = False
     copy.property_unset("sinew")
-    return as_type(Object, copy)
+    return copy
 
 
 def has_own_data(copy: Object) -> bool:
@@ -34,7 +33,7 @@ def has_own_data(copy: Object) -> bool:
 def give_own_data(copy: Object) -> dict[ID, ID]:
     """Returns the new data and shape keys, by the old."""
     assert copy.data
-    shared, data = blocks_of(copy)[1:], made_local(copy.data.copy())
+    shared, data = blocks_of(copy)[1:], local_copy(copy.data)
     data.use_fake_user, data[_OWN] = False, True
     copy.data = data
     return dict(zip(shared, blocks_of(copy)[1:], strict=True))

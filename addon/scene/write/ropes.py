@@ -1,11 +1,11 @@
 """Shows each hold's rope as a keyed curve. A later bake keeps the curve, and replaces its keys."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import cast as as_type
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Curve, Object, Scene
 
 from ... import settings
 from ...ragdoll.maths.rotation import Array
@@ -43,7 +43,7 @@ def shape_ropes(shot: Shot, outcomes: list[CharacterResult], scale: float) -> Ro
 
 def write_ropes(scene: Scene, ropes: Ropes, frames: range) -> None:
     """Those of the scene that are not among them go."""
-    curves: dict[str, Any] = {}
+    curves: dict[str, Object] = {}
     for obj in list(scene.objects):
         hold = settings.of(obj).hold.rope_of
         if hold and hold.name in ropes and hold.name not in curves:
@@ -53,7 +53,7 @@ def write_ropes(scene: Scene, ropes: Ropes, frames: range) -> None:
     for name, (shapes, radius) in ropes.items():
         obj = curves.get(name) or _new_rope(scene, scene.objects[name], radius)
         obj.matrix_basis.identity()
-        curve: Any = obj.data
+        curve = as_type(Curve, obj.data)
         places = np.pad(shapes, ((0, 0), (0, 0), (0, 1)), constant_values=1)
         curve.splines.clear()
         spline = curve.splines.new("NURBS")
@@ -70,7 +70,7 @@ def remove_ropes(holds: Iterable[Object]) -> None:
 
 
 def _new_rope(scene: Scene, hold: Object, radius: float) -> Object:
-    curve: Any = bpy.data.curves.new(f"{hold.name} Rope", "CURVE")
+    curve = bpy.data.curves.new(f"{hold.name} Rope", "CURVE")
     curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius, True
     obj = bpy.data.objects.new(curve.name, curve)
     settings.of(obj).hold.rope_of, obj[_ROPE] = hold, True
@@ -78,8 +78,8 @@ def _new_rope(scene: Scene, hold: Object, radius: float) -> Object:
     return obj
 
 
-def _delete(obj: Any) -> None:
-    curve = obj.data
+def _delete(obj: Object) -> None:
+    curve = as_type(Curve, obj.data)
     bpy.data.objects.remove(obj)
     if not curve.users:
         remove_action(curve)

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import cast as as_type
 
 import bpy
 from bpy.types import Object, Scene
 
 from .. import cast
 from ..curves import curves_of, value_at
+from ..typed import Animated
 
 _starts: dict[Scene, int] = {}  # of the scenes that must be played rather than jumped through
 
 
 @contextmanager
-def rehearsal(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterator[None]:
+def stepping_through(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterator[None]:
     """`objects` are evaluated wherever they are. With `in_order`, `go_to` skips no frame."""
     with ExitStack() as undo:
         undo.enter_context(hand_edits_kept())
@@ -58,25 +59,29 @@ def _first_frame(scene: Scene) -> int:
     return scene.frame_start
 
 
-def _set_by_hand() -> dict[tuple[Any, str], Any]:
+def _set_by_hand() -> dict[tuple[Animated, str], object]:
     """The values that a change of frame overwrites. The user may not have keyed them yet."""
     values = {}
     blocks = [b for b in bpy.data.user_map() if not (isinstance(b, Object) and cast.is_copy(b))]
     owners = {*blocks, *(getattr(block, "node_tree", None) for block in blocks)}
-    for owner in (owner for owner in owners if getattr(owner, "animation_data", None)):
+    for owner in (
+        as_type(Animated, owner) for owner in owners if getattr(owner, "animation_data", None)
+    ):
         for path in {curve.data_path for curve in curves_of(owner, nla=True)}:
             with suppress(ValueError):  # keys of something that is gone
                 values[owner, path] = value_at(owner, path)
     return values
 
 
-def _restore(values: dict[tuple[Any, str], Any]) -> None:
+def _restore(values: dict[tuple[Animated, str], object]) -> None:
     for (owner, path), value in values.items():
         if value_at(owner, path) == value:
             continue
         if path.endswith('"]'):
             start = path.rindex('["')
-            holder = owner.path_resolve(path[:start]) if start else owner
+            holder = as_type(
+                dict[str, object], owner.path_resolve(path[:start]) if start else owner
+            )
             holder[bpy.utils.unescape_identifier(path[start + 2 : -2])] = value
         else:
             prefix, _, name = path.rpartition(".")
