@@ -50,6 +50,7 @@ def build(scene: Scene) -> Report:
     report = api.bake(scene)
 
     predictor = api.predictor_of(fighter)
+    assert predictor
     add_control_surfaces(scene, fighter, _SLATE, predictor)
     add_hud(scene, _add_chase_camera(scene, fighter), fighter, predictor)
     return report

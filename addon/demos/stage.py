@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .. import settings
 from ..scene.curves import writable_channels, write_keys
+from ..scene.typed import present
 from .meshes import Array, Geometry, box, spline
 
 Color = tuple[float, float, float]
@@ -148,4 +149,4 @@ def key_eased(target: Object, data_path: str, keys: dict[int, float], axis: int)
     """Key one axis of a property as an animator would: a few keys, which ease in and out."""
     curve = writable_channels(target).new(data_path, index=axis)
     for frame, value in keys.items():
-        curve.keyframe_points.insert(frame, value).interpolation = "BEZIER"
+        present(curve.keyframe_points.insert(frame, value)).interpolation = "BEZIER"
