@@ -88,13 +88,13 @@ def jolt(character):
     return rot.length(np.diff(character.motion.position, 2, axis=0)).max()
 
 
-def flight(count, riser=RISER):
+def flight(count, riser=RISER, tread=TREAD):
     """Toward -Y, and then a landing. A flight that goes down has the floor before it."""
     depth = 0 if riser > 0 else 1
     steps = [
-        box((0, EDGE - step * TREAD - 10, (step + 1) * riser - 1), (2, 10, 1))
+        box((0, EDGE - step * tread - 10, (step + 1) * riser - 1), (2, 10, 1))
         if riser > 0
-        else box((0, EDGE - step * TREAD + 10, step * riser - 1), (2, 10, 1))
+        else box((0, EDGE - step * tread + 10, step * riser - 1), (2, 10, 1))
         for step in range(count)
     ]
     return [*steps, box((0, 0, depth * count * riser - 1), (40, 40, 1))]
@@ -219,3 +219,13 @@ def test_a_capture_is_repeated_in_whole_strides():
     first, last = best_loop(places, 30)
     assert last - first in (30, 60)
     assert best_loop(places[:61], 30) == (0, 60)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("riser", [0.18, -0.18])
+def test_a_household_staircase_does_not_jerk_its_feet(shots, riser):
+    stairs = flight(8, riser, tread=0.27)
+    character = planned(shots["going"], *stairs)
+    assert jolt(character) < 2 * jolt(shots["going"].characters[0])
+    for sole in soles_in(character, anatomy_of(character), character.motion):
+        assert (sole[..., 2] - Ground(stairs).under(sole + 0.3 * rot.UP).height).min() > -0.005

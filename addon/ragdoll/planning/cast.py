@@ -74,8 +74,7 @@ def _fit(character: Character, ground: Ground, fps: float, may_slow: bool) -> Ch
             continue
         # A cut and a ride on a platform both happen on a given frame, so it must not be late.
         if may_slow and len(frames) == count and ride(walk) is walk and (slow := paced(walk)):
-            character, level = slow, replace(level, motion=slow.motion)
-            walk = walk_on(slow, anatomy, slow.motion, fps, ground, frames)
+            walk, character, level = slow, slow.character, replace(level, motion=slow.motion)
         motion[rows], part = fit_to_ground(walk)
         level.carry[rows], level.falls[rows] = part.carry, part.falls
     if not level.falls.any() and np.array_equal(motion.position, character.motion.position):

@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..maths.rotation import Array
 
 _FIRMNESS = 30.0  # of a bound on an arch, against its bending: it gives a few per cent
+_OVERSHOOT = 1.1
 _MOST_ROUNDS = 30
 
 
@@ -35,11 +36,15 @@ def arch(is_fixed: Array, times: Array, least: Array, width: float) -> Array:
     """The track of least acceleration that is 0 on its fixed rows, and at `least` at `times`.
 
     Times may fall between rows. Further than `width` from where it must rise, it comes back to 0.
+    It goes little higher than the highest of them.
     """
     rows = np.eye(len(is_fixed))[:, ~is_fixed]
     bends = np.diff(rows, 2, axis=0)
     stiffness = bends.T @ bends + rows.T @ rows / width**4
     samples = np.maximum(1 - np.abs(times[:, None] - np.flatnonzero(~is_fixed)), 0)
+    # A bound from above is one from below on the track's negative.
+    samples = np.concatenate([samples, -np.eye(len(stiffness))])
+    least = np.append(least, np.full(len(stiffness), -_OVERSHOOT * least.max()))
     is_bound = least > 0
     for _ in range(_MOST_ROUNDS):
         bound = _FIRMNESS * samples[is_bound].T

@@ -62,6 +62,15 @@ class Profile:
         rises = np.diff(np.interp(ends, self.gone, np.cumsum(steps)), axis=0)[0]
         return np.asarray(rises.sum(0) / np.maximum(np.diff(ends, axis=0)[0].sum(0), 1e-9))
 
+    def descends(self, gone: Array) -> Array:
+        """Whether it is on a flight that goes down, at `gone`."""
+        found = np.zeros(len(gone), bool)
+        for flight in self.flights(np.inf):
+            ends = flight.edges[[0, -1]] + flight.tread * np.array([-0.7, 0.5])
+            if np.diff(np.interp(ends, self.gone, self.heights)) < 0:
+                found |= (gone > ends[0]) & (gone < ends[1])
+        return found
+
     def flights(self, stride: float) -> list[Flight]:
         steps = np.diff(self.heights)
         risers = runs(np.abs(steps) > _RISER * self.length)

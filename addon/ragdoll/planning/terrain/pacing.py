@@ -14,7 +14,6 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import Array
-from ...model.shot import Character
 from ..retiming import retimed
 from ..smoothing import blurred
 from ..standing import flattest
@@ -27,13 +26,14 @@ _LONGEST_STRIDE, _SHORTEST_STRIDE = 2.5, 0.3  # seconds and leg lengths: beyond 
 _ON_STAIRS = 0.8  # share of its cadence
 _ON_TWO, _ON_FOUR = 0.35, 0.55  # and about that of its stride, on so many legs
 _CLIMB = 0.7  # leg lengths that it likes to climb in a stride at most
-_HIGH = 0.4  # leg lengths: it brings both feet onto each step that is higher
+_HIGH = 0.35  # leg lengths: it brings both feet onto each step that is higher
 _GENTLE = (0.06, 0.16)  # rise over run: slopes that it starts to mind, and minds fully
 _SHORTER, _SLOWER = 1.0, 0.4  # for each unit of slope: more steps, and more time for each uphill
 _CHANGE_TIME = 0.12  # seconds of the clip over which its stride changes
 _APPROACH = 0.7  # treads before and after a flight at which its stride has changed
 _RUN_OUT = 3.0  # strides in which it gets back in step with the clip
 _STRETCH = 0.1  # share by which those may be longer than the clip's
+_TOES_FIRST = np.radians(28)  # by which a biped points its feet, going down stairs
 _CALMER = 0.9  # share of a shorter stride by which its arms and feet swing less
 
 
@@ -51,8 +51,8 @@ class _Bout:
         return np.interp(laps, self.laps, self.rows)
 
 
-def paced(walk: Walk) -> Character | None:
-    """Its character with another motion, still on the level floor. None if nothing slows it."""
+def paced(walk: Walk) -> Walk | None:
+    """With another motion and its character, still on the level floor. None if nothing slows it."""
     character, count = replace(walk.character, motion=walk.motion), len(walk.motion)
     gait = Gait.of(character, walk.anatomy, walk.fps, walk.stands, walk.floor)
     if not (bouts := _bouts(gait)):
@@ -93,8 +93,11 @@ def paced(walk: Walk) -> Character | None:
     vigour = 1 - _CALMER * np.maximum(1 - strides, 0)
     rest, feet = _mean_pose(new)
     route = sampled(gait.route, places)
-    motion = stepped(new, Going(route, strides, vigour, grip, rest, feet, np.zeros((count, 3))))
-    return replace(character, motion=motion)
+    pointing = np.interp(places, rows, _TOES_FIRST * profile.descends(gait.gone))
+    pointing = blurred(pointing, _CHANGE_TIME * gait.fps) * (len(walk.legs) == 2)
+    going = Going(route, strides, vigour, grip, rest, feet, np.zeros((count, 3)), pointing * grip)
+    motion, stands = stepped(new, going)
+    return replace(walk, character=replace(character, motion=motion), motion=motion, stands=stands)
 
 
 def _bouts(gait: Gait) -> list[_Bout]:

@@ -13,7 +13,7 @@ from ...maths.limb_ik import arc
 from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
 from ...model.shot import STANDABLE
-from ..smoothing import arch
+from ..smoothing import arch, blurred
 from .footfalls import Footfall
 from .walk import STEP_DOWN, Walk
 
@@ -26,6 +26,10 @@ _STEP_OVER = 0.3  # leg lengths above its footfalls: it does not see anything hi
 _STRIDE = 0.12  # leg lengths that a foot may move between two looks at the ground
 _FEWEST_LOOKS, _MOST_LOOKS = 3, 4  # in a frame
 _ARCH_TIME = 0.15  # seconds before and after an obstacle, in which a foot rises and comes down
+_SWING_TIME = 0.35  # seconds that a swing lasts, about
+_STEP = (0.05, 0.35)  # leg lengths between two footfalls: a foot minds the edge, and does fully
+_WAITS = (0.24, 0.06)  # shares of a swing up a step in which it only rises, and only comes down
+_SHORT = 0.8  # leg lengths: a longer swing has less time to spare
 _LONGEST = 4.0  # seconds: a foot that is off the ground for longer is not taking a step
 
 
@@ -55,6 +59,12 @@ def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
             height, normal = _ground_at(walk, leg, end)
             feet.shifts[end, leg] = (height - walk.floor) * UP
             feet.turns[end, leg] = rot.to_vector(arc(UP, normal))
+            if len(known):  # one that has only begun stays near its footfall
+                near = known[-1] if end else known[0]
+                share = ease(abs(end - near) / walk.fps, 0, _SWING_TIME)
+                hoist = np.broadcast_to(walk.hoist, count)
+                kept = feet.shifts[near, leg] + (hoist[end] - hoist[near]) * UP
+                feet.shifts[end, leg] = kept + (feet.shifts[end, leg] - kept) * share
         known = np.union1d(known, [0, count - 1])
         steps = rot.length(np.diff(ankles[:, leg, :2], axis=0, prepend=ankles[:1, leg, :2]))
         steps += _CREEP * walk.length / walk.fps
@@ -66,7 +76,25 @@ def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
             _filled((shifts[:, 2] - walk.hoist)[:, None], known, steps)[:, 0] + walk.hoist
         )
         feet.turns[:, leg] = _filled(feet.turns[:, leg], known, steps)
+        for swing in runs(~feet.stands[:, leg]):
+            rows = np.arange(max(swing.start - 1, 0), min(swing.stop + 1, count))
+            _round_the_edges(walk, feet, leg, rows)
     return feet
+
+
+def _round_the_edges(walk: Walk, feet: Feet, leg: int, rows: Array) -> None:
+    """On stairs a foot rises before it goes forward, and is over its tread before it comes down."""
+    places = walk.ankles[rows, leg] + feet.shifts[rows, leg]
+    way = (places[-1] - places[0]) * rot.LEVEL
+    normal = rot.rotate(rot.from_vector(feet.turns[rows[[0, -1]], leg].mean(0)), UP)
+    heights = (feet.shifts[:, leg, 2] - walk.hoist)[rows[[0, -1]]]
+    step = (heights[1] - heights[0] + way @ normal / normal[2]) / walk.length  # beyond the slope
+    share = ease(abs(step), *_STEP) * min(_SHORT * walk.length / max(rot.length(way), 1e-9), 1)
+    first, last = share * np.array(_WAITS if step > 0 else _WAITS[::-1])
+    times = np.linspace(0, 1, len(rows))
+    later = blurred(np.interp(times, [first, 1 - last], [0, 1]), len(rows) / 14, keeps_slope=True)
+    for axis in (0, 1):
+        feet.shifts[rows, leg, axis] += np.interp(later, times, places[:, axis]) - places[:, axis]
 
 
 def hanging_from(walk: Walk, feet: Feet, hips: Array) -> Feet:
@@ -104,7 +132,8 @@ def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> A
     look, point = np.nonzero(points[..., 2] - room < tops)
     points, room = points[look, point], room[look, point]
     # Rays before and behind each point keep it from the risers too.
-    aside = walk.ways[before[look]] * _CLEARANCE * walk.length * [[[-1]], [[1]]]
+    margins = np.interp(times, np.arange(len(posed)), _margins(walk, feet, leg))
+    aside = walk.ways[before[look]] * margins[look, None] * [[[-1]], [[1]]]
     starts = (points + aside) * rot.LEVEL + tops[look] * UP
     nearest, hoist = np.round(times).astype(int), walk.hoist + np.zeros(len(posed))
     spots = walk.ground.under(starts, walk.frames[nearest[look]])
@@ -140,6 +169,15 @@ def _ground_at(walk: Walk, leg: int, row: int) -> tuple[float, Array]:
     if spot.is_standable and spot.height > level - STEP_DOWN * walk.length:
         return float(spot.height), spot.normal
     return level, UP
+
+
+def _margins(walk: Walk, feet: Feet, leg: int) -> Array:
+    """(rows,): the room that a foot keeps around it. Next to its footfall it may have little."""
+    places = (walk.ankles[:, leg] + feet.shifts[:, leg]) * rot.LEVEL
+    gone = np.append(0, np.cumsum(rot.length(np.diff(places, axis=0))))
+    since = gone - np.maximum.accumulate(np.where(feet.stands[:, leg], gone, -np.inf))
+    until = np.minimum.accumulate(np.where(feet.stands[:, leg], gone, np.inf)[::-1])[::-1] - gone
+    return np.asarray(np.minimum(np.minimum(since, until) / 4, _CLEARANCE * walk.length))
 
 
 def _tops(walk: Walk, feet: Feet, leg: int) -> Array:

@@ -63,7 +63,7 @@ def travelled(character: Character, travel: Travel, ground: Ground, fps: float) 
     walk = walk_on(character, anatomy, motion, fps, ground, np.arange(count))
     gait = Gait.of(replace(character, motion=motion), anatomy, fps, walk.stands, walk.floor)
     going = _going(gait, travel, ground)
-    motion = stepped(gait, going)
+    motion = stepped(gait, going)[0]
     character = retimed(character, motion, _played_rows(going.stride))
     return replace(character, bodies=admitting(character.bodies, motion))
 
@@ -100,7 +100,7 @@ def _usual(slides: Array) -> Array:
     """The mean of `slides` (slides, 3), without those of a foot that lands or pushes off."""
     middle = np.median(slides, axis=0)
     off = rot.length(slides - middle)
-    return np.asarray(slides[off <= max(np.median(off), rot.length(middle) / 10)].mean(0))
+    return np.asarray(slides[off <= max(np.percentile(off, 25), rot.length(middle) / 10)].mean(0))
 
 
 def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:

@@ -15,6 +15,7 @@ from ..smoothing import covering
 from .gait import Gait, slips, soles_in
 from .timing import Steps, steps_of
 
+_LEFT = np.array([0.0, 1.0, 0.0])  # on a route
 _LEAST_ROLL = 0.35  # share of the clip's lift and roll that the shortest step keeps
 _LIFT = 0.07  # leg lengths by which a foot is lifted at least, in the shortest step
 _CLEAR = 0.035  # and in any step
@@ -36,10 +37,11 @@ class Going:
     rest: Pose  # (frames, bodies) in joint space: the pose that is left at no vigour
     feet: Pose  # (frames, legs): and its feet. Both are as seen from the route
     lean: Array  # (frames, 3): level, and as long as the angle by which the body leans that way
+    pointing: Array | float = 0.0  # radians by which a foot comes down toes first
 
 
-def stepped(gait: Gait, going: Going) -> Pose:
-    """(frames, bodies) in the world."""
+def stepped(gait: Gait, going: Going) -> tuple[Pose, Array]:
+    """The motion (frames, bodies) in the world, and when each foot stands in it (frames, legs)."""
     character, legs = gait.character, gait.anatomy.legs
     joints = going.rest.mix(gait.joints, going.vigour[:, None])
     joints[:, 0] = going.route @ joints[:, 0]
@@ -79,7 +81,8 @@ def stepped(gait: Gait, going: Going) -> Pose:
         over = foot.position[:, 2] - hip[:, 2] + np.sqrt(np.maximum(least**2 - aside**2, 0))
         spare = np.maximum(low - going.route.position[:, 2] - _CLEAR * gait.length, 0)
         foot.position[:, 2] -= np.clip(over, 0, spare) * ease(going.stride, 1, 0.9)
-    return to_world(character.bodies, _reaching(gait, joints, feet))
+    stands = np.stack([steps.stands for steps in timings], 1)
+    return to_world(character.bodies, _reaching(gait, joints, feet)), stands
 
 
 def _foot(gait: Gait, going: Going, index: int, steps: Steps, joints: Pose) -> tuple[Pose, Array]:
@@ -95,6 +98,8 @@ def _foot(gait: Gait, going: Going, index: int, steps: Steps, joints: Pose) -> t
     foot = rest.mix(clip, share)
     ahead = (clip.position - rest.position) * (going.stride * steps.is_under_way)[:, None]
     foot.position[:, :2] = (rest.position + ahead)[:, :2]
+    pitch = rot.from_vector((going.pointing * steps.lands)[:, None] * _LEFT)
+    foot.rotation[:] = rot.multiply(pitch, foot.rotation)
     lows = gait.lows[:, index]
     low = np.interp(steps.rows, np.arange(len(lows)), lows) * share
     low += _LIFT * gait.length * steps.arch * (1 - share)

@@ -23,6 +23,7 @@ class Steps:
     rows: Array  # of the gait, which its foot plays
     stands: Array
     arch: Array  # 0 while it stands, and 1 in the middle of a swing
+    lands: Array  # 1 as it lands, and 0 from the middle of the swing before, and soon after
     is_under_way: Array  # 0 from its last step to its first, and eased to 1 within those
 
 
@@ -54,14 +55,16 @@ def steps_of(gait: Gait, leg: int, route: Pose, stride: Array) -> Steps:
                 break
     own, swings = own[is_kept], swings[is_kept]
 
-    arch = np.zeros(count)
+    arch, lands = np.zeros(count), np.zeros(count)
     for lift, land in swings:
         is_in = (lift < frames) & (frames < land)
         arch[is_in] = np.sin(np.pi * (frames[is_in] - lift) / (land - lift))
+        since = (frames - land) / (land - lift)
+        lands += ease(since, -0.7, -0.1) * ease(since, 0.4, 0)
     rows = frames + (np.interp(frames, swings.ravel(), (own - swings).ravel()) if len(own) else 0)
     is_under_way = np.ones(count)
     for stance in runs(arch == 0):
         if not stride[stance].all():
             away = np.maximum(stance.start - frames, frames - stance[-1])
             is_under_way = np.minimum(is_under_way, ease(away / (_TAKE_UP * usual)))
-    return Steps(rows, arch == 0, arch * is_under_way, is_under_way)
+    return Steps(rows, arch == 0, arch * is_under_way, lands * is_under_way, is_under_way)
