@@ -188,7 +188,9 @@ def test_hike_crosses_the_hill_and_the_stairs_on_its_feet(scene):
         hike.HILL_HEIGHT, abs=0.08
     )
     assert soles[np.abs(y - landing).argmin()] == pytest.approx(hike.STEPS * hike.RISE, abs=0.005)
-    assert walker.departure()[-1] < 0.01
+    speeds = -30 * np.diff(y)
+    assert speeds[np.abs(y[1:] - hike.STAIRS_Y + hike.TREAD).argmin()] < 0.7
+    assert speeds[-1] > 0.9 and soles[-1] == pytest.approx(0, abs=0.005)
     assert walker.knees().min() > 0
 
 

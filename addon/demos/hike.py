@@ -1,4 +1,4 @@
-"""A walk that was made on level ground, in red, crosses a hill and two flights of stairs."""
+"""One cycle of a walk, made on the spot, crosses a hill and two flights of stairs."""
 
 from typing import TYPE_CHECKING
 
@@ -10,17 +10,14 @@ from ..ragdoll.report.report import Report
 from . import motion, stage
 from .mannequin import build_mannequin
 from .meshes import Geometry, prism
-from .rigging import add_animated_twin
 
 if TYPE_CHECKING:
     from bpy.types import Scene
 
-FRAMES = 270
-SPEED = 1.2  # of the walk, in metres a second
+FRAMES, CYCLE = 380, 33
 HILL = (-0.5, -5.3)  # from and to, along Y
 HILL_HEIGHT, WIDTH = 0.55, 2.0
 STAIRS_Y, STEPS, RISE, TREAD, LANDING = -5.7, 4, 0.14, 0.34, 1.3
-LANE = -1.7  # of the red walker
 
 
 def build(scene: "Scene") -> Report:
@@ -30,15 +27,23 @@ def build(scene: "Scene") -> Report:
     stage.add_collider(scene, "Stairs", _stairs())
 
     walker = build_mannequin(scene, "Walker")
-    motion.walk(walker, FRAMES)
-    add_animated_twin(scene, walker, (LANE, 0, 0))
+    motion.walk(walker, CYCLE, in_place=True)
     api.setup(walker, reflexes=True, falls=False)
-    settings.of(walker).keep_timing = True  # it stays abreast of the red one
+    own = settings.of(walker)
+    own.repeat = own.travel = True
+    report = api.bake(scene)
 
     camera = stage.add_camera(scene, (5.4, -2.0, 2.0), (0, -0.1, 1.1), lens=42)
-    frames = np.arange(1, FRAMES + 1)
-    stage.track(camera, frames, np.outer((frames - 1) * SPEED / 30, (0, -1, 0)))
-    return api.bake(scene)
+    stage.constrain(
+        camera,
+        "COPY_LOCATION",
+        target=own.physics_rig,
+        subtarget="hips",
+        use_x=False,
+        use_z=False,
+        use_offset=True,
+    )
+    return report
 
 
 def _hill() -> Geometry:

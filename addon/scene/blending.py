@@ -40,8 +40,7 @@ def blended(
         character = replace(character, controls=controls)
     if (character.controls.blend < 1).any():
         performance = as_shown(character, performance, motion, ground)
-    animated = reading.ragdolls[reading.sources.index(source)].motion
-    steps = stood_on(character, motion, animated, ground.colliders)
+    steps = stood_on(character, motion, (character.level or character).motion, ground.colliders)
     lag = lag_behind(character, performance.lag)
     performance = replace(performance, lag=lag, events=(*performance.events, *steps))
     return CharacterResult(character, performance, motion, frames)

@@ -15,7 +15,10 @@ _SLOPE_TIME = 0.3  # and a biped the slope that it leans to
 _DROP_TIME = 0.08  # in which the hips sink for a leg that would not reach
 _DRAW_UP = 12.0  # leg lengths a second², with which a foot in the air may be drawn after the hips
 # The hips go this share of the way from over the feet to square on a slope, and so crouch less:
-_DOWNHILL, _AT_SPEEDS = (0.05, 0.3, 0.3, 0.6), (0.7, 1.2, 2.0, 6.0)  # at so many leg lengths a second
+_DOWNHILL, _AT_SPEEDS = (
+    (0.05, 0.3, 0.3, 0.6),
+    (0.7, 1.2, 2.0, 6.0),
+)  # at so many leg lengths a second
 _LEAN = 0.5  # share of a slope by which a biped leans uphill
 _HEAD_UP = 0.6  # share of a pitch forward that the neck takes back, to see where it goes
 _SLOW = 0.2  # leg lengths a second, under which it does neither
