@@ -119,3 +119,15 @@ def test_keys_stay_on_the_key_poses_of_the_clip(scene, played):
     sinew.bake()
     sinew.apply(hero, tolerance=200)
     assert keyed_frames(hero, 'pose.bones["forearm.L"].rotation_quaternion') == {1, *poses, 30}
+
+
+@pytest.mark.slow
+def test_the_fingers_of_rigify_go_slack_on_their_own_controls(scene):
+    scene.frame_end = 14
+    armature = lookalikes.rigify(full=True)
+    sinew.setup(armature)
+    floor()
+    go_limp(armature, 2)
+    sinew.bake()
+    sinew.apply(armature)
+    assert gap(skin(armature), skin(armature.sinew.physics_rig)) < 0.005

@@ -16,6 +16,7 @@ from .nudging import Move, rotation_path, single_moves, trial_amounts, try_out
 from .posing_rig import PosingRig, Work
 
 _NO_EFFECT = 2e-5  # of the skeleton's size
+_SURROUNDINGS = 8  # lengths of the bone nearest to a control
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,10 @@ class _Judge:
         inside = np.clip(seen, marks.corners.min(1), marks.corners.max(1))
         off_skin = np.linalg.norm(np.einsum("bij,bj->bi", pose[marks.bones], inside) - head, axis=1)
         off_joint = np.linalg.norm(pose[marks.bones, :, 3] - head, axis=1)
-        score = misfit[free].mean(0) + (5 * off_skin + off_joint) / marks.size
+        # Among small bones, such as a finger's, a small distance tells as much.
+        nearest = marks.corners[np.where(moves.any(0), off_joint, np.inf).argmin()]
+        scale = min(marks.size, _SURROUNDINGS * float(np.ptp(nearest, axis=0).max()))
+        score = misfit[free].mean(0) + (5 * off_skin + off_joint) / scale
         best = marks.bones[np.where(moves.any(0), score, np.inf).argmin()]
         rates = effect.max(1) / amounts
         control = Control(
