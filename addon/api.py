@@ -19,6 +19,7 @@ from .errors import SinewError
 from .native import create_rigid_bodies, remove_rigid_bodies
 from .presets import copy_setup, load_preset, mirror, save_preset
 from .ragdoll.report.report import Finding, Report
+from .reactions import reactions
 from .takes.exporting import export
 from .takes.search import land_on
 from .takes.stored import (
@@ -64,6 +65,7 @@ __all__ = [
     "only_these",
     "physics_between",
     "predictor_of",
+    "reactions",
     "remove_rigid_bodies",
     "rename_take",
     "restore_take",

@@ -20,7 +20,7 @@ import sinew
 from sinew.addon.processes.cores import CORES
 from sinew.addon.ragdoll.maths import memory
 
-from . import applying, editing, scenes, simulating, waiting
+from . import applying, editing, reactions, scenes, simulating, waiting
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float]]  # what, and how much
@@ -118,7 +118,7 @@ WORKS: dict[str, Callable[[], Figures]] = {
     work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
 }
 WORKS |= {"edit": edit, "dense": dense, "pile": pile}
-WORKS |= {"cores": waiting.cores, "still": waiting.still}
+WORKS |= {"cores": waiting.cores, "still": waiting.still, "reactions": reactions.figures}
 
 
 def main() -> None:

@@ -23,6 +23,14 @@ def _own(context: Context) -> SceneSettings:
     return settings.of(context.scene)
 
 
+def file_kind() -> object:
+    kinds = [
+        ("GLB", "glTF Binary", "For Godot, three.js and most other engines"),
+        ("FBX", "FBX", "For Unity and Unreal"),
+    ]
+    return choice("Format", "The kind of file", kinds)
+
+
 class _OnResult(OnCharacter):
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -140,7 +148,7 @@ class _Varying(Baking):
 
 
 class SINEW_OT_vary(_Varying):
-    """Bake and keep several takes, each hit a little differently. Your settings stay as they are"""
+    """Bake and keep several takes, each a little different. Your settings stay as they are"""
 
     bl_idname, bl_label = "sinew.vary", "Bake Variations"
 
@@ -178,14 +186,7 @@ class SINEW_OT_export(ExportHelper, _OnResult):  # type: ignore[misc]
 
     filter_glob: StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
-    kind: choice(
-        "Format",
-        "The kind of file",
-        [
-            ("GLB", "glTF Binary", "For Godot, three.js and most other engines"),
-            ("FBX", "FBX", "For Unity and Unreal"),
-        ],
-    )
+    kind: file_kind()
     only_selected: switch("Only Selected Take", "Leave the other takes out")
     root_motion: switch(
         "Root Motion", "Put travel and heading on the root bone, which is added if there is none"

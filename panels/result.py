@@ -71,6 +71,7 @@ class SINEW_PT_takes(OfCharacter):
             uses = layout.row(align=True)
             uses.operator("sinew.restore_take")
             uses.operator("sinew.apply_take")
+        layout.operator("sinew.reactions", icon="EXPORT")
 
 
 class SINEW_PT_variations(Sidebar):

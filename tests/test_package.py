@@ -10,7 +10,7 @@ MODULES = [p for top in ("addon", "operators", "panels") for p in ROOT.glob(f"{t
 LAYERS = (
     *("errors", "progress", "atomic", "translations", "ragdoll", "aim", "processes", "solvers"),
     *("settings", "scene", "aircraft", "files", "setup", "presets", "apply", "native", "takes"),
-    *("commands", "varying", "search", "clear"),
+    *("commands", "series", "varying", "search", "clear", "reactions"),
     *("api", "demos", "workspace", "cli", "operators", "panels"),
 )
 RAGDOLL_LAYERS = (
@@ -46,7 +46,7 @@ def test_imports_run_one_way():
             return LAYERS.index("ragdoll"), RAGDOLL_LAYERS.index(parts[2])
         if parts[1:3] in (("commands", "setup"), ("commands", "clear")):
             return LAYERS.index(parts[2]), 0  # all builds on the first, and the last undoes all
-        if parts[1:3] in (("takes", "varying"), ("takes", "search")):
+        if parts[1:3] in (("takes", "series"), ("takes", "varying"), ("takes", "search")):
             return LAYERS.index(parts[2]), 0  # they bake, and a bake keeps an edited result
         return LAYERS.index(parts[1] if parts[0] == "addon" else parts[0]), 0
 

@@ -1,4 +1,4 @@
-"""`sinew bake`, `takes` and `demo`. This process plans and prints; workers run Blender."""
+"""`sinew bake`, `reactions`, `takes` and `demo`. This process plans and prints; workers run Blender."""
 
 import json
 import signal

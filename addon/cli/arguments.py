@@ -34,6 +34,7 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
     for name, summary, add_options in (
         ("bake", "simulate the characters in files, and write the result", _add_bake_options),
+        ("reactions", "make a game's hits, staggers, deaths and get-ups", _add_reactions_options),
         ("takes", "list, export or picture the takes in a .blend", _add_takes_options),
         ("demo", "build a demo scene, bake it and save it", _add_demo_options),
     ):
@@ -63,6 +64,22 @@ def _add_demo_options(command: ArgumentParser) -> None:
     add("--render", metavar="OUT.mp4", nargs="?", const="", help="also render a video")
 
 
+def _add_reactions_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("input", metavar="FILE", help=f"a character with an idle ({' '.join(files.READ)})")
+    add("-o", "--output", metavar="OUT", help="a .glb or an .fbx. Default: NAME.set.glb")
+    add("--armature", metavar="NAME", help="default: the one set up, or else the main one")
+    add("--action", metavar="NAME", help='default: one named "idle", or else what is playing')
+    add("--frames", metavar=("FIRST", "LAST"), nargs=2, type=int, help="default: the whole idle")
+    add("--preset", metavar="FILE", help="load this set-up first")
+    add("--real-height", metavar="METRES", type=_amount, help="how tall the character really is")
+    add("--in-place", action="store_true", help="leave out the root motion")
+    add("--additive", action="store_true", help="write the hits as additive clips")
+    add("--seed", metavar="N", type=int, default=0, help="the same seed gives the same set")
+    add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
+    add("-j", "--jobs", metavar="N", type=_count, help="cores to use; default: all")
+
+
 def _add_takes_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add("input", metavar="FILE.blend")
@@ -85,7 +102,7 @@ def _add_variation_options(group: _ActionsContainer) -> None:
     add("--hit", metavar="SPEED", type=_amount, help="add a hit from the front, in m/s")
     add("--hit-bone", metavar="NAME", help="where it lands; default: the chest")
     add("--knock-down", action="store_true", help="let a hard enough impact floor the character")
-    add("--variations", metavar="N", type=_count, help="bake N takes, each hit differently")
+    add("--variations", metavar="N", type=_count, help="bake N takes, each a little different")
     add("--seed", metavar="N", type=int, default=0, help="the same seed gives the same takes")
     add("--amount", metavar="X", type=_share, default=0.3, help="how much they differ, 0 to 1")
     add("--compass", action="store_true", help="hit each take from another side")

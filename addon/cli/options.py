@@ -50,6 +50,8 @@ class Options(TypedDict, total=False):
     one_file: bool
     root_motion: bool
     trim: bool
+    in_place: bool
+    additive: bool
     sheet: str | None
     render: str | None
     report: str | None

@@ -6,7 +6,7 @@ from pathlib import Path
 from bpy.types import Object, Scene
 
 from ..errors import SinewError
-from ..files import gltf
+from ..files import WITH_CLIPS, gltf
 from ..files.footage import NamedClip, film_animation
 from ..scene import cast
 from . import clips
@@ -16,7 +16,7 @@ _WORTH_KEEPING = {*cast.GEOMETRY, "ARMATURE", "CAMERA", "LIGHT"}
 
 
 def replaces_clips(source: str, output: Path) -> bool:
-    return output.suffix.lower() in (".glb", ".fbx") and same_file(Path(source), output)
+    return output.suffix.lower() in WITH_CLIPS and same_file(Path(source), output)
 
 
 def require_only_character(scene: Scene, armature: Object, source: str) -> None:

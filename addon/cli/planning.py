@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..atomic import require_own_json
 from ..errors import SinewError
-from ..files import EXPORTED, READ, SCENERY, WRITTEN
+from ..files import EXPORTED, READ, SCENERY, WITH_CLIPS, WRITTEN, notes_path
 from .jobs import BakeJob, require_not_input, same_file
 from .options import Options, flag
 
@@ -15,7 +15,11 @@ _NEEDS = {"hit_bone": "hit"} | dict.fromkeys(("seed", "compass", "mark"), "varia
 
 
 def plan(options: Options) -> list[BakeJob]:
-    jobs = {"bake": _bakes, "takes": _takes, "demo": _demo}[options["command"]](options)
+    planners = {"bake": _bakes, "reactions": _reactions, "takes": _takes, "demo": _demo}
+    first, last = options.get("frames") or (0, 0)
+    if not -_LAST_FRAME <= first <= last <= _LAST_FRAME:
+        raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
+    jobs = planners[options["command"]](options)
     if sheet := options.get("sheet"):
         _check_sheet(sheet, jobs)
     if options["report"]:
@@ -26,6 +30,8 @@ def plan(options: Options) -> list[BakeJob]:
 def _check_report(report: Path, options: Options, jobs: list[BakeJob]) -> None:
     named = [options.get("preset"), *options.get("collider", ()), options.get("render")]
     named += [options.get("sheet"), *(path for job in jobs for path in (job.source, job.output))]
+    if options["command"] == "reactions":
+        named.append(str(notes_path(Path(jobs[0].output))))
     if any(same_file(report, Path(path)) for path in named if path):
         raise SinewError(f'The report would overwrite "{report}". Name another file')
     if report.suffix.lower() in (*READ, *SCENERY, ".png", ".mp4"):
@@ -42,6 +48,16 @@ def _demo(options: Options) -> list[BakeJob]:
     if options["render"] and Path(options["render"]).suffix.lower() != ".mp4":
         raise SinewError(f'The video is an .mp4, and "{options["render"]}" is not one')
     return [BakeJob(options["name"], output, options)]
+
+
+def _reactions(options: Options) -> list[BakeJob]:
+    source = Path(options["input"])
+    output = Path(options["output"] or source.with_name(f"{source.stem}.set.glb"))
+    if output.suffix.lower() not in WITH_CLIPS:
+        raise SinewError(f'Cannot write "{output}". Use one of: {", ".join(WITH_CLIPS)}')
+    if same_file(output, source):
+        raise SinewError(f'"{output}" is the input. Choose another output')
+    return [BakeJob(str(source), str(output), options)]
 
 
 def _takes(options: Options) -> list[BakeJob]:
@@ -78,9 +94,6 @@ def _check_take_options(output: Path, options: Options) -> None:
 
 
 def _bakes(options: Options) -> list[BakeJob]:
-    first, last = options["frames"] or (0, 0)
-    if not -_LAST_FRAME <= first <= last <= _LAST_FRAME:
-        raise SinewError(f"--frames {first} {last} must run forward, and end by {_LAST_FRAME}")
     if options["tolerance"] and not options["apply"]:
         raise SinewError("--tolerance thins out applied keys. Add --apply")
     if options["shared_frames"] and not options["tolerance"]:

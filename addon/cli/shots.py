@@ -21,7 +21,7 @@ from ..files.reading import missing_textures, open_file
 from ..files.writing import write_clips, write_file
 from ..ragdoll.report.report import Finding, Report
 from ..scene.timing import frame_range
-from . import clips, overwriting, staging, takes
+from . import clips, overwriting, reactions, staging, takes
 from .jobs import BakeJob, ClipResult, Exit, Progress, for_action, require_not_input
 from .options import flag
 from .planning import protected
@@ -40,6 +40,8 @@ def do(job: BakeJob, progress: Progress) -> Iterator[ClipResult]:
     try:
         if job.options["command"] == "demo":
             yield _demo(job, progress)
+        elif job.options["command"] == "reactions":
+            yield reactions.make_set(job, progress)
         elif job.gathers or job.options["command"] == "takes":
             yield takes.gather(job, progress)
         elif job.options["all_actions"]:

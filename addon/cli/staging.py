@@ -36,12 +36,8 @@ _ADDED_BY = "_sinew_option"  # on scenery: the option that made it
 
 def set_up(scene: Scene, armature: Object | None, options: Options) -> list[Finding]:
     """Returns the warnings."""
-    scene.frame_set(scene.frame_current)
-    warnings = [] if options["run_scripts"] else _blocked_scripts()
-    if options["solver"]:
-        settings.of(scene).solver = options["solver"]
+    warnings = set_up_cast(scene, armature, options)
     if armature:
-        warnings += _set_up_character(armature, options)
         set_travel(scene, armature, options)
     if options["time_scale"] is not None:
         settings.of(scene).time_scale = options["time_scale"]
@@ -58,6 +54,15 @@ def set_up(scene: Scene, armature: Object | None, options: Options) -> list[Find
     if armature and options["hit"] is not None:
         _add_hit(scene, armature, options["hit"], options["hit_bone"])
     return warnings
+
+
+def set_up_cast(scene: Scene, armature: Object | None, options: Options) -> list[Finding]:
+    """The solver and the character, without a shot round them. Returns the warnings."""
+    scene.frame_set(scene.frame_current)
+    warnings = [] if options["run_scripts"] else _blocked_scripts()
+    if options["solver"]:
+        settings.of(scene).solver = options["solver"]
+    return warnings + (_set_up_character(armature, options) if armature else [])
 
 
 def _blocked_scripts() -> list[Finding]:
@@ -84,7 +89,7 @@ def _set_up_character(armature: Object, options: Options) -> list[Finding]:
     if reflexes is not None:
         own.reflexes = reflexes
     if knock_down:
-        own.knock_down = True
+        own.knock_down, own.knock_down_speed = True, own.knock_down_speed or _KNOCK_DOWN_SPEED
     return warnings
 
 

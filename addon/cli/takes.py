@@ -18,7 +18,7 @@ from ..ragdoll.report.report import Finding, Report
 from ..scene.timing import frame_range
 from ..takes import stored
 from ..takes.adopting import adopt_take
-from ..takes.changes import Variation, require_something_to_vary, vary_shot
+from ..takes.changes import Variation, require_disturbed, require_something_to_vary, vary_shot
 from ..takes.exporting import clip_of
 from ..takes.varying import Target, changed
 from . import clips, overwriting
@@ -50,6 +50,8 @@ def bake_take(
             variation = Variation(options["seed"], job.variation, options["amount"], sides)
             vary_shot(scene, armature, variation)
         report = api.bake(scene, progress)
+        if job.variation is not None:
+            require_disturbed(scene, report)
     take = stored.find(scene, api.keep_take(armature, name))
     if not mark:
         return report

@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Key, Object, Scene
 
 from .. import settings
+from ..scene import cast
 from ..scene.curves import curves_of
 from ..scene.interrupts import uninterrupted
 from ..scene.write.armature_copy import local_copy
@@ -89,7 +90,10 @@ def _stand_in(scene: Scene, armature: Object) -> StandIn:
     made = duplicate_result(own.physics_rig)
     rig, view = made[own.physics_rig], own.view
     own.view = "SIMULATED"
-    hidden = {copy for result, copy in made.items() if copy != rig and not result.visible_get()}
+    layer = cast.shown_layer(scene)
+    layer.update()
+    hidden = {copy for result, copy in made.items() if not result.visible_get(view_layer=layer)}
+    hidden.discard(rig)
     own.view = view
     rig.hide_viewport = False
     for copy in made.values():

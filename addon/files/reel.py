@@ -50,7 +50,7 @@ def key_reel(
         if name in reel.shapes and (key := shape_keys_of(part))
     }
     is_bendy = any(bone.bone.bbone_segments > 1 for bone in bones_of(rig))
-    _put_at_rest(rig, reel.rig[0])
+    _put_at_rest(rig)
     skins = skin_plainly(stand_in, warn)
     graph = bpy.context.evaluated_depsgraph_get()
     to_rig = np.linalg.inv(np.array(rig.evaluated_get(graph).matrix_world))
@@ -75,9 +75,10 @@ def key_reel(
         key_shapes(part, frames, tracks)
 
 
-def _put_at_rest(rig: Object, stand: Array) -> None:
+def _put_at_rest(rig: Object) -> None:
+    stand = rig.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world.copy()
     release(rig)
-    rig.parent, rig.matrix_basis = None, Matrix(stand.tolist())
+    rig.parent, rig.matrix_basis = None, stand
     for bone in bones_of(rig):
         bone.matrix_basis, bone.bone.bbone_segments = Matrix.Identity(4), 1
         for constraint in list(bone.constraints):

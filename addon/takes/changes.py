@@ -1,4 +1,4 @@
-"""What a variation does to the hits, blasts and strengths of a scene."""
+"""What a variation does to the hits, blasts, strengths and reflexes of a scene."""
 
 import math
 import random
@@ -11,6 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from .. import settings
 from ..errors import SinewError
+from ..ragdoll.report.report import Report
 from ..scene import cast
 from ..scene.curves import curves_of, value_at
 from ..scene.evaluate.private_scene import evaluate, scene_for
@@ -32,6 +33,7 @@ _STRIDES = {
     "tilt": math.sqrt(7),
     "strength": math.sqrt(11),
 }
+_UNTOUCHED = 0.002  # metres from the animation
 _UP = Vector((0, 0, 1))
 
 
@@ -72,11 +74,23 @@ def require_something_to_vary(scene: Scene, compass: bool) -> None:
         for path in _strength_paths(armature)
         for value in _values(armature, path)
     )
-    has_blows = hits_in(scene) or _blasts_in(scene)
-    if not has_blows and (compass or not any(0 < value < 1 for value in strengths)):
-        raise SinewError(
-            f'Every take of "{scene.name}" would be the same. Add a hit within the frame range'
-        )
+    has_reflexes = any(any(_values(each, "sinew.reflexes")) for each in cast.characters(scene))
+    can_differ = has_reflexes or any(0 < value < 1 for value in strengths)
+    if not (hits_in(scene) or _blasts_in(scene)) and (compass or not can_differ):
+        raise _all_alike(scene)
+
+
+def require_disturbed(scene: Scene, report: Report) -> None:
+    """Reflexes differ only once something happens to the character, which only a bake tells."""
+    is_moved = report.departure and report.departure.value > _UNTOUCHED
+    if not (is_moved or hits_in(scene) or _blasts_in(scene)):
+        raise _all_alike(scene)
+
+
+def _all_alike(scene: Scene) -> SinewError:
+    return SinewError(
+        f'Every take of "{scene.name}" would be the same. Add a hit within the frame range'
+    )
 
 
 def vary_shot(scene: Scene, hero: Object, variation: Variation) -> None:
@@ -89,6 +103,12 @@ def vary_shot(scene: Scene, hero: Object, variation: Variation) -> None:
     for armature in cast.characters(scene):
         for path in _strength_paths(armature):
             _change(armature, path, _within_ends(_factor(variation, armature, "strength")))
+        _change(armature, "sinew.clumsiness", _within_ends(_factor(variation, armature, "speed")))
+        if variation.amount:
+            own = settings.of(armature)
+            own.seed = random.Random(f"{own.seed} {variation.seed} {variation.index}").getrandbits(
+                30
+            )
 
 
 def change_hit(

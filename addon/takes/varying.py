@@ -1,17 +1,19 @@
-"""Bake a shot several times, with its hits, blasts and strengths a little different each time."""
+"""Bake a shot several times, a little differently each time."""
 
 import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..commands.bake import bake_steps, require_no_render
+from ..commands.bake import require_no_render
 from ..errors import SinewError
-from ..progress import finish, portion
+from ..progress import finish
 from ..ragdoll.maths.rotation import Array
+from ..ragdoll.report.report import Report
 from ..scene import cast, recipe
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.evaluate.private_scene import evaluate, scene_for
@@ -20,7 +22,8 @@ from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..scene.timing import frame_range, metres_per_unit
 from ..scene.write.result import remove_result
 from . import stored
-from .changes import Variation, require_something_to_vary, vary_shot
+from .changes import Variation, require_disturbed, require_something_to_vary, vary_shot
+from .series import bake_each
 
 AMOUNT = 0.3  # as the sidebar's
 
@@ -61,16 +64,19 @@ def vary_steps(
         raise SinewError(f"The amount is {amount}. Use 0 to 1")
     require_something_to_vary(scene, compass)
     target = Target(scene, source, mark) if mark else None
-    takes, names = settings.of(scene).takes, []
+    takes = settings.of(scene).takes
+
+    def keep(_index: int, report: Report) -> str:
+        require_disturbed(scene, report)
+        name = stored.keep_take(source)
+        if target:
+            takes[name].miss = target.miss()
+        return name
+
+    variations = (Variation(seed, index, amount, count * compass) for index in range(count))
     with all_or_none(scene, source):
-        for index in range(count):
-            variation = Variation(seed, index, amount, count if compass else 0)
-            with changed(scene):
-                vary_shot(scene, source, variation)
-                yield from portion(bake_steps(scene, patience), index / count, (index + 1) / count)
-            names.append(stored.keep_take(source))
-            if target:
-                takes[names[-1]].miss = target.miss()
+        versions = [partial(varied, scene, source, variation) for variation in variations]
+        names = yield from bake_each(scene, versions, keep, patience)
         if target:
             names.sort(key=lambda name: takes[name].miss)
             stored.rank(scene, names)
@@ -94,6 +100,13 @@ def changed(scene: Scene) -> Iterator[None]:
     finally:
         with uninterrupted():
             recipe.put_back(scene, before, recipe.present_blocks())
+
+
+@contextmanager
+def varied(scene: Scene, hero: Object, variation: Variation) -> Iterator[None]:
+    with changed(scene):
+        vary_shot(scene, hero, variation)
+        yield
 
 
 @contextmanager

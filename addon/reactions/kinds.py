@@ -1,0 +1,115 @@
+"""The kinds of reaction: how each is brought about, and what makes a take of it good."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+
+import numpy as np
+
+from ..ragdoll.maths.pose import Pose
+from ..ragdoll.report.report import Report
+from .motion import Motion
+
+# In heights of the character.
+_RECOIL = 0.02  # a hit that throws it less does not show
+_PLANTED, _STAGGERED = (
+    0.02,
+    0.15,
+)  # how far a foot moves in a hit at most, and in a stagger at least
+_BACK = 0.03  # how near the idle it must end by itself
+
+_AT_REST = 0.3  # seconds for which it must have been still
+_FACING = 0.3  # of `face_up`: less is lying on its side
+_SIDES = {"Front": 0.0, "Back": np.pi, "Left": np.pi / 2, "Right": -np.pi / 2}
+
+
+class Fault(Enum):
+    TOO_SOFT = auto()
+    TOO_HARD = auto()
+    UNLUCKY = auto()  # the same hit may do with another seed
+
+
+@dataclass(frozen=True)
+class Clip:
+    motion: Motion
+    start: int = 0  # the row of the take on which it starts
+
+
+@dataclass(frozen=True)
+class Reaction:
+    name: str
+    side: float  # where the hit comes from: radians from the front, to the character's left
+    speed: float  # of the first try, in m/s on a person
+    seconds: float  # for which it is baked
+    cut: Callable[[Motion, Report], Clip | Fault]
+    settings: dict[str, float]  # of the character
+
+
+def all_reactions() -> list[Reaction]:
+    """A body that is to stay down is floored by order, and does not break its fall."""
+    floored = {"knock_down": True, "knock_down_speed": 0.01, "brace": False}
+    standing = {"knock_down": True, "knock_down_speed": 100.0, "down_time": 0.0}
+    kinds = (
+        ("Hit", 2.5, 2.5, _cut_hit, standing),
+        ("Stagger", 6.0, 5.0, _cut_stagger, standing),
+        ("Death", 7.0, 5.0, _cut_death, floored | {"down_time": 0.0}),
+    )
+    return [
+        *(
+            Reaction(f"{kind}_{side}", angle, speed, seconds, cut, settings)
+            for kind, speed, seconds, cut, settings in kinds
+            for side, angle in _SIDES.items()
+        ),
+        *(
+            Reaction(name, angle, 7.0, 13.0, partial(_cut_get_up, up), floored | {"down_time": 3.0})
+            for name, angle, up in (("GetUp_Back", 0.0, 1), ("GetUp_Face", np.pi, -1))
+        ),
+    ]
+
+
+def _cut_hit(motion: Motion, report: Report) -> Clip | Fault:
+    if _falls(report) or motion.travel() > _PLANTED:
+        return Fault.TOO_HARD
+    return Fault.TOO_SOFT if motion.recoil() < _RECOIL else _back_on(motion, Pose.identity())
+
+
+def _cut_stagger(motion: Motion, report: Report) -> Clip | Fault:
+    if _falls(report):
+        return Fault.TOO_HARD
+    return Fault.TOO_SOFT if motion.travel() < _STAGGERED else _back_on(motion, motion.last_place())
+
+
+def _cut_death(motion: Motion, report: Report) -> Clip | Fault:
+    if not _falls(report):
+        return Fault.TOO_SOFT
+    end = int(np.flatnonzero(~motion.still_rows()).max(initial=0)) + 2
+    if len(motion) - end < _AT_REST * motion.figure.fps or not motion.lies_well(end):
+        return Fault.UNLUCKY
+    return Clip(motion[: end + 1])
+
+
+def _cut_get_up(up: int, motion: Motion, report: Report) -> Clip | Fault:
+    if not _falls(report):
+        return Fault.TOO_SOFT
+    kinds = {moment.kind for moment in report.story}
+    lying = np.flatnonzero(motion.still_rows() & motion.down_rows())
+    spells = np.split(lying, np.flatnonzero(np.diff(lying) > 1) + 1)
+    spell = max(spells, key=len)
+    if "got_up" not in kinds or "unsuited" in kinds or not spell.size:
+        return Fault.UNLUCKY
+    start = int(spell[-1])
+    if not motion.lies_well(start) or up * motion.face_up(start) < _FACING:
+        return Fault.UNLUCKY
+    clip = _back_on(motion[start:], motion.last_place())
+    return Clip(clip.motion, start) if isinstance(clip, Clip) else clip
+
+
+def _falls(report: Report) -> bool:
+    return any(moment.kind == "knocked_down" for moment in report.story)
+
+
+def _back_on(motion: Motion, place: Pose) -> Clip | Fault:
+    last = round(_AT_REST * motion.figure.fps)
+    is_back = motion.off_the_idle(place)[-last:].max() < _BACK
+    return Clip(motion.ending_on_idle(place)) if is_back else Fault.UNLUCKY

@@ -1,0 +1,187 @@
+"""Measures of a take: how the body lies, when it is still, and how far it is from its idle."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..files.footage import Footage
+from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.easing import ease
+from ..ragdoll.maths.pose import Pose, compose, decompose
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.anatomy import Anatomy
+
+# In heights of the character.
+_STILL = 0.02  # a second
+_ON_THE_IDLE = 0.005
+_LYING = 0.12  # the most room under the hips, the chest and the head
+_LANDED = 0.03  # the room under the lowest of them
+_FOOT_DOWN, _FOOT_SLOW, _STRIDE = 0.015, 0.25, 0.04  # room, speed, and the shortest step
+
+_DOWN = 0.2  # of the way from the chest's lowest to its highest
+_ON_ITS_FEET = 0.5  # the cosine of the hips' tilt
+_FOLDED = 0.5  # of the distance from head to feet, standing
+_JOINING = 0.25  # seconds over which what is left of the way to the idle is made up
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The character in the first pose of its idle. Its ragdoll is in metres."""
+
+    ragdoll: Ragdoll
+    scale: float  # metres a scene unit
+    fps: float
+    idle: Footage
+
+    @cached_property
+    def standing(self) -> Pose:
+        return self.ragdoll.motion[0]
+
+    @cached_property
+    def outlines(self) -> list[Array]:
+        """(points, 3) on each body."""
+        shapes = self.ragdoll.shapes[: len(self.ragdoll.bodies)]
+        return [shape.pose.apply(shape.points) for shape in shapes]
+
+    @cached_property
+    def floor(self) -> float:
+        """Its height, under the lower foot."""
+        feet = [body for leg in self.ragdoll.bodies.anatomy.legs for body in leg.extremity]
+        return min(float(self.standing[b].apply(self.outlines[b])[:, 2].min()) for b in feet)
+
+    @cached_property
+    def height(self) -> float:
+        tops = (self.standing[b].apply(each)[:, 2].max() for b, each in enumerate(self.outlines))
+        return float(max(tops)) - self.floor
+
+
+@dataclass(frozen=True)
+class Motion:
+    figure: Figure
+    footage: Footage
+
+    def __len__(self) -> int:
+        return len(self.footage)
+
+    def __getitem__(self, rows: slice) -> "Motion":
+        return Motion(self.figure, self.footage[rows])
+
+    @cached_property
+    def bodies(self) -> Pose:
+        """(frames, bodies), in metres."""
+        ragdoll = self.figure.ragdoll
+        bones = Pose.of(np.stack([self.footage.bones[name] for name in ragdoll.bodies.names], 1))
+        return Pose(bones.position * self.figure.scale, bones.rotation) @ ragdoll.frames
+
+    @cached_property
+    def centres(self) -> Array:
+        """(frames, bodies, 3), in heights."""
+        return self.bodies.apply(self.figure.ragdoll.bodies.centres) / self.figure.height
+
+    @cached_property
+    def speeds(self) -> Array:
+        """(frames, bodies), in heights a second, up to the next frame."""
+        steps = np.diff(self.centres, axis=0, append=self.centres[-1:])
+        return rot.length(steps) * self.figure.fps
+
+    def room_under(self, bodies: tuple[int, ...]) -> Array:
+        """(frames, bodies): between the floor and each, in heights."""
+        lows = (
+            self.bodies[:, b, None].apply(self.figure.outlines[b])[..., 2].min(1) for b in bodies
+        )
+        return np.asarray((np.stack(list(lows), 1) - self.figure.floor) / self.figure.height)
+
+    def still_rows(self) -> Array:
+        """Whether the trunk, the head and the limbs are. A tail or a pouch may go on swinging."""
+        return np.asarray(self.speeds[:, self._main_bodies()].max(1) < _STILL)
+
+    def down_rows(self) -> Array:
+        """Whether the chest has come down to about its lowest."""
+        heights = self.centres[:, self._anatomy.chest, 2]
+        return np.asarray(heights < heights.min() + _DOWN * np.ptp(heights))
+
+    def lies_well(self, row: int) -> bool:
+        """Neither propped up on its limbs nor folded."""
+        anatomy = self._anatomy
+        room = self[row : row + 1].room_under((0, anatomy.chest, anatomy.head))[0]
+        feet = self.centres[[0, row]][:, [leg.foot for leg in anatomy.legs[:2]]].mean(1)
+        standing, lying = rot.length(self.centres[[0, row], anatomy.head] - feet)
+        return bool(room.max() < _LYING and room.min() < _LANDED and lying > _FOLDED * standing)
+
+    def face_up(self, row: int) -> float:
+        """From 1 on its back to -1 on its face. The belly of an animal is its underside."""
+        anatomy, pose = self._anatomy, self.bodies[row]
+        axes = rot.to_matrix(anatomy.turn(pose, anatomy.chest))
+        is_upright = len(anatomy.legs) == 2
+        return float(axes[2, 0] if is_upright else -axes[2, 2])
+
+    def recoil(self) -> float:
+        """How far the chest or the head is thrown, in heights."""
+        upper = self.centres[:, [self._anatomy.chest, self._anatomy.head]]
+        return float(rot.length(upper - upper[0]).max())
+
+    def travel(self) -> float:
+        """How far any foot gets from where it stood, in heights."""
+        feet = self.centres[:, [leg.foot for leg in self._anatomy.legs]]
+        return float(rot.length((feet - feet[0]) * rot.LEVEL).max())
+
+    def footsteps(self) -> list[tuple[int, int]]:
+        """The row and the foot of each landing after a step, while it is on its feet."""
+        anatomy, found = self._anatomy, []
+        tilts = rot.to_matrix(anatomy.turn(self.bodies))[:, 2, 2]
+        is_up = tilts > _ON_ITS_FEET * rot.to_matrix(anatomy.turn(self.figure.standing))[2, 2]
+        for leg in self._anatomy.legs:
+            is_down = self.room_under(leg.extremity).min(1) < _FOOT_DOWN
+            stood = self.centres[0, leg.foot]
+            for row in np.flatnonzero(is_down & (self.speeds[:, leg.foot] < _FOOT_SLOW)).tolist():
+                if is_up[row] and rot.length(self.centres[row, leg.foot] - stood) > _STRIDE:
+                    found.append((row, leg.foot))
+                stood = self.centres[row, leg.foot]
+        return sorted(found)
+
+    def last_place(self) -> Pose:
+        """The move along the ground that takes the idle's hips to where this take's end."""
+        start, end = self.figure.standing[0], self.bodies[-1, 0]
+        turn = rot.unit(rot.multiply(end.rotation, rot.inverse(start.rotation)) * (1, 0, 0, 1))
+        return Pose((end.position - rot.rotate(turn, start.position)) * rot.LEVEL, turn)
+
+    def off_the_idle(self, place: Pose) -> Array:
+        """(frames,): how far it is from the idle's first pose at `place`, in heights."""
+        wanted = (place @ self.figure.standing).apply(self.figure.ragdoll.bodies.centres)
+        gaps = rot.length(self.centres - wanted / self.figure.height)
+        return np.asarray(gaps[:, self._main_bodies()].max(1))
+
+    def ending_on_idle(self, place: Pose) -> "Motion":
+        """Cut where it has arrived, and eased into the idle's first pose at `place`, exactly."""
+        gaps, fps = self.off_the_idle(place), self.figure.fps
+        arrived = int(np.flatnonzero(gaps > gaps[-1] + _ON_THE_IDLE).max(initial=0)) + 1
+        length = min(arrived + round(_JOINING * fps / 2) + 1, len(self))
+        shares = ease(np.arange(length), max(length - 1 - _JOINING * fps, 0), length - 1)
+        move = Pose(place.position / self.figure.scale, place.rotation).matrix()
+        own, idle = self.footage[:length], self.figure.idle[:1].moved(move)
+        bones = {name: _mixed(track, idle.bones[name], shares) for name, track in own.bones.items()}
+        parts = {
+            n: _mixed(track, idle.parts.get(n, track), shares) for n, track in own.parts.items()
+        }
+        shapes = {
+            name: track + (idle.shapes.get(name, track) - track) * shares[:, None]
+            for name, track in own.shapes.items()
+        }
+        return Motion(self.figure, replace(own, bones=bones, parts=parts, shapes=shapes))
+
+    @property
+    def _anatomy(self) -> Anatomy:
+        return self.figure.ragdoll.bodies.anatomy
+
+    def _main_bodies(self) -> list[int]:
+        anatomy = self._anatomy
+        limbs = (body for limb in anatomy.limbs for body in limb.bodies)
+        return [*anatomy.trunk, *anatomy.neck, *limbs]
+
+
+def _mixed(track: Array, goal: Array, shares: Array) -> Array:
+    """Matrices (frames, 4, 4), each that share of the way to `goal`."""
+    (pose, scale), (goal_pose, goal_scale) = decompose(track), decompose(goal)
+    return compose(pose.mix(goal_pose, shares), scale + (goal_scale - scale) * shares[:, None])
