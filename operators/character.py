@@ -1,5 +1,7 @@
 """Setting a character up, directing it as a whole, and clearing it."""
 
+from textwrap import shorten
+
 import bpy
 from bpy.types import Event, Object
 
@@ -50,10 +52,13 @@ class SINEW_OT_clear(Operator):
     def invoke(self, context: bpy.types.Context, event: Event) -> Returned:
         source = _meant(typed.context())
         takes = settings.of(typed.context().scene).takes
-        count = sum(source in stored.cast_of(take) for take in takes)
-        message = say('The result, settings, hits and holds of "{name}" go', name=source.name)
-        if count:
-            message = say("{loss}, and so do its takes ({count})", loss=message, count=count)
+        names = [take.name for take in takes if source in stored.cast_of(take)]
+        question = say('Delete the result, settings, hits and holds of "{name}"?', name=source.name)
+        loss = say(
+            "It is also deleted from these takes: {names}",
+            names=shorten(", ".join(names), 40, placeholder="..."),
+        )
+        message = f"{question}\n{loss}" if names else question
         return typed.context().window_manager.invoke_confirm(
             self, event, message=message, confirm_text=say("Clear"), icon="WARNING", translate=False
         )

@@ -1,13 +1,12 @@
 """Whatever hangs on a character follows its result: in the viewport, in renders and in exports."""
 
 import bpy
+import lookalikes
 import numpy as np
 import pytest
-from shots import box, empty, floor, go_limp, inventory, key, person, play, rigid, wall
+from shots import baked, box, empty, floor, go_limp, inventory, key, person, play, rigid, wall
 
 import sinew
-from sinew.addon.files.character import standing_in
-from sinew.addon.files.footage import NamedClip, film
 from sinew.addon.scene import cast
 from sinew.addon.scene.curves import channels_of
 
@@ -38,7 +37,7 @@ def values(skin, name="Key"):
 
 
 def shape_key(hero, name="Key"):
-    skin = hero.children[0]
+    skin = next(child for child in hero.children if child.type == "MESH")
     if not skin.data.shape_keys:
         skin.shape_key_add(name="Basis")
     block = skin.shape_key_add(name=name)
@@ -131,7 +130,7 @@ def test_a_corrective_shape_key_answers_the_result(scene, wire):
     assert inventory() == before and (values(skin) == animated).all()
 
 
-def test_shape_keys_follow_takes_ghosts_and_exports(scene):
+def test_shape_keys_follow_takes_ghosts_and_exports(scene, tmp_path):
     hero = faller()
     skin = hero.children[0]
     by_a_property(shape_key(hero), hero)
@@ -145,9 +144,16 @@ def test_shape_keys_follow_takes_ghosts_and_exports(scene):
     sinew.ghost_take(hero, None)
     sinew.show_take(hero, take)
     assert values(shown(skin)) == pytest.approx(bent, abs=0.02)
-    with standing_in(scene, hero) as stand_in:
-        (filmed,) = film(scene, stand_in, NamedClip("A", range(1, FRAMES + 1))).shapes.values()
-    assert filmed[:, 1] == pytest.approx(bent, abs=0.02)
+    sinew.export(hero, tmp_path / "hero.glb")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps, bpy.context.scene.frame_start = 30, 0
+    bpy.context.scene.frame_end = FRAMES - 1
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "hero.glb"))
+    assert [obj.name for obj in bpy.data.objects if obj.pose] == ["Mannequin"]
+    (imported,) = (obj for obj in bpy.data.objects if getattr(obj.data, "shape_keys", None))
+    imported.data.shape_keys.key_blocks["Key"].slider_max = 10
+    imported.data.shape_keys.key_blocks["Key"].slider_min = -10
+    assert values(imported) == pytest.approx(bent, abs=0.02)
 
 
 def test_a_slider_of_the_rig_needs_no_bake_and_no_second_mesh(scene):
@@ -258,6 +264,37 @@ def test_a_blast_goes_off_where_its_grenade_has_got_to(scene, is_own):
     assert at[0] > 3 and moves[0] > 0.3 and moves[1] < 0.01
 
 
+def test_a_hand_that_is_pinned_to_a_falling_prop_goes_with_it(scene):
+    hero = person(FRAMES)
+    box((1, -1, 0), (2, 1, 0.5), "Table")
+    crate = box((1.4, 0, 0.8), (1.6, 0.2, 1), "Crate", is_prop=True)
+    handle = empty("Handle")
+    handle.parent = crate
+    sinew.set_bones(hero, "hand.L", mode="PINNED", pin_target=handle)
+    heights = baked(hero).head("hand.L")[:, 2]
+    assert heights[0] - heights[-1] == pytest.approx(0.3, abs=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bone", ["DEF-shin.L", "ORG-shin.L"])
+def test_a_corrective_on_rigify_shows_what_it_does_after_apply(scene, bone):
+    scene.frame_end = FRAMES
+    hero = lookalikes.rigify()
+    skin, driver = hero.children[0], shape_key(hero).driver_add("value").driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type = "ROTATION_DIFF"
+    for target, name in zip(variable.targets, (bone, "ORG-thigh.L"), strict=True):
+        target.id, target.bone_target = hero, name
+    floor()
+    sinew.setup(hero, reflexes=False)
+    go_limp(hero, 2)
+    sinew.bake()
+    animated, simulated = values(skin), values(shown(skin))
+    sinew.apply(hero)
+    assert values(skin) == pytest.approx(simulated, abs=0.05)
+    assert np.abs(simulated - animated).max() > 0.5
+
+
 def travelling(how):
     """It walks on the spot, and `how` carries it 9 m. It falls on the way."""
     hero = person(60)
@@ -356,3 +393,27 @@ def test_modifiers_and_materials_of_the_result_stay(scene, has_own_mesh):
     shown(skin).data.vertices[0].co.x = 7
     sinew.bake()
     assert "Thick" not in shown(skin).modifiers and shown(skin).data.vertices[0].co.x == 7
+
+
+def test_animation_that_is_added_to_what_follows_the_result_stays(scene):
+    hero = faller(frames=4)
+    skin, lamp = hero.children[0], on_bone(add("Lamp", bpy.data.lights.new("", "POINT")), hero)
+    directly(shape_key(hero), hero)
+    shape_key(hero, "Smile"), shape_key(hero, "Frown")
+    sinew.bake()
+    keys, glow = shown(skin).data.shape_keys, shown(lamp)
+    key(keys, 'key_blocks["Smile"].value', {1: 0, 4: 0.75})
+    keys.key_blocks["Frown"].value = 0.5
+    key(glow, "location", {1: (0, 0, 0), 3: (2, 0, 0)})
+    glow.animation_data.nla_tracks.new().strips.new("Drift", 2, glow.animation_data.action)
+    glow.animation_data.action = None
+    glow.driver_add("scale", 0).driver.expression = "frame"
+    drift = play(glow).matrices
+    for _ in range(2):
+        sinew.bake()
+        assert values(shown(skin), "Smile") == pytest.approx([0, 0.25, 0.5, 0.75], abs=1e-5)
+        assert values(shown(skin), "Frown") == pytest.approx(0.5)
+        assert play(shown(lamp)).matrices == pytest.approx(drift)
+    skin.data.vertices[0].co.x = 3
+    sinew.bake()
+    assert shown(skin).data.vertices[0].co.x == 3

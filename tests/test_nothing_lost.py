@@ -52,6 +52,7 @@ def appended(scene, tmp_path):
     with bpy.data.libraries.load(str(tmp_path / "other.blend")) as (_, wanted):
         wanted.scenes = [scene.name]
     bpy.context.window.scene = wanted.scenes[0]
+    bpy.context.evaluated_depsgraph_get()  # on Blender 4.5, this makes it the one that plays
     return wanted.scenes[0]
 
 

@@ -1,4 +1,4 @@
-"""Colliders, force fields and blasts that hang on a character or a prop act where it takes them."""
+"""Colliders, fields, blasts and pin targets act where what they hang on takes them."""
 
 from copy import copy
 from dataclasses import replace
@@ -7,10 +7,14 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
+from ..ragdoll.fitting.ragdoll import Ragdoll
 from ..ragdoll.maths.pose import Pose
 from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.shot import Character
 from . import cast
+from .evaluate.recording import Recording
 from .read.blasts import blasts_in, read_blasts
+from .read.character import read_targets, targets_of
 from .read.reading import Reading
 from .read.scenery import read_field
 
@@ -24,6 +28,10 @@ def carried_scenery(scene: Scene, reading: Reading) -> Carriers:
     sources, carriers = set(reading.sources), reading.carriage.carriers
     scenery = (*cast.colliders(scene), *cast.fields(scene), *blasts_in(scene))
     found = {obj: {obj} if obj in sources else carriers[obj] & sources for obj in scenery}
+    for source in (source for source in reading.sources if source.pose and not carriers[source]):
+        for target in targets_of(source):
+            its = {target} if target in sources else carriers[target] & sources
+            found[target] = set() if source in its else its  # or it would chase itself
     return {obj: its for obj, its in found.items() if its}
 
 
@@ -31,7 +39,7 @@ def passing_own_colliders(reading: Reading, hung: Carriers) -> Reading:
     """Nothing collides with what it carries: it could never get away from that."""
     characters = []
     for source, character in zip(reading.sources, reading.shot.characters, strict=True):
-        names = (obj.name for obj, carriers in hung.items() if source in carriers - {obj})
+        names = (obj.name for obj, carriers in hung.items() if source in carriers and obj != source)
         ignored = dict.fromkeys(names, tuple(range(len(character.bodies))))
         characters.append(replace(character, ignored=character.ignored | ignored))
     return replace(reading, shot=replace(reading.shot, characters=tuple(characters)))
@@ -68,8 +76,25 @@ def with_scenery_at(scene: Scene, reading: Reading, places: dict[Object, Array])
     )
     shot = replace(
         shot,
-        characters=tuple(replace(character, blasts=blasts) for character in shot.characters),
+        characters=tuple(
+            replace(_with_targets(*each, recording, scale, places), blasts=blasts)
+            for each in zip(reading.sources, reading.ragdolls, shot.characters, strict=True)
+        ),
         colliders=tuple(colliders),
         fields=tuple(read_field(field, recording, scale) for field in cast.fields(scene)),
     )
     return replace(reading, shot=shot, recording=recording)
+
+
+def _with_targets(
+    source: Object,
+    ragdoll: Ragdoll,
+    character: Character,
+    recording: Recording,
+    scale: float,
+    moved: dict[Object, Array],
+) -> Character:
+    if not source.pose or moved.keys().isdisjoint(targets_of(source)):
+        return character
+    pins, aims = read_targets(source, ragdoll, recording, scale)
+    return replace(character, pins=pins, aims=aims)

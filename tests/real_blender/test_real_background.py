@@ -33,6 +33,37 @@ def test_a_script_bakes_from_any_mode(installation, mode):
     assert "Stopped at the wall: True" in output
 
 
+def test_a_camera_a_corrective_and_a_modifier_follow_the_result(installation):
+    installation.script(
+        SET_UP
+        + textwrap.dedent("""
+        hero, here = runner(), bpy.context.scene
+        skin, camera = hero.children[0], bpy.data.objects.new("Eye", bpy.data.cameras.new("Eye"))
+        here.collection.objects.link(camera)
+        here.camera, camera.parent, camera.parent_type = camera, hero, "BONE"
+        camera.parent_bone = "head"
+        skin.shape_key_add()
+        block = skin.shape_key_add(name="Knee")
+        block.slider_min, block.slider_max = -10, 10
+        driver = block.driver_add("value").driver
+        driver.type, variable = "SUM", driver.variables.new()
+        variable.type, target = "TRANSFORMS", variable.targets[0]
+        target.id, target.bone_target, target.transform_type = hero, "head", "LOC_Y"
+        bpy.ops.sinew.bake()
+        bpy.data.objects[f"{skin.name} Physics"].modifiers.new("Thick", "SOLIDIFY")
+        hero.sinew.physics_rig.pose.bones["head"].constraints.new("LIMIT_ROTATION")
+        bpy.ops.sinew.bake()
+        assert here.sinew.takes.keys() == ["Edited 1"]
+        here.frame_set(here.frame_end)
+        shown = bpy.data.objects[f"{skin.name} Physics"]
+        knee = shown.data.shape_keys.key_blocks["Knee"].value
+        assert "Thick" in shown.modifiers and WALL_Y < knee < WALL_Y + 1, knee
+        assert WALL_Y < here.camera.matrix_world.translation.y < WALL_Y + 1
+        part("addon.api").apply(hero, tolerance=5)
+    """)
+    )
+
+
 def test_the_command_bakes_a_file(installation):
     installation.script(SET_UP + "bpy.ops.wm.save_as_mainfile(filepath='in.blend')")
     installation.run(

@@ -195,13 +195,38 @@ def test_a_live_edit_bakes_once_and_can_be_undone_and_redone(desk):
     assert desk("result(), runner().sinew.strength") == [limp, 0]
 
 
-def start_long_live_run(desk):
+def start_long_live_run(desk, frames=LONG):
     desk(f"""
-        scene().frame_end, scene().sinew.live = {LONG}, True
+        scene().frame_end, scene().sinew.live = {frames}, True
         with in_view():
             bpy.ops.ed.undo_push()
     """)
     desk.until("is_baking()")
+
+
+def test_live_shows_the_first_frames_early_and_undo_takes_them_back(desk):
+    baked, before = prepare(desk), desk("census()")
+    desk("runner().sinew.strength = 0.5")
+    start_long_live_run(desk, 2000)
+    desk.until(f"result() != {baked}")
+    assert desk("is_baking()")
+    undo(desk)
+    assert desk("result(), census(), scene().frame_end") == [baked, before, 45]
+
+
+def test_clear_asks_first(desk):
+    prepare(desk)
+    desk("""
+        with in_view():
+            bpy.ops.sinew.keep_take()
+    """)
+    for key in ("Escape", "Return"):
+        desk.point(*desk("to_screen('WINDOW', 300, 300)"))
+        desk("with in_view(): bpy.ops.sinew.clear('INVOKE_DEFAULT')")
+        desk.settle()
+        desk.do("key", key)
+        desk.rest()
+        assert desk("len(scene().sinew.takes)") == (key == "Escape")
 
 
 def test_undo_cancels_a_live_run(desk):

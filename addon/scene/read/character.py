@@ -39,6 +39,20 @@ def targets_of(armature: Object) -> list[Object]:
     return [target for own in bodies for target in (own.pin_target, own.rotation_target) if target]
 
 
+def read_targets(
+    armature: Object, ragdoll: Ragdoll, recording: Recording, scale: float
+) -> tuple[dict[int, Pose], dict[int, Array]]:
+    """The `pins` and the `aims` of its Character."""
+    pins, aims = {}, {}
+    for body, name in enumerate(ragdoll.bodies.names):
+        own = settings.of(pose_bones(armature)[name])
+        if target := own.pin_target:
+            pins[body] = pose_of(target, recording, scale)
+        if target := own.rotation_target:
+            aims[body] = (pose_of(target, recording, scale) @ ragdoll.frames[body]).rotation
+    return pins, aims
+
+
 def read_character(
     armature: Object,
     ragdoll: Ragdoll,
@@ -53,12 +67,7 @@ def read_character(
     controls = _controls(armature, bones, recording, fps)
     if not settings.of(bones[0]).is_body and skeleton.shares[ragdoll.tree.owners == 0].sum() > 0.2:
         controls.mode[:, 0] = Mode.KEYFRAMED  # the user left most of the character without bodies
-    pins, aims = {}, {}
-    for body, bone in enumerate(bones):
-        if target := settings.of(bone).pin_target:
-            pins[body] = pose_of(target, recording, scale)
-        if target := settings.of(bone).rotation_target:
-            aims[body] = (pose_of(target, recording, scale) @ ragdoll.frames[body]).rotation
+    pins, aims = read_targets(armature, ragdoll, recording, scale)
 
     def track(name: str) -> Array:
         return recording.track(armature, f"sinew.{name}")

@@ -7,16 +7,20 @@ import json
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import ID, Constraint, Modifier, Object
+from bpy.types import ID, Constraint, Key, Modifier, Object
 
 from .. import cast
-from ..check.digest import of_data, of_values
+from ..check.digest import animated_on, of_data, of_values
 from ..curves import assign
-from ..typed import Struct, action_of
+from ..typed import Animated, Struct, action_of, animation_of, drivers_of, present, strips_of
 from .copies import has_own_data
 
 _NOTE, _BLOCKS = "_sinew_made_with", "_sinew_made_of"
 _PLACE = ("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "scale")
+_STRIP = (
+    *("action_frame_end", "action_frame_start", "repeat", "scale", "frame_start_ui"),
+    *("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
+)
 _NOT_COPIED = ("COLLISION", "HOOK")  # by Blender's own operator
 
 
@@ -26,6 +30,7 @@ def carry_over(old: Object | None, new: Object, original: Object) -> None:
     blocks |= {str(row): slot.material for row, slot in enumerate(new.material_slots)}
     blocks |= {"action": None if cast.is_physics_rig(new) else action_of(new)}
     blocks |= {"data": None if new.pose else new.data}
+    blocks |= {"shapes": action_of(keys) if (keys := _shape_keys(new)) else None}
     new[_BLOCKS] = {key: block for key, block in blocks.items() if block}
     new[_NOTE] = json.dumps(note := _describe(new))
     if old is None or old.type != new.type:
@@ -35,11 +40,11 @@ def carry_over(old: Object | None, new: Object, original: Object) -> None:
     was = json.loads(old.get(_NOTE) or json.dumps({key: now.get(key) for key in note}))
     was_of = old.get(_BLOCKS, new[_BLOCKS])
     changed = {key for key in now.keys() | was.keys() if now.get(key) != was.get(key)}
-    is_replaced = (
-        old.get(_NOTE) and not old.pose and old.data not in (original.data, was_of.get("data"))
-    )
-    if old.data and (is_replaced or ("data" in changed and has_own_data(old))):
-        _keep_data(old, new)
+    if has_own_data(old):
+        _keep_own_data(old, new, changed, is_original_same=was.get("data") == note.get("data"))
+        _keep_action(_shape_keys(old), _shape_keys(new), was_of.get("shapes"))
+    elif old.get(_NOTE) and not old.pose and old.data not in (original.data, was_of.get("data")):
+        _keep_data(old, new)  # the user has given it other data, as by applying a modifier
     _keep_materials(old, new, [was_of.get(str(row)) for row in range(len(old.material_slots))])
     _keep_modifiers(old, new, _named(changed, "modifier "))
     if cast.is_physics_rig(new):
@@ -48,19 +53,65 @@ def carry_over(old: Object | None, new: Object, original: Object) -> None:
     if "place" in changed:
         for name in _PLACE:
             setattr(new, name, getattr(old, name))
-    if action_of(old) not in (None, was_of.get("action")):
-        assign(new, action_of(old))
+    _keep_action(old, new, was_of.get("action"))
+    if "layers" in changed:
+        _keep_layers(old, new)
 
 
-def _describe(obj: Object) -> dict[str, str]:
-    note = {f"modifier {each.name}": of_values(each) for each in obj.modifiers}
+def _describe(obj: Object) -> dict[str, object]:
+    note: dict[str, object] = {"place": of_values(obj, _PLACE)}
+    note |= {f"modifier {each.name}": of_values(each) for each in obj.modifiers}
     note |= {f"constraint {each.name}": of_values(each) for each in obj.constraints}
-    note["place"] = of_values(obj, _PLACE)
-    return note | ({"data": of_data(obj)} if has_own_data(obj) else {})
+    strips = [[each.frame_start, each.frame_end, each.mute] for each in strips_of(obj)]
+    note["layers"] = [strips, len(drivers_of(obj))]
+    if has_own_data(obj):
+        note["data"], keys = of_data(obj), _shape_keys(obj)
+        animated, blocks = animated_on(keys), keys.key_blocks if keys else ()
+        free = (block for block in blocks if block.path_from_id("value") not in animated)
+        note |= {f"shape {block.name}": block.value for block in free}
+    return note
+
+
+def _shape_keys(obj: Object) -> Key | None:
+    return getattr(obj.data, "shape_keys", None)
 
 
 def _named(keys: Iterable[str], prefix: str) -> set[str]:
     return {key.removeprefix(prefix) for key in keys if key.startswith(prefix)}
+
+
+def _keep_own_data(old: Object, new: Object, changed: set[str], is_original_same: bool) -> None:
+    if "data" in changed and is_original_same:
+        _keep_data(old, new)
+    elif "data" in changed:  # both were edited. The original's is shown, and this stays in the file
+        present(old.data).use_fake_user = True
+    if (theirs := _shape_keys(old)) and (ours := _shape_keys(new)):
+        for name in (
+            _named(changed, "shape ") & {*theirs.key_blocks.keys()} & {*ours.key_blocks.keys()}
+        ):
+            ours.key_blocks[name].value = theirs.key_blocks[name].value
+
+
+def _keep_action(old: Animated | None, new: Animated | None, was: object) -> None:
+    if old and new and action_of(old) not in (None, was):
+        assign(new, action_of(old))
+
+
+def _keep_layers(old: Object, new: Object) -> None:
+    """Its NLA tracks, and the drivers that the original lacks."""
+    animation = animation_of(new)
+    for track in list(animation.nla_tracks):
+        animation.nla_tracks.remove(track)
+    for theirs in animation_of(old).nla_tracks:
+        track = animation.nla_tracks.new()
+        track.name, track.mute = theirs.name, theirs.mute
+        for strip in (strip for strip in theirs.strips if strip.action):
+            twin = track.strips.new(strip.name, round(strip.frame_start), present(strip.action))
+            for name in _STRIP:
+                setattr(twin, name, getattr(strip, name))
+    for driver in drivers_of(old):
+        if not animation.drivers.find(driver.data_path, index=driver.array_index):
+            animation.drivers.from_existing(src_driver=driver)
 
 
 def _keep_data(old: Object, new: Object) -> None:
