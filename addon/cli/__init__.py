@@ -1,4 +1,4 @@
-"""`sinew bake`, `reactions`, `takes` and `demo`. This process plans and prints; workers run Blender."""
+"""The `sinew` command. This process plans and prints; workers run Blender."""
 
 import json
 import signal

@@ -67,7 +67,7 @@ def same(a: Any, b: Any) -> bool:
         return False
     if isinstance(a, np.ndarray):
         return a.shape == b.shape and not differences(a, b).any()
-    if is_dataclass(a):
+    if is_dataclass(a) and not isinstance(a, type):
         return all(same(getattr(a, field.name), getattr(b, field.name)) for field in fields(a))
     if isinstance(a, dict):
         return same(list(a.items()), list(b.items()))
