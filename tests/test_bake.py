@@ -38,6 +38,8 @@ def test_the_report_names_bones_and_frames(walker):
 
 
 def test_the_operators_do_as_the_functions(walker):
+    sinew.clear(walker)
+    sinew.setup(walker)
     expected = shots.baked(walker)
     bpy.context.view_layer.objects.active = walker
     for operator in (bpy.ops.sinew.clear, bpy.ops.sinew.setup, bpy.ops.sinew.bake):

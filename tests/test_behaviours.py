@@ -1,5 +1,6 @@
 """What holds for every behaviour, on both solvers, because the frame loop gives it to them all."""
 
+import random
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +46,7 @@ def blasted():
 
 
 def blocked():
-    living("walk")
+    living("walk").sinew.awareness = False
     shots.wall(-0.75)
 
 
@@ -59,11 +60,12 @@ def tripped():
     shots.box((-1, -0.5, 0.17), (1, -0.46, 0.21))
 
 
-def toppled():
+def led():
     armature = living()
-    armature.sinew.knock_down, armature.sinew.knock_down_speed = True, 9
-    shots.box((-1, -1, 0), (1, -0.6, 0.4))
-    sinew.add_hit(armature, "chest", 2, (0, -1, 0), speed=8)
+    hand = shots.play(armature).head("hand.R")[0]
+    leader = shots.empty()
+    shots.key(leader, "location", {3: hand, FRAMES: hand + np.array([0, -0.6, 0])})
+    sinew.add_hold(armature, "hand.R", leader, 2)
 
 
 def revived():
@@ -117,20 +119,20 @@ def laden():
 
 # Each shot, with the behaviours that it is there for.
 SHOTS = {
-    shoved: "Flinch Balance Flail",
-    floored: "KnockDown Strength Brace",
-    blasted: "Thrown",
-    blocked: "Halt EaseOver GiveWay Recoil",
+    shoved: "Hits Balance Flail",
+    floored: "KnockDown Brace",
+    blasted: "Blasts",
+    blocked: "Halt GiveWay Flinch",
     glancing: "Veer",
     tripped: "Trip StepFree",
-    toppled: "Topple",
-    revived: "Stiffen Settle CarryOn Rejoin",
-    risen: "Rise",
-    uphill: "Tread",
-    pressed: "Climb Duck Plant",
+    led: "Led",
+    revived: "SoftLimits Settle Rejoin",
+    risen: "GetUp",
+    uphill: "Terrain",
+    pressed: "Duck PlantFeet",
     clothed: "Drape Jiggle",
-    laden: "Holding LetThrough",
-    directed: "Wind Aim HoldPins",
+    laden: "Holds LetThrough",
+    directed: "Wind Aim Pins",
 }
 
 
@@ -179,6 +181,19 @@ def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
     check_shortcuts_and_resuming(solver, is_chaotic=stage in (floored, tripped, revived))
 
 
+@pytest.mark.parametrize(
+    "stage", [blocked, *(pytest.param(s, marks=pytest.mark.slow) for s in SHOTS if s != blocked)]
+)
+def test_their_order_changes_nothing(scene, stage, monkeypatch):
+    stage()
+    shot = replace(shot_of_scene(), shortcuts=False)
+    expected, shuffled = run("MUJOCO", shot)[0], BEHAVIOURS[::-1]
+    monkeypatch.setattr("sinew.addon.ragdoll.run.frames.BEHAVIOURS", shuffled)
+    assert (run("MUJOCO", shot)[0] == expected).all()
+    random.Random(stage.__name__).shuffle(shuffled)
+    assert (run("MUJOCO", shot)[0] == expected).all()
+
+
 @pytest.mark.parametrize("action", ["stand", "walk", "run"])
 def test_exact_when_untouched_though_every_frame_is_simulated(solver, action, monkeypatch):
     living(action).sinew.knock_down = True
@@ -193,7 +208,7 @@ def test_exact_when_untouched_though_every_frame_is_simulated(solver, action, mo
     assert simulated == FRAMES - 1
     error = np.abs(positions - shot.characters[0].motion.position).max()
     assert error < (0.002 if solver == "MUJOCO" else 0.02)
-    assert awake <= {"KnockDown", "Climb"}  # they only watch
+    assert awake <= {"KnockDown"}  # it only watches
 
 
 def test_a_new_behaviour_is_one_class_and_one_line(solver):

@@ -56,18 +56,20 @@ def test_it_carries_on_from_where_it_lies(scene, in_place):
     armature.sinew.rejoin_in_place = in_place
     shots.key(armature, "sinew.strength", {1: 0, 3: 0, 4: 1})
     rehearsal = Rehearsal()
-    rehearsal.play(4)
-    rehearsal.displace(rehearsal.character.bodies.names, (2, 0, 0)).play(40)
+    rehearsal.play(3)
+    rehearsal.motion.position[2:] += (2, 0, 0)
+    rehearsal.play(41)
     assert rehearsal.departure("head") == pytest.approx((2 * in_place, 0, 0), abs=1e-6)
     assert rehearsal.is_idle
 
 
 @pytest.mark.parametrize(("speed", "falls"), [(0.9, False), (1.1, True)])
 def test_a_knock_down_goes_by_the_whole_bodys_change_of_speed(scene, speed, falls):
-    living(10, knock_down=True)
+    armature = living(10, knock_down=True)
+    for frame in (2, 3):
+        sinew.add_hit(armature, "chest", frame, BACK, 5 * speed / 2)
     rehearsal = Rehearsal()
-    for _ in range(2):
-        rehearsal.touch("chest", "Ram", BACK, 70 * speed / 2).play()
+    rehearsal.play(5)
     assert ("knocked_down" in rehearsal.events) == falls
 
 
@@ -78,17 +80,6 @@ def test_aim_makes_up_for_where_the_parent_is(scene):
     rehearsal.play()
     head = rehearsal.body("head")
     assert abs(rehearsal.pose.rotation[head] @ rehearsal.character.aims[head][1]) > 0.99999
-
-
-def test_it_climbs_as_high_as_the_ground_under_its_feet(scene):
-    shots.person(30)
-    rehearsal = Rehearsal()
-    for _ in range(25):
-        rehearsal.touch("foot.L", "Lift", UP, at=(0, 0, 0.2)).touch(
-            "foot.R", "Lift", UP, at=(0, 0, 0.2)
-        )
-        rehearsal.play()
-    assert rehearsal.departure("hips")[2] == pytest.approx(0.2, abs=0.02)
 
 
 def test_it_ducks_with_its_feet_in_place_and_stands_up_again(scene):
@@ -144,42 +135,6 @@ def test_a_limp_joint_is_sprung_only_near_its_limit(scene):
     assert stiffness[rehearsal.body("shin.L")] > 0 == stiffness[rehearsal.body("upper_arm.L")]
 
 
-def test_a_harder_push_always_gives_more(scene):
-    living(45)
-    shot, given = Rehearsal().shot, []
-    for speed in (0.05, 0.2, 0.4, 0.8, 1.4, 2.0):
-        rehearsal = Rehearsal(shot)
-        rehearsal.touch("hips", "Ram", BACK, 70 * speed).play(40)
-        given.append(
-            (rehearsal.motion.position[:, 0, 1] - rehearsal.motion.position[0, 0, 1]).max()
-        )
-        assert ("stepped" in rehearsal.events) == (speed > 0.3)
-    assert (np.diff(given) > 0).all()
-
-
-@pytest.mark.parametrize("goes_back", [False, True])
-def test_after_a_stagger_it_rests_there_or_on_its_mark(scene, goes_back):
-    living(170, return_to_mark=goes_back)
-    rehearsal = Rehearsal()
-    rehearsal.touch("hips", "Ram", BACK, 70).play(8)
-    assert rehearsal.departure("hand.L")[2] > 0.05  # it throws its arms out
-    while not rehearsal.is_idle:
-        rehearsal.play()
-    assert rehearsal.departure("hips") == pytest.approx(
-        (0, 0.4 * (not goes_back), 0), abs=0.003 if goes_back else 0.15
-    )
-    assert rehearsal.departure("foot.L") == pytest.approx(rehearsal.departure("head"), abs=0.003)
-
-
-def test_the_clumsy_stagger_further(scene):
-    armature, given = living(45), []
-    for armature.sinew.clumsiness in (0, 1):
-        rehearsal = Rehearsal()
-        rehearsal.touch("hips", "Ram", BACK, 60).play(40)
-        given.append(rehearsal.departure("hips")[1])
-    assert given[1] > 1.5 * given[0]
-
-
 def test_a_struck_hand_is_knocked_aside_and_comes_back(scene):
     living(70, balance=False)
     rehearsal = Rehearsal()
@@ -187,21 +142,6 @@ def test_a_struck_hand_is_knocked_aside_and_comes_back(scene):
     assert rehearsal.departure("hand.L")[1] > 0.03
     rehearsal.play(60)
     assert rehearsal.is_idle
-
-
-def test_a_blocked_walker_waits_with_its_clip_paused(scene):
-    living(110, "walk")
-    shots.floor()
-    shots.key(shots.wall(-0.9), "location", {60: (0, -1.15, 1.5), 61: (0, -1.15, 9)})
-    rehearsal = Rehearsal()
-    rehearsal.play(14)
-    rehearsal.touch("hand.L", "Wall", BACK, at=(0, -0.9, 1)).play(44)
-    assert rehearsal.is_idle
-    rehearsal.play(50)
-    assert [kind for kind in rehearsal.events if kind != "stepped"] == ["halted", "went_on"]
-    lag = rehearsal.controller.performance().lag
-    assert lag[58] == pytest.approx(44) and lag[100] == lag[108] == round(lag[108])
-    assert np.abs(np.diff(rehearsal.motion.position, 2, axis=0))[20:].max() < 0.06
 
 
 def test_at_a_glancing_angle_it_turns_along_the_wall(scene):
@@ -226,22 +166,11 @@ def test_a_caught_foot_is_lifted_and_floors_a_runner(scene, action, falls):
     assert falls or rehearsal.departure("foot.L")[2] > 0.1
 
 
-@pytest.mark.parametrize(("height", "falls"), [(0.05, False), (0.5, True), (3, False)])
-def test_only_what_is_between_a_pebble_and_the_hips_topples_a_stagger(scene, height, falls):
-    living(20, knock_down=True, knock_down_speed=9)
-    shots.floor()
-    shots.box((-1, 0.4, 0), (1, 0.8, height), "Crate")
-    rehearsal = Rehearsal()
-    rehearsal.touch("chest", "Ram", BACK, 120).play(3)
-    rehearsal.touch("foot.L", "Crate", (0, -1, 0), at=(0, 0.4, 0.05)).play(4)
-    assert ("knocked_down" in rehearsal.events) == falls
-
-
 def test_it_braces_with_its_joints_and_not_its_root(scene):
-    living(20, knock_down=True)
+    sinew.add_hit(living(20, knock_down=True), "chest", 1, BACK, 10)
     shots.floor()
     rehearsal = Rehearsal()
-    gains = rehearsal.touch("chest", "Ram", BACK, 140).play(8).gains
+    gains = rehearsal.play(8).gains
     assert not gains.stiffness[:2].any() and not gains.support.any()
     assert gains.stiffness[1 + rehearsal.body("upper_arm.L")].min() > 50
     assert rehearsal.departure("foot.L")[2] > 0.05

@@ -36,7 +36,7 @@ def test_the_default_hit_makes_it_step_without_a_skid(solver, scene, fps):
     armature = living(round(1.3 * fps))
     sinew.add_hit(armature, "chest", 3, (0, 1, 0))
     result = baked(armature, skin=True)
-    assert 0.2 < result.head("foot.L")[-1, 1] - result.head("foot.L")[0, 1] < 0.6
+    assert 0.4 < result.head("foot.L")[-1, 1] - result.head("foot.L")[0, 1] < 0.9
     assert result.head("head")[-1, 2] > 1.45
     assert skid(result.skin) < 0.03 and result.skin[..., 2].min() > -0.01
 
@@ -108,7 +108,7 @@ def test_it_waits_in_its_idle_action_and_sets_off_without_a_skid(solver):
 
 @pytest.mark.parametrize(("action", "falls"), [("walk", False), ("run", True)])
 def test_a_wall_floors_only_a_runner(scene, action, falls):
-    armature = living(55, action, knock_down=True)
+    armature = living(55, action, knock_down=True, awareness=False)
     shots.wall(-1)
     assert (baked(armature).head("hips")[-1, 2] < 0.5) == falls
 

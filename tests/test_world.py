@@ -232,6 +232,7 @@ def test_a_foot_stays_put_on_ground_that_is_higher_than_animated(scene):
 
 def test_a_lift_carries_a_standing_character_up_and_down(solver):
     armature, lift = person(110), box((-1, -1, -0.3), (1, 1, 0))
+    armature.sinew.reflexes = True
     stops = {5: -0.15, 40: 0.85, 60: 0.85, 95: -0.15}
     key(lift, "location", {frame: (0, 0, z) for frame, z in stops.items()}, "BEZIER")
     rise = (baked(armature).head("hips") - play(armature).head("hips"))[:, 2]
@@ -241,6 +242,7 @@ def test_a_lift_carries_a_standing_character_up_and_down(solver):
 
 def test_a_walker_climbs_a_ramp(scene):
     armature = person(110, "walk")
+    armature.sinew.reflexes = armature.sinew.keep_timing = True
     sheet([(1, 0), (-0.8, 0), (-5.8, 0.5)])
     hips, animated = baked(armature).head("hips")[-1], play(armature).head("hips")[-1]
     assert hips - animated == pytest.approx((0, 0, -0.1 * (animated[1] + 0.8)), abs=0.07)

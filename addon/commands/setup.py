@@ -20,7 +20,7 @@ from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
 
 # A push of up to 2.5 m/s is left to its balance, and it lies for 1.5 seconds.
-_FALLS = {"knock_down": True, "knock_down_speed": 2.5, "down_time": 1.5}
+_FALLS = {"knock_down": True, "knock_down_speed": 0.0, "down_time": 1.5}
 
 
 @out_of_edit_mode()

@@ -29,7 +29,8 @@ def build(scene: Scene) -> Report:
     motion.run(runner, FRAMES)
     add_animated_twin(scene, runner, (LANE, 0, 0))
     api.setup(runner, reflexes=True, falls=False)
-    settings.of(runner).knock_down = True
+    own = settings.of(runner)
+    own.knock_down, own.awareness = True, False
 
     camera = stage.add_camera(scene, (5.0, 1.3, 2.1), (0, -0.6, 0.9), lens=42)
     frames = np.arange(1, FRAMES + 1)

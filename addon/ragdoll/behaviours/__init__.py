@@ -1,81 +1,66 @@
-"""What a character does by itself, one file each, in the order in which they run on a frame."""
+"""What a character does by itself, one file each. Their order here does not matter."""
 
 from functools import reduce
 from operator import or_
-from typing import Any
 
-from ..control.behaviour import Behaviour, Needs, Reflex
+from ..control.behaviour import Kind, Needs, Reflex
 from ..model.shot import Character
 from .aim import Aim
 from .balance import Balance
+from .blasts import Blasts
 from .brace import Brace
-from .carry_on import CarryOn
-from .climb import Climb
 from .drape import Drape
 from .duck import Duck
-from .ease_over import EaseOver
 from .flail import Flail
 from .flinch import Flinch
+from .get_up import GetUp
 from .give_way import GiveWay
 from .halt import Halt
-from .hold import Holding
+from .hits import Hits
+from .holds import Holds
 from .jiggle import Jiggle
 from .knock_down import KnockDown
+from .led import Led
 from .let_through import LetThrough
-from .pin import HoldPins
-from .plant import Plant
-from .recoil import Recoil
+from .pins import Pins
+from .plant_feet import PlantFeet
 from .rejoin import Rejoin
-from .rise import Rise
 from .settle import Settle
+from .soft_limits import SoftLimits
 from .step_free import StepFree
-from .stiffen import Stiffen
-from .strength import Strength
-from .thrown import Thrown
-from .topple import Topple
-from .tread import Tread
+from .terrain import Terrain
 from .trip import Trip
 from .veer import Veer
 from .wind import Wind
 
-BEHAVIOURS: list[type[Behaviour[Any]]] = [
-    # What acts on it, and its strength
-    Wind,
-    Flinch,
-    Thrown,
-    KnockDown,
-    Strength,
-    # Its course: the clip, the playhead and the place. From here on the clip is sampled.
-    Rise,
-    CarryOn,
-    Halt,
-    Veer,
-    Tread,
-    # The whole pose, and the root
-    EaseOver,
+BEHAVIOURS: list[Kind] = [
     Aim,
-    Rejoin,
-    Climb,
-    Duck,
-    Recoil,
-    Trip,
-    Topple,
     Balance,
-    Flail,
-    GiveWay,
-    # The limbs
+    Blasts,
     Brace,
-    StepFree,
-    Plant,
-    HoldPins,
-    Holding,
-    LetThrough,
-    # What hangs on it
     Drape,
+    Duck,
+    Flail,
+    Flinch,
+    GetUp,
+    GiveWay,
+    Halt,
+    Hits,
+    Holds,
     Jiggle,
-    # Last, since they ask whether anything else acts
+    KnockDown,
+    Led,
+    LetThrough,
+    Pins,
+    PlantFeet,
+    Rejoin,
     Settle,
-    Stiffen,
+    SoftLimits,
+    StepFree,
+    Terrain,
+    Trip,
+    Veer,
+    Wind,
 ]
 
 

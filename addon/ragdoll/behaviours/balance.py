@@ -1,256 +1,239 @@
-"""A light push rocks the body over its feet. A hard one makes it step, and carry on from there.
+"""Once disturbed, it stands on its own feet, steps, lands or falls. `legs/` says how."""
 
-The steps are worked out in `control/pendulum.py`; this feeds it, and poses the legs from it.
-"""
-
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..control.barrier import Barrier, barrier_met
-from ..control.behaviour import NEARLY, Needs, Reflex
+from ..control.behaviour import Needs, Reflex, Stage
+from ..control.disturbance import Disturbance, can_balance
+from ..control.footing import feel, stand_in_floor
 from ..control.intent import Intent
-from ..control.legwork import LegPosture, Legwork
-from ..control.pendulum import Layout, Pendulum, Stepper
+from ..control.legwork import Legwork
+from ..control.phase import UPRIGHT, Phase
+from ..control.requests import Joints, Play, Requests
 from ..control.senses import Senses
-from ..fitting.gait import standing, travel
-from ..fitting.limbs import anatomy_of
+from ..control.support import Aim, Help, bearing, support
+from ..fitting.gait import travel
+from ..legs import outcome, pelvis
+from ..legs.build import Build
+from ..legs.feet import Feet, as_they_are
+from ..legs.guide import Guide
+from ..legs.stance import Destination, Stance
+from ..legs.stepper import Stepper
 from ..maths import rotation as rot
-from ..maths.pose import Pose
+from ..maths.easing import ease
 from ..maths.rotation import LEVEL, UP, Array
-from ..model.shot import Character, Mode, Shot
-from ..model.take import Contact
+from ..model.shot import Character, Shot
+from ..planning.courses import fit_of, level_course
 
-_FELT = 2e-3  # metres a second, in one frame: a smaller push is left to the muscles
-_ABLE = 0.6  # the strength that it takes
-_UPRIGHT = 0.55  # legs from ankle up to hip: under that it sits, kneels or lies
-_SLACK = 0.03  # sizes by which the real body may be off the pendulum's while it touches something
-_LOST = (1.0, 0.3)  # the haste that floors the sure-footed, and the clumsy
-_STAGGERING = 0.05  # the haste from which a step is worth telling of
-_SHOVE = 0.2  # the haste of a push that starts a new stagger, and of a side step
-_PULL = 1.2  # weights: the pendulum has yielded already, and the root must keep up with it
-_HIGHEST, _DEEPEST = 0.28, 0.7  # legs: a step up is onto a wall from here, and down into thin air
-_EVEN = 0.01  # legs between the heights of its feet that the clip cannot go on from by itself
+# Speeds are in `Build.brisk`.
+_REACTION = (0.0, 0.25)  # seconds until the sure-footed, and the clumsy, step after a light push
+_DOZING, _WAKING = 0.3, (0.05, 0.3)  # its share of braking at first; seconds in which that grows
+_FEELING = 0.25  # seconds in which it leans against a steady force
+_PUSH_TIME = 0.4  # seconds after which a push is nine tenths forgotten
+_SPIN = 0.5  # the share of its trunk's spin that ends up as speed
+_HOMING = 0.2  # at which a walker drifts back to its mark
+_SLOWLY = 0.2  # one that sinks slower on something has landed on that
+_SETTING_OFF = 0.5  # the share of its stride with which it does
+_SETTLING = 0.45  # seconds in which the root's motor takes over again
 
 
 @dataclass(frozen=True)
 class Stagger:
-    pendulum: Pendulum
-    posture: LegPosture
-    is_homing: bool = False  # whether it steps to known places, and the pendulum has no say
-    barrier: Barrier | None = None
+    stance: Stance
+    floor: float | None  # the height of the clip's floor, where the scene has none
+    felt: Array = field(default_factory=lambda: np.zeros(3))  # see `Footing`
+    velocity: Array = field(default_factory=lambda: np.zeros(3))  # that it expects to have
+    acceleration: Array = field(default_factory=lambda: np.zeros(3))  # that it planned
+    pushed: Array = field(default_factory=lambda: np.zeros(3))  # its change of speed, of late
+    stranded: float = 0.0  # seconds for which it has touched something, but not with its feet
 
 
 class Balance(Reflex[Stagger]):
-    switch = "balance"
+    switch, stage, phases = "balance", Stage.STEPS, UPRIGHT
 
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
-        self._legs = legs = self.anatomy.legs
-        self._lengths = np.array([leg.length for leg in legs])
-        self._stepper = Stepper(float(self._lengths.mean()), len(legs), self.fps)
-        self._legwork = Legwork(self.anatomy, self._stepper, self.fps)
-        self._stepping = [0, *(body for leg in legs for body in (*leg.segments, leg.foot))]
-        self._free = [*self._stepping, *self.anatomy.trunk, *self.anatomy.neck]
+        self._build = Build(character)
+        self._disturbance = Disturbance(self._build, shot)
+        self._may_fall = np.isfinite(character.directions.knock_down_speed)
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        """Halt has it take the steps."""
+        """It also takes the steps with which Halt stops and sets off."""
         reflexes = character.reflexes
         return bool((reflexes.balance.any() or reflexes.halt.any()) and cls.fits(character))
 
     @classmethod
     def needs(cls, character: Character) -> Needs:
-        feet = frozenset(leg.foot for leg in anatomy_of(character).legs)
+        feet = frozenset(leg.foot for leg in character.bodies.anatomy.legs)
         return Needs(feet, room=(2.0, 1.0, 1.0))
 
-    def step(self, state: Stagger | None, senses: Senses, intent: Intent) -> Stagger | None:
-        stepper, is_on = self._stepper, self.is_on(senses.frame)
-        walls = self._walls(state, senses, intent) if is_on or state else []
-        stopped = sum((wall.impulse for wall in walls), np.zeros(3)) / self.character.mass
-        push = (intent.push - stopped + intent.lurch) * LEVEL
-        push *= is_on and rot.length(push) > _FELT
-        if not (state or push.any() or walls or intent.is_handed_over):
+    def wakes(self, senses: Senses) -> bool:
+        return self.is_on(senses.frame) and self._disturbance.is_in_the_scene(senses)
+
+    def step(
+        self, state: Stagger | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Stagger | None:
+        is_felt = self.is_on(senses.frame) and self._disturbance.is_felt(senses, intent)
+        is_disturbed = intent.is_unsettled or is_felt
+        if not (state or (is_disturbed and can_balance(senses, intent))):
             return None
-        if not (self._is_able(senses, intent) and (seen := self._look(intent))):
-            if state:
-                intent.onward = Pose(state.pendulum.offset, rot.IDENTITY)
+        stepper, state = self._look(state, senses, intent)
+        is_aloft = self._is_aloft(stepper, state, senses)
+        stepper = stepper if is_aloft else self._stepped(stepper, senses, ask)
+        state = self._move(stepper, state, is_aloft, senses, intent, ask)
+        if is_aloft:  # a walker lands on both feet
+            ask.is_lost = bool(stepper.guide.walk.any() and not stepper.guide.is_running)
+        else:
+            ask.is_lost = outcome.is_lost(stepper)
+            if verdict := outcome.fall(stepper, intent.crouch[1], state.stranded):
+                ask.fall, ask.is_fall_certain = "", verdict > 1 or intent.muscles.strength < 1
+        course, is_busy = intent.course.next(), is_disturbed or is_aloft or intent.crouch.any()
+        if not can_balance(senses, intent) or (not is_busy and outcome.is_calm(stepper)):
+            move = outcome.resting_place(stepper, level_course(intent.course))
+            course = replace(course, playhead=round(course.playhead))
+            ask.then_play = Play(course.moved(move) if move else course, _SETTLING)
+            ask.phase = Phase.ANIMATED
             return None
-        _, feet, layout = seen
-        if intent.is_handed_over:
-            state = self._taken_over(senses, intent, feet[0])
-        state = state or Stagger(stepper.still(), self._legwork.upright())
-        is_homing = state.is_homing and (intent.is_handed_over or stepper.haste(push) < _SHOVE)
-        now = self._pushed(state.pendulum, push, walls, senses, intent)
-        now = self._with_stuck_feet(now, senses, intent, layout)
-        planned, acceleration = self._plan(now, layout, is_homing, senses.frame)
-        barrier = None
-        if not (is_homing or travel(intent.course).any()):
-            barrier = state.barrier or barrier_met(senses, self.anatomy, layout, now.speed)
-        if barrier:
-            planned = barrier.holding(planned)
-            acceleration = barrier.bearing(planned, acceleration)
-        planned = self._onto_the_ground(planned, layout, senses, intent)
-        after, tracks = stepper.advance(planned, acceleration, intent.shares, intent.course.pace)
-        posture = self._legwork.pose(state.posture, after, tracks, *seen, senses, intent)
-        if not senses.blows:
-            intent.muscles.pull = max(intent.muscles.pull, _PULL)
-        if not is_homing:
-            self._totter(now, after, senses, intent)
-        return self._onward(Stagger(after, posture, is_homing, barrier), senses, intent)
+        pace = 1.0 if self.character.loop else outcome.pace(stepper, is_aloft)
+        ask.then_play = Play(replace(course, pace=pace))
+        ask.phase = Phase.AIRBORNE if is_aloft else Phase.STAGGERING
+        return state
 
-    def _is_able(self, senses: Senses, intent: Intent) -> bool:
-        muscles, modes = intent.muscles, self.character.controls.mode[senses.frame, self._free]
-        is_strong = muscles.strength * muscles.body_strength[self._stepping].min() > _ABLE
-        is_up = intent.rejoined == 1 and not intent.is_getting_up
-        return bool(is_strong and is_up and (modes == Mode.MOTOR).all())
+    def _look(
+        self, last: Stagger | None, senses: Senses, intent: Intent
+    ) -> tuple[Stepper, Stagger]:
+        """Where the body and its feet really are, beside the clip."""
+        build, frame, course = self._build, senses.frame, level_course(intent.course)
+        state = last or Stagger(Stance((), 0.0), stand_in_floor(senses, course))
+        stance, velocity = state.stance, senses.velocity + state.acceleration / (2 * self.fps)
+        steady = self._disturbance.steady(senses, intent, (velocity - state.velocity) * bool(last))
+        felt = state.felt + (steady - state.felt) * min(1 / (_FEELING * self.fps), 1)
+        velocity = velocity + sum(hit.impulse for hit in intent.hits) / self.character.mass
+        real = feel(senses, build, velocity, felt, state.floor)
+        if intent.lead_in and (walk := travel(course)).any():
+            share = np.clip(velocity @ walk / (walk @ walk), _SETTING_OFF, 1)
+            stance = replace(stance, stride=float(share))
+        guide = Guide.of(course, build, real.centre, stance, intent.steps)
+        if not (guide.is_standing or fit_of(intent.course.clip)):  # the clip has its own ground
+            real = replace(real, ride=0 * real.ride)
+        if not (last or guide.is_standing):  # since mid-frame it has gone on as its clip did
+            real = replace(
+                real, velocity=velocity + guide.velocity + real.ride - senses.clip_velocity
+            )
+        if not last or intent.lead_in:
+            feet = as_they_are(build, real, guide)
+            stance = replace(stance, feet=feet, level=outcome.level(real, guide, build))
 
-    def _look(self, intent: Intent) -> tuple[Pose, Pose, Layout] | None:
-        """The clip's bodies and feet on each step, and its layout; or None if it does not stand."""
-        course = intent.course
-        world = course.poses(intent.steps)
-        feet = Pose.join([leg.end_in(world)[:, None] for leg in self._legs], axis=1)
-        feet.position[..., 2] += intent.raised
-        world.position[:] += intent.target.position[:, :1] - world.position[:, :1]
-        hips, ankles = world.position[0, [leg.hip for leg in self._legs]], feet.position[0]
-        if not ((hips - ankles)[:, 2] > _UPRIGHT * self._lengths).any():
-            return None
-        return world, feet, Layout(hips, ankles, course.clip.derived(standing)[course.row :])
+        was_aloft, pushed = senses.phase == Phase.AIRBORNE, state.pushed + intent.push
+        own = guide.walk if was_aloft else guide.velocity  # in the air its clip has waited
+        speed = (real.velocity - real.ride - own) * LEVEL
+        clumsiness = self.character.reflexes.clumsiness[frame]
+        if self._may_fall[frame]:
+            shock = float(min(rot.length(speed), rot.length(pushed)))
+            stance = outcome.shaken(stance, shock, clumsiness, build, self.fps)
+        spin = guide.spin_beside(senses.spins, [0, self.anatomy.chest]).mean(0)
+        speed += _SPIN * build.inertia * rot.cross(spin, UP) / (self.character.mass * build.tall)
+        destination = self._destination(senses, intent)
+        drift = guide.walk * (intent.stride - (1 if was_aloft else course.pace * guide.stride))
+        if destination and guide.walk.any():
+            drift += rot.at_most((destination.place - real.centre) * LEVEL, _HOMING * build.brisk)
+        margin = self._help(frame, speed).margin
+        stepper = Stepper(build, stance, real, guide, speed, spin, margin, destination, drift)
+        pushed = pushed * 0.1 ** (1 / (_PUSH_TIME * self.fps))
+        return stepper, replace(state, felt=felt, velocity=real.velocity, pushed=pushed)
 
-    def _totter(self, now: Pendulum, after: Pendulum, senses: Senses, intent: Intent) -> None:
-        haste = self._stepper.haste(after.speed)
-        intent.haste += rot.unit(after.speed) * haste
-        if (share := haste / np.interp(self._clumsiness(senses.frame), (0, 1), _LOST)) > 1:
-            intent.lose_balance()
-        elif share > NEARLY:
-            intent.tell("rocked", value=float(share))
-        for index in after.swings.keys() - now.swings.keys() if haste > _STAGGERING else ():
-            intent.tell("stepped", self._legs[index].foot, value=after.age)
+    def _is_aloft(self, stepper: Stepper, state: Stagger, senses: Senses) -> bool:
+        real, was_aloft = stepper.real, senses.phase == Phase.AIRBORNE
+        is_held_up = _touching(stepper).any() or senses.is_borne
+        if state.floor is None and (was_aloft or not is_held_up):
+            soon = real.centre[2] + min(real.velocity[2], 0) / self.fps
+            height = soon - float(senses.ground.under(real.centre, senses.frame).height)
+            is_stopped = senses.is_borne and real.velocity[2] > -_SLOWLY * self._build.brisk
+            if not is_stopped and outcome.is_too_high(stepper, height):
+                return True
+        return was_aloft and not is_held_up
 
-    def _clumsiness(self, frame: int) -> float:
-        return float(self.character.reflexes.clumsiness[frame])
+    def _stepped(self, stepper: Stepper, senses: Senses, ask: Requests) -> Stepper:
+        """With the feet that come down, or leave the ground, on this frame."""
+        build, real, guide, last = self._build, stepper.real, stepper.guide, stepper.stance
+        if senses.phase == Phase.AIRBORNE:
+            feet = as_they_are(build, real, guide, _touching(stepper))
+            stance = replace(last, feet=feet, level=outcome.level(real, guide, build))
+            return replace(stepper, stance=stance)
+        delay = np.interp(self.character.reflexes.clumsiness[senses.frame], (0, 1), _REACTION)
+        delay *= ease(float(rot.length(stepper.speed)), build.brisk, 0)
+        stance = stepper.lifted(is_alert=last.age >= delay)
+        leg = build.groups[stance.last][0]
+        if (step := stance.feet[leg].step) and step.is_catch and not last.feet[leg].step:
+            ask.tell("stepped", build.feet[leg], value=stance.age)
+        return stepper if stance is last else replace(stepper, stance=stance)
 
-    def _walls(self, state: Stagger | None, senses: Senses, intent: Intent) -> list[Contact]:
-        """What it runs into can stop it, but does not send it back."""
-        is_stopping = intent.is_handed_over or (state and state.is_homing)
-        return [
-            blow
-            for blow in senses.blows
-            if blow.other in senses.surroundings.fixed
-            or (is_stopping and senses.velocity @ blow.normal < _FELT)
-        ]
+    def _move(
+        self,
+        stepper: Stepper,
+        state: Stagger,
+        is_aloft: bool,
+        senses: Senses,
+        intent: Intent,
+        ask: Requests,
+    ) -> Stagger:
+        guide, last, strength = stepper.guide, stepper.stance, intent.muscles.strength
+        shares, crouch = intent.shares[:, None], intent.crouch[1]
+        ways = Feet(stepper, senses.ground, senses.frame, shares, state.floor)
+        feet, tracks = ways.moved(is_aloft)
+        for leg, shift in intent.foot_shifts.items():
+            tracks.position[:, leg] += shift
+        stance = pelvis.moved(stepper, feet, tracks, strength, is_aloft)
+        turns = pelvis.turns(stepper, stance, shares, float(rot.length(state.pushed)))
+        root = rot.multiply(turns, intent.target.rotation[:, 0])
+        ask.rotations = Joints([0], root[:, None])
 
-    def _taken_over(self, senses: Senses, intent: Intent, feet: Pose) -> Stagger:
-        """Start from where the body and its feet really are."""
-        root, last = intent.target.position[:, 0], senses.course
-        actual = Pose.join([leg.end_in(senses.pose)[None] for leg in self._legs])
-        offset = (senses.pose.position[0] - root[0]) * LEVEL
-        speed = (
-            senses.pose.position[0] - senses.last_pose.position[0] - root[-1] + root[0]
-        ) * LEVEL
-        speed *= self.fps
-        tilts = rot.to_vector(rot.multiply(actual.rotation, rot.inverse(feet.rotation)))
-        swings, is_stopping = {}, not travel(intent.course).any()
-        if is_stopping:  # any faster, and it would overshoot
-            way = -rot.unit(offset)
-            speed = way * np.clip(speed @ way, 0, 2 * self._stepper.omega * rot.length(offset))
-            for index in np.flatnonzero(~last.clip.derived(standing)[last.row]).tolist():
-                move = actual.position[index] - self._legs[index].end_in(senses.last_pose).position
-                swings[index] = self._stepper.landing_at_once(move * self.fps)
-        pendulum = Pendulum(
-            offset, speed, 0 * offset, actual.position - feet.position, tilts, swings
+        alertness = _DOZING + (1 - _DOZING) * (intent.is_unsettled or ease(last.age, *_WAKING))
+        is_spared = not (self._may_fall[senses.frame] or is_aloft or strength < 1)
+        aim = Aim(
+            guide.centre[2] + stance.level - stance.sink - crouch,
+            rot.to_vector(rot.multiply(root[0], rot.inverse(senses.pose.rotation[0]))),
+            strength,
+            alertness * (intent.stride if guide.is_standing else 1),
+            is_aloft,
+            outcome.peril(stepper, crouch) if is_spared else 0.0,
+            is_pressed=state.floor is None and not guide.is_running,
         )
-        return Stagger(pendulum, self._legwork.upright(), is_stopping)
+        given = self._help(senses.frame, stepper.speed)
+        ask.support, acceleration = support(stepper, senses, aim, given, intent.steps)
+        if given.is_spared or aim.rescue > 0.5:
+            ask.tell("spared")
+        legwork = Legwork(stepper, senses, intent, ask)
+        bases = legwork.bases(acceleration, aim.height, root if is_aloft else None)
+        bears = bearing(stepper, stepper.planted & (not is_aloft))[0]
+        legwork.pose(feet, tracks, bases, bears)
 
-    def _pushed(
-        self, now: Pendulum, push: Array, walls: list[Contact], senses: Senses, intent: Intent
-    ) -> Pendulum:
-        root, offset, speed = intent.target.position[:, 0], now.offset, now.speed + push
-        for wall in walls:
-            away = rot.unit(wall.normal * LEVEL)
-            speed = speed - away * min((speed + (root[-1] - root[0]) * self.fps) @ away, 0)
-        intent.jolted[0] |= (speed != now.speed).any()  # what pushed it supplies that speed
-        if senses.blows:  # it must not lose the real body to what that touches
-            apart = (senses.pose.position[0] - root[0] - offset) * LEVEL
-            offset = offset + rot.unit(apart) * max(rot.length(apart) - _SLACK * self.size, 0)
-        age = now.age * (self._stepper.haste(push) < _SHOVE)
-        return replace(now, offset=offset, speed=speed, age=age)
+        is_stranded = bool(senses.contacts) and guide.stands.any() and not bears.any()
+        return replace(
+            state,
+            stance=replace(stance, stride=outcome.stride(stepper), age=last.age + 1 / self.fps),
+            velocity=state.velocity + acceleration / self.fps,
+            acceleration=acceleration,
+            stranded=(state.stranded + 1 / self.fps) * is_stranded,
+        )
 
-    def _with_stuck_feet(
-        self, now: Pendulum, senses: Senses, intent: Intent, layout: Layout
-    ) -> Pendulum:
-        """A foot that has come down short of its place, against something, is to stay there."""
-        feet, anchor = now.feet.copy(), now.anchor
-        for index, leg in enumerate(self._legs):
-            for contact in senses.contacts:
-                is_stuck = (
-                    contact.is_wall and contact.body in leg.bodies and index not in now.swings
-                )
-                if is_stuck and layout.stands[0, index] and leg.hip not in intent.foot_shifts:
-                    way = rot.unit(contact.normal * LEVEL)
-                    miss = leg.end_in(senses.pose).position - layout.ankles[index] - feet[index]
-                    shift = way * max(miss @ way - _EVEN * leg.length, 0)
-                    feet[index], anchor = feet[index] + shift, anchor + shift
-        return replace(now, anchor=anchor, feet=feet)
+    def _help(self, frame: int, speed: Array) -> Help:
+        clumsiness = self.character.reflexes.clumsiness[frame]
+        return Help.given(self._build, float(rot.length(speed)), clumsiness, self._may_fall[frame])
 
-    def _plan(
-        self, now: Pendulum, layout: Layout, is_homing: bool, frame: int
-    ) -> tuple[Pendulum, Array]:
-        stepper = self._stepper
-        if not stepper.is_walking(layout):
-            return (
-                stepper.go_home(now, layout)
-                if is_homing
-                else stepper.stand(now, layout, self._clumsiness(frame))
-            )
-        if is_homing:  # the speed that coasts to its mark, but no more than a side step's
-            back = -now.offset * min(
-                stepper.omega, _SHOVE / max(self._stepper.haste(now.offset), 1e-9)
-            )
-            now = replace(now, speed=(now.speed + back) / 2)
-        return stepper.walk(now, layout, self._clumsiness(frame))
+    def _destination(self, senses: Senses, intent: Intent) -> Destination | None:
+        """With Back to Its Mark, it is where the clip has it."""
+        goes_back = self.character.reflexes.return_to_mark[senses.frame] or self.character.loop
+        if intent.destination or not goes_back:
+            return intent.destination
+        pose = intent.course.pose
+        facing = None if travel(intent.course).any() else self.anatomy.facing(pose)
+        return Destination(self.character.centre(pose), facing)
 
-    def _onto_the_ground(
-        self, now: Pendulum, layout: Layout, senses: Senses, intent: Intent
-    ) -> Pendulum:
-        """Each foot lands as high over the ground as the clip has it."""
-        swings = dict(now.swings)
-        if not (lifted := [index for index, swing in swings.items() if not swing.is_committed]):
-            return now
-        places = layout.ankles[lifted]
-        for place, index in zip(places, lifted, strict=True):
-            ahead = intent.course.ahead(round(swings[index].frames - swings[index].age) + 1)
-            track = self._legs[index].end_in(ahead).position
-            place += track[-1] - track[0]  # the clip carries the foot on until it lands
-        places[:, 2] = layout.hips[lifted, 2]
-        goals = places + np.array([swings[index].goal for index in lifted]) * LEVEL
-        heights = senses.ground.under(np.array([places, goals]), senses.frame).height.T.tolist()
-        for index, place, (here, there) in zip(lifted, places, heights, strict=True):
-            swing, length = swings[index], self._lengths[index]
-            rise = there - here if place[2] - here < 2 * length else 0.0
-            if rise < -_DEEPEST * length:
-                intent.lose_balance(is_certain=True)
-            rise = rise if -_DEEPEST < rise / length < _HIGHEST else now.feet[index ^ 1, 2]
-            swings[index] = replace(swing, goal=swing.goal * LEVEL + UP * rise)
-        return replace(now, swings=swings)
 
-    def _onward(self, state: Stagger, senses: Senses, intent: Intent) -> Stagger | None:
-        """Once it stands as the clip does, the clip goes on from there; or it steps back."""
-        now, reflexes, leg = state.pendulum, self.character.reflexes, self._stepper.leg
-        if not self._stepper.is_settled(now):
-            return state
-        goes_back = reflexes.return_to_mark[senses.frame] or self.character.loop
-        if goes_back and rot.length(now.anchor) > _EVEN * leg:
-            return replace(state, is_homing=True)
-        rise, omega = float(now.feet[:, 2].min()), self._stepper.omega
-        level = state.posture.sink._replace(value=state.posture.sink.value + rise)
-        is_even = np.ptp(now.feet[:, 2]) < _EVEN * leg or reflexes.terrain[senses.frame]
-        if not (
-            is_even
-            and level.is_within(_EVEN * leg / 50, omega)
-            and state.posture.heels.is_within(_EVEN / 10, omega)
-        ):
-            return state
-        if now.anchor.any() or rise:
-            intent.onward = Pose(now.anchor + UP * rise, rot.IDENTITY)
-        return None
+def _touching(stepper: Stepper) -> Array:
+    """(legs,): which feet are on the ground, or come down on it in this frame."""
+    real = stepper.real
+    return bearing(stepper, stepper.guide.stands | (real.velocity[2] < real.ride[2]))[0]

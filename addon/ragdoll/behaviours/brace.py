@@ -10,6 +10,8 @@ import numpy as np
 from ..control.behaviour import Reflex
 from ..control.intent import Intent
 from ..control.motors import Springs
+from ..control.phase import Phase
+from ..control.requests import Joints, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.easing import ease
@@ -46,7 +48,7 @@ class Fall:
 
 
 class Brace(Reflex[Fall]):
-    switch = "brace"
+    switch, phases, priority = "brace", frozenset({Phase.FALLING}), 1
 
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
@@ -63,8 +65,10 @@ class Brace(Reflex[Fall]):
         self._least = np.nan_to_num(self.bodies.limits[..., 0], nan=-3.0)
         self._most = np.nan_to_num(self.bodies.limits[..., 1], nan=3.0)
 
-    def step(self, state: Fall | None, senses: Senses, intent: Intent) -> Fall | None:
-        if not (intent.is_down and self.is_on(senses.frame)):
+    def step(
+        self, state: Fall | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Fall | None:
+        if not self.is_on(senses.frame):
             return None
         if state and state.landed > _LEGS_HOLD + _RELAX:
             return state
@@ -75,14 +79,14 @@ class Brace(Reflex[Fall]):
         goal = self._pose(state, senses, ease((senses.centre[2] - ground) / self.size, *_HIGH))
         shares = 1 - np.exp(-span / np.where(self._is_leg, _LEG_LAG, _ARM_LAG))
         rows = rot.mix(state.turns[None], goal[None], shares * intent.shares[:, None])
-        intent.target.rotation[:, 1 : len(self.bodies)] = rows[:, 1:]
+        ask.rotations = Joints(list(range(1, len(self.bodies))), rows[:, 1:])
 
         effort = ease(state.age, 0, _ONSET) * ease(state.landed, _LEGS_HOLD + _RELAX, _LEGS_HOLD)
         will = np.where(self._is_leg, ease(state.landed, _LEGS_HOLD, 0), effort) ** 2
         limits = self._limits * effort**0.5 * np.where(self._is_leg, 0.1 + 0.9 * will, 1)
         limits = limits * intent.muscles.body_strength
         # The damping outlasts the will, and lays the head down.
-        intent.muscles.springs = Springs(will * limits / _GIVE, _DAMPING * limits / _GIVE, limits)
+        ask.springs = Springs(will * limits / _GIVE, _DAMPING * limits / _GIVE, limits)
         return replace(state, turns=rows[-1])
 
     def _watched(self, state: Fall, senses: Senses, height: float) -> Fall:

@@ -2,6 +2,7 @@
 
 from ..control.behaviour import Behaviour, Needs
 from ..control.intent import Intent
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..model.shot import Character
 
@@ -18,5 +19,5 @@ class Drape(Behaviour[None]):
     def wakes(self, senses: Senses) -> bool:
         return True
 
-    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+    def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         """The solvers do the pushing."""

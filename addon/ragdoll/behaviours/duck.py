@@ -6,7 +6,10 @@ import numpy as np
 
 from ..control.behaviour import Behaviour
 from ..control.intent import Intent
+from ..control.phase import UPRIGHT
+from ..control.requests import Requests
 from ..control.senses import Senses
+from ..fitting.limbs import anatomy_of
 from ..maths.rotation import Array
 from ..model.shot import STANDABLE, Character, Shot
 
@@ -14,10 +17,11 @@ _DUCK_TIME = 0.06  # seconds in which it answers a ceiling
 _RISE, _TOP_SPEED = 1.2, 0.6  # sizes a second², and sizes a second, on the way back up
 _IN_THE_LEGS = 0.78  # the share of a ceiling; the back bows under the rest, and so stays in touch
 _LIFT = 0.4  # the share of its upward force that the root keeps meanwhile
+_BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
 _SLIGHT = 0.03  # share of its mass under which a part, like an ear, is not worth ducking for
 
 
-def trunk_of(character: Character) -> Array:
+def _trunk_of(character: Character) -> Array:
     """(bodies,): whether each is of the back, the neck or the head."""
     bodies = character.bodies
     loads = bodies.carried() @ bodies.masses
@@ -32,31 +36,36 @@ class Crouch:
 
 
 class Duck(Behaviour[Crouch]):
+    phases = UPRIGHT
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
-        self._is_trunk = trunk_of(character)
+        self._is_trunk = _trunk_of(character)
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(character.legs)
+        return bool(anatomy_of(character).legs)
 
-    def step(self, state: Crouch | None, senses: Senses, intent: Intent) -> Crouch | None:
-        contacts = senses.contacts if intent.rejoined == 1 else ()
+    def step(
+        self, state: Crouch | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Crouch | None:
+        contacts = senses.contacts
         pressed = [c.body for c in contacts if c.normal[2] < -STANDABLE and self._is_trunk[c.body]]
         if not (state or pressed):
             return None
         last = state or Crouch(0.0, 0.0, np.zeros(len(self.bodies), bool))
         size, span, bowed = self.size, 1 / self.fps, last.bowed
         if pressed:
-            wanted, actual = map(self.character.heights, (intent.wanted, senses.pose))
+            wanted, actual = map(self.character.heights, (intent.course.pose, senses.pose))
             shortfall = (wanted - actual)[pressed, 1].max()
             speed = (_IN_THE_LEGS * shortfall - last.depth) / max(_DUCK_TIME, 1.5 * span)
             bowed = bowed | self.bodies.carried()[:, pressed].any(1)
-            intent.muscles.lift = _LIFT
+            ask.lift = _LIFT
         else:
             speed = min(last.speed, 0) - _RISE * size * span
             speed = max(speed, -_TOP_SPEED * size, -np.sqrt(_RISE * size * last.depth))
         depth = max(0.0, last.depth + speed * span)
-        intent.crouch += (last.depth, depth)
-        intent.bowed[1:] |= bowed[1:]
+        ask.crouch, back = np.array([last.depth, depth]), (np.flatnonzero(bowed[1:]) + 1).tolist()
+        bows = np.interp(intent.shares, (0, 1), ask.crouch) * _BOW / size / max(len(back), 2)
+        ask.turn(back, bows[:, None, None] * senses.axes[back, :, 0])
         return Crouch(depth, speed, bowed) if depth else None

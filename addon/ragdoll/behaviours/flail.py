@@ -1,56 +1,99 @@
-"""Losing its balance, it leans with the fall, keeps its head level and throws its arms out."""
+"""Losing its balance, it throws its arms against its spin and steps, and keeps its head level."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..control.behaviour import Behaviour
 from ..control.intent import Intent
+from ..control.phase import BALANCING, UPRIGHT, Phase
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
-from ..maths.easing import Follower
-from ..maths.rotation import UP
-from ..model.shot import Character
+from ..maths.easing import Follower, ease
+from ..maths.rotation import LEVEL, UP, Array
+from ..model.shot import EARTH_GRAVITY, Character
 
-_MOST = 0.45  # haste: beyond this it does no more
-_LEAN, _ARMS, _ELBOWS = 0.5, 2.0, 1.6  # radians at a haste of 1
-_LEVEL_HEAD = 0.8  # the share of the lean that the neck takes back
-_FORWARD, _TRAIL = 0.6, 0.45  # for each part outward: arms go ahead, and against the fall
-_RATE = 10.0  # per second, for a person
-_PERSON = 1.7  # metres
-_BRACED = 60.0  # rad/s² that the back and neck can add at that haste, or a hard blow folds them
+_ALARM = (0.12, 0.75)  # speeds off its clip, in sqrt(gravity leg): where it starts, and does all
+_ALOFT = 0.6  # how much of that it does in the air
+_OUT, _AHEAD, _ELBOWS = 0.9, 0.7, 0.9  # radians: arms go out, against the fall, and bend
+_COUNTER, _SPIN = 0.9, 0.15  # radians for each leg by which the far foot is ahead; seconds of spin
+_WHIMS = (0.3, 1.3)  # each arm has its own share of each of those, between these
+_LOOSE = 0.4  # the share of their stiffness that the arms lose
+_LEVEL_HEAD = 0.6  # the share of the chest's tilt that the neck takes back
+_RATE = 3.2  # for each sqrt(leg / gravity)
+_BRACED = 35.0  # rad/s² that the back and neck can add, or a hard blow folds them
 
 
-class Flail(Behaviour[Follower]):
-    """Its state follows the haste, and then its size."""
+@dataclass(frozen=True)
+class Flailing:
+    turns: Follower  # (shoulders, elbows and then the neck, 3)
+    whims: Array  # (3, arms, 1)
+
+
+class Flail(Behaviour[Flailing]):
+    phases = UPRIGHT
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(character.reflexes.balance.any()) and len(anatomy_of(character).legs) == 2
+        return bool(character.reflexes.balance.any() and anatomy_of(character).legs)
 
-    def step(self, state: Follower | None, senses: Senses, intent: Intent) -> Follower | None:
-        if not (state or intent.haste.any()):
+    def step(
+        self, state: Flailing | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Flailing | None:
+        is_balancing = intent.phase in BALANCING
+        if not (state or is_balancing):
             return None
-        anatomy, size = self.anatomy, min(float(rot.length(intent.haste)), _MOST)
-        goal, rate = (
-            np.append(rot.unit(intent.haste) * size, size),
-            _RATE * (_PERSON / self.size) ** 0.5,
+        anatomy, arms, leg = self.anatomy, self.anatomy.arms, self.anatomy.legs[0].length
+        neck = list(anatomy.neck)
+        bodies = [*(arm.hip for arm in arms), *(arm.segments[1] for arm in arms), *neck]
+        whims = self.luck(senses.frame).uniform(*_WHIMS, (3, len(arms), 1))
+        state = state or Flailing(Follower.at_rest(len(bodies), 3), whims)
+        goal = np.zeros((len(bodies), 3))
+        if is_balancing:
+            speed = (senses.velocity - senses.clip_velocity) * LEVEL
+            alarm = ease(float(rot.length(speed)) / (EARTH_GRAVITY * leg) ** 0.5, *_ALARM)
+            alarm = max(alarm * intent.stride**2, _ALOFT * (intent.phase == Phase.AIRBORNE))
+            if arms:
+                goal[: 2 * len(arms)] = self._arms(senses, intent, speed, alarm, state.whims)
+            goal[2 * len(arms) :] = _LEVEL_HEAD * self._tilt(senses, intent) / max(len(neck), 1)
+            ask.vigour, ask.stun = np.zeros(len(self.bodies)), np.ones(len(self.bodies))
+            ask.vigour[[*anatomy.trunk, *neck]] = _BRACED
+            ask.stun[bodies[: 2 * len(arms)]] = 1 - _LOOSE * alarm
+        rate = _RATE * (EARTH_GRAVITY / max(leg, self.size / 3)) ** 0.5
+        rows, turns = state.turns.toward(goal, rate, intent.shares / self.fps)
+        ask.turn(bodies, rows)
+        is_over = not is_balancing and (not bodies or turns.is_within(1e-4, rate))
+        return None if is_over else Flailing(turns, state.whims)
+
+    def _arms(
+        self, senses: Senses, intent: Intent, speed: Array, alarm: float, whims: Array
+    ) -> Array:
+        """(shoulders then elbows, 3)."""
+        anatomy, arms, pose, own = self.anatomy, self.anatomy.arms, senses.pose, intent.course.pose
+        front, sides = anatomy.facing(pose), np.array([[arm.side] for arm in arms])
+        left, shoulders = rot.cross(UP, front), [arm.hip for arm in arms]
+        back = rot.multiply(anatomy.turn(pose), rot.inverse(anatomy.turn(own)))
+        hands = np.array([arm.end_in(own).position for arm in arms])
+        hangs = rot.rotate(back, rot.unit(hands - own.position[shoulders]))
+        feet = [leg.foot for leg in anatomy.legs[:2]]
+        strides = [np.diff(p.position[feet], axis=0)[0] @ anatomy.facing(p) for p in (pose, own)]
+        counter = _COUNTER * (strides[0] - strides[1]) / anatomy.legs[0].length
+        ways = alarm * (_OUT * whims[0] * sides * left - _AHEAD * whims[1] * rot.unit(speed))
+        ways += (alarm * _AHEAD / 2 + sides * counter * (0.5 + alarm / 2)) * front
+        spin = rot.at_most(_SPIN * senses.spins[anatomy.chest] * LEVEL, 0.6)
+        hanging = np.maximum(-hangs[:, 2:], 0)
+        axes = np.array([senses.axes[arm.segments[1]] @ arm.axis for arm in arms])
+        elbows = _ELBOWS * alarm * whims[2] * hanging * axes
+        return np.concatenate([rot.cross(hangs, ways) + alarm * spin * whims[2], elbows])
+
+    def _tilt(self, senses: Senses, intent: Intent) -> Array:
+        """The turn that would set the chest as upright as the clip has it."""
+        chest = self.anatomy.chest
+        real, own = (
+            rot.rotate(self.anatomy.turn(p, chest), UP) for p in (senses.pose, intent.course.pose)
         )
-        rows, after = (state or Follower.at_rest(4)).toward(goal, rate, intent.shares / self.fps)
-        haste, sizes = rows[:, :3], rows[:, 3:]
-        neck, arms = anatomy.neck, anatomy.arms
-        intent.muscles.vigour[[*anatomy.trunk, *neck]] += _BRACED * size / _MOST
-        leans = np.array([1] + [-_LEVEL_HEAD / max(len(neck), 1)] * len(neck))
-        turns = [_LEAN * leans[:, None] * rot.cross(UP, haste)[:, None]]
-        shoulders, elbows = [arm.hip for arm in arms], [arm.segments[1] for arm in arms]
-        if arms:
-            pose, joints = intent.course.pose, intent.target.rotation
-            facing, sides = anatomy.facing(pose), np.array([[arm.side] for arm in arms])
-            hands = np.array([arm.end_in(pose).position for arm in arms])
-            hangs = rot.unit(hands - pose.position[shoulders])
-            out = sides * rot.cross(UP, facing) + _FORWARD * facing
-            turns.append(_ARMS * rot.cross(hangs, out * sizes[:, None] - _TRAIL * haste[:, None]))
-            bends = _ELBOWS * np.maximum(-hangs[:, 2:], 0) * [arm.axis for arm in arms]
-            bent = rot.from_vector(bends * sizes[:, None])
-            joints[:, elbows] = rot.multiply(joints[:, elbows], bent)
-        intent.turn([0, *neck, *shoulders], np.concatenate(turns, 1))
-        return None if after.is_within(1e-4, rate) and size < 1e-4 else after
+        facings = [self.anatomy.facing(p) for p in (intent.course.pose, senses.pose)]
+        turn = np.arctan2(rot.cross(*facings)[2], facings[0] @ facings[1])
+        return rot.cross(real, rot.rotate(rot.about_up(turn), own))

@@ -3,6 +3,8 @@
 from ..control.behaviour import Behaviour
 from ..control.intent import Intent
 from ..control.motors import FREE_PULL
+from ..control.phase import BALANCING, STRONG
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..maths.easing import ease
 
@@ -15,7 +17,11 @@ _HELD_BACK = (0.02, 0.08)  # sizes behind its clip: where it starts to give way,
 class GiveWay(Behaviour[float]):
     """Its state is 1 against a wall, and fades after it."""
 
-    def step(self, state: float | None, senses: Senses, intent: Intent) -> float | None:
+    phases = STRONG - BALANCING
+
+    def step(
+        self, state: float | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> float | None:
         # A limb that flinches gives way by itself, and the body stays.
         walls = senses.blows if self.character.reflexes.flinch[senses.frame] else senses.contacts
         is_blocked = any(contact.is_wall for contact in walls)
@@ -23,5 +29,5 @@ class GiveWay(Behaviour[float]):
         if blocked <= 0:
             return None
         yielding = ease(blocked, 0, _WEAKEST_FROM) * ease(intent.astray, *_HELD_BACK)
-        intent.muscles.pull = float(FREE_PULL + (_BLOCKED_PULL - FREE_PULL) * yielding)
+        ask.pull = float(FREE_PULL + (_BLOCKED_PULL - FREE_PULL) * yielding)
         return blocked

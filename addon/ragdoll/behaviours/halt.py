@@ -1,32 +1,39 @@
-"""Blocked, it stops on planted feet. Its clip waits, and goes on when the way is clear."""
+"""It stops in front of what blocks it. Its clip waits, and goes on when the way is clear.
+
+The clip also waits for a stagger that its own steps cannot take up. Balance takes the steps.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.behaviour import Reflex
+from ..control.behaviour import Reflex, Stage
 from ..control.intent import Intent
-from ..control.obstacles import is_in_the_way
+from ..control.obstacles import HEAD_ON, can_choose_its_way, is_in_the_way, obstacle, wall_ahead
+from ..control.phase import BALANCING, CALM, LIMP, UPRIGHT, Phase
+from ..control.requests import Play, Requests
 from ..control.senses import Senses
 from ..fitting.gait import standing, travel
-from ..fitting.limbs import Anatomy
 from ..fitting.stances import outline
+from ..legs.stance import Destination
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, Array
 from ..model.course import Course
-from ..model.shot import DOWN, EARTH_GRAVITY, Character, Mode
+from ..model.shot import EARTH_GRAVITY, Character, Shot
 from ..model.take import Contact
 from ..planning.courses import level_course
 from ..planning.standing import standing_still
-from .rejoin import Rejoin
 
-HEAD_ON = 0.7  # the cosine between its travel and a wall from which it stops, and does not turn
-_REACH, _CLEAR = 0.35, 0.7  # sizes ahead: what stops it, and what must be free for it to go on
-_INTO = 0.2  # sizes that the clip must still go on toward the wall, within the next second
-_ROOM, _NEAREST = 0.05, 0.1  # sizes from the wall at which it stands; and that it goes on for that
-_BRAKING = 0.25  # speed² / (gravity leg) from which one step stops it: a walk
-_LEAST_WAIT, _SET_OFF = 0.6, 0.5  # seconds
+_CLEAR = 0.7  # sizes ahead that must be free for it to go on
+_ROOM, _NEAREST = 0.05, 0.1  # sizes from a wall that it has met at which it stands; and most onward
+_SEEN = 0.15  # sizes from a wall that it has seen
+_WALK, _CRASH = 0.5, 1.0  # speeds in sqrt(gravity leg): that a step stops, and that a wall floors
+_BRAKING, _LAST_STEP = 0.3, 0.5  # gravities; and the seconds of its speed that stopping takes
+_STEADY = 0.15, 0.9  # that speed, and the share of its height, at which it goes on after a stagger
+_FOOTFALL = 0.15  # seconds before a foot lands, within which it may stop
+_GENTLY = 0.45  # the share of a stagger's braking with which it then stops
+_LEAST_WAIT, _CHANGE = 0.6, 0.45  # seconds; and those in which the pose goes over
 _SEARCH = 0.55  # seconds of the clip, to each side, in which it looks for a step to set off with
 
 
@@ -35,78 +42,154 @@ class Wait:
     """The maker of the clip that it plays meanwhile."""
 
     paused: Course
-    other: str
+    other: str  # the name of what is in the way, if anything is
     way: Array
     since: int  # a frame
 
 
-def obstacle(senses: Senses, anatomy: Anatomy, course: Course) -> Contact | None:
-    """The contact that is most against its travel, if its trunk would walk on into that."""
-    walls, size = [contact for contact in senses.contacts if contact.is_wall], senses.character.size
-    if not (walls and (way := rot.unit(travel(course))).any()):
-        return None
-    ahead = course.ahead(round(course.clip.fps)).position[:, 0]
-    for wall in sorted(walls, key=lambda wall: float(wall.normal @ way)):
-        goes_into = (
-            ((ahead[0] - ahead) @ wall.normal).max() > _INTO * size * -(wall.normal @ way) > 0
-        )
-        reach = _REACH * size / max(-float(wall.normal @ way), _REACH)
-        if goes_into and is_in_the_way(senses, anatomy, wall.other, way, reach):
-            return wall
-    return None
+class Halt(Reflex[bool]):
+    """It waits at rest, on a clip of its own.
 
+    While it stops, its state is whether it has bumped into something, and steps back from that.
+    """
 
-def can_choose_its_way(senses: Senses, intent: Intent) -> bool:
-    modes = senses.character.controls.mode[senses.frame]
-    is_busy = senses.state_of(Rejoin) or intent.is_getting_up
-    return bool(intent.muscles.strength == 1 and modes[0] == Mode.MOTOR and not is_busy)
+    switch, stage, phases, priority = "halt", Stage.COURSE, UPRIGHT | LIMP, -1
 
-
-class Halt(Reflex[int]):
-    """It waits at rest, on a clip of its own. Its state is the frames since it set off."""
-
-    switch = "halt"
+    def __init__(self, character: Character, shot: Shot) -> None:
+        super().__init__(character, shot)
+        self._brisk = (EARTH_GRAVITY * self.anatomy.legs[0].length) ** 0.5
+        rest, trunk = self.anatomy.rest, [*self.anatomy.trunk, *self.anatomy.neck]
+        chest = rest.apply(self.bodies.centres)[self.anatomy.chest]
+        self._front = float(outline(character, rest, trunk)[:, 0].max() - chest[0])
+        self._seen: dict[object, Array] = {}  # the last look: it is asked for on every frame
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return super().suits(character) and not character.loop
+        is_wanted = character.reflexes.halt.any() or character.reflexes.balance.any()
+        return bool(is_wanted and cls.fits(character) and not character.loop)
 
     def wakes(self, senses: Senses) -> bool:
         wait = level_course(senses.course).clip.maker
-        return isinstance(wait, Wait) and self._may_go_on(wait, senses)
+        if isinstance(wait, Wait):
+            return senses.phase != Phase.WAITING or self._may_go_on(wait, senses)
+        return self._sees(senses, senses.course) is not None
 
-    def step(self, state: int | None, senses: Senses, intent: Intent) -> int | None:
+    def step(
+        self, state: bool | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> bool | None:
         course = level_course(intent.course)
         wait = course.clip.maker
         if isinstance(wait, Wait):
-            if intent.muscles.strength < DOWN:  # it is to get up into its own clip
-                intent.course = wait.paused
-            if intent.muscles.strength < 1 or not self._may_go_on(wait, senses):
-                return None
-            self._set_off(wait, senses, intent)
-            state = 0
-        elif self.is_on(senses.frame) and senses.contacts and can_choose_its_way(senses, intent):
-            wall, way = obstacle(senses, self.anatomy, course), rot.unit(travel(course))
+            return self._waiting(state, wait, senses, intent, ask)
+        if intent.phase in LIMP:
+            return None
+        way = rot.unit(travel(course))
+        if self.is_on(senses.frame) and can_choose_its_way(senses, intent):
+            wall = obstacle(senses, self.anatomy, course)
             if wall and -rot.unit(wall.normal * LEVEL) @ way >= HEAD_ON:
-                if self._is_too_fast(course, senses.frame):
-                    intent.lose_balance(wall.other)
-                else:
-                    self._stop(Wait(course, wall.other, way, senses.frame), wall, senses, intent)
-                return None
-        return None if state is None else self._speed_up(state + 1, intent)
+                return self._bump(Wait(course, wall.other, way, senses.frame), wall, senses, ask)
+            if seen := self._sees(senses, intent.course):
+                return self._brake(Wait(course, seen[1], way, senses.frame), seen[0], senses, ask)
+        if senses.is_lost:
+            self._pause(Wait(course, "", way, senses.frame), senses, ask)
+        return None
 
-    def _is_too_fast(self, course: Course, frame: int) -> bool:
-        """Whether the speed that its legs cannot take off knocks it down."""
-        shed = (_BRAKING * EARTH_GRAVITY * self.anatomy.legs[0].length) ** 0.5
-        threshold = self.character.directions.knock_down_speed[frame]
-        return bool(rot.length(travel(course)) - shed > threshold)
+    def _waiting(
+        self, state: bool | None, wait: Wait, senses: Senses, intent: Intent, ask: Requests
+    ) -> bool | None:
+        if intent.phase in LIMP:  # it is to get up into its own clip
+            ask.play = Play(wait.paused)
+        elif intent.phase in BALANCING and state is not None:
+            if state:
+                ask.destination = Destination(self.character.centre(intent.course.pose))
+            else:
+                ask.stride = _GENTLY
+            return state
+        elif self._is_steady(wait, senses, intent) and self._may_go_on(wait, senses):
+            self._set_off(wait, senses, ask)
+        else:
+            ask.phase = Phase.WAITING
+        return None
 
-    def _stop(self, wait: Wait, wall: Contact, senses: Senses, intent: Intent) -> None:
-        course, away = wait.paused, rot.unit(wall.normal * LEVEL)
+    def _is_steady(self, wait: Wait, senses: Senses, intent: Intent) -> bool:
+        """After a stagger or a landing, it need not first come to rest."""
+        if intent.phase in CALM or wait.other or intent.phase == Phase.AIRBORNE:
+            return intent.phase in CALM
+        character, speed = self.character, senses.velocity - senses.clip_velocity
+        poses = senses.pose, intent.course.pose
+        real, own = (character.centre(pose)[2] - character.heights(pose).min() for pose in poses)
+        astray = speed - wait.way * np.clip(speed @ wait.way, 0, _WALK * self._brisk)
+        is_slow = rot.length(astray) < _STEADY[0] * self._brisk
+        is_due = senses.frame > wait.since + _CHANGE * self.fps
+        return bool(is_due and is_slow and senses.is_borne and real > _STEADY[1] * own)
+
+    def _sees(self, senses: Senses, course: Course) -> tuple[float, str] | None:
+        """How far it may still go, and for what, once it is time to brake."""
+        frame, reflexes = senses.frame, self.character.reflexes
+        if not (reflexes.halt[frame] and reflexes.awareness[frame] and senses.ground.colliders):
+            return None
+        if senses.phase in BALANCING and senses.last_command and senses.last_command.support:
+            shift = (senses.centre - self.character.centre(course.pose)) * LEVEL
+            course = course.moved(Pose(shift, rot.IDENTITY))
+        key = course.clip, course.placed(Pose.identity()).matrix().tobytes(), frame - course.row
+        if key not in self._seen:
+            last = self.shot.frame_count - 1
+            self._seen = {key: wall_ahead(course, self.anatomy, senses.ground, frame, last)}
+        distance, collider = self._seen[key][course.row]
+        if np.isinf(distance):
+            return None
+        room, speed = distance - self._front - _SEEN * self.size, float(rot.length(travel(course)))
+        fast = max(speed**2 - (_WALK * self._brisk) ** 2, 0) / (2 * _BRAKING * EARTH_GRAVITY)
+        if speed and room < fast + 2.5 * _LAST_STEP * min(speed, _WALK * self._brisk):
+            return room, senses.ground.colliders[int(collider)].name
+        return None
+
+    def _brake(self, wait: Wait, room: float, senses: Senses, ask: Requests) -> bool | None:
+        """A runner shortens its stride, until one step will do. It stops as a foot comes down."""
+        walk, full = _WALK * self._brisk, float(rot.length(travel(wait.paused)))
+        course, last = wait.paused, _LAST_STEP * min(walk, full)
+        stands = course.clip.derived(standing)[
+            course.row : course.row + round(_FOOTFALL * self.fps) + 1
+        ]
+        if room < last or (
+            room < 2.5 * last
+            and stands[0].any()
+            and (full > 2 * walk or (stands[-1] & ~stands[0]).any())
+        ):
+            self._pause(wait, senses, ask)
+            ask.tell("halted", other=wait.other)
+            ask.stride = _GENTLY
+            return False
+        speed = np.sqrt(walk**2 + 2 * _BRAKING * EARTH_GRAVITY * max(room - 2.5 * last, 0))
+        ask.stride, ask.is_unsettled = min(speed / full, 1), speed < full
+        return None
+
+    def _bump(self, wait: Wait, wall: Contact, senses: Senses, ask: Requests) -> bool | None:
+        threshold = self.character.directions.knock_down_speed[senses.frame]
+        crash = _WALK * self._brisk + threshold if threshold else _CRASH * self._brisk
+        if rot.length(senses.clip_velocity * LEVEL) > crash:
+            ask.fall = wall.other
+            return None
+        self._pause(wait, senses, ask, wall=wall)
+        ask.tell("halted", wall.body, wall.other)
+        return True
+
+    def _pause(
+        self,
+        wait: Wait,
+        senses: Senses,
+        ask: Requests,
+        wall: Contact | None = None,
+    ) -> None:
+        """Stand where it is, or clear of a `wall`."""
+        course = wait.paused
 
         def place(stance: Pose) -> Array:
+            shift = (senses.centre - self.character.centre(stance)) * LEVEL
+            if not wall:
+                return np.asarray(shift)
             points = outline(course.clip.character, stance, range(len(stance)), course.row)
-            shift = (senses.pose.position[0] - stance.position[0]) * LEVEL
+            away = rot.unit(wall.normal * LEVEL)
             gap = ((points + shift - wall.point) @ away).min()
             return np.asarray(shift + away * max(_ROOM * self.size - gap, -_NEAREST * self.size))
 
@@ -114,39 +197,31 @@ class Halt(Reflex[int]):
         motion = standing_still(course, self.anatomy, place, senses.ground, senses.frame)
         motion = motion[np.arange(count) % len(motion)]
         clip = course.clip.planned(motion, np.full(count, course.row), wait)
-        intent.course, intent.is_handed_over = Course(clip), True
-        intent.tell("halted", wall.body, wall.other)
+        ask.play, ask.is_unsettled = Play(Course(clip), _CHANGE), True
 
     def _may_go_on(self, wait: Wait, senses: Senses) -> bool:
+        if not wait.other:
+            return True
         if senses.frame < wait.since + _LEAST_WAIT * self.fps:
             return False
         if not self.is_on(senses.frame):
             return True
-        is_fixed = wait.other in senses.surroundings.fixed and senses.course.placement is None
         reach = _CLEAR * self.size
-        return not (is_fixed or is_in_the_way(senses, self.anatomy, wait.other, wait.way, reach))
+        return not is_in_the_way(senses, self.anatomy, wait.other, wait.way, reach)
 
-    def _set_off(self, wait: Wait, senses: Senses, intent: Intent) -> None:
+    def _set_off(self, wait: Wait, senses: Senses, ask: Requests) -> None:
         """From the nearby row on which the feet pass most as they stand now."""
         paused, legs, reach = wait.paused, self.anatomy.legs, round(_SEARCH * self.fps)
         rows = np.arange(max(paused.row - reach, 0), min(paused.row + reach, len(paused.clip)))
-        motion, stands = (
-            paused.placed(paused.clip.motion[rows]),
-            paused.clip.derived(standing)[rows],
-        )
+        motion = paused.placed(paused.clip.motion[rows])
+        stands = paused.clip.derived(standing)[rows]
         shifts = [leg.end_in(senses.pose).position - leg.end_in(motion).position for leg in legs]
         feet, root = np.stack(shifts, 1), senses.pose.position[0] - motion.position[:, 0]
         costs = rot.length((feet - root[:, None]) * LEVEL).sum(1) + self.size * ~stands.any(1)
         best = int((costs + _ROOM * self.size * np.abs(rows - paused.row) / reach).argmin())
         shift = feet[best, stands[best]].mean(0) if stands[best].any() else root[best]
-        course = replace(paused, playhead=int(rows[best]))
-        intent.course, intent.is_handed_over = course.moved(Pose(shift * LEVEL, rot.IDENTITY)), True
-        intent.tell("went_on")
-
-    def _speed_up(self, age: int, intent: Intent) -> int | None:
-        """Over an odd number of frames, so that the playhead ends on a row."""
-        frames, playhead = round(_SET_OFF * self.fps) | 1, intent.course.playhead
-        if age == frames:
-            playhead = round(playhead)
-        intent.course = replace(intent.course, playhead=playhead, pace=age / frames)
-        return age if age < frames else None
+        course = replace(paused, playhead=int(rows[best]), pace=1)
+        ask.play = Play(course.moved(Pose(shift * LEVEL, rot.IDENTITY)), _CHANGE)
+        ask.phase, ask.is_unsettled = Phase.ANIMATED, bool(travel(course).any())
+        if wait.other:
+            ask.tell("went_on")

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..control.behaviour import Behaviour
+from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
+from ..control.requests import Joints, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.pose import Pose
@@ -25,6 +26,8 @@ class Bounce(NamedTuple):
 
 
 class Jiggle(Behaviour[Bounce]):
+    stage = Stage.LIMBS
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         self._flesh = list(character.jiggles)
@@ -38,7 +41,9 @@ class Jiggle(Behaviour[Bounce]):
     def wakes(self, senses: Senses) -> bool:
         return True
 
-    def step(self, state: Bounce | None, senses: Senses, intent: Intent) -> Bounce | None:
+    def step(
+        self, state: Bounce | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Bounce | None:
         # The clip's, since a limp character's target is its own pose, bounce and all.
         places = intent.course.targets(intent.steps).position[:, self._flesh]
         carried = self._carried(senses, intent, places[0])
@@ -56,7 +61,7 @@ class Jiggle(Behaviour[Bounce]):
         reach = np.maximum(rot.length(offsets)[..., None] / self._travel, 1e-9)
         back = rot.inverse(senses.pose.rotation[self._parents])
         shown = rot.rotate(back, offsets * np.tanh(reach) / reach)
-        intent.target.position[:, self._flesh] = places + shown
+        ask.positions = Joints(self._flesh, places + shown)
         return Bounce(offsets[-1], (roots * swing[-1]).real, carried)
 
     def _carried(self, senses: Senses, intent: Intent, joints: Array) -> Array:

@@ -6,8 +6,9 @@ Each goes on passing until the two are apart, so that nothing is spat out on rel
 
 import numpy as np
 
-from ..control.behaviour import Behaviour
+from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..geometry.nearest import between_hulls
 from ..maths import rotation as rot
@@ -22,6 +23,8 @@ Passing = dict[int, frozenset[int]]  # by the other character: its own bodies th
 
 
 class LetThrough(Behaviour[Passing]):
+    stage = Stage.REST
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         cast = {each.name: index for index, each in enumerate(shot.characters)}
@@ -39,7 +42,9 @@ class LetThrough(Behaviour[Passing]):
     def wakes(self, senses: Senses) -> bool:
         return any(hold.is_due(senses.frame) for hold, _ in self._grips)
 
-    def step(self, state: Passing | None, senses: Senses, intent: Intent) -> Passing | None:
+    def step(
+        self, state: Passing | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Passing | None:
         frame, cast, found = senses.frame, self.shot.characters, {}
         for other, bodies in (state or {}).items():
             theirs = senses.surroundings.motions[cast[other].name][frame]
@@ -62,7 +67,7 @@ class LetThrough(Behaviour[Passing]):
         for other, bodies in wanted:
             found[other] = found.get(other, frozenset()) | bodies
         found = {other: bodies for other, bodies in found.items() if bodies}
-        intent.passes += [Pass(other, tuple(sorted(bodies))) for other, bodies in found.items()]
+        ask.passes = tuple(Pass(other, tuple(sorted(bodies))) for other, bodies in found.items())
         return found or None
 
     def _meeting(self, own: Pose, other: int, theirs: Pose, frame: int) -> frozenset[int]:

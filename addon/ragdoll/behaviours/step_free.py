@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ..control.behaviour import Behaviour
+from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
+from ..control.motors import FREE_PULL
+from ..control.phase import CALM
+from ..control.requests import Requests
 from ..control.senses import Senses
+from ..fitting.limbs import Limb, anatomy_of
 from ..maths import rotation as rot
 from ..maths.rotation import Array
 from ..model.shot import Character, Mode
-from .give_way import GiveWay
 
 _TRAILING = 0.06  # sizes behind both its clip and the root
 _LIFT = 0.1  # sizes, at most
@@ -16,31 +19,37 @@ _UP_TIME, _DOWN_TIME = 0.1, 0.3  # seconds for all of it
 
 
 class StepFree(Behaviour[Array]):
-    """Its state is by how much each leg is shortened."""
+    """Its state is by how much each foot is lifted."""
+
+    stage, phases = Stage.STEPS, CALM
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(character.legs)
+        return bool(anatomy_of(character).legs)
 
-    def step(self, state: Array | None, senses: Senses, intent: Intent) -> Array | None:
-        is_able = intent.rejoined == intent.muscles.strength == 1 and not senses.state_of(GiveWay)
-        dragged = senses.support.keys() if is_able and not intent.offset.any() else set()
-        if state is None and not dragged:
+    def step(
+        self, state: Array | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Array | None:
+        is_able = intent.muscles.strength == 1 and intent.muscles.pull >= FREE_PULL
+        if state is None and not (is_able and senses.is_borne):
             return None
-        legs, apart = self.character.legs, (senses.pose.position - intent.wanted.position)[:, :2]
-        feet = apart[[leg.foot for leg in legs]]
+        apart = (senses.pose.position - intent.course.pose.position)[:, :2]
+        feet = apart[[leg.foot for leg in self.anatomy.legs]]
         trails = np.minimum(rot.length(feet), rot.length(feet - apart[0])) > _TRAILING * self.size
         if trails.any():
-            trails &= np.isin([leg.hip for leg in legs], [*dragged & self._free(senses, intent)])
-        last = np.zeros(len(legs)) if state is None else state
+            trails &= [
+                is_able and self._is_dragged(leg, senses, intent) for leg in self.anatomy.legs
+            ]
+        last = np.zeros(len(feet)) if state is None else state
         rates = np.where(trails, _LIFT / _UP_TIME, -_LIFT / _DOWN_TIME)
         lifts: Array = np.clip(last + rates * self.size / self.fps, 0, _LIFT * self.size)
-        intent.leg_lifts += (last, lifts)
+        tracks = np.multiply.outer(np.linspace(last, lifts, intent.steps + 1), rot.UP)
+        ask.foot_shifts = tuple((i, tracks[:, i]) for i in np.flatnonzero(last + lifts).tolist())
         return lifts if lifts.any() else None
 
-    def _free(self, senses: Senses, intent: Intent) -> set[int]:
-        """The limbs that no setting keeps from their animation."""
-        controls, frame, limbs = self.character.controls, senses.frame, self.bodies.limbs()
+    def _is_dragged(self, leg: Limb, senses: Senses, intent: Intent) -> bool:
+        """Whether it is on the ground, and no setting keeps it from its animation."""
+        controls, frame, own = self.character.controls, senses.frame, list(leg.bodies)
         is_free = (intent.muscles.body_strength == 1) & (controls.looseness[frame] == 0)
         is_free &= controls.mode[frame] == Mode.MOTOR
-        return set(limbs) - set(limbs[~is_free])
+        return is_free[own].all() and any(c.is_ground and c.body in own for c in senses.contacts)

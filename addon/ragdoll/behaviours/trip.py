@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..control.behaviour import Reflex
-from ..control.intent import Goal, Intent
+from ..control.intent import Intent
 from ..control.obstacles import is_in_the_way, top_of
+from ..control.phase import BALANCING, CALM, UPRIGHT, Phase
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..fitting.gait import travel
 from ..fitting.limbs import Limb
 from ..fitting.stances import outline
 from ..maths import rotation as rot
-from ..maths.easing import Follower, ease
+from ..maths.easing import Follower
 from ..maths.rotation import LEVEL, UP, Array
 from ..model.shot import EARTH_GRAVITY, Mode
 from ..model.take import Contact
@@ -22,7 +24,8 @@ _HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
 _LOWEST = 0.03  # and anything lower is the edge of what it stands on
 _LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
 _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
-_LURCH, _PITCH = 0.3, 0.4  # the share of its speed by which the body goes on; and the haste of that
+_SLOW = 0.01  # and under which nothing trips it
+_LURCH = 0.5  # the share of a fall's spin that a stumble gives it
 _SPIN = 0.6  # the share of a falling runner's speed that its legs lose to its chest
 _OVER = 0.08  # legs by which the foot clears the top
 _BEHIND = 0.3  # legs by which it stays behind, at most: any more, and it would whip forward
@@ -40,7 +43,7 @@ class Caught:
     age: float = 0.0
 
 
-def pitching(senses: Senses, fps: float) -> Array:
+def _pitching(senses: Senses, fps: float) -> Array:
     """(bodies, 3): forces for one frame that turn it head first. A leg passes on too little."""
     heights = senses.centres[:, 2] - senses.centre[2]
     changes = _SPIN * senses.velocity * LEVEL * (heights / np.abs(heights).max())[:, None]
@@ -48,15 +51,14 @@ def pitching(senses: Senses, fps: float) -> Array:
 
 
 class Trip(Reflex[dict[int, Caught]]):
-    switch = "trip"
+    switch, phases = "trip", UPRIGHT | {Phase.FALLING}
 
     def step(
-        self, state: dict[int, Caught] | None, senses: Senses, intent: Intent
+        self, state: dict[int, Caught] | None, senses: Senses, intent: Intent, ask: Requests
     ) -> dict[int, Caught] | None:
-        if state and intent.is_down:
-            intent.add_forces(pitching(senses, self.fps))
-        is_busy = intent.rejoined < 1 or intent.is_handed_over or intent.is_getting_up
-        if is_busy or not (state or senses.contacts):
+        if state and intent.phase == Phase.FALLING:
+            ask.forces = _pitching(senses, self.fps)
+        if intent.phase == Phase.FALLING or not (state or senses.contacts):
             return None
         modes = self.character.controls.mode[senses.frame, list(self.anatomy.trunk)]
         if (modes != Mode.MOTOR).any():
@@ -67,17 +69,16 @@ class Trip(Reflex[dict[int, Caught]]):
                 is_new = contact.is_wall and contact.body in leg.bodies and index not in caught
                 if is_new and (found := self._catch(leg, contact, senses, intent)):
                     if not caught:
-                        self._stumble(leg, contact, senses, intent)
+                        self._stumble(leg, contact, senses, ask)
                     caught[index] = found
-        lifted = {i: self._lift(self.anatomy.legs[i], own, intent) for i, own in caught.items()}
-        if caught:
-            youngest = min(caught.values(), key=lambda own: own.age)
-            intent.haste += youngest.way * _PITCH * ease(youngest.age, _LONGEST / 2, 0)
+        lifted = {i: self._lift(i, own, senses, intent, ask) for i, own in caught.items()}
+        ask.is_unsettled = bool(caught and self.character.reflexes.balance[senses.frame])
         return {index: own for index, own in lifted.items() if own} or None
 
     def _catch(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> Caught | None:
         way, shot = -rot.unit(contact.normal * LEVEL), senses.surroundings.shot
-        if way @ rot.unit(travel(intent.course)) < _AGAINST:
+        speed = travel(intent.course) if intent.phase in CALM else senses.velocity * LEVEL
+        if way @ rot.unit(speed) < _AGAINST or speed @ speed < _SLOW * EARTH_GRAVITY * leg.length:
             return None
         bottom = outline(self.character, senses.pose, leg.bodies)[:, 2].min()
         top = top_of(senses, self.anatomy, leg, contact)
@@ -93,17 +94,22 @@ class Trip(Reflex[dict[int, Caught]]):
             contact.point * LEVEL + UP * max(top, contact.point[2]), way, Follower.at_rest(2)
         )
 
-    def _stumble(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> None:
-        velocity, character = travel(intent.course), self.character
-        intent.tell("tripped", contact.body, contact.other)
+    def _stumble(self, leg: Limb, contact: Contact, senses: Senses, ask: Requests) -> None:
+        velocity, character = senses.velocity * LEVEL, self.character
+        ask.tell("tripped", contact.body, contact.other)
         most = np.interp(character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
         if velocity @ velocity > most * EARTH_GRAVITY * leg.length:
-            intent.lose_balance(contact.other)
-        intent.lurch += _LURCH * velocity
+            ask.fall = contact.other
+        else:
+            ask.forces = _LURCH * _pitching(senses, self.fps)
 
-    def _lift(self, leg: Limb, caught: Caught, intent: Intent) -> Caught | None:
-        foot = leg.end_in(intent.course.poses(intent.steps))
+    def _lift(
+        self, index: int, caught: Caught, senses: Senses, intent: Intent, ask: Requests
+    ) -> Caught | None:
+        leg, away = self.anatomy.legs[index], np.array([-caught.way, UP])
         sole = intent.course.next().pose[leg.foot].apply(leg.sole)
+        if intent.phase in BALANCING:  # the clip no longer says where the foot would be
+            sole = senses.pose[leg.foot].apply(leg.sole) - caught.shift.value @ away
         past = (sole - caught.point) @ caught.way
         needed = caught.point[2] + _OVER * leg.length - sole[:, 2].min()
         is_over = caught.shift.value[1] > needed - _OVER * leg.length
@@ -113,8 +119,7 @@ class Trip(Reflex[dict[int, Caught]]):
         )
         rate = _CATCH_UP if is_over or is_clear else _LIFT_RATE
         rows, shift = caught.shift.toward(goal, rate, intent.shares / self.fps)
-        intent.foot_shifts[leg.hip] = rows @ np.array([-caught.way, UP])
-        intent.reach(Goal(leg, foot.position + intent.foot_shifts[leg.hip], foot.rotation))
+        ask.foot_shifts += ((index, rows @ away),)
         if is_clear and shift.is_within(leg.length / 1000, rate):
             return None
         return replace(caught, shift=shift, age=caught.age + 1 / self.fps)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..control.behaviour import Reflex
+from ..control.behaviour import Reflex, Stage
 from ..control.intent import Intent
-from ..control.obstacles import is_in_the_way
+from ..control.obstacles import HEAD_ON, can_choose_its_way, is_in_the_way, obstacle
+from ..control.phase import UPRIGHT
+from ..control.requests import Play, Requests
 from ..control.senses import Senses
 from ..fitting.gait import standing, travel
 from ..maths import rotation as rot
@@ -16,7 +18,6 @@ from ..maths.rotation import LEVEL, UP
 from ..model.course import Course
 from ..model.shot import Character
 from ..planning.courses import level_course
-from .halt import HEAD_ON, can_choose_its_way, obstacle
 
 _TURN_TIME = 0.45  # seconds
 _AWAY = np.radians(3)  # beyond the wall's direction, so that it comes free
@@ -31,23 +32,25 @@ class Detour:
 
 
 class Veer(Reflex[Detour]):
-    switch = "halt"
+    switch, stage, phases = "halt", Stage.COURSE, UPRIGHT
 
     @classmethod
     def suits(cls, character: Character) -> bool:
         return super().suits(character) and not character.loop
 
-    def step(self, state: Detour | None, senses: Senses, intent: Intent) -> Detour | None:
+    def step(
+        self, state: Detour | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Detour | None:
         course, frame = intent.course, senses.frame
-        if not (state or senses.contacts) or (state and frame < state.until) or course.pace != 1:
+        if not (state or senses.contacts) or (state and frame < state.until):
             return state
         if not (self.is_on(frame) and can_choose_its_way(senses, intent) and travel(course).any()):
             return None
         way, wall = rot.unit(travel(course)), obstacle(senses, self.anatomy, course)
         if wall and (into := -rot.unit(wall.normal * LEVEL) @ way) < HEAD_ON:
             angle = float(np.copysign(np.arcsin(into) + _AWAY, rot.cross(way, wall.normal)[2]))
-            intent.course = self._turned(course, angle)
-            intent.tell("veered", wall.body, wall.other)
+            ask.play = Play(self._turned(course, angle))
+            ask.tell("veered", wall.body, wall.other)
             return Detour(
                 wall.other, angle + (state.angle if state else 0), frame + _TURN_TIME * self.fps
             )
@@ -55,14 +58,14 @@ class Veer(Reflex[Detour]):
             own = rot.rotate(rot.from_vector(-state.angle * UP), way)
             reach = _PAST * self.size / np.sin(min(abs(state.angle), np.pi / 2)) ** 0.5
             if not is_in_the_way(senses, self.anatomy, state.other, own, reach):
-                intent.course = self._turned(course, -state.angle)
+                ask.play = Play(self._turned(course, -state.angle))
                 return None
         return state
 
     def _turned(self, course: Course, angle: float) -> Course:
         """On the feet that stand, so that they only pivot."""
         course = level_course(course)
-        rows = np.arange(min(course.row, len(course.clip) - 2), len(course.clip))
+        rows = np.arange(min(int(course.playhead), len(course.clip) - 2), len(course.clip))
         motion, stands = (
             course.placed(course.clip.motion[rows]),
             course.clip.derived(standing)[rows],
@@ -74,4 +77,8 @@ class Veer(Reflex[Detour]):
             pivot = ankles[row, stands[row] | ~stands[row].any()].mean(0)
             turn = rot.from_vector(turns[row] * UP)
             moves[row + 1 :] = moves[row] @ Pose(pivot - rot.rotate(turn, pivot), turn)
-        return Course(course.clip.planned(moves[:, None] @ motion, rows))
+        return Course(
+            course.clip.planned(moves[:, None] @ motion, rows),
+            course.playhead - rows[0],
+            course.pace,
+        )

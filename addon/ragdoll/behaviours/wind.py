@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..control.behaviour import Behaviour
+from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.rotation import Array
@@ -16,14 +17,16 @@ _WAVES = 6
 
 
 class Wind(Behaviour[None]):
+    stage = Stage.FORCES
+
     def wakes(self, senses: Senses) -> bool:
         return any(field.strength[senses.frame] or field.noise for field in self.shot.fields)
 
-    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+    def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         if self.wakes(senses):
             places = senses.frame, self.fps, senses.centres, senses.velocities
             pressures = [_pressure(field, *places) for field in self.shot.fields]
-            intent.add_forces(self._areas[:, None] * np.sum(pressures, axis=0))
+            ask.forces = self._areas[:, None] * np.sum(pressures, axis=0)
 
     @cached_property
     def _areas(self) -> Array:

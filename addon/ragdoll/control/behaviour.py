@@ -2,15 +2,33 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from functools import cached_property
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
 
 from ..fitting.limbs import Anatomy, anatomy_of
 from ..model.shot import Character, Shot
 from .intent import Intent
+from .phase import ALWAYS, Phase
+from .requests import Requests
 from .senses import Senses
 
 State = TypeVar("State")
+
+
+class Stage(IntEnum):
+    """In the order of a frame. Each sees what the earlier ones asked for, and not its own."""
+
+    FORCES = auto()  # what acts on the body
+    STRENGTH = auto()  # what that leaves of its strength
+    COURSE = auto()  # the clip, the playhead and the place
+    GROUND = auto()  # those, fitted to the ground. From here on `Intent.target` may be read
+    POSE = auto()  # changes to the pose, and wishes for the legs
+    STEPS = auto()  # the legs and the root
+    LIMBS = auto()  # goals and pins
+    REST = auto()  # what depends on whether anything else acts
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,10 @@ class Behaviour(ABC, Generic[State]):
     states that an earlier one had before the first frame on which they differ.
     """
 
+    stage: ClassVar[Stage] = Stage.POSE
+    phases: ClassVar[frozenset[Phase]] = ALWAYS  # in any other it is at rest
+    priority: ClassVar[int] = 0  # over the others of its stage, where only one can have its way
+
     def __init__(self, character: Character, shot: Shot) -> None:
         self.character, self.bodies, self.size = character, character.bodies, character.size
         self.shot, self.fps = shot, shot.fps
@@ -46,6 +68,10 @@ class Behaviour(ABC, Generic[State]):
     @cached_property
     def anatomy(self) -> Anatomy:
         return anatomy_of(self.character)
+
+    def luck(self, frame: int) -> np.random.Generator:
+        """The same in every bake, and different for each seed."""
+        return np.random.default_rng([self.character.seed, frame])
 
     @classmethod
     def suits(cls, character: Character) -> bool:
@@ -64,11 +90,16 @@ class Behaviour(ABC, Generic[State]):
         return False
 
     @abstractmethod
-    def step(self, state: State | None, senses: Senses, intent: Intent) -> State | None:
-        """Write what it wants on this frame into `intent`. Returns its state for the next.
+    def step(
+        self, state: State | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> State | None:
+        """Put what it wants on this frame into `ask`. Returns its state for the next.
 
         It is called on every frame that is not skipped, so at rest it must be quick.
         """
+
+
+Kind = type[Behaviour[Any]]
 
 
 class Reflex(Behaviour[State]):

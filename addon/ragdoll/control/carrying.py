@@ -17,8 +17,8 @@ _SPARE = 3.0  # their limit, in torques that hold it out level
 
 def carry(
     senses: Senses, intent: Intent, body: int, grip: Pose, prop: Character, hands: int, is_new: bool
-) -> Array:
-    """Steady the arm. Returns `Link.lift` for a `prop` that one of `hands` has at `grip`."""
+) -> tuple[Array, Springs]:
+    """`Link.lift` for a `prop` that one of `hands` has at `grip`; and what steadies the arm."""
     character, shot, muscles = senses.character, senses.surroundings.shot, intent.muscles
     line = character.bodies.carried()[:, body]
     arm = line & (character.bodies.limbs() == character.bodies.limbs()[body])
@@ -29,10 +29,7 @@ def carry(
     reach = rot.length((senses.pose[body] @ grip).apply(centre) - senses.pose.position)
     swung, omega = arm * (mass * reach**2 + np.trace(inertia) / 2), 2 * np.pi * _HERTZ
     limit = _SPARE * EARTH_GRAVITY * np.sqrt(mass * swung)
-    springs = np.array([swung * omega**2, 2 * swung * omega, limit])
-    if before := muscles.springs:
-        springs += [before.stiffness, before.damping, before.limit]
-    muscles.springs = Springs(*springs)
+    springs = Springs(swung * omega**2, 2 * swung * omega, limit)
 
     path, rate = intent.track(body) @ grip, intent.steps * shot.fps
     speeds = _speeds(path, centre) * rate
@@ -47,7 +44,7 @@ def carry(
     inertias, spins = axes @ inertia @ axes.swapaxes(1, 2), speeds[:, 3:]
     torques = rot.dot(inertias, changes[:, None, 3:])
     torques += intent.rejoined * rot.cross(spins, rot.dot(inertias, spins[:, None]))
-    return np.hstack([mass * (changes[:, :3] - shot.gravity_at(senses.frame)), torques])
+    return np.hstack([mass * (changes[:, :3] - shot.gravity_at(senses.frame)), torques]), springs
 
 
 def _speeds(path: Pose, centre: Array) -> Array:

@@ -1,102 +1,113 @@
-"""Poses the hips and legs for the steps that a `Pendulum` takes."""
+"""Asks the legs' joints to do what the feet are to. Those that bear leave it to the ground."""
 
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..fitting.limbs import Anatomy
+from ..legs import pelvis
+from ..legs.stance import Foot
+from ..legs.stepper import Stepper
 from ..maths import rotation as rot
-from ..maths.easing import Follower, ease
+from ..maths.easing import ease
 from ..maths.pose import Pose
-from ..maths.rotation import LEVEL, UP, Array
-from .intent import Goal, Intent
-from .pendulum import Layout, Pendulum, Stepper, Tracks
-from .pinning import pin_body
+from ..maths.rotation import UP, Array
+from ..model.shot import Character
+from .intent import Intent
+from .motors import Springs
+from .requests import Anchor, Goal, Joints, Requests
 from .senses import Senses
 
-_PLANTED = (2.0, 0.1)  # force limits of a foot's pin, in weights: on the spot, and out of reach
-_STRAIGHT, _SQUAT = 0.975, 0.6  # shares of a leg's length that it spans at most, and at least
-_CROUCH, _CROUCH_HASTE = 0.04, 0.2  # legs by which it sinks in any case, from that haste on
-_LOOK_AHEAD = 0.3  # times 1 / omega by which it sinks before the legs would be too short
-_HEEL, _TRAILING = 0.6, (0.1, 0.5)  # radians that a heel lifts, from and at so many legs behind
-_SINK_RATE, _HEEL_RATE = 7.0, 9.0  # times omega
+_STANDING, _UNLOCKING = 0.1, 0.5  # of its motors that a leg that bears keeps; a straight knee more
+_LOCKED = (0.96, 0.99)  # the shares of a leg's length between which that is
+_SWINGING = 28.0  # radians for each `Build.beat`², that a leg in the air can add
+_STICKING, _FLAT = 0.6, 0.09  # weights times friction that pin a planted foot; their arm, in sizes
+_GUIDING = (0.3, 0.1)  # weights with which a foot is kept to its step: on it, and far off
+_TOES = 0.15  # weights times legs, for each radian by which a toe is off
+_SPINNING = 0.7  # the share of the hips' spin that it expects to go on
+_PLAY, _WIDEST = np.radians([20, 60])  # by which the limits of hips and ankles widen; and up to
 
 
-class LegPosture(NamedTuple):
-    sink: Follower  # of the hips
-    heels: Follower  # (legs,)
+def limbered(character: Character) -> Character:
+    """With the room in its hips and ankles that steps take: clips stand at their limits."""
+    if not (character.reflexes.balance.any() or character.reflexes.halt.any()):
+        return character
+    bodies, limits = character.bodies, character.bodies.limits.copy()
+    joints = [body for leg in bodies.anatomy.legs for body in (leg.hip, leg.end) if body]
+    reach = limits[joints] * [-1, 1]
+    limits[joints] = np.maximum(reach, np.minimum(reach + _PLAY, _WIDEST)) * [-1, 1]
+    return replace(character, bodies=replace(bodies, limits=limits))
 
 
+@dataclass(frozen=True)
 class Legwork:
-    def __init__(self, anatomy: Anatomy, stepper: Stepper, fps: float) -> None:
-        self._anatomy, self._legs, self._stepper, self._fps = anatomy, anatomy.legs, stepper, fps
-        self._lengths = np.array([leg.length for leg in anatomy.legs])
-        self._toes = {i: toe for i, leg in enumerate(self._legs) for toe in leg.extremity[1:2]}
+    stepper: Stepper
+    senses: Senses
+    intent: Intent
+    ask: Requests
 
-    def upright(self) -> LegPosture:
-        return LegPosture(Follower.at_rest(), Follower.at_rest(len(self._legs)))
+    def bases(self, acceleration: Array, height: float, upright: Array | None) -> dict[int, Pose]:
+        """By body: the tracks that the root, and those on which legs turn, will really have.
+
+        In the air they count as half `upright`, or reaching for the ground would fold the body.
+        """
+        stepper, senses, build = self.stepper, self.senses, self.stepper.build
+        real, guide, times = stepper.real, stepper.guide, self.intent.shares[:, None] / stepper.fps
+        sudden = real.velocity - senses.velocity - guide.acceleration / (2 * stepper.fps)
+        path = sudden * times + (acceleration - guide.acceleration) * times**2 / 2
+        bases = {}
+        for body in {0, *(leg.trunk[-1] for leg in build.legs)}:
+            now, track = senses.pose[body], guide.poses[:, body]
+            move = now.position - senses.last_pose.position[body]
+            move -= track.position[0] - guide.before.position[body]
+            moves = track.position - track.position[0] + move * stepper.fps * times + path
+            turns = rot.from_vector(_SPINNING * guide.spin_beside(senses.spins, body) * times)
+            own = rot.multiply(track.rotation, rot.inverse(track.rotation[0]))
+            turns = rot.multiply(rot.multiply(turns, own), now.rotation)
+            bases[body] = Pose(now.position + moves, turns)
+        self.ask.positions = Joints([0], bases[0].position[:, None].copy())
+        if upright is not None:
+            root = Pose(bases[0].position, rot.mix(bases[0].rotation, upright, np.array(0.5)))
+            return {body: root @ bases[0].inverse() @ base for body, base in bases.items()}
+        # A straight knee has to be bent before it can give.
+        excess = (stepper.stretches - pelvis.STRAIGHT)[stepper.planted].max(initial=0) * build.leg
+        for base in bases.values():
+            base.position[:, 2] -= np.clip(real.centre[2] - height, 0, max(excess, 0))
+        return bases
 
     def pose(
-        self,
-        posture: LegPosture,
-        now: Pendulum,
-        tracks: Tracks,
-        world: Pose,
-        feet: Pose,
-        layout: Layout,
-        senses: Senses,
-        intent: Intent,
-    ) -> LegPosture:
-        """A foot that trails rolls onto its toes, and the hips sink until the legs reach."""
-        omega, times = self._stepper.omega, intent.shares / self._fps
-        hips, is_down = world.position[-1, [leg.hip for leg in self._legs]], layout.stands[0]
-        longest = np.maximum(rot.length(hips - feet.position[-1]), _STRAIGHT * self._lengths)
-        soon, ahead = now.offset + now.speed * _LOOK_AHEAD / omega, now.feet.copy()
-        for index, swing in now.swings.items():
-            ahead[index] = (ahead[index] + swing.goal) / 2
+        self, feet: tuple[Foot, ...], tracks: Pose, bases: dict[int, Pose], bears: Array
+    ) -> None:
+        stepper, ask, build = self.stepper, self.ask, self.stepper.build
+        count, shares = len(build.character.bodies), self.intent.shares[:, None, None]
+        slack, vigour, toes = np.ones(count), np.zeros(count), np.zeros(count)
+        jolted, lefts = np.arange(count + 1) < 2, build.lefts(stepper.real.ankles)
+        for index, leg in enumerate(build.legs):
+            track, last, own = tracks[:, index], stepper.stance.feet[index], list(leg.bodies)
+            ask.goals += (Goal(leg, track.position, track.rotation, bases[leg.trunk[-1]]),)
+            swivel = np.clip(stepper.twists[index] - stepper.turned, -0.5, 0.5)
+            ask.turn([leg.hip], swivel * UP + 0 * shares)  # the knee goes with the foot
+            if leg.extremity[1:]:  # toes stay flat
+                heels = last.heel + (feet[index].heel - last.heel) * shares
+                ask.turn([leg.extremity[1]], -heels * lefts[index])
+                toes[list(leg.extremity[1:])] = _TOES * build.character.weight * build.unit
+            if bears[index] and not stepper.guide.is_running:
+                jolted[1:][own] = True
+                slack[list(leg.segments)] = _STANDING
+                slack[list(leg.segments[1:])] += _UNLOCKING * ease(
+                    stepper.stretches[index], *_LOCKED
+                )
+                self._plant(index, track)
+            elif not bears[index]:
+                vigour[own] = _SWINGING / build.beat**2
+                is_free = not any(c.is_wall and c.body in own for c in self.senses.contacts)
+                if last.step and last.step.frames and is_free:
+                    ask.anchors += (Anchor(leg.foot, track, _GUIDING, is_posed=True),)
+        ask.slack, ask.vigour, ask.jolted = slack, vigour, jolted
+        ask.springs = Springs(toes, 0.03 * toes, 0.2 * toes)
 
-        soles = rot.multiply(rot.from_vector(tracks.tilts), feet.rotation)
-        balls = rot.rotate(soles, self._balls)
-        forward = rot.unit(balls[-1] * LEVEL)
-        trailing = ease(rot.dot(soon - ahead, forward) / self._lengths, *_TRAILING) * is_down
-        angles, heels = posture.heels.toward(_HEEL * trailing, _HEEL_RATE * omega, times)
-        rolls = angles[..., None] * rot.cross(UP, forward)
-        rolled = rot.from_vector(rolls)
-        ankles = feet.position + balls - rot.rotate(rolled, balls)
-        soles = rot.multiply(rolled, soles)
-        if angles.any() and self._toes:
-            intent.turn(list(self._toes.values()), -rolls[:, list(self._toes)])
-
-        spans = hips + soon - ankles[-1] - ahead
-        room = np.sqrt(
-            np.maximum(longest**2 - rot.dot(spans, spans * LEVEL), (_SQUAT * longest) ** 2)
-        )
-        needed = (spans[:, 2] - room)[is_down].max(initial=-np.inf)
-        crouch = (
-            _CROUCH * self._stepper.leg * ease(self._stepper.haste(now.speed), 0, _CROUCH_HASTE)
-        )
-        floor = ahead[:, 2].min() if is_down.any() else 0.0
-        depths, sink = posture.sink.toward(max(needed, -floor) + crouch, _SINK_RATE * omega, times)
-        intent.target.position[:, 0] += tracks.offsets - UP * depths[:, None]
-        intent.offset += tracks.offsets[0] - UP * depths[0]
-
-        for index, leg in enumerate(self._legs):
-            track = Pose(ankles[:, index] + tracks.feet[:, index], soles[:, index])
-            track.position[:] += intent.foot_shifts.get(leg.hip, 0)
-            intent.reach(Goal(leg, track.position, track.rotation))
-            is_barred = any(c.is_wall and c.body in leg.bodies for c in senses.contacts)
-            is_barred |= leg.hip in intent.foot_shifts
-            if is_down[index] and leg.end is not None and not is_barred:
-                pin_body(senses, intent, leg.foot, track, 1.0, _PLANTED, is_posed=True)
-        return LegPosture(sink, heels)
-
-    @cached_property
-    def _balls(self) -> Array:
-        """(legs, 3): on each foot, the point that it rolls over."""
-        rest, balls = self._anatomy.rest, []
-        for leg in self._legs:
-            foot, toes = rest[leg.foot], leg.extremity[1:2]
-            ball = rest.position[toes[0]] if toes else max(foot.apply(leg.sole), key=lambda p: p[0])
-            balls.append(foot.inverse().apply(ball) * (leg.end is not None))
-        return np.array(balls)
+    def _plant(self, index: int, track: Pose) -> None:
+        """Friction holds a foot only under a load, and one without would wander."""
+        grip = _STICKING * min(self.stepper.real.frictions[index], 1) * self.intent.muscles.strength
+        if index not in self.intent.foot_shifts:
+            foot = self.stepper.build.feet[index]
+            self.ask.anchors += (Anchor(foot, track, (grip, grip), is_posed=True, lever=_FLAT),)

@@ -7,13 +7,14 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.easing import ease, slewed
 from ..maths.rotation import Array
-from ..model.command import Gains
+from ..model.command import Gains, Support
 from ..model.course import Clip
 from ..model.shot import DOWN, EARTH_GRAVITY, SWITCH_TIME, Character, Mode
 
 FREE_PULL = 0.7  # weights: the most that the root is pulled along the ground
 
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
+_RIGHTING_HERTZ = 1.5  # of the root, while it balances
 _LOOSE_DAMPING = 0.35
 _CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
 _LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
@@ -35,6 +36,9 @@ class Springs:
     damping: Array
     limit: Array
 
+    def __add__(self, other: "Springs") -> "Springs":
+        return Springs(*map(np.add, vars(self).values(), vars(other).values()))
+
 
 @dataclass
 class Condition:
@@ -42,11 +46,13 @@ class Condition:
 
     body_strength: Array  # (bodies,): each one's own
     stun: Array  # (bodies,): what a blow has left of its stiffness and its limit
-    unpinned: Array  # (bodies,): what is left of its limit, where a pin has taken over
+    slack: Array  # (bodies,): what is left of its limit, where a pin or the ground has taken over
     vigour: Array  # (bodies,): acceleration that it must be able to add, in rad/s²
     strength: float = 1.0
     pull: float = FREE_PULL  # the root's limit along the ground, in weights
     lift: float = 1.0  # share of its limit upward
+    borne: float = 1.0  # share of all that the root's motor does: none, once nothing is under it
+    foresight: float = 1.0  # share of the target's acceleration that the motors supply
     stillness: float = 0.0  # seconds for which a limp character has lain
     springs: Springs | None = None
 
@@ -81,15 +87,18 @@ class Motors:
         self._settings = np.hstack([self._locks, *springs, controls.twist, controls.swing])
         self._last: tuple[object, Gains] | None = None
 
-    def gains(self, frame: int, condition: Condition) -> Gains:
+    def gains(self, frame: int, condition: Condition, support: Support | None) -> Gains:
         # Not before the way back to the animation has begun, or it would snap there.
         lock = self._locks[frame] * ease(condition.strength, DOWN, 2 * DOWN)
         strength = np.maximum(condition.strength * condition.body_strength, lock)
         limit = self._limits(frame, condition, lock, strength)
         tracks = self._settings[frame], condition.body_strength, condition.stun
-        inputs = condition.strength, condition.stillness, *(track.tobytes() for track in tracks)
+        scales = condition.strength, condition.stillness, condition.borne, condition.foresight
+        inputs = *scales, support is None, *(track.tobytes() for track in tracks)
         if not self._last or self._last[0] != inputs:
-            self._last = inputs, self._springs(frame, condition, lock, strength)
+            springs = self._springs(frame, condition, lock, strength)
+            self._last = inputs, _supported(springs) if support else springs
+        limit[:3] = (0, 0, support.righting) if support else limit[:3] * condition.borne
         gains = replace(self._last[1], limit=limit)
         return _with_springs(gains, condition.springs) if condition.springs else gains
 
@@ -98,7 +107,7 @@ class Motors:
         root = [condition.pull * condition.stun[0], _LIFT * condition.lift]
         joints = self._limit + self._inertia[1:, 0] * condition.vigour
         joints[0] = _UPRIGHT * weight * self._character.size
-        joints = joints * force * condition.unpinned * condition.stun
+        joints = joints * force * condition.slack * condition.stun
         limit = np.concatenate([np.multiply(root, weight * force[0]), joints])
         if lock.any():
             limit += weight * (_LOCK_FORCE ** lock[np.append(0, self._rows)] - 1)
@@ -116,7 +125,7 @@ class Motors:
         ratio = _LOOSE_DAMPING + (1 - _LOOSE_DAMPING) * (1 - loose) ** 3
         hertz = np.where(is_custom, controls.frequency[frame], hertz)
         ratio = np.where(is_custom, controls.damping_ratio[frame], ratio)
-        anticipation = np.where(is_custom, lock, 1 - loose**0.8) * strength
+        anticipation = np.where(is_custom, lock, 1 - loose**0.8) * strength * condition.foresight
 
         shares = np.stack([controls.swing[frame], controls.twist[frame], controls.swing[frame]], 1)
         shares = shares[rows]
@@ -129,6 +138,9 @@ class Motors:
 
         support = strength[rows, None]
         support[0] = ease(strength[0], 0, _CARRYING)
+        anticipation = anticipation[rows, None]
+        for root in (support[:2], anticipation[:2]):
+            root *= condition.borne
         inertia, drag = self._inertia, self._drag(condition, strength)
         return Gains(
             inertia,
@@ -136,7 +148,7 @@ class Motors:
             inertia * damping,
             inertia * drag,
             np.empty(0),
-            anticipation[rows, None],
+            anticipation,
             support,
         )
 
@@ -162,6 +174,14 @@ class Motors:
             # Once it has lain for a while the joints set, or it would creep for ever.
             drag[1:] += _SET_DRAG * max(condition.stillness - _SET_AFTER, 0) ** 3
         return drag
+
+
+def _supported(gains: Gains) -> Gains:
+    """The root's motor only turns it, and softly. A `Support` does the rest."""
+    omega = 2 * np.pi * _RIGHTING_HERTZ * np.array([[0], [1]])
+    gains.stiffness[:2], gains.damping[:2] = gains.inertia[:2] * [omega**2, 2 * omega]
+    gains.anticipation[:2] = gains.support[:2] = 1
+    return gains
 
 
 def _with_springs(gains: Gains, springs: Springs) -> Gains:

@@ -2,18 +2,69 @@
 
 import numpy as np
 
+from ..fitting.gait import travel
 from ..fitting.limbs import Anatomy, Limb
 from ..fitting.stances import outline
+from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.rotation import UP, Array
 from ..model.course import Course
-from ..model.shot import Collider
+from ..model.shot import Mode
 from ..model.take import Contact
+from .intent import Intent
 from .senses import Senses
 
+HEAD_ON = 0.7  # the cosine between its travel and a wall from which it stops, and does not turn
+_REACH = 0.35  # sizes ahead within which something stops it
+_INTO = 0.2  # sizes that the clip must still go on toward the wall, within the next second
+_ABLE = 0.6  # the strength that it takes to stop or turn
 _ABOVE_THE_KNEE = 0.35  # legs under the hips: what is lower is tripped over, or stepped on
 _WIDTH = 0.07  # sizes to each side of its middle: what is further out only brushes an arm
 _IMMOVABLE = 0.5  # of its own mass: anything lighter is pushed along
+
+
+def obstacle(senses: Senses, anatomy: Anatomy, course: Course) -> Contact | None:
+    """The contact that is most against its travel, if its trunk would walk on into that."""
+    walls, size = [contact for contact in senses.contacts if contact.is_wall], senses.character.size
+    if not (walls and (way := rot.unit(travel(course))).any()):
+        return None
+    ahead = course.ahead(round(course.clip.fps)).position[:, 0]
+    for wall in sorted(walls, key=lambda wall: float(wall.normal @ way)):
+        goes_into = (
+            ((ahead[0] - ahead) @ wall.normal).max() > _INTO * size * -(wall.normal @ way) > 0
+        )
+        reach = _REACH * size / max(-float(wall.normal @ way), _REACH)
+        if goes_into and is_in_the_way(senses, anatomy, wall.other, way, reach):
+            return wall
+    return None
+
+
+def can_choose_its_way(senses: Senses, intent: Intent) -> bool:
+    modes = senses.character.controls.mode[senses.frame]
+    return bool(intent.muscles.strength > _ABLE and modes[0] == Mode.MOTOR)
+
+
+def wall_ahead(course: Course, anatomy: Anatomy, ground: Ground, frame: int, last: int) -> Array:
+    """(rows, 2): on each row of its clip, how far its trunk has to go into a collider, and which.
+
+    `last` is the last frame of the Shot. Only walls that it meets head-on count.
+    """
+    motion, lag = course.placed(course.clip.motion), frame - course.row
+    trunk = motion[:, [0, 0, anatomy.chest]].apply(
+        course.clip.character.bodies.centres[[0, 0, anatomy.chest]]
+    )
+    trunk[:, 0, 2] -= _ABOVE_THE_KNEE * anatomy.legs[0].length
+    frames = np.clip(np.arange(len(trunk) - 1) + lag, 0, last)[:, None]
+    spans = np.diff(trunk, axis=0)
+    hits = ground.cast(trunk[:-1], spans, frames)
+    is_met = hits.is_wall & (-rot.dot(hits.normal, rot.unit(spans * rot.LEVEL)) > HEAD_ON)
+    gone = np.append(0, rot.length(spans[:, 1] * rot.LEVEL).cumsum())
+    met = np.append(gone[:-1] + np.where(is_met, hits.distance, np.inf).min(1), np.inf)
+    names = np.append(hits.collider[np.arange(len(spans)), is_met.argmax(1)], -1)
+    rows = np.minimum.accumulate(
+        np.where(np.isfinite(met), np.arange(len(met)), len(met) - 1)[::-1]
+    )[::-1]
+    return np.stack([met[rows] - gone, names[rows]], 1)
 
 
 def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reach: float) -> bool:
@@ -36,9 +87,8 @@ def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reac
                     return True
     heights, sides = np.linspace(low, max(high, hips), 6), np.linspace(-width, width, 3)
     starts = (start + heights[:, None, None] * UP + sides[:, None] * aside).reshape(-1, 3)
-    met = (collider for collider in shot.colliders if collider.name == other)
     span = way * reach + UP * _climb(senses.course, reach)
-    return any(_is_crossed(collider, senses.frame, starts, span) for collider in met)
+    return bool(senses.ground.only(other).cast(starts, span, senses.frame).found.any())
 
 
 def top_of(senses: Senses, anatomy: Anatomy, leg: Limb, contact: Contact) -> float:
@@ -56,25 +106,3 @@ def _climb(course: Course, reach: float) -> float:
     path, heights = level.motion.position[course.row :, 0], level.carry.position[course.row :, 2]
     gone = np.maximum.accumulate(rot.length((path - path[0]) * rot.LEVEL))
     return max(float(np.interp(reach, gone, heights) - heights[0]), 0.0)
-
-
-def _is_crossed(collider: Collider, frame: int, starts: Array, span: Array) -> bool:
-    """Whether a line from any of `starts` along `span` goes through a triangle."""
-    back = collider.pose[min(frame, len(collider.pose) - 1)].inverse()
-    starts, span = back.apply(starts), rot.rotate(back.rotation, span)
-    vertices = collider.vertices[min(frame, len(collider.vertices) - 1)]
-    ends = np.concatenate([starts, starts + span])
-    outside = np.concatenate([vertices < ends.min(0), vertices > ends.max(0)], 1) @ (
-        1 << np.arange(6)
-    )
-    is_near = np.bitwise_and.reduce(outside[collider.triangles], axis=1) == 0
-    a, b, c = vertices[collider.triangles[is_near].T].astype(float)
-    across, away = rot.cross(span, c - a), starts[:, None] - a
-    volume, turned = rot.dot(b - a, across), rot.cross(away, b - a)
-    scale = np.divide(1, volume, out=np.zeros_like(volume), where=np.abs(volume) > 1e-18)
-    u, v, along = (
-        rot.dot(away, across) * scale,
-        turned @ span * scale,
-        rot.dot(turned, c - a) * scale,
-    )
-    return bool(((u >= 0) & (v >= 0) & (u + v <= 1) & (along > 0) & (along < 1)).any())

@@ -1,13 +1,14 @@
 """What a character knows on reaching a frame. It is the same on every solver."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.ground import Ground
+from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.command import Command
@@ -15,11 +16,9 @@ from ..model.course import Course
 from ..model.joint_space import to_joints
 from ..model.shot import Character, Hit, Shot
 from ..model.take import Contact
-
-if TYPE_CHECKING:
-    from .behaviour import Behaviour
-
-State = TypeVar("State")
+from .phase import Phase
+from .strength import Strengths
+from .transition import Transition
 
 
 class Surroundings:
@@ -32,10 +31,10 @@ class Surroundings:
         self.motions = {character.name: character.motion.copy() for character in shot.characters}
 
 
-class Upset(NamedTuple):
-    """A loss of balance."""
+class Fall(NamedTuple):
+    """A loss of footing."""
 
-    other: str
+    other: str  # the name of what caused it
     is_certain: bool
 
 
@@ -44,11 +43,17 @@ class Memory:
     """All that a character carries from one frame to the next, besides its bodies' motion."""
 
     course: Course
-    states: Mapping[type, Any]  # of the behaviours that are not at rest
+    strengths: Strengths
+    phase: Phase = Phase.ANIMATED
+    states: Mapping[type, object] = field(default_factory=dict)  # of behaviours not at rest
+    transition: Transition | None = None
+    lead_in: float = 0.0  # seconds for a transition into `course`, which starts now
     contacts: tuple[Contact, ...] = ()  # since the last frame
     last_course: Course | None = None
     last_command: Command | None = None  # None if the last frame was skipped
-    upset: Upset | None = None  # on the last frame
+    fall: Fall | None = None  # on the last frame
+    is_lost: bool = False  # likewise; see `Requests`
+    stillness: float = 0.0  # likewise
 
 
 class Senses:
@@ -61,17 +66,15 @@ class Senses:
         self.course, self.contacts = memory.course, memory.contacts
         if cloth := character.cloth:  # a hem that brushes a wall is not felt
             self.contacts = tuple(c for c in self.contacts if not cloth.bodies[c.body])
-        self.last_command, self.upset, self._memory = memory.last_command, memory.upset, memory
-        self.last_course = memory.last_course
+        self.last_command, self.last_course = memory.last_command, memory.last_course
+        self.phase, self.lead_in = memory.phase, memory.lead_in
+        self.fall, self.is_lost = memory.fall, memory.is_lost
+        self.stillness = memory.stillness
         self._motion, self._fps = surroundings.motions[character.name], surroundings.shot.fps
 
     @cached_property
     def ground(self) -> Ground:
         return self.surroundings.ground.of(self.character)
-
-    def state_of(self, behaviour: "type[Behaviour[State]]") -> State | None:
-        """Another behaviour's, as the last frame left it."""
-        return self._memory.states.get(behaviour)
 
     @cached_property
     def pose(self) -> Pose:
@@ -80,7 +83,22 @@ class Senses:
 
     @cached_property
     def last_pose(self) -> Pose:
-        return self._motion[max(self.frame - 1, 0)]
+        """Before the first frame, it was moving as it then is in its clip."""
+        if self.frame:
+            return self._motion[self.frame - 1]
+        back = self.course.pose.mix(self.course.next().pose, np.array(-1.0))
+        return back @ (self.course.pose.inverse() @ self.pose)
+
+    @cached_property
+    def axes(self) -> Array:
+        """(bodies, 3, 3): the rotations of `pose`."""
+        return rot.to_matrix(self.pose.rotation)
+
+    @cached_property
+    def spins(self) -> Array:
+        """(bodies, 3): since the last frame."""
+        turns = rot.multiply(self.pose.rotation, rot.inverse(self.last_pose.rotation))
+        return np.asarray(rot.to_vector(turns) * self._fps)
 
     @cached_property
     def joints(self) -> Pose:
@@ -108,10 +126,17 @@ class Senses:
         return np.asarray(self.character.bodies.masses @ self.velocities / self.character.mass)
 
     @cached_property
+    def speeding(self) -> Array:
+        """By how much the `velocity` has changed since the frame before."""
+        rows = np.maximum(self.frame - np.array([2, 1]), 0)
+        before, last = self.character.centre(self._motion[rows])
+        return np.asarray(self.velocity - (last - before) * self._fps) * (self.frame > 1)
+
+    @cached_property
     def clip_velocity(self) -> Array:
         """The `velocity` that it would have had by keeping to its course."""
         if not (course := self.last_course):
-            return np.zeros(3)
+            return self.velocity
         before, now = map(self.character.centre, (course.pose, course.next().pose))
         return np.asarray((now - before) * self._fps)
 
@@ -129,7 +154,6 @@ class Senses:
         ]
 
     @cached_property
-    def support(self) -> dict[int, Contact]:
-        """What stands on the ground, by the first body of its limb; -1 for the trunk."""
-        limbs = self.character.bodies.limbs() if self.contacts else np.empty(0)
-        return {int(limbs[contact.body]): contact for contact in self.contacts if contact.is_ground}
+    def is_borne(self) -> bool:
+        """Whether some part of it lies or stands on something."""
+        return any(contact.is_ground for contact in self.contacts)

@@ -110,7 +110,9 @@ def reach(
     joints.rotation[..., rows, :] = np.where(is_flipped[..., None], -turns, turns)
 
 
-def reach_together(chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array) -> None:
+def reach_together(
+    chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array, base: Pose | None = None
+) -> None:
     """`reach` for limbs of one `build` in the time of one. The others are (..., limbs, width)."""
     first = chains[0]
     rows = np.array([(*chain.segments, chain.foot) for chain in chains])
@@ -118,7 +120,8 @@ def reach_together(chains: Sequence[Chain], joints: Pose, goals: Array, rotation
     tips, axes = np.array([(chain.tip, chain.axis) for chain in chains]).swapaxes(0, 1)
     end = None if first.end is None else count
     stack, own = Chain((), tuple(range(count)), end, tips, axes, rests), joints[..., rows, :]
-    reach(stack, own, goals, rotations, base=first.base_of(joints)[..., None, :])
+    base = first.base_of(joints) if base is None else base
+    reach(stack, own, goals, rotations, base=base[..., None, :])
     bent = slice(count + (end is not None))
     joints.rotation[..., rows[:, bent], :] = own.rotation[..., bent, :]
 

@@ -56,6 +56,20 @@ def unit(vector: Array) -> Array:
     return np.asarray(vector / np.maximum(length(vector), 1e-300)[..., None])
 
 
+def at_most(vector: Array, most: float | Array) -> Array:
+    """`vector`, shortened to that length if it is longer."""
+    return np.asarray(vector * np.minimum(most / (length(vector) + 1e-12), 1)[..., None])
+
+
+def about_up(angle: float | Array) -> Array:
+    return from_vector(np.multiply.outer(angle, UP))
+
+
+def yaw(rotation: Array) -> Array:
+    """How far `rotation` turns about the vertical."""
+    return axis_angles(rotation)[..., 2]
+
+
 def inverse(rotation: Array) -> Array:
     return np.asarray(rotation * _CONJUGATE)
 

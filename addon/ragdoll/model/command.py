@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .course import Course
@@ -36,6 +37,27 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class Support:
+    """In place of the root's motor: its limbs press on what they touch, and that carries it.
+
+    Wrenches are a force and a torque, in the world.
+    """
+
+    bodies: Array  # (touching,)
+    wrenches: Array  # (steps, touching, 6): what each is to get back, about its joint
+    unseen: Array  # (6,): what nothing supplies, about the centre of mass
+    is_pressed: bool  # False for a runner, and where the scene has no floor: the root takes it all
+    righting: float  # the most torque with which the root's motor still turns it
+
+    def total(self, row: int, joints: Array, centre: Array) -> Array:
+        """(6,) about the `centre` of mass, with the touching bodies at `joints`."""
+        wrenches = self.wrenches[row]
+        total = wrenches.sum(0) + self.unseen
+        total[3:] += rot.cross(joints - centre, wrenches[:, :3]).sum(0)
+        return np.asarray(total)
+
+
+@dataclass(frozen=True)
 class Command:
     """Orders for the steps from one frame to the next."""
 
@@ -48,9 +70,11 @@ class Command:
     forces: Array | None  # (bodies, 3) in the world, on their centres
     keyframed: Array  # (bodies,): those that give way to nothing
     adherence: float  # 1 while it keeps to its clip, whose overlaps are then left alone; 0 limp
-    is_striding: bool = False  # whether it has the strength to move its legs
+    sliding: Array  # (bodies,): the legs that it moves, and that bear no weight
     links: tuple[Link, ...] = ()
     passes: tuple[Pass, ...] = ()
+    support: Support | None = None
+    bounce: float = 0.0  # the share of its speed with which it comes back from an impact
 
     @property
     def is_slack(self) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.easing import between_frames
 from ..maths.pose import Pose
+from ..maths.rotation import Array
 from .shot import Bodies, Character
 
 
@@ -32,6 +33,12 @@ def to_world(bodies: Bodies, joints: Pose) -> Pose:
     for body in range(1, len(bodies)):
         world[:, body] = world[:, bodies.parents[body]] @ world[:, body]
     return world
+
+
+def difference(start: Pose, end: Pose) -> Array:
+    """(..., rows of `Gains`, 3) between poses in joint space: the root's move, then each turn."""
+    turns = rot.to_vector(rot.between(start.rotation, end.rotation))
+    return np.concatenate([end.position[..., :1, :] - start.position[..., :1, :], turns], -2)
 
 
 def joint_targets(character: Character) -> Pose:

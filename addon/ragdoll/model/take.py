@@ -40,6 +40,7 @@ class Sensed:
     pose: Pose  # (bodies,) in the world
     contacts: tuple[Contact, ...]
     effort: Array  # (bodies,): share of each joint's force limit in use
+    help: float = 0.0  # the root's unseen force, in weights, and torque, in weights times sizes
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Performance:
     follow: Array
     effort: Array  # (frames, bodies): share of each joint's force limit in use
     lag: Array  # (frames,): how many frames late it plays its animation
+    help: Array  # (frames,): `Sensed.help` while it is disturbed, and else 0
     contacts: tuple[Contact, ...] = ()
     events: tuple[Event, ...] = ()
 
@@ -74,6 +76,7 @@ class Performance:
             self.follow[start:stop],
             self.effort[start:stop],
             self.lag[start:stop],
+            self.help[start:stop],
             tuple(
                 replace(c, frame=c.frame - start) for c in self.contacts if least <= c.frame < stop
             ),
@@ -90,6 +93,7 @@ class Performance:
             np.concatenate([self.follow, later.follow]),
             np.concatenate([self.effort, later.effort]),
             np.concatenate([self.lag, later.lag]),
+            np.concatenate([self.help, later.help]),
             self.contacts
             + tuple(replace(c, frame=c.frame + count) for c in later.contacts if c.frame >= 0),
             self.events + tuple(replace(e, frame=e.frame + count) for e in later.events),

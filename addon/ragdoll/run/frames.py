@@ -10,6 +10,7 @@ import numpy as np
 from ...progress import portion
 from ..behaviours import BEHAVIOURS, needs_of
 from ..control.controller import Controller
+from ..control.legwork import limbered
 from ..control.senses import Memory, Surroundings
 from ..geometry.coarsening import coarsened, finest
 from ..maths.memory import borrowed
@@ -42,7 +43,8 @@ class _EarlierRun:
 def play(shot: Shot, prepare: Prepare) -> Run:
     """Simulate `shot` on the solver that `prepare` starts."""
     size = finest(shot.characters)
-    shot = replace(shot, colliders=tuple(coarsened(c, size) for c in shot.colliders))
+    colliders = tuple(coarsened(collider, size) for collider in shot.colliders)
+    shot = replace(shot, characters=tuple(map(limbered, shot.characters)), colliders=colliders)
     plain = replace(shot, characters=tuple(map(undirected, shot.characters)), pauses_after=math.inf)
     pinnable = [sorted(needs_of(character).pins) for character in shot.characters]
     ties = ties_of({character.name: character.holds for character in shot.characters})

@@ -183,6 +183,7 @@ def _on_frames(
         motion=to_world(bodies, joints.mix(detailed, 1.0 * is_following[:, None])),
         follow=1 - (1 - done.follow[np.ceil(times).astype(int)]) ** np.diff(times, prepend=-1),
         effort=done.effort[nearest],
+        help=done.help[nearest],
         lag=frames - played,
         contacts=tuple(replace(c, frame=clock.frame_from(c.frame)) for c in done.contacts),
         events=tuple(replace(e, frame=int(clock.frames[e.frame])) for e in done.events),

@@ -15,9 +15,9 @@ from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.easing import ease
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.command import Command
+from ...ragdoll.model.command import Command, Support
 from ...ragdoll.model.holds import STEADYING
-from ...ragdoll.model.joint_space import to_joints, to_world
+from ...ragdoll.model.joint_space import difference, to_joints, to_world
 from ...ragdoll.model.shot import Character
 from ...ragdoll.model.take import Contact
 from .dynamics import Dynamics
@@ -74,7 +74,7 @@ class Muscles:
     def restore(self, motion: Motion) -> tuple[Pose, Pose]:
         self._past, self.world, self._joints, self._velocity, self._drift = motion
         self.planned, self._play, self._slack = np.zeros((3, *motion.velocity.shape))
-        self._is_driven = False
+        self._is_driven, self._force = False, np.zeros(motion.velocity.shape)
         return self._past, self.world
 
     def begin(self, command: Command, gravity: Array) -> None:
@@ -167,7 +167,7 @@ class Muscles:
         """Take note of where the step has left the bodies. Returns their speeds."""
         joints = to_joints(self._character.bodies, world)
         speeds = rot.length(world.position - self.world.position)
-        drift = self._drift + _difference(self._joints, joints) - self.planned * self._step
+        drift = self._drift + difference(self._joints, joints) - self.planned * self._step
         # Bullet's iterations stop short, so a small miss is mended, and not taken for a push.
         self._drift = np.clip(drift, -self._play, self._play)
         miss = (drift - self._drift) / self._step
@@ -214,7 +214,7 @@ class Muscles:
     def is_on_target(self) -> bool:
         """Whether the difference from the animation is too small to see."""
         command, size = self._command, self._character.size
-        error = rot.length(_difference(self._joints, command.target[-1, : self._count]))
+        error = rot.length(difference(self._joints, command.target[-1, : self._count]))
         drift = rot.length(self._velocity - command.velocity[-1])
         error[0], drift[0] = 10 * error[0] / size, 10 * drift[0] / size
         return bool(error.max() < 0.005 and drift.max() < 0.3)
@@ -224,7 +224,7 @@ class Muscles:
         command, dynamics, step = self._command, self.dynamics, self._step
         velocity, limit, damping = self._velocity.ravel(), self._limit, self._damping
         before, after = command.velocity[row].ravel(), command.velocity[row + 1].ravel()
-        error = _difference(self._joints, command.target[row, : self._count]).ravel()
+        error = difference(self._joints, command.target[row, : self._count]).ravel()
         error += self._drift.ravel()
         # Far from its goal, a spring asks for no more speed than the motor can brake from.
         distance, spring = self._sizes(error), self._stiffness * error
@@ -241,6 +241,8 @@ class Muscles:
         alone = pull * ease(demand, 0.4, 0.9) * self._may_be_blocked
         push = pull - alone - self._drag * velocity
         push += ahead - (1 - self._support) * dynamics.bias + self._outer_forces(row)
+        if command.support:
+            push[:6] += self._supported(command.support, row, ahead[:3] + dynamics.bias[:3])
         resistance = share * damping + self._drag
         self._sluggishness = dynamics.mass / step + np.diag(resistance)
         wanted = velocity + self.response(push)
@@ -252,7 +254,27 @@ class Muscles:
         feedback = self._sizes(share * (spring + damping * (after - wanted)))
         slack = np.minimum(np.maximum(limit - feedback, 0), damping * self._creep)
         slack += self._drag * self._creep + _HASTE * self._sizes(ahead) * np.maximum(1 - demand, 0)
+        if command.support:
+            slack[:3] = 0
         return wanted.reshape(-1, 3), force.reshape(-1, 3), slack.reshape(-1, 3)
+
+    def _supported(self, support: Support, row: int, needed: Array) -> Array:
+        """(6,): what the root gets from a `support`, beyond the force that its target `needed`.
+
+        Its motor supplies that. Bullet's joints are too soft to pass the whole weight to a foot.
+        """
+        centre, root = self._character.centre(self.world), self.world[0]
+        change = support.total(row, self.world.position[support.bodies], centre)
+        change[:3] -= needed
+        torque = change[3:] + rot.cross(centre - root.position, change[:3])
+        return np.concatenate([change[:3], rot.rotate(rot.inverse(root.rotation), torque)])
+
+    def help(self) -> float:
+        """See `Sensed`. What real contacts could have supplied does not count."""
+        support, character = self._command.support, self._character
+        unseen = support.unseen.reshape(2, 3) if support else self._force[:2]
+        force, torque = rot.length(unseen) / character.weight
+        return float(force + torque / character.size)
 
     def _sizes(self, values: Array) -> Array:
         """For each row, the length of its group's vector."""
@@ -282,9 +304,3 @@ class Muscles:
         spins = rot.rotate(back, self.dynamics.spins[bodies.parents])
         velocities += rot.cross(spins, now - zero.position)
         return rot.rotate(rot.inverse(rot.multiply(bodies.rests, zero.rotation)), velocities)
-
-
-def _difference(start: Pose, end: Pose) -> Array:
-    """(rows, 3) between two poses in joint space."""
-    turns = rot.to_vector(rot.between(start.rotation, end.rotation))
-    return np.concatenate([end.position[:1] - start.position[:1], turns])

@@ -53,12 +53,14 @@ class Player:
     def prepare(self, row: int) -> None:
         """Fit what collides to the coming steps, with the riders as after `row` of them."""
         command, overlap, allowance = self.command, self.overlap, self._allowance
-        self._lifts = overlap.lifts(self._lifts, allowance, command.adherence)
+        self._lifts = overlap.lifts(
+            self._lifts, allowance, command.adherence * (not command.support)
+        )
         self.rigid.reshape(self._places(row))
         places = self.shapes(self.muscles.pose(0), row)
         self._is_passing = overlap.passing(self._is_passing, allowance, places, command.adherence)
         self.rigid.let_through(self._is_passing, ~(command.keyframed | self._is_wedged))
-        self.rigid.let_legs_slide(command.is_striding)
+        self.rigid.let_slide(command.sliding)
 
     def shapes(self, bodies: Pose, row: int) -> Array:
         """(shapes, 4, 4) in the world."""
@@ -71,7 +73,9 @@ class Player:
             self._is_wedged[[c.body for c in contacts if c.depth > deepest]] = True
             # With what it carries, or a hooked foot would be whipped loose.
             self._is_wedged = self._character.bodies.carried()[self._is_wedged].any(0)
-        return Sensed(pose, self.muscles.with_impulses(contacts), self.muscles.effort())
+        return Sensed(
+            pose, self.muscles.with_impulses(contacts), self.muscles.effort(), self.muscles.help()
+        )
 
     def _places(self, row: int) -> Pose:
         """(shapes,): where they are on their bodies, to Bullet."""

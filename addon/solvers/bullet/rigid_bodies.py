@@ -62,7 +62,7 @@ class RigidBodies:
         self._pairs = pairs
         self._passes = [self.add_pass(first, self, second) for first, second in pairs]
         self._is_passing, self._is_solid = np.ones(len(pairs), bool), np.ones(count, bool)
-        self._is_striding = False
+        self._sliding = np.zeros(count, bool)
 
     def inertias(self) -> Array:
         """(bodies, 3, 3) as Bullet has them: those of boxes."""
@@ -124,15 +124,11 @@ class RigidBodies:
         """Setting a body's layers does that."""
         self.objects[body].rigid_body.collision_collections = _layers(bool(self._is_solid[body]))
 
-    def let_legs_slide(self, is_striding: bool) -> None:
+    def let_slide(self, sliding: Array) -> None:
         """A striding foot that gripped the ground would trail for ever."""
-        if is_striding != self._is_striding:
-            hips = [leg.hip for leg in self._character.legs]
-            for body in np.flatnonzero(np.isin(self._character.bodies.limbs(), hips)):
-                self.objects[body].rigid_body.friction = (
-                    _STRIDING if is_striding else FLESH_FRICTION
-                )
-        self._is_striding = is_striding
+        for body in np.flatnonzero(sliding != self._sliding):
+            self.objects[body].rigid_body.friction = _STRIDING if sliding[body] else FLESH_FRICTION
+        self._sliding = sliding
 
     def _give_hull(self, body: int) -> None:
         if self.objects[body].rigid_body.collision_shape == "CONVEX_HULL":

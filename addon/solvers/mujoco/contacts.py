@@ -34,9 +34,6 @@ class Contacts:
         self._rate = 1 / built.model.opt.timestep
         self._size = max(character.size for character in shot.characters)
         self._bounces = np.zeros(len(surfaces.skins))
-        for character, figure in zip(shot.characters, built.figures, strict=True):
-            self._bounces[figure.geoms] = character.prop.bounce if character.prop else 0
-        self._can_bounce = bool(self._bounces.any())
         self._tops = np.full(len(surfaces.skins), np.inf)
         for collider, fixture in zip(shot.colliders, built.fixtures, strict=True):
             if collider.is_convex and not collider.moves:
@@ -50,6 +47,9 @@ class Contacts:
     def begin(self, commands: list[Command], tolerances: Array) -> None:
         surfaces, keyframed = self._surfaces, [command.keyframed for command in commands]
         self._passing = self._passing_pairs(commands)
+        for figure, command in zip(self._figures, commands, strict=True):
+            self._bounces[figure.geoms] = command.bounce
+        self._can_bounce = any(command.bounce for command in commands)
         self._tolerances, self._recovery, self._push_out = tolerances, _RECOVERY, _PUSH_OUT
         self._gives_way, self._squeeze = ~surfaces.is_scenery, None
         if any(bodies.any() for bodies in keyframed):
@@ -130,6 +130,7 @@ class Contacts:
         impact = np.maximum(-speeds[:, 0] - closing, 0)
         if self._can_bounce:
             bounce = self._bounces[sides[solved]].max(1) * speeds[:, 0]
+            bounce *= np.not_equal(*self._surfaces.characters[sides[solved]].T)
             closing = np.where((impact > 0) & (bounce < -0.15), bounce, closing)
         # MuJoCo's friction cone lifts what slides. Allowing for the slip that is to come undoes it.
         friction = contact.friction[solved, 0]

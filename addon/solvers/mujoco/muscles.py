@@ -2,12 +2,13 @@
 
 from typing import Any
 
+import mujoco
 import numpy as np
 
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.command import Command, Gains
+from ...ragdoll.model.command import Command, Gains, Support
 from ...ragdoll.model.shot import Character
 from .model import Addresses
 from .puppet import Puppet
@@ -42,8 +43,8 @@ class Muscles:
         # Limits apply to groups of dofs: the root's pull, its lift, then each rotation.
         self._starts = np.concatenate([[0], [2], np.arange(1, count + 1) * 3])
         self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
-        limbs = character.bodies.limbs()[[shape.body for shape in character.shapes]]
-        self._legs = figure.geoms[np.isin(limbs, [leg.hip for leg in character.legs])]
+        self._owners = np.array([shape.body for shape in character.shapes])
+        self._unseen = np.zeros(6)
         self._demand, self._tuned_for = np.zeros(count + 2), np.empty(0)
 
     def begin(self, command: Command) -> None:
@@ -67,7 +68,7 @@ class Muscles:
         for body, weld in self._figure.welds.items():
             self._data.eq_active[weld] = body in pinned
         # Striding legs slide, with their own low friction: a foot that gripped would trail.
-        self._model.geom_priority[self._legs] = 2 * command.is_striding
+        self._model.geom_priority[self._figure.geoms] = 2 * command.sliding[self._owners]
         self._data.xfrc_applied[self.bodies] = 0
         if command.forces is not None:
             self._data.xfrc_applied[self.bodies, :3] = command.forces
@@ -125,11 +126,34 @@ class Muscles:
         """
         if not self._is_slack:
             self._force += self._anticipation * inertial + self._support * self._bias
+        if self._command.support:
+            self._stand(self._command.support, row, inertial)
+        if row == len(self._speeds) // 2:
+            self._unseen = self._force[:6].copy()
         for pin, rates in zip(self._command.pins, self._pin_rates, strict=True):
             self._hold(equality, rates[row, :3], pin.force, self._character.size * pin.grip**4)
             self._hold(equality + 3, rates[row, 3:], pin.torque, 10 * pin.grip**4)
             equality += 6
         return equality
+
+    def _stand(self, support: Support, row: int, inertial: Array) -> None:
+        """Give the root what its limbs are to get back, and have them press with as much."""
+        model, data, root = self._model, self._data, self.bodies[0]
+        touching, centre = self.bodies[support.bodies], data.subtree_com[root]
+        joints = data.xpos[touching]
+        change = support.total(row, joints, centre)
+        change[:3] -= inertial[:3] + self._bias[:3]
+        torque = change[3:] + rot.cross(centre - data.xpos[root], change[:3])
+        self._force[:3] += change[:3]
+        self._force[3:6] += torque @ data.xmat[root].reshape(3, 3)
+        pressed = zip(touching, joints, -support.wrenches[row], strict=True)
+        for body, joint, wrench in pressed if support.is_pressed else ():
+            mujoco.mj_applyFT(model, data, wrench[:3], wrench[3:], joint, body, data.qfrc_applied)
+
+    def help(self) -> float:
+        """See `Sensed`."""
+        force, torque = rot.length(self._unseen.reshape(2, 3)) / self._character.weight
+        return float(force + torque / self._character.size)
 
     def finish(self) -> None:
         """Bring what has no motor to the end of the frame."""

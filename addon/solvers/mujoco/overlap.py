@@ -4,6 +4,8 @@ Real clips put arms in torsos and feet in floors. Each pair may overlap as much 
 clip at that step, so only what physics adds is pushed out. Cloth is pushed out of all of it.
 """
 
+from itertools import combinations
+
 import numpy as np
 
 from ...ragdoll.maths.rotation import Array
@@ -15,6 +17,8 @@ from .touches import Surfaces
 
 _SLACK = 0.0015  # of a character's size, on top of the animation's own overlap
 _FADE = 0.15  # sizes a second, at which a falling character is lifted out of the ground
+_YIELDING = 0.04  # sizes by which legs that step may brush through each other, as flesh would give
+_FIRMING = 3.0  # shares of that which are taken back in a second, once it no longer steps
 _GLANCES = 60  # looks a second at the animation, by a character that has left it
 
 
@@ -24,15 +28,24 @@ class Overlap:
         self._spans = list(zip(surfaces.ground_slots, surfaces.self_slots, strict=True))
         self._slack, self._least, self._fade = np.zeros((3, surfaces.slot_count))
         self._pushed: list[int] = []  # the slots of cloth, which tolerate nothing
+        self._legs: list[tuple[Array, float]] = []  # slots between two legs, and what they allow
         for character, (ground, own) in zip(shot.characters, self._spans, strict=True):
             self._slack[ground] = self._slack[own] = self._least[own] = _SLACK * character.size
             self._fade[ground] = _FADE * character.size / shot.fps
+            count, legs = len(character.bodies), character.bodies.anatomy.legs
+            pairs = [(a, b) for x, y in combinations(legs, 2) for a in x.segments for b in y.bodies]
+            pairs += [
+                (a, b) for x, y in combinations(legs, 2) for a in x.bodies for b in y.segments
+            ]
+            passing = np.array([own.start + min(p) * count + max(p) for p in pairs], int)
+            self._legs.append((passing, _YIELDING * character.size))
             if character.cloth:
                 self._pushed += (own.start + np.flatnonzero(character.cloth.pushed)).tolist()
         self._glances = min(steps, int(np.ceil(_GLANCES / shot.fps)))
         self._shares = np.linspace(0, 1, steps + 1)[:, None]
         places = np.arange(steps + 1) * self._glances / steps
         self._around = np.floor(places).astype(int), np.ceil(places).astype(int)
+        self.yielding, self._firming = np.zeros(len(shot.characters)), _FIRMING / shot.fps
         self.last: Array | None = None  # at the end of the frame before, if that was simulated
 
     def tolerances(self, frame: int, commands: list[Command], is_exact: bool) -> Array:
@@ -43,13 +56,22 @@ class Overlap:
             found = self._animated(frame, courses, self._steps if is_exact else self._glances)
         else:
             found = np.zeros((self._steps + 1, len(self.last)))
-        for adherence, spans in zip(adherences, self._spans, strict=True):
-            # A limp body comes out of the ground, and keeps the overlap that it had.
-            for span in spans if adherence < 1 else ():
-                last = found[0] if self.last is None else self.last
-                fading = np.maximum(last[span] - self._fade[span] * self._shares, 0)
-                found[:, span] = fading + adherence * (found[:, span] - fading)
-        self.last = found[-1]
+        last = found[0].copy() if self.last is None else self.last
+        for command, spans in zip(commands, self._spans, strict=True):
+            # A body that is limp or bears its own weight comes out of the ground. A limp one keeps
+            # the overlap that it had with itself.
+            on_ground = command.adherence * (not command.support)
+            for span, adherence in zip(spans, (on_ground, command.adherence), strict=True):
+                if adherence < 1:
+                    fading = np.maximum(last[span] - self._fade[span] * self._shares, 0)
+                    found[:, span] = fading + adherence * (found[:, span] - fading)
+        self.last = found[-1].copy()
+        for index, (command, (slots, most)) in enumerate(zip(commands, self._legs, strict=True)):
+            self.yielding[index] = (
+                1 if command.support else max(self.yielding[index] - self._firming, 0)
+            )
+            if self.yielding[index]:
+                found[:, slots] = np.maximum(found[:, slots], most * self.yielding[index])
         return found
 
     def _animated(self, frame: int, courses: list[Course], looks: int) -> Array:

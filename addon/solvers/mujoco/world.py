@@ -67,6 +67,7 @@ class World:
         self._is_on_target = True
         self._carried = [data.qpos, data.qvel, data.qacc_warmstart]
         self._carried += [built.model.body_pos, built.model.body_quat, self._links.tensions]
+        self._carried.append(self._overlap.yielding)
         self._bodies = built.model.geom_bodyid.astype(int)
         self._roots = built.model.body_rootid[self._bodies].astype(int)
         self._is_body = ~self._surfaces.is_scenery[: built.model.ngeom]
@@ -103,7 +104,7 @@ class World:
             self._muscles, self._contacts.tally.collect(frame), strict=True
         ):
             pose = Pose(data.xpos[muscles.bodies], data.xquat[muscles.bodies])
-            sensed.append(Sensed(pose, contacts, muscles.effort()))
+            sensed.append(Sensed(pose, contacts, muscles.effort(), muscles.help()))
         return sensed
 
     def save(self) -> Snapshot:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..control.behaviour import FALLING, Behaviour, Needs
+from ..control.behaviour import FALLING, Behaviour, Needs, Stage
 from ..control.carrying import carry
-from ..control.intent import Goal, Intent
+from ..control.intent import Intent
+from ..control.phase import Phase
+from ..control.requests import Goal, Requests
 from ..control.senses import Senses
 from ..geometry.nearest import between_hulls, on_hull, on_triangles
 from ..maths import rotation as rot
@@ -26,7 +28,6 @@ _DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # for closing the hand, and for the arm's 
 _FIRMEST = 100.0  # weights: more would burst the joints where nothing else can give way
 _WRENCH = 0.1  # sizes: the arm on which that force gives the most torque
 _BROKEN, _TORN = 0.006, 0.25  # sizes of slip: with a force to break at, and without
-_PRIORITY = 10  # of its goals: above every reflex
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Grasp:
     extended: float = 0.0  # the share of that way which the hand had come
 
 
-class Holding(Behaviour[dict[str, Grasp]]):
+class Holds(Behaviour[dict[str, Grasp]]):
+    stage, priority = Stage.LIMBS, 10
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         self._cast = {each.name: index for index, each in enumerate(shot.characters)}
@@ -68,27 +71,27 @@ class Holding(Behaviour[dict[str, Grasp]]):
         return any(hold.is_on(senses.frame) for hold in self._holds)
 
     def step(
-        self, state: dict[str, Grasp] | None, senses: Senses, intent: Intent
+        self, state: dict[str, Grasp] | None, senses: Senses, intent: Intent, ask: Requests
     ) -> dict[str, Grasp] | None:
         frame, grasps = senses.frame, dict(state or {})
         due = {hold.name: hold for hold in self._holds if hold.is_on(frame)}
         for name, hold in due.items():
             last = grasps.get(name)  # in a cycle, a hold comes once in each lap
             if last is None or (last.ended is not None and last.start < hold.frame):
-                grasps[name] = self._begun(hold, senses, intent)
+                grasps[name] = self._begun(hold, senses, intent, ask)
         for name, grasp in grasps.items():
             if grasp.ended is None:
-                grasps[name] = self._advanced(grasp, name in due, senses, intent)
+                grasps[name] = self._advanced(grasp, name in due, senses, intent, ask)
         held = [grasp for grasp in grasps.values() if grasp.grip and grasp.ended is None]
         hands = Counter(grasp.hold.other for grasp in held if not grasp.hold.length)
-        intent.links += [self._link(g, hands[g.hold.other], senses, intent) for g in held]
+        ask.links = tuple(self._link(g, hands[g.hold.other], senses, intent, ask) for g in held)
         return {
-            name: self._posed(grasp, senses, intent)
+            name: self._posed(grasp, senses, intent, ask)
             for name, grasp in grasps.items()
             if name in due or frame < (grasp.ended or 0) + _RETURN_TIME * self.fps
         } or None
 
-    def _begun(self, hold: Hold, senses: Senses, intent: Intent) -> Grasp:
+    def _begun(self, hold: Hold, senses: Senses, intent: Intent, ask: Requests) -> Grasp:
         """Choose what to take, where things are now."""
         palm = senses.centres[hold.body]
         body, point, apart = hold.other_body or 0, hold.point, np.inf
@@ -112,14 +115,16 @@ class Holding(Behaviour[dict[str, Grasp]]):
         if hold.length:
             gap = float(rot.length(place - palm)) - hold.length
         if gap <= _NEAR * self.size:
-            return self._taken(grasp, senses, intent, is_drawn=gap > _TOUCHING * self.size)
+            return self._taken(grasp, senses, ask, is_drawn=gap > _TOUCHING * self.size)
         if (arm := self._arms.get(hold.body)) and intent.muscles.strength > DOWN:
             span = rot.length(place - senses.pose.position[arm.hip]) - hold.length
             if span < arm.length + (_NEAR + _LEANING) * self.size:
                 return grasp
-        return self._ended(grasp, senses, intent, "out_of_reach", gap)
+        return self._ended(grasp, senses, ask, "out_of_reach", gap)
 
-    def _advanced(self, grasp: Grasp, is_due: bool, senses: Senses, intent: Intent) -> Grasp:
+    def _advanced(
+        self, grasp: Grasp, is_due: bool, senses: Senses, intent: Intent, ask: Requests
+    ) -> Grasp:
         hold, age = grasp.hold, (senses.frame - grasp.start) / self.fps
         if grasp.grip is None:
             touches = (c for c in senses.contacts if (c.body, c.other) == (hold.body, hold.other))
@@ -127,23 +132,23 @@ class Holding(Behaviour[dict[str, Grasp]]):
                 # A collider stops the fingers before the palm is there.
                 own = self._anchors[hold.other][senses.frame].inverse().apply(touch.point)
                 grasp = replace(grasp, point=on_triangles(hold.triangles, own))
-                return self._taken(grasp, senses, intent, is_drawn=True)
+                return self._taken(grasp, senses, ask, is_drawn=True)
             gap = self._gap(grasp, senses) - hold.length
-            is_late = age >= _PATIENCE or not is_due or intent.is_down
+            is_late = age >= _PATIENCE or not is_due or intent.phase == Phase.FALLING
             if gap <= self.size * (_NEAR if age >= _REACH_TIME else _TOUCHING) and is_due:
-                return self._taken(grasp, senses, intent, is_drawn=True)
-            return self._ended(grasp, senses, intent, "out_of_reach", gap) if is_late else grasp
+                return self._taken(grasp, senses, ask, is_drawn=True)
+            return self._ended(grasp, senses, ask, "out_of_reach", gap) if is_late else grasp
         if not is_due:
-            return self._ended(grasp, senses, intent, "let_go")
+            return self._ended(grasp, senses, ask, "let_go")
         if hold.drops and intent.muscles.strength <= DOWN:
-            return self._ended(grasp, senses, intent, "dropped")
+            return self._ended(grasp, senses, ask, "dropped")
         grip = senses.pose[hold.body].apply(self._grips(grasp, senses.frame, np.zeros(1))[0])
         slip = rot.length(self._place(grasp, senses).position - grip) - hold.length
         if slip > self.size * (_BROKEN if hold.breaks_at else _TORN):
-            return self._ended(grasp, senses, intent, "broke" if hold.breaks_at else "torn")
+            return self._ended(grasp, senses, ask, "broke" if hold.breaks_at else "torn")
         return grasp
 
-    def _taken(self, grasp: Grasp, senses: Senses, intent: Intent, is_drawn: bool) -> Grasp:
+    def _taken(self, grasp: Grasp, senses: Senses, ask: Requests, is_drawn: bool) -> Grasp:
         hold, palm = grasp.hold, self.bodies.centres[grasp.hold.body]
         grip = senses.pose[hold.body].inverse() @ self._place(grasp, senses)
         way = grip.position - palm
@@ -155,16 +160,18 @@ class Holding(Behaviour[dict[str, Grasp]]):
         else:
             thickness = self.character.shapes[hold.body].size.min()
             pull = -rot.unit(way) * max(rot.length(way) - thickness, 0) * is_drawn
-        intent.tell("took_hold", hold.body, hold.name)
+        ask.tell("took_hold", hold.body, hold.name)
         return replace(grasp, taken=senses.frame, grip=grip, pull=pull)
 
     def _ended(
-        self, grasp: Grasp, senses: Senses, intent: Intent, how: str, gap: float = 0.0
+        self, grasp: Grasp, senses: Senses, ask: Requests, how: str, gap: float = 0.0
     ) -> Grasp:
-        intent.tell(how, grasp.hold.body, grasp.hold.name, gap)
+        ask.tell(how, grasp.hold.body, grasp.hold.name, gap)
         return replace(grasp, ended=senses.frame)
 
-    def _link(self, grasp: Grasp, hands: int, senses: Senses, intent: Intent) -> Link:
+    def _link(
+        self, grasp: Grasp, hands: int, senses: Senses, intent: Intent, ask: Requests
+    ) -> Link:
         hold, rows = grasp.hold, np.zeros(intent.steps + 1, int)
         assert grasp.grip
         grip = Pose(
@@ -181,10 +188,13 @@ class Holding(Behaviour[dict[str, Grasp]]):
         if hold.length or other < 0 or not self.shot.characters[other].prop:
             return replace(link, length=hold.length)
         prop, is_new = self.shot.characters[other], grasp.taken == senses.frame
-        lift = carry(senses, intent, hold.body, grip[0] @ place.inverse(), prop, hands, is_new)
+        lift, springs = carry(
+            senses, intent, hold.body, grip[0] @ place.inverse(), prop, hands, is_new
+        )
+        ask.springs = springs + ask.springs if ask.springs else springs
         return replace(link, torque=_WRENCH * self.size * firmest, lift=lift)
 
-    def _posed(self, grasp: Grasp, senses: Senses, intent: Intent) -> Grasp:
+    def _posed(self, grasp: Grasp, senses: Senses, intent: Intent, ask: Requests) -> Grasp:
         """Lead the arm to what it takes. It stays at an anchor, and brings anything else back."""
         hold, arm = grasp.hold, self._arms.get(grasp.hold.body)
         times = (senses.frame + intent.shares[:, None]) / self.fps
@@ -201,10 +211,10 @@ class Holding(Behaviour[dict[str, Grasp]]):
         else:
             share = grasp.extended * ease(times - back / self.fps, _RETURN_TIME, 0)
         if share.any() and np.any(way) and intent.muscles.strength > DOWN:
-            ends, front = arm.end_of(intent.target).position, self.anatomy.facing(intent.wanted)
+            ends, front = arm.end_of(intent.target).position, self.anatomy.facing(senses.pose)
             shoulders = arm.base_of(intent.target).apply(intent.target.position[:, arm.hip])
             path = _around(ends - shoulders, ends + way - shoulders, front, share)
-            intent.reach(Goal(arm, shoulders + path, priority=_PRIORITY))
+            ask.goals += (Goal(arm, shoulders + path),)
         return grasp
 
     def _way(self, grasp: Grasp, senses: Senses, intent: Intent) -> Array:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..control.behaviour import Behaviour, Needs
+from ..control.behaviour import Behaviour, Needs, Stage
 from ..control.intent import Intent
-from ..control.pinning import pin_body
+from ..control.requests import Anchor, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.easing import ease, slewed
@@ -27,7 +27,9 @@ def _held(character: Character) -> tuple[Array, Array]:
     return mode == Mode.PINNED, keyframed & ~keyframed[:, parents] & (parents >= 0)
 
 
-class HoldPins(Behaviour[Places]):
+class Pins(Behaviour[Places]):
+    stage, priority = Stage.LIMBS, 1
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         rise = 1 / (SWITCH_TIME * self.fps)
@@ -49,11 +51,13 @@ class HoldPins(Behaviour[Places]):
     def wakes(self, senses: Senses) -> bool:
         return any(self._pinned[senses.frame, body] for body in self._handles)
 
-    def step(self, state: Places | None, senses: Senses, intent: Intent) -> Places | None:
+    def step(
+        self, state: Places | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Places | None:
         frame, pinned = senses.frame, self._pinned[senses.frame]
         keyframed = self._keyframed[frame] * ease(intent.muscles.strength, 0, DOWN)
         places = {
-            body: state[body] if state and body in state else self._place(body, senses, intent)
+            body: state[body] if state and body in state else self._place(body, senses, ask)
             for body in self._handles
             if pinned[body]
         }
@@ -65,10 +69,10 @@ class HoldPins(Behaviour[Places]):
             else:
                 continue
             limits = _PINNED if pinned[body] else _KEYFRAMED
-            pin_body(senses, intent, body, track, pinned[body] + keyframed[body], limits)
+            ask.anchors += (Anchor(body, track, limits, pinned[body] + keyframed[body]),)
         return places or None
 
-    def _place(self, body: int, senses: Senses, intent: Intent) -> Pose | None:
+    def _place(self, body: int, senses: Senses, ask: Requests) -> Pose | None:
         """Where the animator put the body on its handle, unless it has come nearer itself."""
         handle, actual = self._handles[body][senses.frame], senses.pose[body]
         place = self.character.motion[senses.frame, body]
@@ -79,6 +83,6 @@ class HoldPins(Behaviour[Places]):
         if away < min(astray, offset):
             place, astray = Pose(handle.position, actual.rotation), away
         if astray > _REACH * self.size:
-            intent.tell("pin_out_of_reach", body, value=astray)
+            ask.tell("pin_out_of_reach", body, value=astray)
             return None
         return handle.inverse() @ place

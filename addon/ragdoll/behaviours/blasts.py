@@ -5,8 +5,9 @@ from zlib import crc32
 
 import numpy as np
 
-from ..control.behaviour import FALLING, Behaviour, Needs
+from ..control.behaviour import FALLING, Behaviour, Needs, Stage
 from ..control.intent import Intent
+from ..control.requests import Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.rotation import Array
@@ -20,7 +21,9 @@ _FLING = 1.5  # share of its speed by which a limb is flung, a size away from th
 _OFF_ITS_FEET = 2.0  # metres a second, which no step catches
 
 
-class Thrown(Behaviour[None]):
+class Blasts(Behaviour[None]):
+    stage = Stage.FORCES
+
     @classmethod
     def suits(cls, character: Character) -> bool:
         return bool(character.blasts)
@@ -38,17 +41,17 @@ class Thrown(Behaviour[None]):
     def wakes(self, senses: Senses) -> bool:
         return bool(self._felt(senses))
 
-    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+    def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         for blast in self._felt(senses):
             velocities = blast.velocities(senses.centres)
             whole = self.bodies.masses @ velocities / self.character.mass
             tumble, speed = self._tumble(blast, whole), float(rot.length(whole))
             velocities += rot.cross(tumble, senses.centres - senses.centre)
             velocities += self._fling(senses, whole)
-            intent.hits += self._hits(senses, velocities, tumble)
-            intent.tell("thrown", other=blast.name, value=speed)
+            ask.hits += tuple(self._hits(senses, velocities, tumble))
+            ask.tell("thrown", other=blast.name, value=speed)
             if blast.knocks_down and speed > _OFF_ITS_FEET and not self.character.prop:
-                intent.lose_balance(blast.name, is_certain=True)
+                ask.fall, ask.is_fall_certain = blast.name, True
 
     def _felt(self, senses: Senses) -> list[Blast]:
         now = (blast for blast in self.character.blasts if blast.frame == senses.frame)
@@ -72,7 +75,9 @@ class Thrown(Behaviour[None]):
     @cached_property
     def _scatter(self) -> Array:
         """(bodies, 3): directions by chance, but the same in every bake."""
-        random = np.random.default_rng(crc32(self.character.name.encode()))
+        random = np.random.default_rng(
+            [self.character.seed, crc32(self.character.name.encode()) * bool(self.character.prop)]
+        )
         return rot.unit(random.normal(size=(len(self.bodies), 3)))
 
     def _hits(self, senses: Senses, velocities: Array, tumble: Array) -> list[Hit]:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..control.behaviour import Behaviour
+from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
 from ..control.motors import Springs, carried_inertia
+from ..control.phase import LIMP
+from ..control.requests import Joints, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..model.shot import EARTH_GRAVITY, Character, Shot
@@ -16,7 +18,9 @@ _NARROWEST = np.radians(15)  # of a range: less is a hinge's play, which needs n
 _LAIN = 0.8  # seconds of lying still, after which the joints have set and hold by themselves
 
 
-class Stiffen(Behaviour[None]):
+class SoftLimits(Behaviour[None]):
+    stage, phases = Stage.REST, LIMP
+
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         limits, loads = self.bodies.limits, self.bodies.carried() @ self.bodies.masses
@@ -27,20 +31,19 @@ class Stiffen(Behaviour[None]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return character.soft_limits
+        return not character.prop
 
-    def step(self, state: None, senses: Senses, intent: Intent) -> None:
+    def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         muscles = intent.muscles
-        if muscles.strength or muscles.springs or muscles.stillness > _LAIN:
+        if muscles.strength or muscles.springs or senses.stillness > _LAIN:
             return
         angles = rot.axis_angles(senses.joints.rotation) - self._middles
         free = np.clip(angles, -_FREE * self._halves, _FREE * self._halves)
         depths = (np.abs(angles - free) / ((1 - _FREE) * self._halves)).max(1)
         if depths.any():
-            intent.jolted[1:] = True
+            ask.jolted = np.arange(len(free) + 1) > 0
             torques = self._torques * np.minimum(depths, 1) ** 2
             stiffness = torques / np.maximum(rot.length(angles - free), 1e-3)
-            intent.target.rotation[:, 1 : len(free)] = rot.from_axis_angles(free + self._middles)[
-                1:
-            ]
-            muscles.springs = Springs(stiffness, _DAMPING * stiffness, 2 * torques)
+            goals = rot.from_axis_angles(free + self._middles)
+            ask.rotations = Joints(list(range(1, len(free))), goals[None, 1:])
+            ask.springs = Springs(stiffness, _DAMPING * stiffness, 2 * torques)

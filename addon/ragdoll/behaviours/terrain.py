@@ -4,26 +4,27 @@ The animation is fitted before the bake, in `planning/cast.py`. This fits it aga
 behaviour has moved the course, held it up or replaced its clip.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..control.behaviour import FALLING, Needs, Reflex
+from ..control.behaviour import FALLING, Needs, Reflex, Stage
+from ..control.disturbance import can_balance
 from ..control.intent import Intent
+from ..control.phase import CALM, Phase
+from ..control.requests import Play, Requests
 from ..control.senses import Senses
-from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..model.course import Course
-from ..model.shot import DOWN, Character, Shot
+from ..model.shot import Character, Shot
 from ..planning.courses import Fitter, falls, fit_of, unfitted
 from ..planning.terrain.walk import SHORTEST
-from .rejoin import Rejoin
 
-_DRIFT = 0.1  # sizes by which a course that is still being moved may leave its plan
+_FORESIGHT = 2  # rows before a foot comes down on nothing, from which Balance has it
 
 
-class Tread(Reflex[Course]):
-    """While the course is being moved, its state is the course as it was before."""
-
-    switch = "terrain"
+class Terrain(Reflex[None]):
+    switch, stage, phases = "terrain", Stage.GROUND, CALM | {Phase.BLENDING}
 
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
@@ -35,22 +36,24 @@ class Tread(Reflex[Course]):
         return FALLING if character.level and character.level.falls.any() else Needs()
 
     def wakes(self, senses: Senses) -> bool:
-        return falls(senses.course) or self._is_stale(senses, senses.course)
+        return self._falls(senses, senses.course) or self._is_stale(senses, senses.course)
 
-    def step(self, state: Course | None, senses: Senses, intent: Intent) -> Course | None:
-        course, last = intent.course, senses.last_course
-        if intent.muscles.strength < DOWN or intent.is_getting_up:
-            return None
-        is_new = intent.is_handed_over or intent.rising[0]
-        if last and last.clip is course.clip and not (is_new or _are_placed_alike(last, course)):
-            before = (state or last).placed(course.clip.character.motion[course.row, 0])
-            if rot.length(course.pose.position[0] - before.position) < _DRIFT * self.size:
-                return state or last
+    def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
+        course = intent.course
+        if intent.is_unsettled:  # its own steps find the ground, until it is calm again
+            return
         if self._is_stale(senses, course):
-            intent.course = self._planned(senses, course, is_new)
-        if falls(intent.course) and not (is_new or senses.state_of(Rejoin)):
-            intent.lose_balance(is_certain=True)
-        return None
+            course = self._planned(senses, course, is_new=intent.lead_in > 0)
+            ask.play = Play(course, intent.lead_in)
+        if intent.phase in CALM and self._falls(senses, course):
+            is_on = self.character.reflexes.balance[senses.frame]
+            ask.is_unsettled = bool(is_on and can_balance(senses, intent))
+            if falls(course) and not ask.is_unsettled:
+                ask.fall, ask.is_fall_certain = "", True
+
+    def _falls(self, senses: Senses, course: Course) -> bool:
+        ahead = _FORESIGHT * bool(self.character.reflexes.balance[senses.frame])
+        return falls(course) or falls(replace(course, playhead=course.playhead + ahead))
 
     def _is_stale(self, senses: Senses, course: Course) -> bool:
         fit, lag = fit_of(course.clip), senses.frame - course.row

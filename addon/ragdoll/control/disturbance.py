@@ -1,0 +1,82 @@
+"""What makes a character leave its clip, and stand on its own feet."""
+
+import numpy as np
+
+from ..fitting.limbs import anatomy_of
+from ..legs.build import Build
+from ..legs.guide import can_be_followed, is_on_its_feet
+from ..maths import rotation as rot
+from ..maths.rotation import LEVEL, Array
+from ..model.shot import EARTH_GRAVITY, Mode, Shot
+from .footing import ground_motion
+from .intent import Intent
+from .senses import Senses
+
+_FELT = 2e-3  # metres a second, in one frame: a smaller push is left to the muscles
+_JARRING = 0.08  # `Build.brisk`: the push that makes it give up a clip whose feet slide
+_BRAKING = 0.3  # metres a second², of the ground
+_HEAVY = 0.1  # of its own mass: a lighter load is left to the arms
+_TUGGED = 0.005  # sizes by which a hold on something fixed has to pull it off its clip
+_LEANING, _MOST = 0.8, 0.7  # the share of a pull that it leans against; and at most, in gravities
+_ABLE = 0.6  # the strength that each joint of its legs needs
+
+
+def can_balance(senses: Senses, intent: Intent) -> bool:
+    """Whether it is on its feet, and no setting has taken its legs or its back from it."""
+    anatomy = anatomy_of(senses.character)
+    stepping = [0, *(body for leg in anatomy.legs for body in (*leg.segments, leg.foot))]
+    modes = senses.character.controls.mode[senses.frame, [*stepping, *anatomy.trunk, *anatomy.neck]]
+    is_strong = intent.muscles.body_strength[stepping].min() > _ABLE
+    return bool(is_strong and np.all(modes == Mode.MOTOR) and is_on_its_feet(intent.course))
+
+
+class Disturbance:
+    def __init__(self, build: Build, shot: Shot) -> None:
+        self._build, self._character = build, (character := build.character)
+        masses = {each.name: each.mass for each in shot.characters}
+        self._feet = {body for leg in build.legs for body in leg.extremity}
+        heavy = (h for h in character.holds if masses.get(h.other, 0) > _HEAVY * character.mass)
+        theirs = (h for each in shot.characters for h in each.holds if h.other == character.name)
+        self._loads = list(heavy)
+        self._burdens = [*self._loads, *theirs]
+
+    def is_in_the_scene(self, senses: Senses) -> bool:
+        """Whether it is disturbed though nothing has touched it: by the ground, or by a hold."""
+        _, acceleration, is_steep = ground_motion(senses, self._build)
+        is_burdened = any(hold.is_on(senses.frame) for hold in self._burdens)
+        return bool(is_steep or is_burdened or rot.length(acceleration * LEVEL) > _BRAKING)
+
+    def is_felt(self, senses: Senses, intent: Intent) -> bool:
+        push = float(rot.length(intent.push))
+        if not can_be_followed(intent.course):
+            return bool(push > _JARRING * self._build.brisk)
+        last = senses.last_command
+        is_tugged = last and last.links and not last.support
+        return bool(
+            push > _FELT
+            or intent.hits
+            or intent.muscles.strength < 1
+            or (is_tugged and intent.astray > _TUGGED)
+            or self._is_lifted(senses, intent)
+            or self.is_in_the_scene(senses)
+        )
+
+    def steady(self, senses: Senses, intent: Intent, surprise: Array) -> Array:
+        """The acceleration to lean against: of the ground, the wind, and what it hauls.
+
+        `surprise` is by how much its velocity is not what it planned.
+        """
+        steady = -ground_motion(senses, self._build)[1] * LEVEL
+        if any(hold.is_on(senses.frame) for hold in self._loads) and not intent.destination:
+            steady = steady + _LEANING * surprise * senses.surroundings.shot.fps
+        elif intent.forces is not None:
+            steady = steady + intent.forces.sum(0) / self._character.mass
+        return rot.at_most(steady, _MOST * EARTH_GRAVITY)
+
+    def _is_lifted(self, senses: Senses, intent: Intent) -> bool:
+        """Whether the ground under a foot is higher than its clip knows."""
+        feet = [c.body for c in senses.contacts if c.is_ground and c.body in self._feet]
+        if not feet or (senses.last_command and senses.last_command.support) or senses.lead_in:
+            return False
+        rises = senses.pose.position[feet, 2] - intent.course.pose.position[feet, 2]
+        return bool(rises.max() > 1.2 * self._character.sink)

@@ -1,0 +1,214 @@
+"""Works out the wrench that a body wants, and how much of it what it touches can give.
+
+A little help is left, which nothing in the scene supplies. Its soles count as larger than they are,
+the root's motor still turns it with a small torque, and the clip gets what it needs for itself.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..legs.build import Build, beyond
+from ..legs.outcome import CLUMSINESS
+from ..legs.pressing import share_out, total
+from ..legs.stepper import Stepper
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.rotation import LEVEL, UP, Array
+from ..model.command import Support
+from ..model.shot import EARTH_GRAVITY
+from .footing import load
+from .senses import Senses
+
+# Lengths are in heights of its centre. Pairs and triples go from sure-footed to clumsy.
+_MARGIN = 0.04  # by which its soles count as larger; and at most, when it goes fast
+_MOST_MARGIN, _FAST = (0.26, 0.13, 0.04), (0.4, 0.85)  # that is in `Build.brisk`
+_RIGHTING = (0.2, 0.12, 0.05)  # the root's most torque, as the arm of its weight
+_SPARED = 3.0  # times as much of it, where it may not fall
+_NEAR = 0.018  # `Build.unit`: a sole that is this near to the ground bears
+_OFF_COURSE = (0.35, 0.15)  # legs over the ground, beyond the clip's own: where it is, and is not
+_LEAST_GRIP, _TRUST = 0.35, 0.9  # the friction that it counts on: at least, and of the real one
+_BRAKING, _HARDEST = 2.2, 0.8  # its level rate in omegas; and its most acceleration, in gravities
+_SPRING, _RISE = 2.5, 0.2  # its upright rate for each beat; and its most speed, in `Build.brisk`
+_GIVE = 0.3  # legs in which it means to stop, coming down
+_PRESS, _LANDING = 2.0, 5.0  # weights that its legs can give: standing, and coming down fast
+_TURN, _MOST_TORQUE = 1.8, 0.25  # its rate of righting for each beat; and the arm of that at most
+
+
+@dataclass(frozen=True)
+class Help:
+    margin: float
+    righting: float  # newton metres
+    is_spared: bool  # whether it gets more than one that may fall
+
+    @classmethod
+    def given(cls, build: Build, speed: float, clumsiness: float, may_fall: bool) -> "Help":
+        """It grows with the `speed` that it has to lose, and with how short its legs are."""
+        stubby = max(0.7 * build.tall - build.leg, 0) + build.tall * 0.4 * (len(build.legs) > 2)
+        least, fast = _MARGIN * build.tall + stubby / 8, ease(speed / build.brisk, *_FAST)
+        most = float(np.interp(clumsiness, CLUMSINESS, _MOST_MARGIN)) * (build.tall + 2 * stubby)
+        margin = least + max(most - least, 0) * fast
+        arm = float(np.interp(clumsiness, CLUMSINESS, _RIGHTING)) * (build.tall + 2 * stubby)
+        more = 0.0 if may_fall else max(speed - _FAST[1] * build.brisk, 0) / build.omega
+        arm *= 1 if may_fall else 1 + (_SPARED - 1) * fast
+        return cls(margin + more, arm * build.character.weight, more > 0)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What it wants of its body."""
+
+    height: float  # of its centre
+    tilt: Array  # the turn in the world that would right it
+    strength: float
+    alertness: float
+    is_aloft: bool
+    rescue: float  # the share of what it cannot get that it is given, so as not to fall
+    is_pressed: bool  # see `Support`
+
+
+def bearing(stepper: Stepper, planted: Array) -> tuple[Array, Array]:
+    """(legs,): which of the `planted` feet bear in this frame, and after what share of it."""
+    real = stepper.real
+    gaps = real.gaps - _NEAR * stepper.build.unit
+    drop = max(real.ride[2] - real.velocity[2], 1e-9) / stepper.fps
+    return planted & (gaps < drop), np.clip(
+        (gaps + _NEAR * stepper.build.unit / 2) / drop, 0, 1
+    ) * (gaps > 0)
+
+
+def support(
+    stepper: Stepper, senses: Senses, aim: Aim, given: Help, steps: int
+) -> tuple[Support, Array]:
+    """And the acceleration of its centre that this should give."""
+    build, real, character = stepper.build, stepper.real, senses.character
+    gravity = senses.surroundings.shot.gravity_at(senses.frame)
+    mass, (bears, delays) = (
+        character.mass + load(senses)[0],
+        bearing(stepper, stepper.planted & (not aim.is_aloft)),
+    )
+    centre = real.centre + (real.velocity - real.ride) / (2 * stepper.fps)
+    legs = np.flatnonzero(bears)
+    # The clip's own bobbing is the animator's, and may be beyond any legs.
+    allowance = np.append(character.mass * stepper.guide.acceleration, np.zeros(3))
+    wanted = _wanted(stepper, legs, aim, mass, gravity)
+    bodies, places, points, normals, grips = _touches(
+        stepper, senses, legs, wanted, centre, given, aim
+    )
+    forces = share_out(wanted, points - centre, normals, grips, build.tall)
+    short, on_course = (
+        wanted - total(forces, points - centre),
+        _on_course(stepper) * (not aim.is_aloft),
+    )
+    # A runner's feet are down for a few frames, so it counts on what they give on average.
+    shares = np.maximum(aim.rescue, on_course * np.where(stepper.guide.is_running, 1, np.eye(6)[2]))
+    unseen = on_course * allowance + shares * short
+    unseen[3:] += rot.cross(points - places, forces).sum(0)
+
+    touching, rows = np.unique(bodies, return_inverse=True)
+    wrenches = np.zeros((len(touching), 6))
+    torques = rot.cross(places - senses.pose.position[bodies], forces)
+    np.add.at(wrenches, rows, np.hstack([forces, torques]))
+    starts = np.zeros(len(character.bodies))
+    starts[build.feet] = delays
+    shares = np.clip(np.arange(1, steps + 1)[:, None] - steps * starts[touching], 0, 1)
+    result = Support(
+        touching,
+        shares[..., None] * wrenches,
+        unseen,
+        aim.is_pressed,
+        given.righting * aim.strength * (1 + 3 * aim.is_aloft),
+    )
+    force = result.wrenches[..., :3].sum(1).mean(0) + unseen[:3]
+    return result, force / mass + gravity
+
+
+def _wanted(stepper: Stepper, legs: Array, aim: Aim, mass: float, gravity: Array) -> Array:
+    build, real, guide = stepper.build, stepper.real, stepper.guide
+    rate = _BRAKING * build.omega * aim.alertness
+    level = rate * (stepper.wanted_speed() - stepper.speed) - real.felt * LEVEL
+    level = rot.at_most(
+        level,
+        EARTH_GRAVITY * (min(real.frictions.min(), 1) * 0.6 if guide.is_running else _HARDEST),
+    )
+    rate, sinking = _SPRING / build.beat, (real.ride + guide.velocity - real.velocity)[2]
+    climb = min(rate / 2 * (aim.height - real.centre[2]), _RISE * build.brisk)
+    room = max(real.centre[2] - aim.height + _GIVE * build.leg, _GIVE * build.leg / 4)
+    lift = max(2 * rate * (climb + sinking), sinking**2 / (2 * room) if sinking > 0 else -np.inf)
+    force = level - gravity + UP * (lift - real.felt[2])
+    most = _PRESS + (_LANDING - _PRESS) * ease(sinking / build.brisk, 0.3, 0.6)
+    if len(legs) and guide.is_standing:  # a leg that is straight can push no further
+        is_leaving = (
+            rot.dot((real.hips - real.ankles.position)[legs], real.velocity - real.ride) > 0
+        )
+        most += (1 - most) * ease(stepper.stretches[legs] * is_leaving, 0.95, 0.985).min()
+    most = EARTH_GRAVITY * most * max(aim.strength, 0.7)
+    force[2] = min(
+        max(force[2], 0),
+        most * build.character.mass / mass
+        + EARTH_GRAVITY * 0.5 * (1 - build.character.mass / mass),
+    )
+    rate = _TURN / build.beat
+    torque = build.inertia * rate * (rate * aim.tilt - 2 * stepper.spin) * [1, 1, 0.05]
+    torque = rot.at_most(torque, _MOST_TORQUE * build.character.weight * build.tall)
+    return np.concatenate([mass * force, torque])
+
+
+def _on_course(stepper: Stepper) -> float:
+    """From 0 to 1: whether a clip that takes steps has the ground under it that it was made for."""
+    guide, leg = stepper.guide, stepper.build.leg
+    if guide.is_standing:
+        return 0.0
+    excess = stepper.real.gaps - (guide.soles[:, 0, 2] - guide.floor)
+    return float(ease(float(excess[guide.stands | ~guide.stands.any()].min()) / leg, *_OFF_COURSE))
+
+
+def _touches(
+    stepper: Stepper,
+    senses: Senses,
+    legs: Array,
+    wanted: Array,
+    centre: Array,
+    given: Help,
+    aim: Aim,
+) -> list[Array]:
+    """For each point: its body, where it presses, where it counts as being, its normal and grip."""
+    build, real, found = stepper.build, stepper.real, []
+    lift = max(wanted[2], 0.1 * build.character.weight)
+    for leg in legs.tolist():
+        soles, pads = real.soles[leg], real.ankles[leg].apply(build.pads[leg])
+        rise = (pads[0] - pads[1]) @ real.normals[leg]
+        pads = pads if abs(rise) < _NEAR * build.unit else pads[[int(rise > 0)] * 2]
+        middle = pads.mean(0)
+        # The first point stands for the lowest, but counts as being where it is needed most.
+        needed = centre + (wanted[:3] * (middle - centre)[2] + rot.cross(UP, wanted[3:])) / lift
+        points = (soles + stepper.excuses[leg]) * LEVEL + UP * middle
+        hull = (
+            stepper.support(legs)
+            if stepper.guide.is_standing and len(legs) < len(build.legs)
+            else points
+        )
+        points[0] = (needed - beyond(needed, hull, given.margin)) * LEVEL + UP * middle
+        places = pads[rot.length(points[:, None] - stepper.excuses[leg] - pads).argmin(1)]
+        grip = min(_TRUST * real.frictions[leg], 0.8)
+        grip = grip if aim.rescue else max(grip, _LEAST_GRIP)
+        normals = np.tile(real.normals[leg], (len(soles), 1))
+        found.append(
+            (
+                np.full(len(soles), build.feet[leg]),
+                places,
+                points,
+                normals,
+                np.full(len(soles), grip),
+            )
+        )
+    hands = {body for arm in build.anatomy.arms for body in arm.extremity}
+    seats = {0, *(body for leg in build.legs for body in leg.segments)} - set(build.feet)
+    for contact in senses.contacts:
+        is_firm = contact.other in senses.surroundings.fixed and contact.normal[2] > -0.1
+        if is_firm and (contact.body in hands or (contact.is_ground and contact.body in seats)):
+            point, normal = contact.point[None], contact.normal[None]
+            if contact.is_ground or contact.normal @ wanted[:3] > 0:
+                found.append((np.array([contact.body]), point, point, normal, np.array([0.2])))
+    none = np.zeros(0, int), *np.zeros((3, 0, 3)), np.zeros(0)
+    return [np.concatenate(parts) for parts in zip(none, *found, strict=True)]

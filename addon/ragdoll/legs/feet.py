@@ -1,0 +1,256 @@
+"""The way of each foot through one frame: planted, in a step, or reaching for the ground."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..geometry.ground import Ground
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.limb_ik import arc
+from ..maths.pose import Pose
+from ..maths.rotation import LEVEL, UP, Array
+from .build import Build
+from .guide import Guide
+from .stance import Foot, Footing, Step
+from .stepper import Stepper
+
+# Lengths are in legs.
+_MOVING = (0.07, 0.92)  # shares of a step between which the foot goes on, clear of the ground
+_CLEAR = 0.015  # over the ground, before which it does not
+_SETTLED = 1.5  # frames before it lands, from which its goal stays
+_HIGHEST, _DEEPEST = 0.3, 0.55  # a step up is into a wall from here, and down into thin air
+_GROPING = 0.1  # by which it then reaches down
+_NEAR = 0.06  # over the ground, within which a foot that it finds there stays
+_BENT = 0.95  # the share of its length that a leg spans at most as it lifts
+_DOWN = 0.15  # `Build.brisk`: one that lands puts its foot down no faster than it falls, and this
+_CROUCHED = 0.1  # by which it bends its legs for that
+_SLIP = 0.02  # by which a foot may be off its place before that counts as its place
+_WRENCHED = 0.7  # radians from the hips' heading, beyond which a planted foot pivots
+_HEEL, _TRAILING = 0.9, (0.12, 0.62)  # radians that a heel lifts, from and at so far behind
+_TIPTOE = 0.17  # by which that raises the ankle at most
+_PIVOTING = 0.3  # radians of that, from which the foot can turn
+_ANKLE = 0.55  # radians by which a shin can lean over a foot that stays flat
+_RATE = 5.0  # in a beat: at which a heel follows, or a foot in the air goes to its place
+
+
+@dataclass(frozen=True)
+class Feet:
+    stepper: Stepper
+    ground: Ground
+    frame: int
+    shares: Array  # (steps + 1, 1): how much of the frame has passed
+    floor: float | None  # the height of the clip's own floor, if that has to stand in for ground
+
+    def moved(self, is_aloft: bool) -> tuple[tuple[Foot, ...], Pose]:
+        """The feet on the next frame, and their tracks (steps + 1, legs)."""
+        feet, tracks = [], []
+        for index, foot in enumerate(self.stepper.stance.feet):
+            move: Callable[[int, Foot], tuple[Pose, Array, Step | None]] = self._planted
+            if is_aloft:
+                move = self._reaching
+            elif foot.step:
+                move = self._stepping if foot.step.frames else self._following
+            track, lift, step = move(index, foot)
+            if step:
+                aside = self.stepper.avoiding(index, track.position, step.crossing)
+                track.position[:] += aside - aside[0] * (1 - self.shares)
+            heels = self._heels(index, foot, track, is_aloft)
+            feet.append(Foot(track[-1], float(heels[-1, 0]), step))
+            tracks.append(self._rolled(index, Pose(track.position + lift, track.rotation), heels))
+            if foot.step and foot.step.frames and not is_aloft:
+                tracks[-1].position[:, 2] += self._clearance(
+                    index, foot.step, track, tracks[-1], lift
+                )
+        return tuple(feet), Pose.join([track[:, None] for track in tracks], axis=1)
+
+    def _planted(self, index: int, foot: Foot) -> tuple[Pose, Array, None]:
+        """Flat on the ground, where it was put. It rolls as the clip's does."""
+        stepper, real, unit = self.stepper, self.stepper.real, self.stepper.build.unit
+        guide, shares = stepper.guide.ankles[:, index], self.shares
+        twist = stepper.twists[index]
+        twist += (np.clip(twist, -_WRENCHED, _WRENCHED) - twist) / 2
+        ball = rot.rotate(foot.pose.rotation, stepper.build.balls[index]) * LEVEL
+        ahead = (real.hips[index] - foot.pose.position) * LEVEL
+        if foot.heel > _PIVOTING and ahead @ ball > 0:  # on its ball, it turns after the body
+            twist += (
+                np.arctan2(rot.cross(ball, ahead)[2], ball @ ahead)
+                * foot.heel
+                / (stepper.build.beat * stepper.fps)
+                * _RATE
+                / 2
+            )
+        turn = rot.multiply(arc(UP, real.normals[index]), rot.about_up(twist))
+        shown = self._rolled(index, foot.pose, np.array([foot.heel]))
+        miss = (real.ankles.position[index] - shown.position) * LEVEL
+        place = foot.pose.position + miss - rot.at_most(miss, _SLIP * unit)
+        place += ball - rot.rotate(rot.about_up(twist - stepper.twists[index]), ball)
+        floor = self._floor(real.soles[index], real.floors[index])
+        lowest = stepper.guide.resting(stepper.guide.soles[index])
+        place[2] = guide.position[0, 2] + floor - lowest
+        moves = guide.position - guide.position[0] + real.ride * shares / stepper.fps
+        sinking = (real.velocity - real.ride)[2] - _DOWN * stepper.build.brisk
+        above = max(real.gaps[index], 0) if real.gaps[index] < unit * _HIGHEST else 0.0
+        lift = (
+            UP
+            * np.maximum(above + sinking * shares / stepper.fps, 0)
+            * (sinking < -2 * _DOWN * stepper.build.brisk)
+        )
+        return Pose(place + moves, rot.multiply(turn, guide.rotation)), lift, None
+
+    def _stepping(self, index: int, foot: Foot) -> tuple[Pose, Array, Step | None]:
+        """A step of its own."""
+        assert foot.step
+        stepper, step, guide = self.stepper, foot.step, self.stepper.guide.ankles[0, index]
+        left, ride = step.frames - step.age, stepper.real.ride / stepper.fps
+        goal = step.goal
+        if goal is None or left > _SETTLED:
+            group = int(index in stepper.build.groups[1])
+            offset = stepper.landing(group, left / stepper.fps, step)
+            goal = guide.position + self._on_the_ground(
+                index, foot, stepper.guide.soles[index], offset
+            )
+        phases = np.minimum((step.age + self.shares) / step.frames, 1)
+        done = _onward(ease(phases, *_MOVING))
+        if (
+            phases[-1, 0] < _MOVING[1] / 3
+            and stepper.real.gaps[index] < _CLEAR * stepper.build.unit
+        ):
+            done = 0 * done
+        track = foot.pose[None].mix(Pose(goal, guide.rotation)[None], done[:, 0])
+        track.position[:] += ride * self.shares
+        climb = abs(goal[2] - foot.pose.position[2]) / 2
+        lift = UP * (step.lift + climb) * np.abs(np.sin(np.pi * phases**0.8))
+        after = replace(step, age=step.age + 1, goal=goal + ride)
+        return track, lift, after if phases[-1, 0] < 1 else None
+
+    def _following(self, index: int, foot: Foot) -> tuple[Pose, Array, Step | None]:
+        """A step of the clip, moved to where it is needed."""
+        assert foot.step
+        stepper, guide, step = self.stepper, self.stepper.guide, foot.step
+        course, own = guide.course, guide.ankles[:, index]
+        rows = 0 if guide.stands[index] else guide.rows_in_the_air(index)
+        frames = max(rows + course.row - course.playhead - 0.5, 0) / max(course.pace, 0.3)
+        landed = replace(course, playhead=min(course.row + rows, len(course.clip) - 1)).pose
+        soles, soon = stepper.build.soles(landed)[index], min(frames / stepper.fps, 0.5)
+        soles = soles + guide.shortened(landed.position[stepper.build.feet[index]])
+        goal = self._on_the_ground(index, foot, soles, stepper.clip_landing(soon))
+        offset = foot.pose.position - own.position[0]
+        done = np.minimum(self.shares / max(0.8 * soon * stepper.fps, 1), 1)
+        turn = rot.multiply(foot.pose.rotation, rot.inverse(own.rotation[0]))
+        turns = rot.multiply(rot.from_vector(rot.to_vector(turn) * (1 - done)), own.rotation)
+        track = Pose(own.position + offset + (goal - offset) * done, turns)
+        track.position[:] += stepper.real.ride * self.shares / stepper.fps
+        change = float(rot.length(goal - offset))
+        lift = min(change / 2, 0.1 * stepper.build.leg) * ease(frames, 1, 3)
+        after = replace(step, lift=lift, age=step.age + 1)
+        return (
+            track,
+            UP * (step.lift + (lift - step.lift) * self.shares),
+            after if frames > 1 else None,
+        )
+
+    def _reaching(self, index: int, foot: Foot) -> tuple[Pose, Array, Step]:
+        """In the air, it brings its feet to where it will land on them."""
+        stepper, guide, own = self.stepper, self.stepper.guide, self.stepper.guide.ankles[:, index]
+        root = stepper.real.root.position - guide.world.position[0]
+        goal = (
+            stepper.clip_landing(0) / 2
+            + root
+            + UP * _CROUCHED * stepper.build.leg * (not guide.is_running)
+        )
+        offset, times = foot.pose.position - own.position[0], self.shares / stepper.fps
+        done = -np.expm1(-_RATE * times / stepper.build.beat)
+        fall = (stepper.real.velocity - guide.velocity) * times
+        turns = rot.mix(foot.pose.rotation[None], own.rotation, done[:, 0])
+        return (
+            Pose(own.position + offset + (goal - offset) * done + fall, turns),
+            np.zeros(3),
+            Step(0),
+        )
+
+    def _on_the_ground(self, index: int, foot: Foot, soles: Array, offset: Array) -> Array:
+        """The `offset` that takes some `soles` to the ground, short of any wall."""
+        stepper, leg, skin = self.stepper, self.stepper.build.leg, self.stepper.build.character.skin
+        level = stepper.guide.floor + stepper.stance.level
+        if self.floor is not None:
+            return np.asarray(offset + UP * (self.floor - stepper.guide.resting(soles)))
+        start = foot.pose.position * LEVEL + UP * (level + _HIGHEST * leg)
+        spans = (soles[1:] + offset - start) * LEVEL
+        hits = self.ground.cast(start, spans, self.frame)
+        short = np.where(hits.is_wall, rot.length(spans) - hits.distance + 2 * skin, 0)
+        offset = offset - rot.unit(spans[short.argmax()]) * max(short.max(), 0)
+        points = (soles + offset) * LEVEL + UP * start
+        floors = self.ground.under(points, self.frame).height + skin
+        return np.asarray(offset + UP * (self._floor(soles, floors) - stepper.guide.resting(soles)))
+
+    def _floor(self, soles: Array, floors: Array) -> float:
+        """The height for the lowest point of a foot, such that none is in the ground."""
+        stepper = self.stepper
+        level, leg = stepper.guide.floor + stepper.stance.level, stepper.build.leg
+        floor = float((floors - soles[:, 2]).max() + soles[0, 2])
+        return floor if floor > level - _DEEPEST * leg else level - _GROPING * leg
+
+    def _clearance(self, index: int, step: Step, flat: Pose, track: Pose, lift: Array) -> Array:
+        """(steps + 1,): more lift, for toes that hang and for a leg that is at its full length."""
+        stepper, real, own = self.stepper, self.stepper.real, self.stepper.guide
+        phases = (step.age + self.shares[:, 0]) / step.frames
+        droop = real.ankles.position[index, 2] - real.soles[index, 0, 2]
+        usual = own.ankles.position[0, index, 2] - own.soles[index, 0, 2]
+        rolled = (track.position - lift - flat.position)[:, 2]
+        spans = real.hips[index] + (real.velocity * self.shares / stepper.fps) - track.position
+        longest = _BENT * stepper.build.lengths[index]
+        room = np.sqrt(np.maximum(longest**2 - rot.dot(spans, spans * LEVEL), longest**2 / 4))
+        short = np.clip(spans[:, 2] - room, 0, _HIGHEST * longest) * ease(phases, 0.6, 0.3)
+        more = np.maximum((droop - usual - rolled) * ease(phases, 1.0, 0.8), short)
+        return np.asarray(more * np.minimum(phases * step.frames, 1))
+
+    def _heels(self, index: int, foot: Foot, track: Pose, is_aloft: bool) -> Array:
+        """(steps + 1, 1): a foot rolls onto its ball as its leg gets behind, or its shin leans."""
+        stepper, build, guide = self.stepper, self.stepper.build, self.stepper.guide
+        ball, own = build.balls[index], guide.ankles[-1, index]
+        soon = stepper.real.hips[index] + stepper.speed * build.beat / 4
+        hip, knee = guide.world.position[[build.hips[index], build.knees[index]]]
+        spans = np.array([soon - track.position[-1], hip - own.position]) * LEVEL
+        shins = np.array(
+            [stepper.real.knees[index] - stepper.real.ankles.position[index], knee - own.position]
+        )
+        fronts = rot.unit(rot.rotate(np.array([track.rotation[0], own.rotation]), ball) * LEVEL)
+        behind = rot.length(spans) * ease(rot.dot(rot.unit(spans), fronts), 0, 0.6)
+        trailing = _HEEL * ease(behind / build.lengths[index], *_TRAILING)
+        leaning = np.arctan2(rot.dot(shins, fronts), shins[:, 2])
+        goal = max(trailing[0] - trailing[1], leaning[0] - max(leaning[1], 0) - _ANKLE, 0)
+        goal = min(goal, _HEEL, _TIPTOE * build.lengths[index] / (rot.length(ball) + 1e-9)) * (
+            not is_aloft
+        )
+        done = min(_RATE / (build.beat * stepper.fps), 1)
+        return np.asarray(foot.heel + (goal - foot.heel) * done * self.shares)
+
+    def _rolled(self, index: int, pose: Pose, heels: Array) -> Pose:
+        ball = rot.rotate(pose.rotation, self.stepper.build.balls[index])
+        roll = rot.from_vector(heels * rot.cross(UP, rot.unit(ball * LEVEL)))
+        return Pose(
+            pose.position + ball - rot.rotate(roll, ball), rot.multiply(roll, pose.rotation)
+        )
+
+
+def as_they_are(
+    build: Build, real: Footing, guide: Guide, landing: Array | bool = False
+) -> tuple[Foot, ...]:
+    """Feet that are near the ground or `landing` are planted, flat about their lowest points."""
+    near = landing | (real.gaps < _NEAR * build.unit)
+    ankles, own = real.ankles, guide.ankles.rotation[0]
+    turns = rot.multiply(ankles.rotation, rot.inverse(own))
+    flat = rot.multiply(rot.about_up(rot.yaw(turns)), own)
+    pivots = ankles.inverse().apply(real.soles[:, 0])
+    planted = Pose(real.soles[:, 0] - rot.rotate(flat, pivots), flat)
+    return tuple(
+        Foot(planted[i]) if near[i] and guide.stands[i] else Foot(ankles[i], step=Step(0))
+        for i in range(len(near))
+    )
+
+
+def _onward(done: Array) -> Array:
+    """The share of what was left of the way at the first row."""
+    return np.asarray((done - done[0]) / max(1 - done[0, 0], 1e-9))
