@@ -20,7 +20,7 @@ import sinew
 from sinew.addon.processes.cores import CORES
 from sinew.addon.ragdoll.maths import memory
 
-from . import applying, editing, reactions, scenes, simulating, waiting
+from . import applying, editing, reactions, realism, scenes, simulating, waiting
 
 REPEATS = 5
 Figures = Iterator[tuple[str, float]]  # what, and how much
@@ -117,7 +117,7 @@ def edit() -> Figures:
 WORKS: dict[str, Callable[[], Figures]] = {
     work.__name__: work for work in (stages, again, solvers, growth, large_set, large_rigs, apply)
 }
-WORKS |= {"edit": edit, "dense": dense, "pile": pile}
+WORKS |= {"edit": edit, "dense": dense, "pile": pile, "realism": realism.realism}
 WORKS |= {"cores": waiting.cores, "still": waiting.still, "reactions": reactions.figures}
 
 

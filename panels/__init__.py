@@ -11,6 +11,7 @@ from . import (
     main,
     options,
     overlay,
+    realism,
     reflexes,
     result,
     review,
@@ -23,6 +24,7 @@ from . import (
 MODULES = (
     main,
     reflexes,
+    realism,
     travel,
     shot,
     world,

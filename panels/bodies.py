@@ -206,6 +206,14 @@ class SINEW_PT_cloth(_OfBody):
             layout.prop(settings.of(bone), name)
 
 
+class SINEW_PT_body_realism(_OfBody):
+    bl_label = "Realism"
+
+    def draw_bone(self, layout: UILayout, context: Context, bone: PoseBone) -> None:
+        for name in ("keep_exact", "contact"):
+            _keyable(layout, bone, name)
+
+
 class SINEW_PT_muscle(_OfBody):
     bl_label = "Muscle"
 
@@ -233,5 +241,6 @@ CLASSES = (
     SINEW_PT_joint_frame,
     SINEW_PT_shape,
     SINEW_PT_cloth,
+    SINEW_PT_body_realism,
     SINEW_PT_muscle,
 )

@@ -149,6 +149,12 @@ def _add_bake_options(command: ArgumentParser) -> None:
         help="have a bone hold an object; may be repeated",
     )
     add("--physics", metavar=("FIRST", "LAST"), nargs=2, type=int, help="show physics only there")
+    add("--realism", metavar="X", nargs="?", const=1.0, type=_share, help="give it weight, 0 to 1")
+    add(
+        "--keep-height",
+        action="store_true",
+        help="with Realism, retime jumps and keep their height",
+    )
     add("--reflexes", action=BooleanOptionalAction, help="default: on, unless it is set up without")
     add("--run-scripts", action="store_true", help="trust the scripts and drivers in a .blend")
 

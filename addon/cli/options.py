@@ -21,6 +21,8 @@ class Options(TypedDict, total=False):
     blast: list[list[float]]
     hold: list[list[str]]
     physics: list[int] | None
+    realism: float | None
+    keep_height: bool
     reflexes: bool | None
     repeat: bool
     travel: bool

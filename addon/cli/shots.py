@@ -28,7 +28,17 @@ from .planning import protected
 
 _ON_A_CHARACTER = (
     *("action", "preset", "apply", "reflexes", "hit", "knock_down", "variations", "one_file"),
-    *("root_motion", "trim", "sheet", "repeat", "travel", "path", "keep_timing"),
+    *(
+        "root_motion",
+        "trim",
+        "sheet",
+        "realism",
+        "keep_height",
+        "repeat",
+        "travel",
+        "path",
+        "keep_timing",
+    ),
 )
 
 

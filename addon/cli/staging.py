@@ -86,6 +86,10 @@ def _set_up_character(armature: Object, options: Options) -> list[Finding]:
         warnings.append(Finding(text, armature.name))
     if options["real_height"] is not None:
         own.real_height = options["real_height"]
+    if (realism := options.get("realism")) is not None:
+        own.realism = realism
+    if options.get("keep_height"):
+        own.keep_height = True
     if reflexes is not None:
         own.reflexes = reflexes
     if knock_down:

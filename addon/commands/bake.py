@@ -35,6 +35,7 @@ from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.interrupts import undone_on_failure, uninterrupted
 from ..scene.read.joint_limits import used_limits
 from ..scene.read.reading import Reading, read_shot
+from ..scene.realism import may_have_realism
 from ..scene.timing import frame_range
 from ..scene.waves import in_waves
 from ..scene.write.clip_keys import with_clip
@@ -125,16 +126,17 @@ def _bake(
         with stage("fly"):
             flights = yield from portion(fly(scene, frames), 0, 0.1 if has_bodies else 1)
     if has_bodies:
+        read = 0.7 if any(map(may_have_realism, armatures)) else 0.3
         with stage("sample"):
             sampling = read_shot(scene, patience, flights.matrices() if flights else None)
-            reading = yield from portion(_as_animated(sources, sampling), 0.1, 0.3)
+            reading = yield from portion(_as_animated(sources, sampling), 0.1, read)
         with stage("simulate"):
             run = partial(_run, partial(solve, solver=choice(scene)), frames, reading.time_scales)
             if is_live:
-                yield from portion(previews(scene, reading, frames, run), 0.3, 0.9)
-                baked_from = yield from portion(fingerprints.shot_steps(scene), 0.3, 0.3)
+                yield from portion(previews(scene, reading, frames, run), read, 0.9)
+                baked_from = yield from portion(fingerprints.shot_steps(scene), read, read)
             waves = in_waves(scene, reading, frames, run)
-            reading, outcomes = yield from portion(waves, 0.3, 0.9)
+            reading, outcomes = yield from portion(waves, read, 0.9)
             yield 0.9
             report = summarise(outcomes)
             ropes = shape_ropes(reading.shot, outcomes, reading.scale)

@@ -6,13 +6,15 @@ scene, touches nothing outside it, and bakes through the public API.
 
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+
+from bpy.types import Scene
 
 from ..errors import SinewError
 from ..ragdoll.report.report import Report
 
 NAMES = (
     "trip",
+    "leap",
     "shove",
     "brawl",
     "wall",
@@ -37,7 +39,7 @@ def describe(name: str) -> str:
     return str(_module(name).__doc__).strip()
 
 
-def build(name: str, scene: Any) -> Report:
+def build(name: str, scene: Scene) -> Report:
     """Fill `scene`, which is empty and the context's scene, with the demo, and bake it."""
     module = _module(name)
     if scene.objects:

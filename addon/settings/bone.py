@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from .fields import angle, choice, factor, number, pointer, switch, text, vector
+from .realism import BoneRealismSettings
 
 PARTS = [
     ("AUTO", "Automatic", "Leave it to Set Up"),
@@ -16,7 +17,7 @@ PARTS = [
 ]
 
 
-class BoneSettings(bpy.types.PropertyGroup):
+class BoneSettings(BoneRealismSettings, bpy.types.PropertyGroup):
     is_body: switch("Body", "Simulate this bone. Other bones ride on the body that carries them")
     part: choice(
         "Body Part",

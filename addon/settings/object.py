@@ -9,6 +9,7 @@ from .aircraft import AircraftSettings
 from .blast import BlastSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text, vector
 from .hold import HoldSettings
+from .realism import RealismSettings
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
 from .travel import TravelSettings
@@ -61,7 +62,7 @@ class HitSettings(bpy.types.PropertyGroup):
     )
 
 
-class ObjectSettings(ReflexSettings, TravelSettings, bpy.types.PropertyGroup):
+class ObjectSettings(RealismSettings, ReflexSettings, TravelSettings, bpy.types.PropertyGroup):
     version: integer("Format Version", "The format of the stored settings. 0 before Set Up", 0)
 
     is_character: switch("Character", "Simulate this armature when baking")

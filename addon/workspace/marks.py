@@ -12,13 +12,14 @@ from ..scene import cast
 from ..scene.evaluate.private_scene import read_box
 from ..scene.timing import frame_rate, metres_per_unit
 from ..scene.write.physics_rig import CONTACTS, STEPS
+from ..scene.write.weight import ARCS, PATH
 from . import joints, survey
 from .canvas import Canvas, Color
 from .figures import Figure
 from .typed import bones_of, owner_of
 
 PINNED, HIT, CONTACT = np.array([1.0, 0.8, 0.1]), (1.0, 0.4, 0.05), (1.0, 0.15, 0.9)
-CENTRE, STEP = (1.0, 1.0, 0.95), (0.1, 0.85, 1.0)
+CENTRE, STEP, IMPOSSIBLE = (1.0, 1.0, 0.95), (0.1, 0.85, 1.0), (1.0, 0.05, 0.05)
 COLLIDER, PROP = (1.0, 0.55, 0.1), (0.3, 0.6, 1.0)
 _AHEAD = 0.7  # seconds before it lands that a step is shown
 _BRACKET = 0.15  # metres along each edge from a collider's corner, at most
@@ -86,6 +87,17 @@ def add_centre_of_mass(
     canvas.add("POINTS", centre, CENTRE)
     canvas.add("LINES", [centre, below], CENTRE, 0.6)
     canvas.fan(below, below + 0.015 * figure.size * _CIRCLE, CENTRE, 1.0, [])
+
+
+def add_weight(canvas: Canvas, rig: Object) -> None:
+    """The animation's centre of mass, red where that is impossible, and the arcs of gravity."""
+    path, arcs = (_rows(rig, name) for name in (PATH, ARCS))
+    lines, is_wrong = np.stack([path[:-1, 1:], path[1:, 1:]], 1), path[:-1, 0] > 0
+    canvas.add("LINES", lines[~is_wrong], CENTRE)
+    canvas.add("NEEDLES", lines[is_wrong], IMPOSSIBLE)
+    # One that stands still has no path to color.
+    canvas.add("POINTS", path[np.diff(path[:, 0] > 0, prepend=0) > 0, 1:], IMPOSSIBLE)
+    canvas.add("LINES", np.stack([arcs[:-1, 1:], arcs[1:, 1:]], 1)[np.diff(arcs[:, 0]) == 1], STEP)
 
 
 def add_steps(canvas: Canvas, scene: Scene, rig: Object, radius: float) -> None:

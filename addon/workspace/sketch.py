@@ -10,6 +10,7 @@ from mathutils import Vector
 from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
+from ..scene import cast
 from ..scene.write import physics_rig
 from ..settings.bone import BoneSettings
 from . import joints, marks, selection, state
@@ -58,6 +59,7 @@ def add_character(
         marks.add_holds(canvas, context.scene, armature, rig)
         marks.add_contacts(canvas, context.scene, rig)
     if own.show_balance:
+        marks.add_weight(canvas, cast.physics_rig(armature) or armature)
         marks.add_centre_of_mass(canvas, context.scene, armature, rig, figure)
         marks.add_steps(canvas, context.scene, rig, 0.05 * figure.size)
 

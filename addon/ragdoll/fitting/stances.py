@@ -59,11 +59,16 @@ def stances(
     if len(motion) > 1 and not may_slide:
         speeds = np.stack([rot.length(np.gradient(foot, axis=0)).min(1) for foot in feet], 1)
         pace = rot.length(np.gradient(motion.position[:, :1, :2], axis=0))
-        is_down &= speeds < np.maximum(_STILL * lengths / fps, _SLIP * pace)
+        is_down &= is_still(speeds * fps, pace * fps, lengths)
     for own in is_down.T:
         for gap in runs(~own):
             own[gap] = gap.start > 0 and gap.stop < len(own) and len(gap) <= _QUICKEST * fps
     return np.asarray(is_down)
+
+
+def is_still(speeds: Array, pace: Array, lengths: Array | float, leeway: float = 1.0) -> Array:
+    """Whether parts at `speeds` stand, on legs of `lengths` under a root that goes at `pace`."""
+    return np.asarray(speeds < leeway * np.maximum(_STILL * lengths, _SLIP * pace))
 
 
 def runs(flags: Array) -> list[range]:

@@ -18,6 +18,7 @@ from .anatomy import Anatomy
 from .blast import Blast
 from .cloth import Cloth
 from .holds import Hold
+from .verdict import Verdict
 
 EARTH_GRAVITY = 9.81
 STANDABLE = 0.7  # a surface is ground if its normal points up by this much
@@ -210,6 +211,7 @@ class Character:
     level: Level | None = field(default=None, metadata=TRACK)  # if `motion` is fitted to the ground
     # (frames,): how many frames `motion` is behind the user's animation, if it has been retimed.
     lag: Array | None = field(default=None, metadata=TRACK)
+    verdict: Verdict | None = field(default=None, metadata=TRACK)  # if its weight was checked
     keeps_timing: bool = True  # on stairs and slopes
     self_collision: bool = True
     cloth: Cloth | None = None

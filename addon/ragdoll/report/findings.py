@@ -10,6 +10,7 @@ from ..model.pops import joint_pops, leaps
 from ..model.shot import Mode
 from .holding import WARNINGS
 from .outcome import CharacterResult
+from .realism import weight_notes, weight_warnings
 from .report import Finding, Report
 from .story import NOTED, story_of
 
@@ -52,7 +53,7 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
         deepest,
         first,
         tuple(warning for outcome in outcomes for warning in _warnings(outcome)),
-        (*noted, *(note for outcome in outcomes for note in _unfit(outcome))),
+        (*noted, *(note for each in outcomes for note in (*_unfit(each), *weight_notes(each)))),
         story=story,
     )
 
@@ -63,7 +64,12 @@ def _unfit(outcome: CharacterResult) -> Iterator[Finding]:
 
 
 def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
-    yield from (*_intrusions(outcome), *_pops(outcome), *_flings(outcome))
+    yield from (
+        *_intrusions(outcome),
+        *_pops(outcome),
+        *_flings(outcome),
+        *weight_warnings(outcome),
+    )
     for event in outcome.performance.events:
         if text := WARNINGS.get(event.kind):
             other = f'"{event.other}"'

@@ -21,6 +21,7 @@ from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
 from ..evaluate.recording import Owner, Recording
+from ..realism import may_have_realism, with_key_poses, with_realism
 from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from ..write.carrying import Carriage
@@ -36,6 +37,7 @@ from .scenery import may_deform, read_colliders, read_field
 from .travel import paths_of, read_travel
 from .wrapping import wrapped
 
+_BEFORE_REALISM = 0.1  # of the time that a shot with Realism takes to read
 _QUALITIES = {"DRAFT": (120, 10), "NORMAL": (240, 30), "HIGH": (720, 60)}  # rate, iterations
 
 
@@ -69,22 +71,25 @@ def read_shot(
     targets += [*holds, *(obj for obj in held if obj not in (*armatures, *props))]
     sources, scenery = [*armatures, *props], [*colliders, *hits, *fields, *blasts, *targets]
     carriage = Carriage(sources, [*sources, *scenery], flown or {}, held, {*fields, *blasts})
+    read = _BEFORE_REALISM if any(map(may_have_realism, armatures)) else 1.0
     more: dict[Owner, Iterable[str]] = {scene: GRAVITY}
     more |= carriage.paths.items()
     recorded = [*sources, *scenery, *paths_of(armatures)]
     animated = Recording(frames, recorded, filter(may_deform, colliders), more)
-    yield from record_changes(scene, animated, patience)
-    played = yield from portion(record_around(scene, animated, sources, patience), 1, 1)
+    yield from portion(record_changes(scene, animated, patience), 0, read)
+    played = yield from portion(record_around(scene, animated, sources, patience), read, read)
 
     works = [played_skeleton(scene, source, animated, patience) for source in sources]
-    skeletons = yield from portion(in_turn(works), 1, 1)
+    skeletons = yield from portion(in_turn(works), read, read)
     aboard = [obj for obj in scenery if flown and obj not in sources]
     recording = _moved(animated, animated, {o: carriage.move_of(o, animated, {}) for o in aboard})
     scale = scale_of(scene, armatures, skeletons)
     ragdolls: list[Ragdoll] = []
     characters: list[Character] = []
+    key_poses: list[Array] = []
     for source in sources:
-        skeleton = skeletons.pop(0).scaled(scale)
+        skeleton, poses = with_key_poses(source, skeletons.pop(0).scaled(scale), recording, fps)
+        key_poses.append(poses)
         ragdoll, character = yield from _read_source(source, skeleton, recording, hits, scale, fps)
         character = with_ignored(scene, source, character)
         if source in armatures:
@@ -92,14 +97,14 @@ def read_shot(
             character = replace(character, seed=cast.seed_of(scene, source))
         ragdolls.append(ragdoll)
         characters.append(replace(character, blasts=read_blasts(blasts, recording, scale)))
-        yield 1.0
+        yield read
     fits = dict(zip(sources, zip(ragdolls, characters, strict=True), strict=True))
     characters = with_holds(scene, holds, fits, recording, scale, fps)
     middles = np.concatenate(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
     )
     size = finest(characters)
-    meshes = yield from read_colliders(scene, colliders, recording, scale)
+    meshes = yield from portion(read_colliders(scene, colliders, recording, scale), read, read)
     solids = (wrapped(c, size) for c in meshes)
     shot = Shot(
         fps,
@@ -112,7 +117,9 @@ def read_shot(
     )
     if any(travels := [read_travel(source, recording, scale) for source in sources]):
         shot = yield from aside(on_its_way, shot, travels)
-    scales: Array | None = recording.track(scene, "sinew.time_scale")
+    paces = recording.track(scene, "sinew.time_scale")
+    shot = yield from portion(with_realism(shot, sources, recording, key_poses, paces), read, 1)
+    scales: Array | None = paces
     if np.all(scales == 1):  # otherwise the Shot has yet to be put into physical time
         shot, scales = (yield from aside(on_its_ground, shot)), None
         if own.quality == "NORMAL" and not any(map(carriage.carriers.get, [*sources, *colliders])):

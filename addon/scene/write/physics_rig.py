@@ -25,12 +25,13 @@ from .hands import pose_fingers
 from .keys import batches, key_bones, key_object
 from .motion import remove_layers
 from .root import OBJECT, Root, find_root, played_rows, root_moves
+from .weight import ARCS, PATH, write_weight
 
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
 PENETRATION, EFFORT = "Penetration (mm)", "Effort (%)"
 LIMP = "_sinew_limp"  # keyed, to 1 or 0
 CONTACTS, STEPS = "_sinew_contacts", "_sinew_steps"  # frame, x, y, z of each, in scene units
-MARKS = CONTACTS, STEPS
+MARKS = CONTACTS, STEPS, PATH, ARCS
 PROPERTIES = DEPARTURE, PENETRATION, EFFORT, LIMP, LAG, *MARKS
 ROOT = "_sinew_root"  # on its skeleton: the bone that goes with the character, or "" for the object
 
@@ -134,6 +135,7 @@ def _write_measures(rig: Object, outcome: CharacterResult, times: Array, scale: 
     for name, track in tracks.items():
         rig[name] = 0.0
         write_keys(rig, f'["{name}"]', times, track, group="Report")
+    write_weight(rig, outcome.character.verdict, outcome.frames, scale)
     if contacts := outcome.contacts():
         rows = [(outcome.frames[contact.frame], *contact.point / scale) for contact in contacts]
         rig[CONTACTS] = np.ravel(rows).tolist()

@@ -17,7 +17,7 @@ _STANDING = P(0.45, (0, 0, 0), (0, 0, 0), 0, both((0, 15, 0)), both((0, 15, 0)))
 
 # As a horse or a dog does: onto the breastbone, front legs out, up in front, and a heave behind.
 ON_FOUR_LEGS = Route(
-    "forehand first",
+    "forehand-first",
     (
         *_ON_ITS_SIDE,
         P(-2.35, (0, 62, 0), (0, -30, 0), -15, both((40, 105, 0)), both((45, 110, 0))),
@@ -34,7 +34,7 @@ ON_FOUR_LEGS = Route(
 )
 # As a bird does: it rolls onto its folded legs, and lifts itself straight up.
 ON_TWO_LEGS = Route(
-    "from a crouch",
+    "crouch",
     (
         *(posture._replace(time=posture.time + 0.7) for posture in _ON_ITS_SIDE),
         P(-1.7, (0, 62, 0), (0, -16, 0), -10, both((25, 125, 0)), both((0, 0, 0))),

@@ -136,7 +136,8 @@ def _entered(fallen: Fallen, way: Way) -> Way:
         share = np.clip((fallen.pose.position[0, 2] - low) / (high - low) + 0.15, 0, 0.7)
         keys[:1] = keys[:1].mix(keys[1:2], np.full((1, 1), share))
         times = np.append(times[0] + share * (times[1] - times[0]), times[1:])
-    apart = rot.length(to_world(physique.bodies, keys[:1]).position[0] - fallen.pose.position)
+    ours, theirs = map(physique.outline, (to_world(physique.bodies, keys[:1])[0], fallen.pose))
+    apart = rot.length((ours - theirs).mean(1))
     slide = rot.length((keys.position[0, 0] - fallen.pose.position[0]) * LEVEL)
     start = (
         times[0] - _GATHER - _GATHER_PACE * (apart[physique.solid].max() + slide) / physique.size
@@ -144,7 +145,10 @@ def _entered(fallen: Fallen, way: Way) -> Way:
     # A hand that the first pose leans on slides there: with it in the air, nothing bears the chest.
     leaned_on = {c.limb for c in way.route.contacts if c.start <= times[0] < c.end}
     hands = {2, 3} - leaned_on if anatomy.arms and len(anatomy.legs) == 2 else set()
-    lifts = (Contact("hand", hand, start, times[0]) for hand in sorted(hands))
+    lifts = [Contact("hand", hand, start, times[0]) for hand in sorted(hands)]
+    if any(contact.is_high for contact in way.route.contacts):  # feet on the floor step, in turn
+        middle = (start + times[0]) / 2
+        lifts += [Contact("toes", 1, start, middle), Contact("toes", 0, middle, times[0])]
     return replace(
         way,
         route=way.route._replace(swings=(*way.route.swings, *lifts)),

@@ -11,7 +11,7 @@ from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.joint_space import to_world
 from .postures import Route, is_upright, posed
-from .routes import OFF_THE_BELLY, OVER_THE_EDGE
+from .routes import LEGS_HANGING, OFF_THE_BELLY, OVER_THE_EDGE
 from .site import WAYS
 from .way import Fallen, Way
 
@@ -29,7 +29,9 @@ def ways_down(fallen: Fallen) -> list[Way]:
     if not is_upright(fallen.anatomy) or fallen.site.perch < _HIGH * fallen.physique.size:
         return []
     edges, best = list(_edges(fallen)), []
-    for route, facing in ((OVER_THE_EDGE, 1), (OFF_THE_BELLY, -1)) if edges else ():
+    for route, facing in (
+        ((OVER_THE_EDGE, 1), (LEGS_HANGING, 1), (OFF_THE_BELLY, -1)) if edges else ()
+    ):
         keys = posed(fallen.physique, fallen.anatomy, route.postures, 1)
         ways = (
             _way(fallen, route, keys, entry, rim, outward, facing)

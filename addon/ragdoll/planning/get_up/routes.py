@@ -205,7 +205,7 @@ FROM_THE_FLOOR = (
 
 # From furniture. It slides to the edge between the last posture with no `out`, and the next.
 OVER_THE_EDGE = Route(
-    "over the edge",
+    "over-the-edge",
     (
         _SUPINE._replace(time=-3.2),
         _CURLED._replace(time=-2.65, legs=((35, 55, 8), (50, 75, 10))),
@@ -223,8 +223,18 @@ OVER_THE_EDGE = Route(
      C("toes", 0, -0.55), C("toes", 1, -0.6), C("heel", 1, -0.15)),
     poised=-0.8,
 )
+LEGS_HANGING = OVER_THE_EDGE._replace(
+    postures=(
+        P(-2.5, (-90, 4, 0), (12, 4, 0), 15, both((4, 80, 6)), both((5, 60, 30)), out=-0.07),
+        P(-1.9, (-62, 10, 0), (42, 4, 0), 18, both((26, 82, 8)), ((-35, 70, 22), (10, 40, 20)),
+          out=-0.07),
+        *OVER_THE_EDGE.postures[3:],
+    ),
+    entries=(0, 1),
+    contacts=tuple(c for c in OVER_THE_EDGE.contacts if c.part != "hand" or c.start > -2),
+)
 OFF_THE_BELLY = Route(
-    "off the belly",
+    "off-the-belly",
     (
         _PRONE._replace(time=-2.75),
         P(-2.3, (88, 0, 0), (-14, 0, 0), -15, ((6, 30, 4), (8, 18, 6)), both((0, 115, 30)), 1),

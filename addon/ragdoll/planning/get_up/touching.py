@@ -25,6 +25,7 @@ _HOVER, _SLIDE, _DRAG = 0.005, 0.0009, 0.004
 _UNSEEN_FORCE, _UNSEEN_TORQUE, _PUSH = 0.06, 0.02, 0.15
 
 _NEAR = 0.012  # sizes from the ground, within which a part drags on it
+_DOWN, _STAYING = 0.03, 0.5  # sizes from it, within which a part is down; how firmly it stays
 _STEP, _REACH_UP = 0.15, 0.33  # sizes off the floor, beyond which no foot is put down; no hand
 _HAND_OVER = 0.45  # beats in which a hand or a knee sheds its load, before it leaves
 # How firmly each lies. A thigh may be lower than the seat; lifting a hand must not lift the chest.
@@ -55,15 +56,27 @@ def touching(sketch: Sketch, trial: Trial) -> list[Term]:
     touches = Touches(bodies, parts, normals, np.zeros(normals.shape[:2]), *scales)
     touches = replace(touches, levels=_levels(sketch.fallen, trial, touches, contacts))
 
-    poised = script.way.route.poised
-    poise = ease(times, poised, poised + 0.3) * (1 - script.fidelity(times))
-    poise *= loads.sum(0).clip(0, 1)
+    # Until its contacts take over, whatever lies on the ground bears it too.
+    lying, poised = _lying(sketch, trial), script.way.route.poised
+    is_down = ease(lying.gaps(trial.points).min(-1), _DOWN * physique.size, _NEAR * physique.size)
+    lies = (
+        is_down
+        * ease(times, max(poised, script.way.times[1]) + 0.3, max(poised, script.way.times[1]))[
+            :, None
+        ]
+    )
+    poise = (
+        (1 - script.fidelity(times))
+        * (loads.sum(0) + lies.sum(1)).clip(0, 1)
+        * (times >= script.way.slides_until)
+    )
     slack = np.repeat([_UNSEEN_FORCE, _UNSEEN_TORQUE * physique.size], 3)
     support = Support.of(trial, touches, _PUSH * loads.T, _NEAR * physique.size, 0.0)
+    support = support.joined(Support.of(trial, lying, _PUSH * lies, _NEAR * physique.size, 0.0))
     bearing = Bearing(support, slack / np.sqrt(poise.clip(1e-12))[:, None])
     rate = 0.0 if sketch.is_still else 1 / (times[1] - times[0]) / beat(physique)
     supported = Supported(Masses.of(physique, len(times)), rate, -EARTH_GRAVITY * UP, (bearing,))
-    return [_lying(sketch, trial), touches, supported]
+    return [lying, touches, supported]
 
 
 def _levels(fallen: Fallen, trial: Trial, touches: Touches, contacts: list[Contact]) -> Array:
@@ -90,9 +103,16 @@ def _lying(sketch: Sketch, trial: Trial) -> Touches:
     heights = np.where(normals[..., 2] > STANDABLE, gaps - physique.skin, size)
     at = *np.indices(gaps.shape[:2]), heights.argmin(-1)
     lows, ups, masses = heights[at], normals[at], physique.shares[bodies] / physique.shares.max()
-    press = (lows == lows.min(1, keepdims=True)) * rough[:, None] / (_HOVER * size)
-    rough = rough * (times >= sketch.script.way.slides_until) * (not sketch.is_still)
-    drags = np.sqrt(ease(lows, _NEAR * size, 0.0) * masses) * rough[:, None] / (_DRAG * size)
+    # What is down both as it lies and in the first posture stays down, or nothing would bear it.
+    first = int(np.searchsorted(times, sketch.script.way.times[1]))
+    stays = (lows[[0, first]] < _DOWN * size).all(0) & (np.arange(len(times)) < first)[:, None]
+    stays &= sketch.script.way.mark is None
+    press = np.maximum(lows == lows.min(1, keepdims=True), _STAYING * stays)
+    press = press * rough[:, None] / (_HOVER * size)
+    site, is_steady = sketch.fallen.site, times[:, None] >= sketch.script.way.slides_until
+    is_below = site.over(points[at])[..., 2] < site.perch - _STEP * size  # as it slides off a table
+    holds = np.where(is_steady, masses, is_below) * (not sketch.is_still)
+    drags = np.sqrt(ease(lows, _NEAR * size, 0.0) * holds) * rough[:, None] / (_DRAG * size)
     # Past an edge, the rest of a body may hang below the plane on which it lies.
     over = rot.dot(points - points[at][:, :, None], ups[:, :, None])
     parts = np.abs(over - gaps + gaps[at][..., None]) < _NEAR * size

@@ -26,6 +26,17 @@ class Small:
 
 
 @dataclass(frozen=True)
+class Linked:
+    """The freedoms change together, so that the sum of their changes times `factors` is 0."""
+
+    factors: Array  # (rows, freedoms)
+
+    def __call__(self, trial: Trial) -> Iterator[Cost]:
+        errors = (self.factors * trial.change).sum(1, keepdims=True)
+        yield squares(errors, lambda: [self.factors[:, None]])
+
+
+@dataclass(frozen=True)
 class WithinLimits:
     slack: float  # radians past a limit that cost 1
 

@@ -78,13 +78,17 @@ class Support:
         """(rows, spots, 3): its spots in the world."""
         return world[np.arange(len(world))[:, None], self.bodies].apply(self.spots)
 
-    def narrowed(self, world: Pose, depth: float) -> "Support":
-        """With every spot `depth` metres nearer to the middle of them all."""
+    def narrowed(self, world: Pose, depths: Array) -> "Support":
+        """Drawn in by `depths` (rows,) at each end of its length and width, as far as it can."""
         places, bears = self.placed(world) + self.offsets, self.pushes.any((-2, -1))[..., None]
         middle = (places * bears).sum(1) / np.maximum(bears.sum(1), 1)
-        inward = (middle[:, None] - places) * rot.LEVEL
-        shares = depth / np.maximum(rot.length(inward), 1.2 * depth)
-        return replace(self, offsets=self.offsets + inward * shares[..., None])
+        spread = ((places - middle[:, None]) * bears)[..., :2]
+        axes = np.linalg.eigh(spread.swapaxes(1, 2) @ spread)[1]
+        along = spread @ axes
+        least, most = along.min(1, keepdims=True), along.max(1, keepdims=True)
+        shares = depths[:, None, None] / np.maximum((most - least) / 2, 1.2 * depths[:, None, None])
+        inward = ((least + most) / 2 - along) * shares @ axes.swapaxes(1, 2)
+        return replace(self, offsets=self.offsets + np.pad(inward, ((0, 0), (0, 0), (0, 1))))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Realism: the least change after which a clip needs no force but from what it touches."""
