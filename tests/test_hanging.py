@@ -156,6 +156,58 @@ def test_shape_keys_follow_takes_ghosts_and_exports(scene, tmp_path):
     assert values(imported) == pytest.approx(bent, abs=0.02)
 
 
+@pytest.mark.slow
+def test_a_full_copy_of_the_scene_has_its_own_followers(scene):
+    hero = faller()
+    by_a_property(shape_key(hero), hero)
+    skin, scene.camera = hero.children[0], on_bone(add("Eye", bpy.data.cameras.new("")), hero)
+    sinew.bake()
+    bent = knee(hero.sinew.physics_rig)
+    bpy.ops.scene.new(type="FULL_COPY")
+    (twin,) = cast.characters(bpy.context.scene)
+    key(twin, "sinew.strength", {1: 1})
+    sinew.bake()
+    assert bpy.context.scene.camera.parent == twin.sinew.physics_rig and not sinew.list_takes(twin)
+    assert np.ptp(values(shown(next(o for o in twin.children if o.type == "MESH")))) < 0.01
+    bpy.context.window.scene = scene
+    assert values(shown(skin)) == pytest.approx(bent, abs=0.02)
+
+
+@pytest.mark.slow
+def test_what_hangs_on_a_linked_character_follows_after_reopening(scene, tmp_path):
+    hero, character = person(FRAMES), bpy.data.collections.new("Character")
+    by_a_helper_bone(shape_key(hero), hero)
+    on_bone(add("Eye", bpy.data.cameras.new("")), hero)
+    sinew.clear(hero)
+    for obj in (hero, *hero.children):
+        character.objects.link(obj)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {character})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Character"]
+    scene, (linked,) = bpy.context.scene, wanted.collections
+    scene.collection.children.link(linked)
+    own = linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if linked in scene.collection.children[:]:
+        scene.collection.children.unlink(linked)
+    scene.frame_end, scene.camera, hero = FRAMES, own.objects["Eye"], own.objects["Mannequin"]
+    floor()
+    sinew.setup(hero, reflexes=False)
+    hero.sinew.strength = 0
+    sinew.bake()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    scene = bpy.context.scene
+    (hero,) = cast.characters(scene)
+    for _ in range(2):
+        bent, skin = knee(hero.sinew.physics_rig), scene.objects["Mannequin Skin"]
+        assert np.ptp(bent) > 0.5 and values(shown(skin)) == pytest.approx(bent, abs=0.02)
+        assert scene.camera.parent == hero.sinew.physics_rig and not scene.sinew.takes
+        sinew.bake()
+    sinew.clear(hero)
+    assert scene.camera.parent == hero
+
+
 def test_a_slider_of_the_rig_needs_no_bake_and_no_second_mesh(scene):
     hero = faller(frames=3)
     hero["smile"], skin = 0.0, hero.children[0]
@@ -354,6 +406,22 @@ def test_the_root_goes_with_the_character(scene, how):
     assert play(hero).apart(result, "hips", "head", "foot.L", "hand.R").max() < 1e-3
     sinew.bake()
     assert play(hero.sinew.physics_rig).apart(result).max() < 1e-3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("layer", "tolerance"), [(True, 0), (False, 10)])
+def test_a_root_on_a_path_is_applied_where_the_character_is(scene, layer, tolerance):
+    hero = person(50, "walk", in_place=True)
+    floor()
+    bpy.ops.curve.primitive_bezier_circle_add(radius=3)
+    path = hero.constraints.new("FOLLOW_PATH")
+    path.target, path.use_curve_follow, path.use_fixed_location = bpy.context.object, True, True
+    key(hero, path.path_from_id("offset_factor"), {1: 0, 50: 0.25})
+    go_limp(hero, 8)
+    result = baked(hero)
+    sinew.apply(hero, layer, tolerance)
+    assert play(hero).apart(result).max() < 0.001 + tolerance / 1000
+    assert np.linalg.norm((root_of(hero) - result.head("hips"))[:, :2], axis=1).max() < 0.5
 
 
 def test_a_root_that_stands_still_stays(scene):

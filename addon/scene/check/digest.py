@@ -36,14 +36,13 @@ from bpy.types import (
 from mathutils import Euler, Quaternion, Vector
 
 from ... import settings
-from ...progress import finish
 from ...settings.paths import BOOKKEEPING, SETTING
 from .. import cast
 from ..curves import channels, curves_of
 from ..evaluate.private_scene import read_array, read_vertices
 from ..timing import GRAVITY
 from ..typed import Animated, drivers_of
-from . import meshes
+from . import meshes, nodes
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _OF_OBJECTS = (
@@ -57,35 +56,9 @@ _OF_BONES = ("use_deform", "use_connect", "use_inherit_rotation", "use_local_loc
 _OF_IK = [name for name in PoseBone.bl_rna.properties.keys() if "ik_" in name]  # noqa: SIM118
 _OF_MIXING = ("action_influence", "action_blend_type", "action_extrapolation", "use_nla")
 _NO_INPUT = {*BOOKKEEPING, "active", "is_active", "select", "show_expanded"}
-_OF_ANY_NODE = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}  # its place, color, label
 _PLAIN, _VECTORS = (float, int, str, type(None)), (Vector, Euler, Quaternion)
 
 Holder = Object | PoseBone | Scene | Armature
-
-
-def of_values(
-    struct: Object | bpy.types.Modifier | bpy.types.Constraint, names: Iterable[str] = ()
-) -> str:
-    """Of its own settings, or of those `names`. What they point at does not count."""
-    digest, owner = Digest(follows=False), struct.id_data
-    assert isinstance(owner, Object)
-    prefix = "" if struct == owner else f"{struct.path_from_id()}."
-    digest.read_part(struct, prefix, animated_on(owner), names)
-    return finish(digest.finish(()))
-
-
-def of_data(obj: Object) -> str:
-    """Of all that a user can edit in its mesh, curve, light or camera, but for materials."""
-    digest, data = Digest(follows=False), obj.data
-    if isinstance(data, Mesh):
-        digest.values += [meshes.of_attributes(data), meshes.of_weights(data)]
-        blocks = data.shape_keys.key_blocks if data.shape_keys else ()
-        digest.values += [read_array(block.points, "co", 3).tobytes() for block in blocks]
-    elif isinstance(data, bpy.types.Camera | bpy.types.Light):
-        digest.read(data, "", animated_on(data) | {*ID.bl_rna.properties.keys()})
-    else:
-        digest.read_data(data)
-    return finish(digest.finish(()))
 
 
 def forget() -> None:
@@ -183,7 +156,7 @@ class Digest:
         for row, target in enumerate(getattr(part, "targets", ())):
             self.read(target, f"{prefix}targets[{row}].", animated)
         if isinstance(part, NodesModifier):
-            for path, value in _node_inputs(part):
+            for path, value in nodes.inputs_of(part):
                 if prefix.removesuffix(".") + path not in animated:
                     self.read_value(value, path)
 
@@ -204,16 +177,9 @@ class Digest:
         elif isinstance(block, NodeTree):
             animated = animated_on(block)
             self._read_animation(block)
-            for node in sorted(block.nodes, key=lambda node: node.name):
-                prefix = f"{node.path_from_id()}."
-                self.read(node, prefix, animated | {prefix + name for name in _OF_ANY_NODE})
-                for socket in (*node.inputs, *node.outputs):
-                    if hasattr(socket, "default_value"):
-                        self.read(socket, f"{socket.path_from_id()}.", animated, ["default_value"])
-            ends = ((link.from_socket, link.to_socket) for link in block.links if not link.is_muted)
-            self.values += sorted(
-                f"{a.path_from_id()} {b.path_from_id()}" for a, b in ends if a and b
-            )
+            for path, value in nodes.contents_of(block):
+                if path not in animated:
+                    self.read_value(value, path)
 
     def _read_motion(self, obj: Object) -> None:
         animated = animated_on(obj)
@@ -314,16 +280,6 @@ class Digest:
                 self.values += [variable.name, variable.type]
                 for target in variable.targets:
                     self.read(target, "", set())
-
-
-def _node_inputs(modifier: NodesModifier) -> Iterator[tuple[str, object]]:
-    """Each with its path from the modifier. Older Blenders keep them as custom properties."""
-    if not hasattr(modifier, "properties"):
-        yield from ((f'["{key}"]', value) for key, value in modifier.items())
-    elif inputs := getattr(modifier.properties, "inputs", None):
-        for key, socket in ((key, getattr(inputs, key)) for key in inputs.bl_rna.properties.keys()):  # noqa: SIM118
-            for name in ("value", "type", "attribute_name") if key != "rna_type" else ():
-                yield f".properties.inputs.{key}.{name}", getattr(socket, name, None)
 
 
 @cache

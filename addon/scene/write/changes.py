@@ -10,7 +10,8 @@ import bpy
 from bpy.types import ID, Constraint, Key, Modifier, Object
 
 from .. import cast
-from ..check.digest import animated_on, of_data, of_values
+from ..check.digest import animated_on
+from ..check.own_values import of_data, of_values
 from ..curves import assign
 from ..typed import Animated, Struct, action_of, animation_of, drivers_of, present, strips_of
 from .copies import has_own_data
