@@ -85,6 +85,7 @@ def keyed_frames(armature, path):
     return {round(frame) for frame, _ in keys(armature)[path, 0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shared", [False, True])
 def test_keys_stay_where_a_foot_lands_or_leaves(scene, shared):
     hero = person(40, "walk")

@@ -10,7 +10,8 @@ from shots import empty, floor, inventory, key, person, play
 import sinew
 from sinew.addon.ragdoll.maths import memory
 from sinew.addon.scene import cast, resampling
-from sinew.addon.scene.curves import curves_of
+from sinew.addon.scene.check import fingerprints
+from sinew.addon.scene.curves import channels, curves_of
 from sinew.addon.scene.evaluate import recording
 
 
@@ -57,12 +58,13 @@ EDITS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_rig_is_sampled_again_only_if_its_motion_changed(scene, sampled, edit):
     hero = person(10, "walk")
     floor()
     sinew.add_hit(hero, "head", 3, speed=30)
-    sinew.bake()
+    sinew.bake(), sinew.bake()  # a script's first keeps no skin
     before, (moves, change) = motion(hero), EDITS[edit]
     change(hero)
     sampled.clear()
@@ -72,6 +74,20 @@ def test_a_rig_is_sampled_again_only_if_its_motion_changed(scene, sampled, edit)
     memory.forget()
     sinew.bake()
     assert (motion(hero) == again).all() and not (again == before).all()
+
+
+def test_a_clip_in_a_muted_track_counts_only_once_it_plays(scene):
+    hero = person(4, "walk")
+    animation = hero.animation_data
+    track = animation.nla_tracks.new()
+    track.strips.new("Other", 1, other := animation.action.copy())
+    track.mute, seen = True, []
+    for edit in (lambda: None, lambda: setattr(track, "mute", False)):
+        edit()
+        seen.append(fingerprints.of_shot(scene))
+        channels(other)[0][0].keyframe_points[0].co.y += 1
+        seen.append(fingerprints.of_shot(scene))
+    assert seen[0] == seen[1] and len(set(seen)) == 3
 
 
 def test_a_character_whose_result_is_the_same_keeps_its_keys(scene):

@@ -130,6 +130,7 @@ def test_a_corrective_shape_key_answers_the_result(scene, wire):
     assert inventory() == before and (values(skin) == animated).all()
 
 
+@pytest.mark.slow
 def test_shape_keys_follow_takes_ghosts_and_exports(scene, tmp_path):
     hero = faller()
     skin = hero.children[0]
@@ -383,7 +384,7 @@ def root_of(rig):
 @pytest.mark.parametrize(
     "how",
     [
-        "object",
+        pytest.param("object", marks=pytest.mark.slow),
         pytest.param("bone", marks=pytest.mark.slow),
         pytest.param("parent", marks=pytest.mark.slow),
     ],
@@ -430,7 +431,7 @@ def test_a_root_that_stands_still_stays(scene):
     assert not root_of(hero.sinew.physics_rig).any()
 
 
-@pytest.mark.parametrize("has_own_mesh", [False, True])
+@pytest.mark.parametrize("has_own_mesh", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_modifiers_and_materials_of_the_result_stay(scene, has_own_mesh):
     hero = faller(frames=3)
     skin = hero.children[0]

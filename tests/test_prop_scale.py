@@ -7,6 +7,7 @@ from shots import box, floor, key, play, rigid
 import sinew
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [(0.2, 0.2, 0.2), (1, 0.8, 1.8)])
 @pytest.mark.parametrize("kind", ["box", "hull", "ball"])
 def test_the_shape_of_a_prop_follows_its_animated_scale(scene, solver, kind, scale):

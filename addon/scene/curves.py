@@ -9,7 +9,7 @@ from bpy.types import Action, AnimData, FCurve, NlaStrip
 from numpy.typing import ArrayLike
 
 from ..errors import SinewError
-from .typed import Animated, Curves, action_of, animation_of, present
+from .typed import Animated, Curves, action_of, animation_of, drivers_of, present
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 _INTERPOLATION = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
@@ -31,6 +31,8 @@ def channels_of(owner: Animated, nla: bool = False, muted: bool = True) -> Itera
         return
     tracks = [t for t in animation.nla_tracks if nla and (muted or t.is_solo or not t.mute)]
     strips = [strip for track in tracks for strip in track.strips]
+    for strip in strips:  # it grows by the strips inside meta strips
+        strips += strip.strips
     users: list[AnimData | NlaStrip] = [animation, *strips]
     for user in users:
         slot = user.action_slot if _HAS_SLOTS else None
@@ -42,11 +44,14 @@ def curves_of(owner: Animated, nla: bool = False) -> list[FCurve]:
     return [curve for curves in channels_of(owner, nla) for curve in curves]
 
 
+def playing_curves(owner: Animated) -> list[FCurve]:
+    """Of its action and its NLA, but for muted tracks, where importers put all the other clips."""
+    return [curve for curves in channels_of(owner, nla=True, muted=False) for curve in curves]
+
+
 def animated_paths(owner: Animated) -> set[str]:
     """The data paths of the keys that play on `owner`, and of its drivers."""
-    drivers = owner.animation_data.drivers if owner.animation_data else ()
-    playing = (*channels_of(owner, nla=True, muted=False), drivers)
-    return {curve.data_path for curves in playing for curve in curves}
+    return {curve.data_path for curve in (*playing_curves(owner), *drivers_of(owner))}
 
 
 def value_at(owner: Animated, path: str) -> object:

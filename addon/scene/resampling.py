@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic
 from typing import cast as as_type
 
+import bpy
 import numpy as np
 from bpy.types import EnumProperty, FCurve, FloatProperty, IntProperty, Object, PropertyGroup, Scene
 
@@ -16,12 +17,12 @@ from ..ragdoll.maths.rotation import Array
 from ..settings.paths import SETTING
 from . import cast
 from .check.digest import Digest
-from .curves import curves_of
+from .curves import curves_of, playing_curves
 from .evaluate.dependence import Need, needs
 from .evaluate.recording import Owner, Recording
 from .read.skin import read_skin
 from .timing import frame_rate, key_times
-from .typed import drivers_of, skeleton_of, strips_of
+from .typed import drivers_of, skeleton_of
 from .write.view import is_switched_off
 
 WORTH_A_DIGEST = 0.03  # seconds of sampling
@@ -31,6 +32,7 @@ WORTH_A_DIGEST = 0.03  # seconds of sampling
 class _Kept(Generic[Result]):
     digest: str = ""
     result: Result | None = None
+    is_known: bool = False  # whether it has been asked for before
 
 
 def record_changes(
@@ -70,6 +72,11 @@ def skin_of(
     if not parts or any(needs(scene, parts).values()):
         return (yield from read_skin(scene, source, frames))
     kept = _kept(Skin, source, frames)
+    if not bpy.app.background:
+        cast.shown_layer(scene).update()  # so that Blender tells of edits to weights
+    elif not kept.is_known:  # most scripts bake once, and they pay in full for reading weights
+        kept.is_known = True
+        return (yield from read_skin(scene, source, frames))
     shown = recording.digests[source], [is_switched_off(part) for part in parts]
     digest = (yield from _digest(scene, parts, shown, read=[source])) if kept.digest else ""
     if digest and digest == kept.digest:
@@ -104,12 +111,14 @@ def _is_still(obj: Object) -> bool:
 
 def _has_plain_settings(rig: Object) -> bool:
     """Whether its keyed settings are the curves of its action, and nothing more."""
-    own, animation = curves_of(rig), rig.animation_data
+    own, animation = set(curves_of(rig)), rig.animation_data
+    others = {*playing_curves(rig), *drivers_of(rig)} - own
     is_mixed = animation and (
-        animation.action_influence < 1 or (animation.action_blend_type != "REPLACE")
+        animation.action_influence < 1
+        or animation.action_blend_type != "REPLACE"
+        or any(track.is_solo or not track.mute for track in animation.nla_tracks)
     )
-    curves = {*curves_of(rig, nla=True)} - {*own} if strips_of(rig) else set()
-    curves |= {*drivers_of(rig), *(own if is_mixed or strips_of(rig) else ())}
+    curves = others | own if is_mixed else others
     return not any(SETTING.search(curve.data_path) for curve in curves)
 
 

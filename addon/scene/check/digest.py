@@ -38,10 +38,10 @@ from mathutils import Euler, Quaternion, Vector
 from ... import settings
 from ...settings.paths import BOOKKEEPING, SETTING
 from .. import cast
-from ..curves import channels, curves_of
+from ..curves import animated_paths, channels, playing_curves
 from ..evaluate.private_scene import read_array, read_vertices
 from ..timing import GRAVITY
-from ..typed import Animated, drivers_of
+from ..typed import Animated
 from . import meshes, nodes
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -248,7 +248,7 @@ class Digest:
     def _read_animation(self, owner: Animated) -> None:
         if not (animation := owner.animation_data):
             return
-        curves = [curve for curve in curves_of(owner, nla=True) if not _is_applied(curve)]
+        curves = [curve for curve in playing_curves(owner) if not _is_applied(curve)]
         if not self._counts_settings:
             self._setting_curves += [c for c in curves if SETTING.search(c.data_path)]
             curves = [c for c in curves if not SETTING.search(c.data_path)]
@@ -258,7 +258,7 @@ class Digest:
         self.read(animation, "", set(), _OF_MIXING)
         for track in animation.nla_tracks:
             self.values += [track.mute, track.is_solo]
-            for strip in track.strips:
+            for strip in track.strips if track.is_solo or not track.mute else ():
                 self.read(strip, "", {"influence", "strip_time"})
                 self._read_curves(strip.fcurves)
 
@@ -302,11 +302,8 @@ def _is_applied(curve: FCurve) -> bool:
 
 
 def animated_on(block: ID | None) -> set[str]:
-    if not getattr(block, "animation_data", None):
-        return set()
-    owner = as_type(Animated, block)
-    curves = (*curves_of(owner, nla=True), *drivers_of(owner))
-    return {curve.data_path for curve in curves}
+    is_animated = getattr(block, "animation_data", None)
+    return animated_paths(as_type(Animated, block)) if is_animated else set()
 
 
 def _custom_values(holder: Holder, path: str, animated: set[str]) -> Iterator[float]:

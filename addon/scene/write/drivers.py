@@ -18,7 +18,7 @@ from ...progress import finish
 from ...ragdoll.maths.rotation import Array
 from .. import cast
 from ..clips import span_of
-from ..curves import curves_of, key_driver
+from ..curves import key_driver, playing_curves
 from ..evaluate.recording import Recording
 from ..read.hanging import blocks_of, targets_of
 from ..read.repeating import clip_frames, repeated_span
@@ -87,7 +87,7 @@ class _Reads:
         self._paths: dict[ID, set[str]] = {}
         for source in sources:
             for block in blocks_of(source)[:2] if source.pose else [source]:
-                keyed = curves_of(block, nla=True) if source in late else ()
+                keyed = playing_curves(block) if source in late else ()
                 curves = (*drivers_of(block), *keyed) if source.pose else ()
                 self._paths[block] = {curve.data_path for curve in curves}
             if source.pose:
@@ -103,7 +103,7 @@ class _Reads:
 
 def _needs_own_data(obj: Object, twins: dict[ID, ID], reads: _Reads, is_late: bool) -> bool:
     for block in blocks_of(obj)[1:]:
-        if is_late and isinstance(block, Key) and curves_of(block, nla=True):
+        if is_late and isinstance(block, Key) and playing_curves(block):
             return True
         if isinstance(block, Camera) and block.dof and block.dof.focus_object in twins:
             return True
@@ -178,7 +178,7 @@ def _play_late(
 
     They repeat with the clip of `source` if their keys lie within it.
     """
-    curves, span = curves_of(block, nla=True), repeated_span(scene, source)
+    curves, span = playing_curves(block), repeated_span(scene, source)
     paths = {curve.data_path for curve in curves}
     paths -= {curve.data_path for curve in drivers_of(block)}
     wanted = [path for path in sorted(paths) if path.endswith(('"]', ".value", "eval_time"))]
