@@ -47,7 +47,10 @@ def test_every_term_has_the_slope_of_its_cost(scene):
     physique, random = Physique.of(character, 0), np.random.default_rng(3)
     joints, rows = to_joints(character.bodies, character.motion), len(character.motion)
     change = 0.2 * random.normal(size=(rows, len(physique.freedoms)))
-    trial, feet = Trial(physique, joints, change), np.array([leg.foot for leg in character.legs])
+    trial, feet = (
+        Trial(physique, joints, change),
+        np.array([leg.foot for leg in character.bodies.anatomy.legs]),
+    )
 
     one_point = np.arange(physique.points.shape[1]) == [[5], [9]]
     ups, ones = np.tile(rot.unit(np.array([0.2, 0, 1])), (rows, 2, 1)), np.ones((rows, 2))

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from .. import settings
 from ..errors import SinewError
 from ..processes.cores import one_thread
-from ..ragdoll.fitting.anatomy import build_tree, choose_bodies, laid_out
 from ..ragdoll.fitting.joints import fit_joints
+from ..ragdoll.fitting.tree import build_tree, choose_bodies, laid_out
 from ..scene import cast
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.read.bodies import joint_settings, marked_parts, pose_bones, preview_skeleton

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import ArmatureEditBones, Object, Scene
 
-from ..ragdoll.fitting.anatomy import anatomical_parents
+from ..ragdoll.fitting.tree import anatomical_parents
 from ..ragdoll.maths.pose import Pose, compose, decompose
 from ..ragdoll.maths.rotation import Array, dot, unit, without_flips
 from ..scene.curves import write_keys

@@ -117,7 +117,6 @@ def _puppet(outcome: CharacterResult) -> Character:
         controls=replace(controls, mode=np.full_like(controls.mode, Mode.KEYFRAMED), strength=ones),
         directions=replace(directions, strength=full, knock_down_speed=np.inf * full),
         reflexes=Reflexes(*(0 * full for _ in fields(Reflexes))),
-        legs=(),
         hits=(),
         holds=tuple(as_played(hold, outcome.performance) for hold in character.holds),
         blasts=(),

@@ -183,10 +183,9 @@ def _lightened(character: Character, which: Array) -> Character:
 
 
 def _supple(character: Character, freed: Array) -> Character:
-    """Set Up takes a pair of chains for limbs, and their limits would stop a leg."""
+    """The limits that Set Up gives a chain would stop a leg."""
     bodies = character.bodies
     widest = np.radians(np.where(freed[bodies.parents, None], _BELOW, _TOP))
     limits = np.where(freed[:, None, None], widest[..., None] * [-1, 1], bodies.limits)
     bodies = replace(bodies, limits=limits, hinges=bodies.hinges & ~freed)
-    legs = tuple(leg for leg in character.legs if not freed[leg.knee])
-    return replace(character, bodies=admitting(bodies, character.motion), legs=legs)
+    return replace(character, bodies=admitting(bodies, character.motion))

@@ -7,10 +7,10 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .anatomy import Tree
 from .layout import Run
 from .layout.segments import RestPose
 from .skeleton import Skeleton, nearest_above
+from .tree import Tree
 
 _KNUCKLE = 0.35  # of the way from the wrist to a fingertip: nearer bones are in the palm
 _THUMB = 0.85  # it starts and ends nearer to the wrist than this share of the other fingers

@@ -8,8 +8,8 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .anatomy import Tree
 from .skeleton import Skeleton
+from .tree import Tree
 
 # Degrees from the rest pose: (bend, twist, side). A limb's joints all bend about its hinge's axis.
 _LINK = ((-30, 30), (-25, 25), (-22, 22))

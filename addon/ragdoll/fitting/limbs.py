@@ -7,9 +7,9 @@ from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
 from ..model.anatomy import Anatomy, Limb
 from ..model.shot import Character
-from .anatomy import Tree
 from .layout import Run
 from .soles import sole_of, underside
+from .tree import Tree
 
 __all__ = ["Anatomy", "Limb", "anatomy_of", "fit_anatomy"]
 

@@ -17,7 +17,7 @@ def padding(carrier: Pose, worn: Character) -> list[Shape]:
 
     That is its keyframed root, and the joints on it. One with legs is a passenger, and has none.
     """
-    if worn.prop or worn.legs or (worn.controls.mode[:, 0] != Mode.KEYFRAMED).any():
+    if worn.prop or worn.bodies.anatomy.legs or (worn.controls.mode[:, 0] != Mode.KEYFRAMED).any():
         return []
     on_bodies = carrier.inverse() @ worn.motion[:, :1]
     wander = rot.length(on_bodies.position - on_bodies.position.mean(0)).max(0)

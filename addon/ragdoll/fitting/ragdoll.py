@@ -7,14 +7,14 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..model.joint_space import to_joints
-from ..model.shot import Bodies, Leg, Shape
-from .anatomy import Tree
+from ..model.shot import Bodies, Shape
 from .joints import Joint
-from .limbs import Limb, fit_anatomy
+from .limbs import fit_anatomy
 from .masses import inertias, natural_masses, weigh
 from .shapes import fit_shapes
 from .skeleton import Skeleton
 from .soles import standing_up
+from .tree import Tree
 
 _CLEARANCE = np.radians(2)  # between the animation and a limit that was widened for it
 _WILD = np.radians(160)  # from the rest pose; limits mean nothing near half a turn
@@ -39,7 +39,6 @@ class Ragdoll:
     frames: Pose  # (bodies,): each on its bone
     bodies: Bodies
     shapes: tuple[Shape, ...]
-    legs: tuple[Leg, ...]
     motion: Pose  # (frames, bodies): as animated, in the world
     natural_masses: rot.Array  # before the user's
 
@@ -76,8 +75,7 @@ def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass:
         hinges,
         anatomy,
     )
-    legs = tuple(_as_leg(leg, anatomy.rest) for leg in anatomy.legs)
-    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, legs, motion, natural)
+    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, motion, natural)
 
 
 def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
@@ -98,14 +96,3 @@ def admitting(bodies: Bodies, motion: Pose, play: rot.Array | None = None) -> Bo
     limits = np.stack([least, most], -1)
     limits[np.abs(used).max((1, 2)) > _WILD] = limits[0] = np.nan
     return replace(bodies, limits=limits)
-
-
-def _as_leg(limb: Limb, rest: Pose) -> Leg:
-    hip, knee, *_ = *limb.segments, limb.foot
-    foot = (*limb.segments, limb.foot)[2]
-    return Leg(
-        hip,
-        knee,
-        foot,
-        limb.tip if foot == knee else rest[knee].inverse().apply(rest.position[foot]),
-    )

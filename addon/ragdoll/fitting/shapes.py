@@ -8,9 +8,9 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.shot import Shape
-from .anatomy import Tree
 from .skeleton import Skeleton, sphere_points, top_down
 from .soles import bare_sole, flattened
+from .tree import Tree
 
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap

@@ -166,14 +166,6 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Leg:
-    hip: int  # the body that turns at that joint
-    knee: int
-    foot: int  # the knee's own body where no foot follows
-    ankle: Array  # on the knee's body
-
-
-@dataclass(frozen=True)
 class Surface:
     """What a prop is made of."""
 
@@ -196,7 +188,6 @@ class Character:
     directions: Directions = field(metadata=SETTINGS)
     reflexes: Reflexes = field(metadata=SETTINGS)
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
-    legs: tuple[Leg, ...] = ()
     hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
     holds: tuple[Hold, ...] = field(default=(), metadata=EVENTS)
     anchors: dict[str, Pose] = field(default_factory=dict, metadata=TRACK)  # of its holds
@@ -218,7 +209,6 @@ class Character:
     jiggles: dict[int, float] = field(default_factory=dict)  # by body: how far its joint may move
     # By the name of a collider, a prop or a character: the bodies that pass through it.
     ignored: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    soft_limits: bool = False
     loop: bool = False
     seed: int = 0  # of every choice that is left to chance; never negative
     prop: Surface | None = None
@@ -244,7 +234,10 @@ class Character:
 
     def walks_through(self, name: str) -> bool:
         """Whether it is no ground to its feet, or to its root if it has none."""
-        return all(self.ignores(name, body) for body in [leg.foot for leg in self.legs] or [0])
+        return all(
+            self.ignores(name, body)
+            for body in [leg.foot for leg in self.bodies.anatomy.legs] or [0]
+        )
 
     def centre(self, pose: Pose) -> Array:
         """(..., 3): its centre of mass, with its bodies at `pose` (..., bodies)."""

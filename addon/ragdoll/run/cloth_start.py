@@ -26,7 +26,7 @@ def dressed(shot: Shot, solver: Solver) -> Run:
     wearers = [index for index, character in enumerate(cast) if _is_pushed(character)]
     for place, index in enumerate(wearers):
         shares = _SHARE * place / len(wearers), _SHARE * (place + 1) / len(wearers)
-        cast[index] = yield from portion(_dress(cast[index], shot, solver), *shares)
+        cast[index] = yield from portion(_started(cast[index], shot, solver), *shares)
     run = solver(replace(shot, characters=tuple(cast)))
     return (yield from portion(run, _SHARE, 1) if wearers else run)
 
@@ -35,7 +35,7 @@ def _is_pushed(character: Character) -> bool:
     return bool(character.self_collision and character.cloth and character.cloth.pushed.any())
 
 
-def _dress(character: Character, shot: Shot, solver: Solver) -> Generator[float, None, Character]:
+def _started(character: Character, shot: Shot, solver: Solver) -> Generator[float, None, Character]:
     """The character, with its animation starting from where its cloth has been pushed."""
     assert character.cloth
     bodies, is_cloth = character.bodies, character.cloth.bodies
@@ -44,8 +44,8 @@ def _dress(character: Character, shot: Shot, solver: Solver) -> Generator[float,
     posing = joints[np.zeros(len(times), int)]
     shares = ease(times, 0, _POSING)[:, None]
     posing.rotation[:, 1:] = rot.mix(rot.IDENTITY, posing.rotation[:, 1:], shares)
-    dummy = replace(_dummy(character, len(times)), motion=to_world(bodies, posing))
-    alone = Shot(shot.fps, len(times), shot.gravity_at(0), (dummy,), shortcuts=shot.shortcuts)
+    posed = replace(_keyframed(character, len(times)), motion=to_world(bodies, posing))
+    alone = Shot(shot.fps, len(times), shot.gravity_at(0), (posed,), shortcuts=shot.shortcuts)
     try:
         (done,) = yield from solver(replace(alone, rate=shot.rate, iterations=shot.iterations))
     except Diverged as error:
@@ -58,7 +58,7 @@ def _dress(character: Character, shot: Shot, solver: Solver) -> Generator[float,
     return replace(character, motion=motion)
 
 
-def _dummy(character: Character, frames: int) -> Character:
+def _keyframed(character: Character, frames: int) -> Character:
     """With the settings of its first frame, and nothing but its cloth giving way."""
     assert character.cloth
     held, ones = character_at(character, np.zeros(frames, int)), np.ones(frames)

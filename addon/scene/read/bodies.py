@@ -12,10 +12,10 @@ from ... import settings
 from ...errors import SinewError
 from ...processes.pool import aside, recall_aside
 from ...progress import finish
-from ...ragdoll.fitting.anatomy import tree_of
 from ...ragdoll.fitting.joints import Joint
 from ...ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
 from ...ragdoll.fitting.skeleton import Skeleton, spread
+from ...ragdoll.fitting.tree import tree_of
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import handedness
 from ...ragdoll.maths.rotation import Array

@@ -7,10 +7,10 @@ from bpy.types import Object, PoseBone
 
 from ... import settings
 from ...errors import SinewError
-from ...ragdoll.fitting.anatomy import Tree
 from ...ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
 from ...ragdoll.fitting.resizing import resized
 from ...ragdoll.fitting.skeleton import Skeleton
+from ...ragdoll.fitting.tree import Tree
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.easing import slewed, unstepped
 from ...ragdoll.maths.pose import Pose
@@ -92,13 +92,11 @@ def read_character(
         directions,
         Reflexes(*(track(field.name) * track("reflexes") for field in fields(Reflexes))),
         sink=skeleton.size * (_SINK if skeleton.skin.is_real else _BARE_SINK),
-        legs=ragdoll.legs,
         hits=tuple(_read_hit(hit, ragdoll, recording, scale) for hit in landing),
         pins=pins,
         aims=aims,
         keeps_timing=own.keep_timing,
         self_collision=own.self_collision,
-        soft_limits=True,
         loop=own.loop,
     )
 
