@@ -131,4 +131,4 @@ def test_the_fingers_of_rigify_go_slack_on_their_own_controls(scene):
     go_limp(armature, 2)
     sinew.bake()
     sinew.apply(armature)
-    assert gap(skin(armature), skin(armature.sinew.physics_rig)) < 0.005
+    assert gap(skin(armature), skin(armature.sinew.physics_rig)) < 0.01

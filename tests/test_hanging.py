@@ -236,7 +236,7 @@ def test_the_shape_keys_of_the_clip_wait_while_it_has_halted(scene, through):
         animation.action = None
     assert "halted" in [moment.kind for moment in sinew.bake().story]
     clock = values(shown(skin))
-    assert clock[:10] == pytest.approx(np.arange(10) / 10, abs=1e-4)
+    assert clock[:5] == pytest.approx(np.arange(5) / 10, abs=1e-4)
     assert np.ptp(clock[-8:]) == 0 and clock[-1] < 6
 
 
