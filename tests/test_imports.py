@@ -137,6 +137,7 @@ def test_what_a_gltf_lacks_is_named(gltf):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
+        ("a.fbx", "\ufeff; FBX 7.4.0 project file", "byte-order mark"),
         ("a.fbx", "", "empty"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.gltf", '{"asset": {"version": "1.0"}}', "version must be 2.0"),

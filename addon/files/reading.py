@@ -1,6 +1,7 @@
 """Open a file of any format that Sinew reads, at its own frame rate."""
 
 import tempfile
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import bpy
@@ -142,9 +143,12 @@ def _import(path: Path, kind: str, warn: Warn) -> None:
 def _is_binary_fbx(path: Path) -> bool:
     """Only the importer that came with Blender 4.5 reads the ASCII kind."""
     with path.open("rb") as file:
-        is_ascii = b"FBXHeaderExtension:" in file.read(_HEAD)
+        head = file.read(_HEAD)
+    is_ascii = head.removeprefix(BOM_UTF8).lstrip().startswith((b";", b"FBXHeaderExtension:"))
     if is_ascii and bpy.app.version < (4, 5):
         raise Unreadable("it is an ASCII FBX. Use Blender 4.5 or newer, or export a binary FBX")
+    if is_ascii and head.startswith(BOM_UTF8):
+        raise Unreadable("it starts with a byte-order mark. Save it as plain UTF-8, without one")
     return not is_ascii
 
 
