@@ -12,11 +12,9 @@ from ..ragdoll.report.report import Report
 from .motion import Motion
 
 # In heights of the character.
-_RECOIL = 0.02  # a hit that throws it less does not show
-_PLANTED, _STAGGERED = (
-    0.02,
-    0.15,
-)  # how far a foot moves in a hit at most, and in a stagger at least
+_RECOIL = 0.04  # a hit that throws it less does not show
+_PLANTED = 0.02  # how far a foot may move in a hit
+_STAGGER = 0.1, 0.65  # the least and the most that it moves in a stagger
 _BACK = 0.03  # how near the idle it must end by itself
 
 _AT_REST = 0.3  # seconds for which it must have been still
@@ -27,6 +25,7 @@ _SIDES = {"Front": 0.0, "Back": np.pi, "Left": np.pi / 2, "Right": -np.pi / 2}
 class Fault(Enum):
     TOO_SOFT = auto()
     TOO_HARD = auto()
+    SLUMPED = auto()  # it sank down, where it should have toppled
     UNLUCKY = auto()  # the same hit may do with another seed
 
 
@@ -47,12 +46,12 @@ class Reaction:
 
 
 def all_reactions() -> list[Reaction]:
-    """A body that is to stay down is floored by order, and does not break its fall."""
+    """A hit takes no step. A body that is to stay down is floored, and does not break its fall."""
     floored = {"knock_down": True, "knock_down_speed": 0.01, "brace": False}
-    standing = {"knock_down": True, "knock_down_speed": 100.0, "down_time": 0.0}
+    standing = {"knock_down": True, "knock_down_speed": 0.0, "down_time": 0.0}
     kinds = (
-        ("Hit", 2.5, 2.5, _cut_hit, standing),
-        ("Stagger", 6.0, 5.0, _cut_stagger, standing),
+        ("Hit", 3.0, 2.5, _cut_hit, {"knock_down": False, "balance": False}),
+        ("Stagger", 4.5, 5.0, _cut_stagger, standing),
         ("Death", 7.0, 5.0, _cut_death, floored | {"down_time": 0.0}),
     )
     return [
@@ -62,7 +61,7 @@ def all_reactions() -> list[Reaction]:
             for side, angle in _SIDES.items()
         ),
         *(
-            Reaction(name, angle, 7.0, 13.0, partial(_cut_get_up, up), floored | {"down_time": 3.0})
+            Reaction(name, angle, 7.0, 11.0, partial(_cut_get_up, up), floored | {"down_time": 3.0})
             for name, angle, up in (("GetUp_Back", 0.0, 1), ("GetUp_Face", np.pi, -1))
         ),
     ]
@@ -75,16 +74,18 @@ def _cut_hit(motion: Motion, report: Report) -> Clip | Fault:
 
 
 def _cut_stagger(motion: Motion, report: Report) -> Clip | Fault:
-    if _falls(report):
+    if _falls(report) or motion.travel() > _STAGGER[1]:
         return Fault.TOO_HARD
-    return Fault.TOO_SOFT if motion.travel() < _STAGGERED else _back_on(motion, motion.last_place())
+    return Fault.TOO_SOFT if motion.travel() < _STAGGER[0] else _back_on(motion, motion.last_place())
 
 
 def _cut_death(motion: Motion, report: Report) -> Clip | Fault:
     if not _falls(report):
         return Fault.TOO_SOFT
+    if _slumps(motion, len(motion) - 1):
+        return Fault.SLUMPED
     end = int(np.flatnonzero(~motion.still_rows()).max(initial=0)) + 2
-    if len(motion) - end < _AT_REST * motion.figure.fps or not motion.lies_well(end):
+    if len(motion) - end < _AT_REST * motion.figure.fps:
         return Fault.UNLUCKY
     return Clip(motion[: end + 1])
 
@@ -96,13 +97,16 @@ def _cut_get_up(up: int, motion: Motion, report: Report) -> Clip | Fault:
     lying = np.flatnonzero(motion.still_rows() & motion.down_rows())
     spells = np.split(lying, np.flatnonzero(np.diff(lying) > 1) + 1)
     spell = max(spells, key=len)
-    if "got_up" not in kinds or "unsuited" in kinds or not spell.size:
-        return Fault.UNLUCKY
-    start = int(spell[-1])
-    if not motion.lies_well(start) or up * motion.face_up(start) < _FACING:
+    if not spell.size or _slumps(motion, start := int(spell[-1])):
+        return Fault.SLUMPED
+    if "got_up" not in kinds or "unsuited" in kinds or up * motion.face_up(start) < _FACING:
         return Fault.UNLUCKY
     clip = _back_on(motion[start:], motion.last_place())
     return Clip(clip.motion, start) if isinstance(clip, Clip) else clip
+
+
+def _slumps(motion: Motion, row: int) -> bool:
+    return motion.is_propped(row) or motion.is_folded(row)
 
 
 def _falls(report: Report) -> bool:

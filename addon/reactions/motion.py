@@ -15,15 +15,14 @@ from ..ragdoll.model.anatomy import Anatomy
 
 # In heights of the character.
 _STILL = 0.02  # a second
-_ON_THE_IDLE = 0.005
-_LYING = 0.12  # the most room under the hips, the chest and the head
-_LANDED = 0.03  # the room under the lowest of them
+_FEET_BACK, _BODY_BACK = 0.005, 0.02  # from where they end: the rest of the way is eased
+_LYING = 0.07  # the most room under the hips and the head
 _FOOT_DOWN, _FOOT_SLOW, _STRIDE = 0.015, 0.25, 0.04  # room, speed, and the shortest step
 
 _DOWN = 0.2  # of the way from the chest's lowest to its highest
 _ON_ITS_FEET = 0.5  # the cosine of the hips' tilt
 _FOLDED = 0.5  # of the distance from head to feet, standing
-_JOINING = 0.25  # seconds over which what is left of the way to the idle is made up
+_JOINING = 0.4  # seconds over which what is left of the way to the idle is made up
 
 
 @dataclass(frozen=True)
@@ -102,13 +101,15 @@ class Motion:
         heights = self.centres[:, self._anatomy.chest, 2]
         return np.asarray(heights < heights.min() + _DOWN * np.ptp(heights))
 
-    def lies_well(self, row: int) -> bool:
-        """Neither propped up on its limbs nor folded."""
+    def is_propped(self, row: int) -> bool:
+        """Whether its hips or its head are off the floor. A chest may well bridge the two."""
+        return bool(self[row : row + 1].room_under((0, self._anatomy.head)).max() > _LYING)
+
+    def is_folded(self, row: int) -> bool:
         anatomy = self._anatomy
-        room = self[row : row + 1].room_under((0, anatomy.chest, anatomy.head))[0]
         feet = self.centres[[0, row]][:, [leg.foot for leg in anatomy.legs[:2]]].mean(1)
         standing, lying = rot.length(self.centres[[0, row], anatomy.head] - feet)
-        return bool(room.max() < _LYING and room.min() < _LANDED and lying > _FOLDED * standing)
+        return bool(lying < _FOLDED * standing)
 
     def face_up(self, row: int) -> float:
         """From 1 on its back to -1 on its face. The belly of an animal is its underside."""
@@ -155,9 +156,11 @@ class Motion:
 
     def ending_on_idle(self, place: Pose) -> "Motion":
         """Cut where it has arrived, and eased into the idle's first pose at `place`, exactly."""
-        gaps, fps = self.off_the_idle(place), self.figure.fps
-        arrived = int(np.flatnonzero(gaps > gaps[-1] + _ON_THE_IDLE).max(initial=0)) + 1
-        length = min(arrived + round(_JOINING * fps / 2) + 1, len(self))
+        gaps, fps = rot.length(self.centres - self.centres[-1]), self.figure.fps
+        is_away = gaps[:, [leg.foot for leg in self._anatomy.legs]].max(1) > _FEET_BACK
+        is_away |= gaps[:, self._main_bodies()].max(1) > _BODY_BACK
+        arrived = int(np.flatnonzero(is_away).max(initial=0)) + 1
+        length = min(arrived + round(_JOINING * fps) + 1, len(self))
         shares = ease(np.arange(length), max(length - 1 - _JOINING * fps, 0), length - 1)
         move = Pose(place.position / self.figure.scale, place.rotation).matrix()
         own, idle = self.footage[:length], self.figure.idle[:1].moved(move)

@@ -21,12 +21,13 @@ def events_of(found: Found) -> list[Entry]:
     names, last = motion.figure.ragdoll.bodies.names, len(motion) - 1
     rows = {moment.kind: (moment.frame or 0) - first for moment in found.report.story}
     bones = {moment.kind: moment.bone for moment in found.report.story}
-    events = [(row, "footstep", names[foot]) for row, foot in motion.footsteps()]
+    is_fall = "knocked_down" in rows and not found.clip.start
+    events = [(row, "footstep", names[foot]) for row, foot in motion.footsteps() if not is_fall]
     if found.clip.start:
         events.append((min(rows["got_up"], last), "up", names[0]))
     else:
         events.append((rows["hit"], "impact", bones["hit"]))
-        if "knocked_down" in rows:
+        if is_fall:
             events.append((int(np.argmax(motion.down_rows())), "down", names[0]))
     return [
         {"name": name, "time": round(row / motion.figure.fps, 4), "bone": bone}

@@ -39,11 +39,14 @@ class _Search:
         self.speed = self._aim = reaction.speed * math.sqrt(size)
         self._dice = random.Random(f"{seed} {reaction.name}")
         self.seed = self._dice.getrandbits(30)
-        self._soft, self._hard = 0.0, math.inf
+        self._soft, self._hard, self.is_high = 0.0, math.inf, False
 
     def learn(self, fault: Fault) -> None:
         self.seed = self._dice.getrandbits(30)
-        if fault is Fault.UNLUCKY:
+        if fault is Fault.SLUMPED:  # a blow to the head topples it best; then a harder one
+            self._aim *= _STEP if self.is_high else 1
+            self.is_high = True
+        if fault in (Fault.SLUMPED, Fault.UNLUCKY):
             self.side = self.reaction.side + _ASTRAY * self._dice.uniform(-1, 1)
             self.speed = self._aim * (1 + _SPREAD * self._dice.uniform(-1, 1))
             return
@@ -64,16 +67,20 @@ def find_takes(
     """By name. A reaction of which no take was good is left out."""
     scene, armature, anatomy = workshop.scene, workshop.armature, figure.ragdoll.bodies.anatomy
     back = Vector((-anatomy.facing(figure.standing)).tolist())
-    arrow = add_hit(armature, figure.ragdoll.bodies.names[anatomy.chest], HIT_FRAME, back[:])
-    target = arrow.location + back * arrow.empty_display_size
+    bodies = figure.ragdoll.bodies
+    arrow = add_hit(armature, bodies.names[anatomy.chest], HIT_FRAME, back[:])
+    hit, centres = settings.of(arrow).hit, figure.standing.apply(bodies.centres) / figure.scale
+
+    slowness = math.sqrt(max(figure.height / _PERSON, 1))
 
     @contextmanager
     def version(search: _Search) -> Iterator[None]:
         way = Quaternion((0, 0, 1), search.side) @ back
-        arrow.location = target - way * arrow.empty_display_size
+        body = anatomy.head if search.is_high else anatomy.chest
+        hit.bone, hit.speed = bodies.names[body], search.speed
+        arrow.location = Vector(centres[body].tolist()) - way * arrow.empty_display_size
         arrow.rotation_euler = way.to_track_quat("Z", "Y").to_euler()
-        settings.of(arrow).hit.speed = search.speed
-        scene.frame_end = HIT_FRAME + round(search.reaction.seconds * figure.fps)
+        scene.frame_end = HIT_FRAME + round(search.reaction.seconds * slowness * figure.fps)
         with ExitStack() as undo:
             own = settings.of(armature)
             for name, value in (search.reaction.settings | {"seed": search.seed}).items():
