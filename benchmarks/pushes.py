@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 import sinew
+from sinew.addon import settings
 from sinew.addon.demos import motion, stage
 from sinew.addon.demos.mannequin import build_mannequin
 
@@ -22,7 +23,7 @@ def largest_push(action: str, way: tuple[int, int, int], clumsiness: float) -> f
     figure = build_mannequin(scene)
     getattr(motion, action)(figure, FRAMES)
     sinew.setup(figure, reflexes=True, falls=False)
-    own = figure.sinew
+    own = settings.of(figure)
     own.knock_down, own.knock_down_speed, own.clumsiness = True, 100, clumsiness
     hit, survived, floored = sinew.add_hit(figure, "chest", 5, way).sinew.hit, 0.0, 3.2
     while floored - survived > 0.11:

@@ -1,12 +1,13 @@
 """The shots that are timed. Each function builds one in an empty file, set up but not baked."""
 
-from typing import Any
+from typing import Any, cast
 
 import bmesh
 import bpy
 import numpy as np
 
 import sinew
+from sinew.addon import settings
 from sinew.addon.demos import motion, stage
 from sinew.addon.demos.mannequin import build_mannequin
 from sinew.addon.demos.meshes import box, prism
@@ -37,7 +38,7 @@ def in_a_set(triangles: int) -> Any:
     mesh = bpy.data.meshes.new("Ground")
     points = np.stack([x, y, 0.005 * np.sin(3 * x) * np.sin(3 * y)], 1)
     mesh.from_pydata(points.tolist(), [], quads.tolist())
-    stage.add_object(bpy.context.scene, "Ground", mesh).sinew.is_collider = True
+    settings.of(stage.add_object(bpy.context.scene, "Ground", mesh)).is_collider = True
     return armature
 
 
@@ -64,7 +65,7 @@ def pile(count: int = 20, frames: int = 120) -> Any:
     scene, steps, rise, tread = _empty_scene(frames), 15, 0.19, 0.24
     outline = [(-2.0, 0.0), (-2.0, steps * rise)]
     outline += [(i * tread, (steps - i - down) * rise) for i in range(steps) for down in (0, 1)]
-    stage.add_collider(scene, "Stairs", prism(outline, 5.0)).sinew.friction = 0.25
+    settings.of(stage.add_collider(scene, "Stairs", prism(outline, 5.0))).friction = 0.25
     _add_floor_and_wall(scene, -50)
     for index in range(count):
         row, place = divmod(index, 4)
@@ -142,7 +143,7 @@ def _add_ball(scene: Any, triangles: int, radii: tuple[float, ...], dents: float
         vertex.co = point * radii * (1 + dents * np.prod(np.sin(5 * point + 1)))
     edited.to_mesh(mesh)
     ball = stage.add_object(scene, "Ball", mesh)
-    ball.sinew.is_collider = True
+    settings.of(ball).is_collider = True
     return ball
 
 
@@ -176,4 +177,4 @@ def _add_flesh(scene: Any, rig: Any, bone: Any) -> None:
     mesh.from_pydata(points.tolist(), [], faces)
     flesh = stage.add_object(scene, bone.name, mesh)
     flesh.vertex_groups.new(name=bone.name).add(range(len(points)), 1, "REPLACE")
-    flesh.modifiers.new("Armature", "ARMATURE").object = rig
+    cast(bpy.types.ArmatureModifier, flesh.modifiers.new("Armature", "ARMATURE")).object = rig

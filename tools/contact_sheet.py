@@ -29,6 +29,7 @@ def open_scene(source: str) -> Any:
         bpy.ops.wm.open_mainfile(filepath=source)
     else:
         bpy.ops.wm.read_homefile(use_empty=True)
+        assert bpy.context.scene
         print(demos.build(source, bpy.context.scene))
     return bpy.context.scene
 
@@ -87,9 +88,10 @@ def follow_character(scene: Any, frames: Sequence[int], turn: float = 0.0) -> No
         collider.color = (*stage.BLUE, 0.35)
         collider.hide_render = False
 
-    camera = scene.camera = stage.add_object(scene, "Camera", bpy.data.cameras.new("Camera"))
-    camera.data.type, camera.data.sensor_fit = "ORTHO", "VERTICAL"
-    camera.data.ortho_scale, camera.data.clip_end = 1.5 * size, 2000 * size
+    lens = bpy.data.cameras.new("Camera")
+    camera = scene.camera = stage.add_object(scene, "Camera", lens)
+    lens.type, lens.sensor_fit = "ORTHO", "VERTICAL"
+    lens.ortho_scale, lens.clip_end = 1.5 * size, 2000 * size
     heading = _side_heading(colliders, centers) + math.radians(turn)
     camera.rotation_euler = Euler((math.pi / 2, 0, heading))
     back = camera.rotation_euler.to_matrix() @ Vector((0, 0, 200 * size))
