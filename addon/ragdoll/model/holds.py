@@ -31,6 +31,7 @@ class Hold:
     girth: float = 0.0  # half the thickness of what is held, for the fingers; 0 for a rope
     breaks_at: float = 0.0  # newtons; 0 never breaks
     drops: bool = False  # whether going limp ends it
+    carries: bool = False  # whether it is one of two hands that carry a prop before the body
 
     def is_due(self, frame: int) -> bool:
         return self.frame <= frame < self.frame + self.frames

@@ -18,6 +18,7 @@ from .anatomy import Anatomy
 from .blast import Blast
 from .cloth import Cloth
 from .holds import Hold
+from .poses import KeyPose
 from .verdict import Verdict
 
 EARTH_GRAVITY = 9.81
@@ -190,6 +191,7 @@ class Character:
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
     hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
     holds: tuple[Hold, ...] = field(default=(), metadata=EVENTS)
+    poses: tuple[KeyPose, ...] = field(default=(), metadata=EVENTS)
     anchors: dict[str, Pose] = field(default_factory=dict, metadata=TRACK)  # of its holds
     wears: tuple[str, ...] = ()  # the props that hang on it for as long as they are animated
     blasts: tuple[Blast, ...] = field(default=(), metadata=EVENTS)  # all of the Shot's
@@ -268,6 +270,7 @@ class Collider:
     friction: Array  # (frames,)
     is_convex: bool  # a solid without hollows, which is the hull of its vertices
     hull: tuple[Array, Array] | None = None  # its corners and triangles, if `triangles` are not it
+    trips: bool = False  # whether a walker overlooks it, and catches a foot on it
 
     @property
     def moves(self) -> bool:
