@@ -10,6 +10,7 @@ from .aircraft import (
 )
 from .apply import apply
 from .commands.bake import bake, bake_steps
+from .commands.carrying import carry
 from .commands.clear import clear
 from .commands.directing import PROFILES, add_hit, limb, mark, only_these, set_bones, use_profile
 from .commands.holding import add_hold
@@ -46,6 +47,7 @@ __all__ = [
     "apply",
     "bake",
     "bake_steps",
+    "carry",
     "clear",
     "clear_aircraft",
     "clear_flight",

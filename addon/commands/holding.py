@@ -34,7 +34,7 @@ def add_hold(
     """Have `bone` hold `other` from the frame `first`, and let go on `last`. Returns its empty.
 
     `other` is a prop, another character, or any object. With a `length`, a rope is between them.
-    An empty `bone` is the nearer hand.
+    An empty `bone` is the nearer hand that is free.
     """
     named_bones(armature, [bone] if bone else [])
     if not isinstance(other, Object):
@@ -68,7 +68,7 @@ def remove_hold(empty: Object) -> None:
 
 
 def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> str:
-    """Without arms, the body that is nearest."""
+    """One that holds nothing, if there is one. Without arms, the body that is nearest."""
     ragdoll = read_ragdoll(armature, preview_skeleton(scene, armature, frames=[frame]))
     bodies, recording = ragdoll.bodies, Recording([frame], [other])
     finish(recording.record(scene))
@@ -76,7 +76,14 @@ def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> s
     middle = corners.mean(0) + recording.matrices[other][0, :3, 3]
     hands = [arm.foot for arm in bodies.anatomy.arms + bodies.anatomy.more_arms]
     distances = np.linalg.norm(ragdoll.motion.position[0] - middle, axis=1)
-    return bodies.names[min(hands or range(len(bodies)), key=lambda body: distances[body])]
+    busy = {
+        ragdoll.tree.owners[ragdoll.skeleton.bones.index(hold.bone)]
+        for hold in (settings.of(empty).hold for empty in cast.holds(scene))
+        if hold.character == armature and hold.bone in ragdoll.skeleton.bones
+        if hold.first <= frame and not (hold.lets_go and hold.last <= frame)
+    }
+    nearest = min(hands or range(len(bodies)), key=lambda body: (body in busy, distances[body]))
+    return bodies.names[nearest]
 
 
 def _place(scene: Scene, empty: Object) -> None:

@@ -49,6 +49,7 @@ class HoldSettings(bpy.types.PropertyGroup):
         min=0,
     )
     drops: switch("Drop When Down", "Let go when the character is knocked down or goes limp")
+    carries: switch("Both Hands", "Carry the prop in both hands, in front of the body")
     rope_of: pointer(bpy.types.Object, "Rope Of", "The hold whose rope this curve shows")
 
 

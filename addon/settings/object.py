@@ -134,6 +134,9 @@ class ObjectSettings(RealismSettings, ReflexSettings, TravelSettings, bpy.types.
     )
 
     is_collider: switch("Collider", "Characters and props collide with this object")
+    trips: switch(
+        "Trip on This", "Whoever walks or runs here catches a foot on it, and does not step over"
+    )
     is_prop: switch("Prop", "This object is free to fall and to be knocked over")
     keeps_animation: switch(
         "Keep Animation", "The prop follows its keys, parent and constraints until it is set free"

@@ -1,6 +1,10 @@
-"""A foot that is caught stays behind until it has been lifted over. That floors a runner."""
+"""A foot that is caught stays behind until it has been lifted over. That floors a runner.
+
+A collider that is marked to trip on floors a walker too, and no foot clears it.
+"""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +17,11 @@ from ..control.senses import Senses
 from ..fitting.gait import travel
 from ..fitting.limbs import Limb
 from ..fitting.stances import outline
+from ..geometry.cropping import surface_of
 from ..maths import rotation as rot
-from ..maths.easing import Follower
+from ..maths.easing import Follower, ease
 from ..maths.rotation import LEVEL, UP, Array
+from ..model.course import Course
 from ..model.shot import EARTH_GRAVITY, Mode
 from ..model.take import Contact
 
@@ -31,6 +37,9 @@ _OVER = 0.08  # legs by which the foot clears the top
 _BEHIND = 0.3  # legs by which it stays behind, at most: any more, and it would whip forward
 _LIFT_RATE, _CATCH_UP = 28.0, 24.0  # per second
 _LONGEST = 0.8  # seconds for which it keeps a foot up
+_LOWERING = (0.9, 0.25)  # legs before a marked collider: where a foot starts to keep low, and does
+_BITE = 0.3  # the share of that collider's height at which the foot then meets it
+_TOPPLING = 0.9  # of sqrt(gravity leg): the least speed by which a fall over it is pitched
 
 
 @dataclass(frozen=True)
@@ -40,24 +49,41 @@ class Caught:
     point: Array  # where the obstacle's near face is, at its top
     way: Array  # across it
     shift: Follower  # (2,): of the foot, back and up
+    is_marked: bool
     age: float = 0.0
 
 
-def _pitching(senses: Senses, fps: float) -> Array:
+def _pitching(senses: Senses, velocity: Array, fps: float) -> Array:
     """(bodies, 3): forces for one frame that turn it head first. A leg passes on too little."""
     heights = senses.centres[:, 2] - senses.centre[2]
-    changes = _SPIN * senses.velocity * LEVEL * (heights / np.abs(heights).max())[:, None]
+    changes = _SPIN * velocity * (heights / np.abs(heights).max())[:, None]
     return np.asarray(senses.character.bodies.masses[:, None] * changes * fps)
 
 
 class Trip(Reflex[dict[int, Caught]]):
     switch, phases = "trip", UPRIGHT | {Phase.FALLING}
 
+    @cached_property
+    def _marked(self) -> dict[str, Array]:
+        """By name, the heights (frames,) under which a foot meets each marked collider."""
+        ceilings = {}
+        for collider in (each for each in self.shot.colliders if each.trips):
+            frames = range(self.shot.frame_count if collider.moves else 1)
+            heights = (surface_of(collider, frame)[0][:, 2] for frame in frames)
+            own = [each.min() + _BITE * np.ptp(each) for each in heights]
+            ceilings[collider.name] = np.resize(own, self.shot.frame_count)
+        return ceilings
+
+    def wakes(self, senses: Senses) -> bool:
+        return bool(self._lowered(senses, senses.course, 1))
+
     def step(
         self, state: dict[int, Caught] | None, senses: Senses, intent: Intent, ask: Requests
     ) -> dict[int, Caught] | None:
         if state and intent.phase == Phase.FALLING:
-            ask.forces = _pitching(senses, self.fps)
+            ask.forces = _pitching(senses, self._toppling(state, senses), self.fps)
+        if intent.phase in CALM and not state:
+            ask.foot_shifts = self._lowered(senses, intent.course, intent.steps)
         if intent.phase == Phase.FALLING or not (state or senses.contacts):
             return None
         modes = self.character.controls.mode[senses.frame, list(self.anatomy.trunk)]
@@ -75,6 +101,32 @@ class Trip(Reflex[dict[int, Caught]]):
         ask.is_unsettled = bool(caught and self.character.reflexes.balance[senses.frame])
         return {index: own for index, own in lifted.items() if own} or None
 
+    def _toppling(self, state: dict[int, Caught], senses: Senses) -> Array:
+        velocity, (index, caught) = senses.velocity * LEVEL, next(iter(state.items()))
+        least = _TOPPLING * (EARTH_GRAVITY * self.anatomy.legs[index].length) ** 0.5
+        lack = max(least - velocity @ caught.way, 0) * caught.is_marked
+        return np.asarray(velocity + lack * caught.way)
+
+    def _lowered(self, senses: Senses, course: Course, steps: int) -> tuple[tuple[int, Array], ...]:
+        """Shifts that keep each foot low as it nears a marked collider."""
+        frame = senses.frame
+        if not (self._marked and self.is_on(frame) and travel(course).any()):
+            return ()
+        way, shifts = rot.unit(travel(course)), []
+        ground = senses.surroundings.ground.of(self.character)
+        for name, ceilings in self._marked.items():
+            ceiling = ceilings[frame]
+            for index, leg in enumerate(self.anatomy.legs):
+                soles = course.poses(steps, leg.foot)[:, None].apply(leg.sole)
+                toes = soles[:, (soles[0] @ way).argmax()] * LEVEL + ceiling * UP
+                span = way * _LOWERING[0] * leg.length
+                gaps = ground.only(name).cast(toes, span, frame).distance / leg.length
+                if np.isfinite(gaps).any():
+                    above = np.maximum(soles[..., 2].min(1) - ceiling, 0)
+                    shares = ease(np.minimum.accumulate(gaps), *_LOWERING)
+                    shifts.append((index, -UP * (above * shares)[:, None]))
+        return tuple(shifts)
+
     def _catch(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> Caught | None:
         way, shot = -rot.unit(contact.normal * LEVEL), senses.surroundings.shot
         speed = travel(intent.course) if intent.phase in CALM else senses.velocity * LEVEL
@@ -88,20 +140,21 @@ class Trip(Reflex[dict[int, Caught]]):
             top = other.heights(senses.surroundings.motions[other.name][senses.frame]).max()
         is_wall = is_in_the_way(senses, self.anatomy, contact.other, way, leg.length)
         is_underfoot = max(top, contact.point[2]) < bottom + _LOWEST * leg.length
-        if is_wall or is_underfoot or top > bottom + _HIGHEST * leg.length:
+        is_marked = contact.other in self._marked
+        if not is_marked and (is_wall or is_underfoot or top > bottom + _HIGHEST * leg.length):
             return None
-        return Caught(
-            contact.point * LEVEL + UP * max(top, contact.point[2]), way, Follower.at_rest(2)
-        )
+        point = contact.point * LEVEL + UP * max(top, contact.point[2])
+        return Caught(point, way, Follower.at_rest(2), is_marked)
 
     def _stumble(self, leg: Limb, contact: Contact, senses: Senses, ask: Requests) -> None:
         velocity, character = senses.velocity * LEVEL, self.character
         ask.tell("tripped", contact.body, contact.other)
         most = np.interp(character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
-        if velocity @ velocity > most * EARTH_GRAVITY * leg.length:
+        is_fast = velocity @ velocity > most * EARTH_GRAVITY * leg.length
+        if is_fast or contact.other in self._marked:
             ask.fall = contact.other
         else:
-            ask.forces = _LURCH * _pitching(senses, self.fps)
+            ask.forces = _LURCH * _pitching(senses, velocity, self.fps)
 
     def _lift(
         self, index: int, caught: Caught, senses: Senses, intent: Intent, ask: Requests

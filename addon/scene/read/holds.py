@@ -123,8 +123,24 @@ def with_holds(
             holder = replace(holder, anchors=holder.anchors | {hold.other: track})
         if not hold.length:
             hold = replace(hold, girth=_girth(hold, cast_list.get(other)))
-        cast_list[own.character] = replace(holder, holds=(*holder.holds, hold))
+        is_load = own.carries and not hold.length and settings.of(other).is_prop
+        added = _in_both_hands(hold, holder) if is_load else [hold]
+        cast_list[own.character] = replace(holder, holds=(*holder.holds, *added))
     return list(cast_list.values())
+
+
+def _in_both_hands(hold: Hold, holder: Character) -> list[Hold]:
+    hands = [arm.foot for arm in holder.bodies.anatomy.arms]
+    return [
+        replace(
+            hold,
+            name=f"{hold.name}, {holder.bodies.names[hand]}",
+            body=hand,
+            point=None,
+            carries=True,
+        )
+        for hand in hands
+    ] or [hold]
 
 
 def _girth(hold: Hold, other: Character | None) -> float:

@@ -17,6 +17,7 @@ from ...ragdoll.geometry.convexity import hollowed
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.shot import Character, Shot
 from ...ragdoll.planning.cast import on_its_ground, on_its_way
+from ...ragdoll.planning.loads import with_loads
 from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
@@ -105,7 +106,8 @@ def read_shot(
     )
     size = finest(characters)
     meshes = yield from portion(read_colliders(scene, colliders, recording, scale), read, read)
-    solids = (wrapped(c, size) for c in meshes)
+    trips = {obj.name for obj in colliders if settings.of(obj).trips}
+    solids = (replace(wrapped(c, size), trips=c.name in trips) for c in meshes)
     shot = Shot(
         fps,
         len(frames),
@@ -125,7 +127,16 @@ def read_shot(
         if own.quality == "NORMAL" and not any(map(carriage.carriers.get, [*sources, *colliders])):
             shot = replace(shot, rate=needed_rate(shot))
     return Reading(
-        shot, sources, ragdolls, recording, scale, animated, carriage, hits, played, scales
+        with_loads(shot),
+        sources,
+        ragdolls,
+        recording,
+        scale,
+        animated,
+        carriage,
+        hits,
+        played,
+        scales,
     )
 
 
