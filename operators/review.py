@@ -8,14 +8,14 @@ from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.scene.cast import DEPARTURE
 from ..addon.scene.curves import curves_of
-from ..addon.scene.write.physics_rig import EFFORT, PENETRATION
+from ..addon.scene.write.physics_rig import EFFORT, HELP, PENETRATION
 from ..addon.settings.fields import integer, text
 from ..addon.translations import say
 from ..addon.workspace import problems, selection, story, survey
 from ..addon.workspace.typed import Context
 from .base import Operator
 
-_MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT, "Error")}
+_MEASURES = {f'["{name}"]' for name in (DEPARTURE, PENETRATION, EFFORT, HELP, "Error")}
 
 
 class SINEW_OT_fix(Operator):

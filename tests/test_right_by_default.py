@@ -7,6 +7,7 @@ from shots import baked, box, empty, floor, key, mesh, person, play
 
 import sinew
 from sinew.addon.scene.check import fingerprints
+from sinew.addon.scene.curves import curves_of
 
 
 def node_group(obj, *kinds):
@@ -152,3 +153,15 @@ def test_weights_and_node_inputs_put_a_bake_out_of_date(scene):
     move.location, move.select, vertex.select = (50, 50), False, False
     scene.frame_set(2)
     assert fingerprints.of_shot(scene) == seen[-1]
+
+
+@pytest.mark.slow
+def test_the_help_curve_shows_what_keeps_a_struck_character_up(scene):
+    hero = person(20)
+    floor()
+    sinew.setup(hero, reflexes=True, falls=False)
+    sinew.add_hit(hero, "chest", 8, speed=25)
+    sinew.bake()
+    (curve,) = (c for c in curves_of(hero.sinew.physics_rig) if c.data_path == '["Help (%)"]')
+    values = np.array([curve.evaluate(frame) for frame in range(1, 21)])
+    assert not values[:7].any() and values.max() > 5

@@ -297,7 +297,12 @@ def test_a_finding_leads_to_its_frame_and_the_curves_to_the_graph_editor(desk):
             paths = [curve.data_path for curve in bpy.context.visible_fcurves]
         paths
     """)
-    assert sorted(shown) == ['["Departure (mm)"]', '["Effort (%)"]', '["Penetration (mm)"]']
+    assert sorted(shown) == [
+        '["Departure (mm)"]',
+        '["Effort (%)"]',
+        '["Help (%)"]',
+        '["Penetration (mm)"]',
+    ]
 
 
 def test_the_overlay_is_painted(desk):

@@ -28,11 +28,11 @@ from .root import OBJECT, Root, find_root, played_rows, root_moves
 from .weight import ARCS, PATH, write_weight
 
 # Custom properties of a physics rig, for the Graph Editor and the overlay.
-PENETRATION, EFFORT = "Penetration (mm)", "Effort (%)"
+PENETRATION, EFFORT, HELP = "Penetration (mm)", "Effort (%)", "Help (%)"
 LIMP = "_sinew_limp"  # keyed, to 1 or 0
 CONTACTS, STEPS = "_sinew_contacts", "_sinew_steps"  # frame, x, y, z of each, in scene units
 MARKS = CONTACTS, STEPS, PATH, ARCS
-PROPERTIES = DEPARTURE, PENETRATION, EFFORT, LIMP, LAG, *MARKS
+PROPERTIES = DEPARTURE, PENETRATION, EFFORT, HELP, LIMP, LAG, *MARKS
 ROOT = "_sinew_root"  # on its skeleton: the bone that goes with the character, or "" for the object
 
 
@@ -130,6 +130,7 @@ def _write_measures(rig: Object, outcome: CharacterResult, times: Array, scale: 
         DEPARTURE: 1000 * outcome.departures.max(1),
         PENETRATION: 1000 * outcome.penetrations(),
         EFFORT: 100 * performance.effort.max(1),
+        HELP: 100 * performance.help,
         LIMP: 1.0 * (performance.follow == 0),
     }
     for name, track in tracks.items():
