@@ -38,6 +38,7 @@ def in_a_set(triangles: int) -> Any:
     mesh = bpy.data.meshes.new("Ground")
     points = np.stack([x, y, 0.005 * np.sin(3 * x) * np.sin(3 * y)], 1)
     mesh.from_pydata(points.tolist(), [], quads.tolist())
+    assert bpy.context.scene
     settings.of(stage.add_object(bpy.context.scene, "Ground", mesh)).is_collider = True
     return armature
 
