@@ -192,6 +192,15 @@ def test_a_moved_course_is_fitted_again_without_a_jump(shots):
     assert level_course(new).clip is level_course(moved).clip
 
 
+def test_a_course_that_is_taken_up_on_a_moving_deck_starts_where_it_was_put(shots):
+    flat = shots["stand"].characters[0]
+    deck = replace(FLOOR, pose=Pose(FRAMES[:, None] * [0.1, 0, 0], Pose.identity(70).rotation))
+    course = Course(Clip.animation(flat, 30), 10)
+    new = Fitter(anatomy_of(flat), Ground([deck]), 70).fitted(course, 0, 0.0, None)
+    assert np.abs(new.pose.position - course.pose.position).max() < 1e-3
+    assert new.clip.motion.position[-1, 0, 0] == pytest.approx(5.9, abs=0.01)
+
+
 def test_smooth_tracks_keep_above_their_bounds():
     need = 1.0 * (np.arange(40) == 20)
     cover = covering(need, 4)

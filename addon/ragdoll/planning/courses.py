@@ -69,7 +69,8 @@ class Fitter:
         """From its playhead on, over ground at about `height`, leading on from an `old` course."""
         course, first = level_course(course), max(course.row - 1, 0)  # a spline reads a row back
         nudges = self._ankles(old or course) - self._ankles(level_course(old or course))
-        motion, found = fit_to_ground(self._walk(course, first, lag, height), nudges)
+        walk = replace(self._walk(course, first, lag, height), now=course.row - first)
+        motion, found = fit_to_ground(walk, nudges)
         motion = _led_into(old, motion, course.row - first) if old else motion
         # The placement stays outside the clip, so that whoever set it can go on changing it.
         clip, placement = course.clip, course.placed(Pose.identity())

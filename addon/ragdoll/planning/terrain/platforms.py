@@ -42,6 +42,7 @@ def ride(walk: Walk) -> Walk:
         return walk
     hoist, shifts = shifts[:, 2], shifts * rot.LEVEL
     shifts, angles = (blurred(track, _BOARDING_TIME * walk.fps, True) for track in (shifts, angles))
+    shifts, angles = shifts - shifts[walk.now], angles - angles[walk.now]
     turns = rot.from_vector(angles[:, None] * UP)
     carry = Pose(middles + shifts - rot.rotate(turns, middles), turns)
     return replace(walk, motion=carry[:, None] @ walk.motion, carry=carry, hoist=hoist)

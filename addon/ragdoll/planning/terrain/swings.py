@@ -89,7 +89,7 @@ def _round_the_edges(walk: Walk, feet: Feet, leg: int, rows: Array) -> None:
     normal = rot.rotate(rot.from_vector(feet.turns[rows[[0, -1]], leg].mean(0)), UP)
     heights = (feet.shifts[:, leg, 2] - walk.hoist)[rows[[0, -1]]]
     step = (heights[1] - heights[0] + way @ normal / normal[2]) / walk.length  # beyond the slope
-    share = ease(abs(step), *_STEP) * min(_SHORT * walk.length / max(rot.length(way), 1e-9), 1)
+    share = ease(abs(step), *_STEP) * min(_SHORT * walk.length / (rot.length(way) + 1e-9), 1)
     first, last = share * np.array(_WAITS if step > 0 else _WAITS[::-1])
     times = np.linspace(0, 1, len(rows))
     later = blurred(np.interp(times, [first, 1 - last], [0, 1]), len(rows) / 14, keeps_slope=True)
@@ -183,6 +183,8 @@ def _margins(walk: Walk, feet: Feet, leg: int) -> Array:
 def _tops(walk: Walk, feet: Feet, leg: int) -> Array:
     """(rows,): the height up to which the leg sees the ground."""
     heights = walk.floor + feet.shifts[:, leg, 2]
+    # A swing that is cut off may be on its way to a step higher than where it has got to.
+    heights[[0, -1]] += _STEP_OVER * walk.length * ~feet.stands[[0, -1], leg]
     for first, last in pairwise(
         np.union1d(np.flatnonzero(feet.stands[:, leg]), [0, len(heights) - 1])
     ):

@@ -42,6 +42,7 @@ class Walk:
     frames: Array  # (rows,): the colliders' frame at each
     carry: Pose  # (rows,): by how much platforms have moved `motion`, on the level
     hoist: Array | float = 0.0  # and by how much they have risen under it
+    now: int = 0  # the row on which `motion` is in its place among the platforms
     floor: float = 0.0  # the height of that level floor
     start: float = 0.0  # and about that of the ground on the first row
     void: float = -np.inf  # where no ground is higher than this, the level floor stands in
