@@ -30,6 +30,7 @@ DEMOS = [
     ("throw", "Throw", "A figure picks up a ball and throws it"),
     ("swing", "Swing", "A figure swings on ropes and lets go"),
     ("explosion", "Explosion", "A blast throws figures and crates, in slow motion"),
+    ("crowd", "Crowd", "A dozen copies of one cycle walk along curves, and a blast floors them"),
     ("tail", "Tail", "A creature's tail and ears follow through"),
     ("skirt", "Skirt", "A runner's knees push a skirt that nobody animated"),
     ("dogfight", "Dogfight", "A fighter holds its guns on a weaving target"),

@@ -28,6 +28,7 @@ NAMES = (
     "throw",
     "swing",
     "explosion",
+    "crowd",
     "tail",
     "skirt",
     "dogfight",
