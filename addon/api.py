@@ -9,6 +9,7 @@ from .aircraft import (
     predictor_of,
 )
 from .apply import apply
+from .commands.acting import add_act
 from .commands.bake import bake, bake_steps
 from .commands.carrying import carry
 from .commands.clear import clear
@@ -39,6 +40,7 @@ __all__ = [
     "Finding",
     "Report",
     "SinewError",
+    "add_act",
     "add_blast",
     "add_hit",
     "add_hold",

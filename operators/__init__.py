@@ -3,6 +3,7 @@
 import bpy
 
 from . import (
+    acts,
     aircraft,
     bake,
     bones,
@@ -29,6 +30,7 @@ MODULES = (
     realism,
     hits,
     holds,
+    acts,
     bake,
     bones,
     drag,

@@ -21,11 +21,6 @@ def _chosen(context: Context) -> tuple[Object, Object] | None:
     return (holder, other) if holder and other else None
 
 
-def _posed_bone(obj: Object) -> str:
-    bone = selection.active_bone(obj) if selection.handled(obj).mode == "POSE" else None
-    return bone.name if bone and selection.is_selected(bone) else ""
-
-
 class SINEW_OT_add_hold(Operator):
     """From this frame, the selected bone holds the other selected object. Else the nearer hand"""
 
@@ -41,7 +36,7 @@ class SINEW_OT_add_hold(Operator):
         chosen = _chosen(context)
         assert chosen
         (holder, other), frame = chosen, context.scene.frame_current
-        bone, other_bone = map(_posed_bone, chosen)
+        bone, other_bone = map(selection.posed_bone, chosen)
         cues.remember(api.add_hold(holder, bone, other, frame, other_bone=other_bone))
 
 

@@ -1,4 +1,4 @@
-"""What happens in the shot: its hits, holds and blasts in order of time, and its timing."""
+"""What happens in the shot: its hits, holds, blasts and acts in order of time, and its timing."""
 
 import bpy
 import numpy as np
@@ -6,11 +6,17 @@ from bpy.types import Object, Scene, UILayout
 
 from ..addon import settings
 from ..addon.scene import cast
+from ..addon.settings.act import WITH_BONE, WITH_TARGET
 from ..addon.workspace import cues, selection, state
 from ..addon.workspace.typed import Context, Icon
 from .base import Sidebar, button, fields, switches
 
-_ICONS: dict[str, Icon] = {"HIT": "EMPTY_SINGLE_ARROW", "HOLD": "LINKED", "BLAST": "SPHERE"}
+_ICONS: dict[str, Icon] = {
+    "HIT": "EMPTY_SINGLE_ARROW",
+    "HOLD": "LINKED",
+    "BLAST": "SPHERE",
+    "ACT": "USER",
+}
 
 
 class SINEW_UL_cues(bpy.types.UIList):
@@ -49,6 +55,7 @@ class SINEW_UL_cues(bpy.types.UIList):
 class SINEW_PT_shot(Sidebar):
     bl_label = "Hits, Holds and Blasts"
     bl_options = set()
+    has_keys = True
 
     @classmethod
     def shows(cls, context: Context) -> bool:
@@ -58,20 +65,21 @@ class SINEW_PT_shot(Sidebar):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name in ("drag_hit", "add_hit", "add_hold", "add_blast"):
             grid.operator(f"sinew.{name}")
+        grid.operator_menu_enum("sinew.add_act", "kind")
         if count := len(cues.in_order(context.scene)):
             scene, own = context.scene, state.current()
             layout.template_list(
                 "SINEW_UL_cues", "", scene, "objects", own, "cue_row", rows=min(count, 5)
             )
         if cue := cues.current(context):
-            draw = {"HIT": _draw_hit, "HOLD": _draw_hold, "BLAST": _draw_blast}
+            draw = {"HIT": _draw_hit, "HOLD": _draw_hold, "BLAST": _draw_blast, "ACT": _draw_act}
             draw[cues.kind_of(cue)](layout.column(), cue)
 
 
 def _draw_hit(layout: UILayout, arrow: Object) -> None:
     hit = settings.of(arrow).hit
     layout.prop_search(hit, "bone", hit.character.pose, "bones")
-    fields(layout, hit, "frame", "speed", "weaken", "recovery")
+    fields(layout, hit, "frame", "speed", "weaken", "recovery", "wound")
 
 
 def _draw_hold(layout: UILayout, empty: Object) -> None:
@@ -90,6 +98,17 @@ def _draw_blast(layout: UILayout, empty: Object) -> None:
     blast = settings.of(empty).blast
     fields(layout, blast, "frame", "speed", "radius", "lift", "spin")
     switches(layout, blast, "knocks_down")
+
+
+def _draw_act(layout: UILayout, empty: Object) -> None:
+    act = settings.of(empty).act
+    fields(layout, act, "kind", *(["manner"] if act.kind == "FALL" else []))
+    if act.kind in WITH_TARGET:
+        layout.prop(act, "target")
+    if act.kind in WITH_BONE:
+        layout.prop_search(act, "bone", act.character.pose, "bones")
+    fields(layout, act, "first", "ends", *(["last"] if act.ends else []))
+    fields(layout, act, "amount")
 
 
 class SINEW_PT_timing(Sidebar):

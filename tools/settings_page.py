@@ -25,6 +25,7 @@ SECTIONS = {
     "Holds": "object.sinew.hold",
     "What is held": "object.sinew.hold.target",
     "Blasts": "object.sinew.blast",
+    "Acts": "object.sinew.act",
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",
     "Variations": "scene.sinew.variations",

@@ -28,9 +28,10 @@ def is_physics_rig(obj: Object) -> bool:
 
 
 def is_cue(obj: Object) -> bool:
-    """Whether it is the empty of a hit, a hold or a blast."""
+    """Whether it is the empty of a hit, a hold, a blast or an act."""
     own = settings.of(obj)
-    return obj.type == "EMPTY" and bool(own.hit.character or own.blast.is_blast or is_hold(obj))
+    directs = own.hit.character or own.blast.is_blast or is_hold(obj) or is_act(obj)
+    return obj.type == "EMPTY" and bool(directs)
 
 
 def is_disabled(obj: Object) -> bool:
@@ -100,6 +101,16 @@ def is_hold(obj: Object) -> bool:
 
 def holds(scene: Scene) -> list[Object]:
     found = list(filter(is_hold, originals(scene)))
+    included = included_objects(scene) if found else set()
+    return [obj for obj in found if obj in included]
+
+
+def is_act(obj: Object) -> bool:
+    return bool(settings.of(obj).act.character)
+
+
+def acts(scene: Scene) -> list[Object]:
+    found = list(filter(is_act, originals(scene)))
     included = included_objects(scene) if found else set()
     return [obj for obj in found if obj in included]
 
@@ -195,6 +206,6 @@ def _is_collider(obj: Object) -> bool:
 def _has_own_role(obj: Object) -> bool:
     own = settings.of(obj)
     is_cast = own.is_character or own.is_prop or _is_collider(obj) or own.hit.character
-    is_cast = is_cast or is_hold(obj)
+    is_cast = is_cast or is_hold(obj) or is_act(obj)
     is_cast = is_cast or own.blast.is_blast
     return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

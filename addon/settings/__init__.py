@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, overload
 import bpy
 
 from . import aircraft, hold, takes
+from .act import ActSettings
 from .action import ActionSettings
 from .blast import BlastSettings
 from .bone import BoneSettings
@@ -30,6 +31,7 @@ _CLASSES = (
     GetUpAction,
     HitSettings,
     BlastSettings,
+    ActSettings,
     *_OWNERS.values(),
 )
 

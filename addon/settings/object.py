@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from .act import ActSettings
 from .aircraft import AircraftSettings
 from .blast import BlastSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text, vector
@@ -55,6 +56,9 @@ class HitSettings(bpy.types.PropertyGroup):
     )
     weaken: factor("Weaken", "How much strength the limb loses when hit", 0.7, keyable=True)
     recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
+    wound: factor(
+        "Wound", "How much it hurts afterwards: it clutches the place, and spares that limb", 0.0
+    )
     body_moved: vector(  # a position and a quaternion
         "Body Moved",
         "From where the animation has the body to where it was shown when the arrow was put on it",
@@ -146,6 +150,7 @@ class ObjectSettings(RealismSettings, ReflexSettings, TravelSettings, bpy.types.
     hit: pointer(HitSettings, "Hit", "A blow to a character")
     blast: pointer(BlastSettings, "Blast", "An explosion")
     hold: pointer(HoldSettings, "Hold", "What a bone of a character holds")
+    act: pointer(ActSettings, "Act", "What a character is told to do")
     aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
 
     physics_rig: pointer(bpy.types.Object, "Physics Rig", "The copy that plays the baked result")

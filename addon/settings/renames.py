@@ -32,6 +32,7 @@ def _references() -> Iterator[tuple[Any, Any]]:
     for obj in bpy.data.objects:
         own = obj.sinew  # type: ignore[attr-defined]
         yield own.hit, own.hit.character
+        yield own.act, own.act.character
         yield own.hold, own.hold.character
         yield own.hold.target, own.hold.target.object
         for target in own.aircraft.targets:

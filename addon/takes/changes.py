@@ -76,6 +76,7 @@ def require_something_to_vary(scene: Scene, compass: bool) -> None:
     )
     has_reflexes = any(any(_values(each, "sinew.reflexes")) for each in cast.characters(scene))
     can_differ = has_reflexes or any(0 < value < 1 for value in strengths)
+    can_differ = can_differ or bool(cast.acts(scene))
     if not (hits_in(scene) or _blasts_in(scene)) and (compass or not can_differ):
         raise _all_alike(scene)
 
@@ -100,6 +101,10 @@ def vary_shot(scene: Scene, hero: Object, variation: Variation) -> None:
         _change(hit, "sinew.hit.weaken", _within_ends(_factor(variation, hit, "strength")))
     for blast in _blasts_in(scene):
         _vary_blast(scene, blast, hero, variation)
+    for act in cast.acts(scene):
+        _change(act, "sinew.act.amount", _within_ends(_factor(variation, act, "strength")))
+        if settings.of(act).act.kind == "FALL":
+            _move(act, Matrix.Identity(3), Vector(), Quaternion(_UP, variation.turn(act)))
     for armature in cast.characters(scene):
         for path in _strength_paths(armature):
             _change(armature, path, _within_ends(_factor(variation, armature, "strength")))

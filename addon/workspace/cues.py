@@ -1,4 +1,4 @@
-"""What happens in the shot: hits, holds and blasts, as one list in order of time."""
+"""What happens in the shot: hits, holds, blasts and acts, as one list in order of time."""
 
 from bpy.types import Object, Scene
 
@@ -12,13 +12,15 @@ _chosen = 0  # the `session_uid` of the cue that was last clicked or added
 
 def kind_of(cue: Object) -> str:
     own = settings.of(cue)
+    if cast.is_act(cue):
+        return "ACT"
     return "HIT" if own.hit.character else "HOLD" if cast.is_hold(cue) else "BLAST"
 
 
 def frame_of(cue: Object) -> int:
     own = settings.of(cue)
     frames = {"HIT": own.hit.frame, "HOLD": own.hold.first, "BLAST": own.blast.frame}
-    return int(frames[kind_of(cue)])
+    return int(frames.get(kind_of(cue), own.act.first))
 
 
 def in_order(scene: Scene) -> list[Object]:

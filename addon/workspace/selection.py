@@ -30,7 +30,8 @@ def armature(context: Context) -> Object | None:
     if own.is_collider or own.is_prop:
         return None
     holder = obj.parent if obj.parent_type == "BONE" else None
-    found = own.hit.character or own.hold.character or obj.find_armature() or holder
+    found = own.hit.character or own.hold.character or own.act.character
+    found = found or obj.find_armature() or holder
     return cast.source_of(found) if found else None
 
 
@@ -76,6 +77,12 @@ def handled(owner: Object) -> Object:
 
 def active_bone(owner: Object | None) -> PoseBone | None:
     return bones_of(owner).get(handover.active_name(handled(owner))) if owner else None
+
+
+def posed_bone(obj: Object) -> str:
+    """The name of the bone that is active and selected in Pose Mode, if one is."""
+    bone = active_bone(obj) if handled(obj).mode == "POSE" else None
+    return bone.name if bone and is_selected(bone) else ""
 
 
 def is_selected(bone: PoseBone) -> bool:

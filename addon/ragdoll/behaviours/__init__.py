@@ -5,6 +5,7 @@ from operator import or_
 
 from ..control.behaviour import Kind, Needs, Reflex
 from ..model.shot import Character
+from .acts import ACTS
 from .aim import Aim
 from .balance import Balance
 from .blasts import Blasts
@@ -34,6 +35,7 @@ from .veer import Veer
 from .wind import Wind
 
 BEHAVIOURS: list[Kind] = [
+    *ACTS,
     Aim,
     Balance,
     Blasts,

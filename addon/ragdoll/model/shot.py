@@ -14,6 +14,7 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from .acts import Act
 from .anatomy import Anatomy
 from .blast import Blast
 from .cloth import Cloth
@@ -164,6 +165,7 @@ class Hit:
     impulse: Array  # in the world
     weaken: float
     recovery: float  # seconds
+    wound: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,7 @@ class Character:
     reflexes: Reflexes = field(metadata=SETTINGS)
     sink: float = 0.0  # how deep the animation may stand in the ground and be left alone
     hits: tuple[Hit, ...] = field(default=(), metadata=EVENTS)
+    acts: tuple[Act, ...] = field(default=(), metadata=EVENTS)
     holds: tuple[Hold, ...] = field(default=(), metadata=EVENTS)
     poses: tuple[KeyPose, ...] = field(default=(), metadata=EVENTS)
     anchors: dict[str, Pose] = field(default_factory=dict, metadata=TRACK)  # of its holds

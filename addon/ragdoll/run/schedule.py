@@ -127,8 +127,10 @@ def _meetings(boxes: list[Array]) -> list[set[int]]:
 
 
 def _linked(cast: tuple[Character, ...]) -> list[set[int]]:
-    """Each character, with all that it holds."""
+    """Each character, with all that it holds, or aims an act at."""
     names = [{c.name, *(hold.other for hold in c.holds if not hold.is_anchored)} for c in cast]
+    for own, character in zip(names, cast, strict=True):
+        own.update(act.spot.name for act in character.acts if act.spot)
     return [{index for index, c in enumerate(cast) if c.name in own} for own in names]
 
 

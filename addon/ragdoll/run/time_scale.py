@@ -155,7 +155,19 @@ def _on_rows(event: Any, clock: Clock) -> Any:
         for field in fields(event)
         if field.metadata.get("span")
     }
-    return replace(event, frame=row, **spans)
+    rows = row + np.arange(spans.get("frames", 0) + 1)
+    ages = np.interp(rows, clock.times, np.arange(len(clock.times))) - event.frame
+    tracks = {
+        field.name: _at_rows(getattr(event, field.name), ages)
+        for field in fields(event)
+        if field.metadata.get("own_track")
+    }
+    return replace(event, frame=row, **spans, **tracks)
+
+
+def _at_rows(track: Array, rows: Array) -> Array:
+    """Straight between its rows, so that nothing overshoots."""
+    return np.apply_along_axis(lambda own: np.interp(rows, np.arange(len(own)), own), 0, track)
 
 
 def _on_frames(

@@ -26,6 +26,7 @@ from .. import cast
 from ..clips import clip_span, freezes_at, may_travel
 from ..curves import curves_of
 from ..evaluate.private_scene import read_box
+from ..read import acts
 from ..read.blasts import blasts_in
 from ..read.bodies import preview_skeleton
 from ..read.holds import fault_of
@@ -74,6 +75,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
         *_of_scene(scene, characters),
         *_of_hits(scene),
         *_of_holds(scene),
+        *_of_acts(scene),
         *_of_colliders(scene),
     ]
     problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
@@ -167,6 +169,17 @@ def _of_holds(scene: Scene) -> Iterator[Problem]:
         elif hold.first >= frames.stop - 1 or (hold.lets_go and hold.last <= frames.start):
             text = f'The hold "{empty.name}" lies outside the baked frames'
             yield Problem(text, empty, frame=hold.first)
+
+
+def _of_acts(scene: Scene) -> Iterator[Problem]:
+    frames = frame_range(scene, allow_empty=True)
+    for empty in cast.acts(scene):
+        act = settings.of(empty).act
+        if fault := acts.fault_of(scene, empty):
+            yield Problem(fault, empty)
+        elif act.first >= frames.stop - 1 or (act.ends and act.last <= frames.start):
+            text = f'The act "{empty.name}" lies outside the baked frames'
+            yield Problem(text, empty, frame=act.first)
 
 
 def _of_colliders(scene: Scene) -> Iterator[Problem]:

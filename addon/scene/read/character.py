@@ -213,4 +213,4 @@ def _read_hit(empty: Object, ragdoll: Ragdoll, recording: Recording, scale: floa
     )
     point = pose[body].inverse().apply(centres[body] + aside)
     struck = bodies.struck_masses()[body]
-    return Hit(row, body, point, direction * speed * struck, weaken, own.recovery)
+    return Hit(row, body, point, direction * speed * struck, weaken, own.recovery, own.wound)

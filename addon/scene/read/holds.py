@@ -23,9 +23,13 @@ _LEAD = 0.5  # seconds before a hold in which the hand may enter what it takes
 
 
 def held_by(empty: Object) -> tuple[Object, str]:
-    """The object and bone that a hold takes. A part of a character or a prop stands for that."""
+    """The object and bone that a hold takes."""
     target = settings.of(empty).hold.target
-    obj, bone = cast.source_of(target.object), target.bone
+    return owner_of(cast.source_of(target.object), target.bone)
+
+
+def owner_of(obj: Object, bone: str = "") -> tuple[Object, str]:
+    """The character or prop that `obj` is a part of, and by which bone. Otherwise `obj` itself."""
     part: Object | None = obj
     its_bone, seen = bone, set()
     while part and part not in seen:

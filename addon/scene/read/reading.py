@@ -27,6 +27,7 @@ from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from ..write.carrying import Carriage
 from .actions import playing, with_actions
+from .acts import AMOUNT, acts_in_play, target_of, with_acts
 from .blasts import blasts_in, read_blasts
 from .bodies import ragdoll_steps
 from .character import read_character, read_prop, targets_of
@@ -75,7 +76,9 @@ def read_shot(
     read = _BEFORE_REALISM if any(map(may_have_realism, armatures)) else 1.0
     more: dict[Owner, Iterable[str]] = {scene: GRAVITY}
     more |= carriage.paths.items()
-    recorded = [*sources, *scenery, *paths_of(armatures)]
+    acts = acts_in_play(scene)
+    more |= dict.fromkeys(acts, (AMOUNT,))
+    recorded = [*sources, *scenery, *map(target_of, acts), *paths_of(armatures)]
     animated = Recording(frames, recorded, filter(may_deform, colliders), more)
     yield from portion(record_changes(scene, animated, patience), 0, read)
     played = yield from portion(record_around(scene, animated, sources, patience), read, read)
@@ -101,6 +104,8 @@ def read_shot(
         yield read
     fits = dict(zip(sources, zip(ragdolls, characters, strict=True), strict=True))
     characters = with_holds(scene, holds, fits, recording, scale, fps)
+    fits = dict(zip(sources, zip(ragdolls, characters, strict=True), strict=True))
+    characters = with_acts(scene, acts, fits, recording, scale, fps)
     middles = np.concatenate(
         [c.motion[0].apply(c.bodies.centres) for c in characters[: len(armatures) or None]]
     )
@@ -161,7 +166,7 @@ def carried(
         ragdolls[row], moved = yield from _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
-        kept = ("blasts", "holds", "anchors", "wears", "ignored", "seed")
+        kept = ("acts", "blasts", "holds", "anchors", "wears", "ignored", "seed")
         moved = replace(moved, **{name: getattr(characters[row], name) for name in kept})
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))

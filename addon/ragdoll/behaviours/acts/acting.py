@@ -1,0 +1,54 @@
+"""What the behaviours of acts share."""
+
+from functools import cached_property
+from typing import ClassVar
+
+from ...control.behaviour import Behaviour, Needs, State
+from ...control.senses import Senses
+from ...maths.rotation import Array
+from ...model.acts import Act
+from ...model.shot import Bodies, Character
+
+NO_ARMS, NOT_TWO_LEGS = "It has no arms", "It does not stand on two legs"
+
+
+class Acting(Behaviour[State]):
+    """It carries out the acts of one kind."""
+
+    kind: ClassVar[str]
+
+    @classmethod
+    def lack(cls, bodies: Bodies, body: int | None) -> str:
+        """Why an act on that `body` does not suit them; empty if it does."""
+        return ""
+
+    @classmethod
+    def acts_of(cls, character: Character, fps: float = 1.0) -> list[Act]:
+        return [act for act in character.acts if act.kind == cls.kind]
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return bool(cls.acts_of(character))
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return Needs(rate=1.0)
+
+    @cached_property
+    def acts(self) -> list[Act]:
+        return sorted(self.acts_of(self.character, self.fps), key=lambda act: act.frame)
+
+    def due(self, frame: int) -> list[Act]:
+        """Those that are on. The last is the one that began last."""
+        return [act for act in self.acts if act.amount(frame)]
+
+    def wakes(self, senses: Senses) -> bool:
+        return bool(self.due(senses.frame))
+
+
+def place_of(act: Act, senses: Senses) -> Array:
+    """Where its target is now."""
+    place: Array = act.places[senses.frame - act.frame]
+    if act.spot and (motion := senses.surroundings.motions.get(act.spot.name)):
+        place = motion[senses.frame, act.spot.body].apply(act.spot.point)
+    return place

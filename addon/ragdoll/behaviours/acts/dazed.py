@@ -1,0 +1,79 @@
+"""It lurches this way and that, with its head lolling. Balance takes the steps that catch it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...control.intent import Intent
+from ...control.phase import UPRIGHT
+from ...control.requests import Requests
+from ...control.senses import Senses
+from ...fitting.gait import travel
+from ...maths import rotation as rot
+from ...maths.easing import Follower
+from ...maths.rotation import LEVEL, UP, Array
+from ...model.shot import EARTH_GRAVITY, Bodies, Hit
+from .acting import Acting
+from .floorwork import FRONT
+
+_EVERY, _LURCH_TIME = (0.8, 1.4), 0.3  # seconds from one lurch to the next; and that each takes
+_LURCH = (0.17, 0.25)  # its speed, in sqrt(gravity leg)
+_WALKING = 0.5  # the share of that for a walker, which only weaves
+_ROAM = 0.2  # sizes from where it began, at which it is as likely to lurch back as anywhere
+_SWAY, _LOLL, _DROOP = 0.16, 0.3, 0.14  # radians: of its back and its neck; and of both, forward
+_RATE, _KNEES = 4.0, 0.03  # per second; and legs by which it sinks
+
+
+@dataclass(frozen=True)
+class Tottering:
+    home: Array
+    sway: Follower  # the way that it leans, and then how dazed it is
+    speed: Array  # that this lurch gives it
+    since: int  # frames
+    until: int
+
+
+class Dazed(Acting[Tottering]):
+    kind, phases = "DAZED", UPRIGHT
+
+    @classmethod
+    def lack(cls, bodies: Bodies, body: int | None) -> str:
+        return "" if bodies.anatomy.legs else "It has no legs"
+
+    def step(
+        self, state: Tottering | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Tottering | None:
+        frame, anatomy = senses.frame, self.anatomy
+        amount = max((act.amount(frame) for act in self.due(frame)), default=0.0)
+        if not (amount or state):
+            return None
+        state = state or Tottering(senses.centre, Follower.at_rest(4), np.zeros(3), frame, frame)
+        if frame >= state.until:
+            state = self._lurch(state, senses, intent)
+        frames = max(round(_LURCH_TIME * self.fps), 1)
+        if amount and frame < state.since + frames:
+            impulse = amount * state.speed * self.character.mass / frames
+            ask.hits = (Hit(frame, 0, self.bodies.centres[0], impulse, 0.0, 0.0),)
+        goal = amount * np.append(rot.unit(state.speed), 1)
+        rows, sway = state.sway.toward(goal, _RATE, intent.shares / self.fps)
+        lean = rot.cross(UP, rows[:, :3])
+        droop = _DROOP * rows[:, 3:] * rot.cross(UP, anatomy.facing(senses.pose))
+        back = list(anatomy.trunk[1:]) if len(anatomy.legs) == 2 else []
+        for bodies, turns in ((back, _SWAY * lean), (list(anatomy.neck), _LOLL * lean)):
+            if bodies:
+                ask.turn(bodies, np.repeat((turns + droop)[:, None] / len(bodies), len(bodies), 1))
+        ask.crouch = _KNEES * anatomy.legs[0].length * rows[[0, -1], 3]
+        if not amount and sway.is_within(1e-2, _RATE):
+            return None
+        return Tottering(state.home, sway, state.speed, state.since, state.until)
+
+    def _lurch(self, last: Tottering, senses: Senses, intent: Intent) -> Tottering:
+        luck, walk = self.luck(senses.frame), travel(intent.course)
+        way = rot.rotate(rot.about_up(luck.uniform(0, 2 * np.pi)), FRONT)
+        way = rot.unit(way + (last.home - senses.centre) * LEVEL / (_ROAM * self.size))
+        if walk.any():
+            aside = rot.cross(UP, rot.unit(walk))
+            way = _WALKING * aside * (-np.sign(last.speed @ aside) or luck.choice([-1, 1]))
+        speed = luck.uniform(*_LURCH) * (EARTH_GRAVITY * self.anatomy.legs[0].length) ** 0.5
+        until = senses.frame + round(luck.uniform(*_EVERY) * self.fps)
+        return Tottering(last.home, last.sway, way * speed, senses.frame, until)

@@ -1,0 +1,47 @@
+"""It favours a wounded arm: it holds that in, and no longer swings it."""
+
+import numpy as np
+
+from ...control.behaviour import Behaviour
+from ...control.intent import Intent
+from ...control.phase import UPRIGHT
+from ...control.requests import Requests
+from ...control.senses import Senses
+from ...maths import rotation as rot
+from ...model.shot import Character, Hit
+from .floorwork import FRONT, LEFT
+from .hand import Hand, lay_hand
+
+_CRADLED = np.array([0.45, -0.25, -0.6])  # arms from the shoulder: forward, outward and up
+_RATE = 5.0  # per second
+
+
+def _wounds(character: Character) -> list[tuple[int, Hit]]:
+    """Each with its arm."""
+    arms = enumerate(character.bodies.anatomy.arms)
+    return [(i, h) for i, arm in arms for h in character.hits if h.wound and h.body in arm.bodies]
+
+
+class Favour(Behaviour[dict[int, Hand]]):
+    phases = UPRIGHT
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        return bool(_wounds(character))
+
+    def wakes(self, senses: Senses) -> bool:
+        return any(hit.frame <= senses.frame for _, hit in _wounds(self.character))
+
+    def step(
+        self, state: dict[int, Hand] | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> dict[int, Hand] | None:
+        wounds = sorted(_wounds(self.character), key=lambda each: each[1].wound)
+        sore = {index: hit.wound for index, hit in wounds if hit.frame <= senses.frame}
+        chest, hands = self.anatomy.turn(senses.pose, self.anatomy.chest), {}
+        for index, wound in sore.items():
+            arm, last = self.anatomy.arms[index], (state or {}).get(index)
+            span = rot.rotate(chest, arm.length * _CRADLED * [1, arm.side, 1])
+            aim = senses.pose.position[arm.hip] + span, rot.rotate(chest, -FRONT - arm.side * LEFT)
+            if hand := lay_hand(last, arm, aim, wound, _RATE, senses, intent, ask):
+                hands[index] = hand
+        return hands or None

@@ -1,0 +1,99 @@
+"""Takes a hand from its clip to a place, and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...control.intent import Intent
+from ...control.phase import LIMP
+from ...control.requests import Goal, Requests
+from ...control.senses import Senses
+from ...maths import rotation as rot
+from ...maths.easing import Follower
+from ...maths.limb_ik import arc
+from ...maths.pose import Pose
+from ...maths.rotation import Array
+from ...model.anatomy import Limb
+from ...model.shot import Character
+from .floorwork import FRONT, muscles, tense
+
+_WRIST = 1.2  # radians by which a hand turns to lay its palm on something, at most
+_BRISK = 120.0  # rad/s² that an arm can add
+_RETURN = 8.0  # per second, at which a hand goes back to its clip
+_BULGE = 0.25  # arms by which its way is bent forward, to clear the body
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A hand that has left its clip. Vectors are on the body that carries the arm."""
+
+    share: Follower  # of the way
+    wrist: Array
+    turn: Array  # of the hand, from how it would hang on the forearm
+
+
+def lay_hand(
+    last: Hand | None,
+    arm: Limb,
+    aim: tuple[Array, Array] | None,
+    amount: float,
+    rate: float,
+    senses: Senses,
+    intent: Intent,
+    ask: Requests,
+) -> Hand | None:
+    """Bring the palm to a place in the world, facing a way; or without an `aim`, take it back."""
+    character, base = senses.character, senses.pose[arm.trunk[-1]]
+    times = intent.shares / senses.surroundings.shot.fps
+    hanging = senses.pose.rotation[arm.segments[-1]]
+    if arm.end is not None:
+        hanging = rot.multiply(hanging, character.bodies.rests[arm.end])
+    if aim:
+        wrist, turn = _wrist(character, arm, hanging, senses.pose.rotation[arm.foot], *aim)
+        wrist, turn = base.inverse().apply(wrist), rot.between(hanging, turn)
+        last = last or Hand(Follower.at_rest(1), wrist, turn)
+        # Part of the way, so that a new aim is no jump.
+        ahead = np.array(1 - np.exp(-2 * rate * times[-1]))
+        wrist, turn = last.wrist + (wrist - last.wrist) * ahead, rot.mix(last.turn, turn, ahead)
+    elif last is None or last.share.is_within(1e-3, _RETURN):
+        return None
+    else:
+        wrist, turn, amount, rate = last.wrist, last.turn, 0.0, _RETURN
+    shares, share = last.share.toward(amount, rate, times)
+    target, is_down = intent.target, intent.phase in LIMP
+    own = arm.base_of(target).inverse().apply(arm.end_of(target).position)
+    if is_down:
+        own = base.inverse().apply(arm.end_in(senses.pose).position)
+    way = last.wrist + (wrist - last.wrist) * intent.shares[:, None] - own
+    front = rot.rotate(rot.inverse(character.bodies.anatomy.rest.rotation[arm.trunk[-1]]), FRONT)
+    bulge = 4 * shares * (1 - shares) * _BULGE * rot.length(way)[..., None] * front
+    ask.goals += (Goal(arm, own + shares * way + bulge, base=Pose.identity()),)
+    if arm.end is not None:
+        turns = rot.to_vector(rot.between(target.rotation[:, arm.end], turn)) * shares
+        ask.turn([arm.end], (turns @ senses.axes[arm.end].T)[:, None])
+    is_own = np.isin(np.arange(len(character.bodies)), arm.bodies) * float(share.value[0])
+    if is_down:
+        tense(ask, muscles(character) * is_own)
+    ask.vigour = _BRISK * is_own + (0 if ask.vigour is None else ask.vigour)
+    return Hand(share, wrist, turn)
+
+
+def palm_of(character: Character, arm: Limb) -> tuple[Array, Array]:
+    """On the hand: the middle of the palm, and the way that it faces. At rest it is down or in."""
+    rest = character.bodies.anatomy.rest
+    along = arm.end_in(rest).position - rest.position[arm.segments[-1]]
+    inward = rot.unit(arm.side * rot.cross(along, FRONT))
+    inward = rot.rotate(rot.inverse(rest.rotation[arm.foot]), inward)
+    middle = arm.tip if arm.end is None else arm.sole.mean(0)
+    return middle + inward * np.ptp(arm.sole @ inward) / 4, inward
+
+
+def _wrist(
+    character: Character, arm: Limb, hanging: Array, real: Array, place: Array, way: Array
+) -> tuple[Array, Array]:
+    """Where its palm is at `place`, and the rotation with which that faces most nearly `way`."""
+    palm, inward = palm_of(character, arm)
+    if arm.end is None:
+        return place, hanging
+    turn = rot.at_most(rot.to_vector(arc(rot.rotate(hanging, inward), way)), _WRIST)
+    return place - rot.rotate(real, palm), rot.multiply(rot.from_vector(turn), hanging)

@@ -1,0 +1,72 @@
+"""On the ground it draws up its knees, arches, twists and rolls, by its own muscles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...control.intent import Intent
+from ...control.phase import LIMP, UPRIGHT
+from ...control.requests import Requests
+from ...control.senses import Senses
+from ...maths import rotation as rot
+from ...maths.easing import ease
+from ...maths.rotation import UP, Array
+from ...model.shot import Bodies
+from .acting import Acting
+from .floorwork import FRONT, bend, curled, muscles, strive, tense
+
+_HERTZ = (0.3, 0.8)  # between which each part has two rhythms of its own
+_ONSET, _RATE = 0.4, 6.0  # seconds in which it starts and stops; per second, of the targets
+_TWIST, _SWAY, _TOSS, _KNEES = 0.6, 0.3, 0.6, 0.4  # radians: of its back, neck and hips
+_LOW = 0.25  # sizes from its lowest point up to its centre, under which it lies
+
+
+@dataclass(frozen=True)
+class Writhing:
+    joints: Array  # (bodies, 4): the targets
+    effort: float
+
+
+class Writhe(Acting[Writhing]):
+    kind, priority = "WRITHE", 2
+
+    @classmethod
+    def lack(cls, bodies: Bodies, body: int | None) -> str:
+        return "" if bodies.anatomy.legs else "It has no legs"
+
+    def step(
+        self, state: Writhing | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Writhing | None:
+        due, character = self.due(senses.frame), self.character
+        if due and intent.phase in UPRIGHT:
+            ask.fall, ask.is_fall_certain = "", True
+        if intent.phase not in LIMP or not (state or (due and self._lies(senses))):
+            return None
+        state = state or Writhing(senses.joints.rotation, 0.0)
+        amount, most = due[-1].amount(senses.frame) if due else 0.0, 1 / (_ONSET * self.fps)
+        effort = state.effort + float(np.clip(bool(due) - state.effort, -most, most))
+        goal = self._pose(senses.frame / self.fps, amount) if due else state.joints
+        joints = strive(character, state.joints, goal, min(_RATE / self.fps, 1), intent, ask)
+        tense(ask, muscles(character) * ease(effort))
+        return Writhing(joints, effort) if effort > 0 else None
+
+    def _lies(self, senses: Senses) -> bool:
+        height = senses.centre[2] - self.character.heights(senses.pose).min()
+        return bool(height < _LOW * self.size and (senses.is_borne or senses.stillness))
+
+    def _pose(self, seconds: float, amount: float) -> Array:
+        character, anatomy, luck = self.character, self.anatomy, self.luck(0)
+        count = 5 + len(anatomy.legs) + len(anatomy.arms)
+        phases = luck.uniform(*_HERTZ, (2, count)) * seconds + luck.uniform(size=(2, count))
+        waves = amount * np.sin(2 * np.pi * phases).sum(0) / 1.6
+        (curl, twist, sway, toss, roll), limbs = waves[:5], waves[5:]
+        legs, arms = np.split(np.clip(0.5 + 0.4 * limbs + 0.2 * curl, 0, 1), [len(anatomy.legs)])
+        joints = curled(character, 0.25 + 0.4 * curl, legs * (1 if anatomy.arms else 0.6), arms)
+        along, across = (UP, FRONT) if len(anatomy.legs) == 2 else (FRONT, UP)
+        spine = _TWIST * twist * along + _SWAY * sway * across
+        bend(character, joints, list(anatomy.trunk[1:]), spine)
+        bend(character, joints, list(anatomy.neck), _TOSS * toss * UP)
+        for leg in anatomy.legs:  # both knees swing to one side, which rolls the hips
+            turn = rot.rotate(rot.inverse(anatomy.rest.rotation[leg.hip]), _KNEES * roll * along)
+            joints[leg.hip] = rot.multiply(rot.from_vector(turn), joints[leg.hip])
+        return joints
