@@ -37,8 +37,8 @@ def idle_mixamo():
 
 
 def only(monkeypatch, *names):
-    wanted = [each for each in making.all_reactions() if each.name in names]
-    monkeypatch.setattr(making, "all_reactions", lambda: wanted)
+    wanted = [each for each in making.all_reactions(2) if each.name in names]
+    monkeypatch.setattr(making, "all_reactions", lambda _legs: wanted)
 
 
 def made(armature, path, monkeypatch, **options):

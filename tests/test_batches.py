@@ -14,7 +14,7 @@ import lookalikes
 import numpy as np
 import pytest
 from outside import glb_joints_in_three, require_valid_glb
-from shots import floor, person, play
+from shots import floor, go_limp, person, play
 
 import sinew
 from sinew.addon.cli import main
@@ -158,3 +158,13 @@ def test_a_cluster_that_loses_a_worker_writes_what_one_machine_does(hero):
     assert code == 0 and killed
     assert Path("farm.glb").read_bytes() == Path("here.glb").read_bytes()
     assert sorted(os.listdir()) == ["farm.glb", "here.glb", "shot.blend"]
+
+
+@pytest.mark.slow
+def test_a_collapse_varies_without_a_hit(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    go_limp(person(25), 3)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
+    run("bake shot.blend --floor --variations 2 --one-file -o falls.glb")
+    first, second = glb_joints_in_three("falls.glb", ["head"]).values()
+    assert np.linalg.norm(first[-1] - second[-1]) > 0.2

@@ -20,7 +20,7 @@ import sinew
 from sinew.addon.cli import clips, main
 from sinew.addon.files.gltf import document_of
 from sinew.addon.files.reading import open_file
-from sinew.addon.reactions import reaction_steps
+from sinew.addon.reactions import making, reaction_steps
 
 HIPS, HEAD = "mixamorig:Hips", "mixamorig:Head"
 AWAY = dict(zip(SIDES, ((0, 1), (0, -1), (-1, 0), (1, 0)), strict=True))
@@ -37,7 +37,7 @@ def each_clip(path):
 
 
 def on_root(armature):
-    """(frames, bones, 3): the joints as a game has them, once it has taken out the root's motion."""
+    """(frames, bones, 3): the joints once a game has taken out the root's motion."""
     poses = matrices(armature)
     return (np.linalg.inv(matrices(armature, ["root"])) @ poses)[..., :3, 3]
 
@@ -175,3 +175,16 @@ def test_a_cancel_or_an_error_leaves_nothing(scene, tmp_path):
 def test_a_wrong_output_is_refused(output, words, capsys):
     assert main(["reactions", "a.glb", "-o", output]) == 2
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_an_animal_gets_up_from_its_sides_at_its_real_height(
+    scene, shared_rigs, tmp_path, monkeypatch
+):
+    get_ups = [each for each in making.all_reactions(4) if each.name.startswith("GetUp")]
+    monkeypatch.setattr(making, "all_reactions", lambda legs: get_ups * (legs == 4))
+    monkeypatch.chdir(tmp_path)
+    run(f"reactions {shared_rigs / 'Fox.glb'} --action Survey --real-height 0.6 -o fox.glb")
+    tops = {name: skin(back, [0])[..., 2].max() for name, back in each_clip("fox.glb")}
+    assert tops.pop("Idle") == pytest.approx(0.6, abs=0.01)
+    assert list(tops) == ["GetUp_Left", "GetUp_Right"] and max(tops.values()) < 0.3

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import combinations
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from shots import box, empty, floor, inventory, key, person, play
 from sidebar import activate, press, sidebar
 
 import sinew
+from sinew.addon.processes import pool
 from sinew.addon.scene import recipe
 from sinew.addon.scene.check import fingerprints
 from sinew.addon.scene.curves import assign
@@ -233,3 +235,28 @@ def test_a_search_lands_a_shove_on_its_mark(scene):
     played = play(hero.sinew.physics_rig)
     miss = np.linalg.norm(played.heads[-1, played.names.index("hips"), :2] - (0.9, 0.6))
     assert miss == pytest.approx(landing.miss, abs=1e-4) and miss <= 0.1 and landing.bakes <= 60
+
+
+@pytest.mark.slow
+def test_a_trip_varies_without_a_hit_and_alike_on_two_cores(scene, monkeypatch):
+    hero = person(50, "run")
+    hero.sinew.reflexes = hero.sinew.knock_down = True
+    floor()
+    with pytest.raises(sinew.SinewError, match="would be the same"):
+        sinew.vary(hero, 2)
+    assert not sinew.list_takes(hero)
+    box((-1, -1.55, 0), (1, -1.5, 0.32), "Bar")
+    takes = [sinew.show_take(hero, name) or motion(hero) for name in sinew.vary(hero, 3)]
+    assert min(np.abs(a - b)[..., :3, 3].max() for a, b in combinations(takes, 2)) > 0.1
+    assert not any(obj.sinew.hit.character for obj in bpy.data.objects)
+    monkeypatch.setenv("SINEW_CORES", "2")
+    monkeypatch.setattr(pool, "_WORTH_A_CHILD", 0)
+    steps, most = varying.vary_steps(hero, 3, 0, 0.3, False, None, patience=0.01), 0
+    for _ in steps:
+        most = max(most, sum(child.is_taken for child in pool._children))
+    pool.dismiss()
+    again = [sinew.show_take(hero, name) or motion(hero) for name in sinew.list_takes(hero)[3:]]
+    assert most == 2 and np.array_equal(again, takes)
+    assert sinew.restore_take(hero, "Take 2") == []
+    sinew.bake()
+    assert np.allclose(motion(hero), takes[1], atol=1e-4)

@@ -80,7 +80,7 @@ def _set_up_character(armature: Object, options: Options) -> list[Finding]:
     if not own.is_character:
         api.setup(armature, reflexes)
         if knock_down:
-            own.knock_down_speed, own.down_time = _KNOCK_DOWN_SPEED, 0
+            own.knock_down_speed, own.down_time, own.brace = _KNOCK_DOWN_SPEED, 0, bool(reflexes)
     if options["preset"] and (unmatched := presets.load_preset(armature, options["preset"])):
         text = f'"{armature.name}" lacks these bones of the preset: {", ".join(unmatched)}'
         warnings.append(Finding(text, armature.name))

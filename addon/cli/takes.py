@@ -1,6 +1,8 @@
 """A worker's jobs with takes: bake one, and make one file or one picture of several."""
 
+import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
@@ -14,13 +16,14 @@ from ..files import EXPORTED
 from ..files.footage import Footage, film_result
 from ..files.reading import open_file
 from ..files.writing import write_clips, write_file
+from ..progress import finish
 from ..ragdoll.report.report import Finding, Report
 from ..scene.timing import frame_range
 from ..takes import stored
 from ..takes.adopting import adopt_take
-from ..takes.changes import Variation, require_disturbed, require_something_to_vary, vary_shot
+from ..takes.changes import Variation
 from ..takes.exporting import clip_of
-from ..takes.varying import Target, changed
+from ..takes.varying import Target, prepare, varied
 from . import clips, overwriting
 from .jobs import BakeJob, ClipResult, Progress
 from .options import Options
@@ -43,16 +46,14 @@ def bake_take(
     options = job.options
     objects = list(scene.objects)
     mark = options["mark"] and clips.pick(options["mark"], objects, "object")
-    with changed(scene):
+    with ExitStack() as undo:
         if job.variation is not None:
-            require_something_to_vary(scene, options["compass"])
+            finish(prepare(scene, options["amount"], options["compass"], math.inf, undo))
             sides = (options["variations"] or 0) * options["compass"]
             variation = Variation(options["seed"], job.variation, options["amount"], sides)
-            vary_shot(scene, armature, variation)
+            undo.enter_context(varied(scene, armature, variation))
         report = api.bake(scene, progress)
-        if job.variation is not None:
-            require_disturbed(scene, report)
-    take = stored.find(scene, api.keep_take(armature, name))
+        take = stored.find(scene, api.keep_take(armature, name))
     if not mark:
         return report
     take.miss = Target(scene, armature, mark).miss()

@@ -27,7 +27,7 @@ from ..scene.clips import clip_span
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.read.bodies import pose_bones
 from ..scene.read.reading import read_shot
-from ..scene.timing import frame_range, frame_rate, metres_per_unit
+from ..scene.timing import frame_range, frame_rate
 from ..takes.stored import home_of
 from .kinds import all_reactions
 from .motion import Figure
@@ -72,7 +72,7 @@ def reaction_steps(
     _require_target(target)
     with workshop_for(scene, source, frames or _idle_frames(scene, source)) as workshop:
         figure = yield from portion(_stand_on_floor(workshop, source, patience), 0, 0)
-        wanted = all_reactions()
+        wanted = all_reactions(len(figure.ragdoll.bodies.anatomy.legs))
         found = yield from find_takes(workshop, figure, wanted, seed, patience)
         warnings = [
             Finding(f'No take of "{each.name}" was good, so it is left out. Try another Seed')
@@ -120,7 +120,8 @@ def _write(
     additive: bool,
     warn: Callable[[Finding], None],
 ) -> None:
-    scene, metres = workshop.scene, metres_per_unit(workshop.scene)
+    scene, units = workshop.scene, workshop.scene.unit_settings
+    units.system, units.scale_length = "METRIC", figure.scale  # a Real Height counts in the file
     takes = {"Idle": workshop.idle} | {n: each.clip.motion.footage for n, each in found.items()}
     added = [name for name in takes if additive and name.startswith("Hit")]
     with standing_in(scene, workshop.armature) as stand_in, names_kept():
@@ -134,12 +135,12 @@ def _write(
         events = {name: events_of(found[name]) if name in found else [] for name in reel}
         clips: list[Entry] = [
             {"name": name, "seconds": round((len(footage) - 1) / figure.fps, 4)}
-            | root_motion_of(footage.bones[root.name], metres)
+            | root_motion_of(footage.bones[root.name], figure.scale)
             | {"additive": name in added, "events": events[name]}
             for name, footage in reel.items()
         ]
         notes = {"fps": figure.fps, "root": root.name, "clips": clips}
-        text = json.dumps(notes | {"ragdoll": ragdoll_of(figure, metres)}, ensure_ascii=False)
+        text = json.dumps(notes | {"ragdoll": ragdoll_of(figure)}, ensure_ascii=False)
         for original, copy in workshop.copies.items():
             take_name(copy, original)
         extras = {name: {"events": events[name], "additive": name in added} for name in reel}

@@ -15,7 +15,7 @@ from ..ragdoll.model.anatomy import Anatomy
 
 # In heights of the character.
 _STILL = 0.02  # a second
-_FEET_BACK, _BODY_BACK = 0.005, 0.02  # from where they end: the rest of the way is eased
+_ARRIVED = 0.03  # from where it ends, after its last step: the rest of the way is eased
 _LYING = 0.07  # the most room under the hips and the head
 _FOOT_DOWN, _FOOT_SLOW, _STRIDE = 0.015, 0.25, 0.04  # room, speed, and the shortest step
 
@@ -111,12 +111,10 @@ class Motion:
         standing, lying = rot.length(self.centres[[0, row], anatomy.head] - feet)
         return bool(lying < _FOLDED * standing)
 
-    def face_up(self, row: int) -> float:
-        """From 1 on its back to -1 on its face. The belly of an animal is its underside."""
-        anatomy, pose = self._anatomy, self.bodies[row]
-        axes = rot.to_matrix(anatomy.turn(pose, anatomy.chest))
-        is_upright = len(anatomy.legs) == 2
-        return float(axes[2, 0] if is_upright else -axes[2, 2])
+    def up_in_chest(self, row: int) -> Array:
+        """The way up, in the chest's front, left and top. On its back, that is its front."""
+        anatomy = self._anatomy
+        return np.asarray(rot.to_matrix(anatomy.turn(self.bodies[row], anatomy.chest))[2])
 
     def recoil(self) -> float:
         """How far the chest or the head is thrown, in heights."""
@@ -135,11 +133,10 @@ class Motion:
         is_up = tilts > _ON_ITS_FEET * rot.to_matrix(anatomy.turn(self.figure.standing))[2, 2]
         for leg in self._anatomy.legs:
             is_down = self.room_under(leg.extremity).min(1) < _FOOT_DOWN
-            stood = self.centres[0, leg.foot]
-            for row in np.flatnonzero(is_down & (self.speeds[:, leg.foot] < _FOOT_SLOW)).tolist():
-                if is_up[row] and rot.length(self.centres[row, leg.foot] - stood) > _STRIDE:
-                    found.append((row, leg.foot))
-                stood = self.centres[row, leg.foot]
+            way = np.cumsum(self.speeds[:, leg.foot]) / self.figure.fps
+            rows = np.flatnonzero(is_down & (self.speeds[:, leg.foot] < _FOOT_SLOW))
+            landings = rows[np.diff(way[rows], prepend=0) > _STRIDE]
+            found += [(row, leg.foot) for row in landings.tolist() if is_up[row]]
         return sorted(found)
 
     def last_place(self) -> Pose:
@@ -157,8 +154,8 @@ class Motion:
     def ending_on_idle(self, place: Pose) -> "Motion":
         """Cut where it has arrived, and eased into the idle's first pose at `place`, exactly."""
         gaps, fps = rot.length(self.centres - self.centres[-1]), self.figure.fps
-        is_away = gaps[:, [leg.foot for leg in self._anatomy.legs]].max(1) > _FEET_BACK
-        is_away |= gaps[:, self._main_bodies()].max(1) > _BODY_BACK
+        is_away = gaps[:, self._main_bodies()].max(1) > _ARRIVED
+        is_away[[row for row, _ in self.footsteps()]] = True
         arrived = int(np.flatnonzero(is_away).max(initial=0)) + 1
         length = min(arrived + round(_JOINING * fps) + 1, len(self))
         shares = ease(np.arange(length), max(length - 1 - _JOINING * fps, 0), length - 1)

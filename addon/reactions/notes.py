@@ -1,6 +1,6 @@
 """What a game needs beside the clips: their events, and the ragdoll's shapes, masses and limits.
 
-Lengths are in the file's metres, quaternions are x, y, z, w, and the world's Y is up.
+Lengths are in metres, quaternions are x, y, z, w, and the world's Y is up.
 """
 
 import numpy as np
@@ -42,9 +42,9 @@ def root_motion_of(root: Array, metres: float) -> Entry:
     return {"travel": _plain([x, z, -y]), "turn": _plain(np.degrees(headings[-1] - headings[0]))}
 
 
-def ragdoll_of(figure: Figure, metres: float) -> list[Entry]:
+def ragdoll_of(figure: Figure) -> list[Entry]:
     """An entry for each body. Its places are in the space of its bone, without the bone's scale."""
-    ragdoll, factor = figure.ragdoll, metres / figure.scale
+    ragdoll = figure.ragdoll
     bodies, entries = ragdoll.bodies, list[Entry]()
     for body, (name, parent) in enumerate(zip(bodies.names, bodies.parents, strict=True)):
         frame = ragdoll.frames[body]
@@ -53,13 +53,13 @@ def ragdoll_of(figure: Figure, metres: float) -> list[Entry]:
             "bone": name,
             "parent": bodies.names[parent] if body else None,
             "mass": _plain(bodies.masses[body]),
-            "centre": _plain(factor * frame.apply(bodies.centres[body])),
-            "shapes": [_shape(shape, frame, factor) for shape in shapes],
+            "centre": _plain(frame.apply(bodies.centres[body])),
+            "shapes": [_shape(shape, frame) for shape in shapes],
         }
         if body:
             rest = rot.multiply(ragdoll.frames.rotation[parent], bodies.rests[body])
             limits = np.degrees(bodies.limits[body])
-            entry["joint"] = _place(frame, factor) | {
+            entry["joint"] = _place(frame) | {
                 "type": "hinge" if bodies.hinges[body] else "ball",
                 "rotation_on_parent": _plain(np.roll(rest, -1)),
                 "limits": None
@@ -70,22 +70,22 @@ def ragdoll_of(figure: Figure, metres: float) -> list[Entry]:
     return entries
 
 
-def _shape(shape: Shape, frame: Pose, factor: float) -> Entry:
-    size = factor * shape.size
+def _shape(shape: Shape, frame: Pose) -> Entry:
+    size = shape.size
     measures: dict[str, dict[str, Array]] = {
-        "HULL": {"points": factor * shape.points},
+        "HULL": {"points": shape.points},
         "CAPSULE": {"radius": size[0], "height": 2 * size[2]},
         "BOX": {"size": 2 * size},
         "SPHERE": {"radius": size[0]},
     }
-    place = _place(frame @ (shape.pose[0] if shape.is_rider else shape.pose), factor)
+    place = _place(frame @ (shape.pose[0] if shape.is_rider else shape.pose))
     plain = {name: _plain(value) for name, value in measures[shape.kind].items()}
     return {"type": shape.kind.lower()} | place | plain
 
 
-def _place(pose: Pose, factor: float) -> Entry:
+def _place(pose: Pose) -> Entry:
     return {
-        "position": _plain(factor * pose.position),
+        "position": _plain(pose.position),
         "rotation": _plain(np.roll(pose.rotation, -1)),
     }
 

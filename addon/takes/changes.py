@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast as as_type
 
 from bpy.types import FCurve, Object, Scene
@@ -11,7 +11,6 @@ from mathutils import Matrix, Quaternion, Vector
 
 from .. import settings
 from ..errors import SinewError
-from ..ragdoll.report.report import Report
 from ..scene import cast
 from ..scene.curves import curves_of, value_at
 from ..scene.evaluate.private_scene import evaluate, scene_for
@@ -33,7 +32,7 @@ _STRIDES = {
     "tilt": math.sqrt(7),
     "strength": math.sqrt(11),
 }
-_UNTOUCHED = 0.002  # metres from the animation
+NUDGE = "_sinew_nudge"  # marks a hit that stands in for chance, and may come from any side
 _UP = Vector((0, 0, 1))
 
 
@@ -54,6 +53,8 @@ class Variation:
     def turn(self, obj: Object) -> float:
         if self.sides:
             return math.tau * self.index / self.sides
+        if obj.get(NUDGE):
+            return math.pi * replace(self, amount=1).draw(obj, "turn")
         return _TURN * self.draw(obj, "turn")
 
 
@@ -67,6 +68,10 @@ def _blasts_in(scene: Scene) -> list[Object]:
     return [blast for blast in blasts_in(scene) if settings.of(blast).blast.frame in frames]
 
 
+def has_blows(scene: Scene) -> bool:
+    return bool(hits_in(scene) or _blasts_in(scene))
+
+
 def require_something_to_vary(scene: Scene, compass: bool) -> None:
     strengths = (
         value
@@ -74,24 +79,11 @@ def require_something_to_vary(scene: Scene, compass: bool) -> None:
         for path in _strength_paths(armature)
         for value in _values(armature, path)
     )
-    has_reflexes = any(any(_values(each, "sinew.reflexes")) for each in cast.characters(scene))
-    can_differ = has_reflexes or any(0 < value < 1 for value in strengths)
-    can_differ = can_differ or bool(cast.acts(scene))
-    if not (hits_in(scene) or _blasts_in(scene)) and (compass or not can_differ):
-        raise _all_alike(scene)
-
-
-def require_disturbed(scene: Scene, report: Report) -> None:
-    """Reflexes differ only once something happens to the character, which only a bake tells."""
-    is_moved = report.departure and report.departure.value > _UNTOUCHED
-    if not (is_moved or hits_in(scene) or _blasts_in(scene)):
-        raise _all_alike(scene)
-
-
-def _all_alike(scene: Scene) -> SinewError:
-    return SinewError(
-        f'Every take of "{scene.name}" would be the same. Add a hit within the frame range'
-    )
+    can_differ = cast.acts(scene) or any(0 < value < 1 for value in strengths)
+    if not has_blows(scene) and (compass or not can_differ):
+        raise SinewError(
+            f'Every take of "{scene.name}" would be the same. Add a hit within the frame range'
+        )
 
 
 def vary_shot(scene: Scene, hero: Object, variation: Variation) -> None:
@@ -111,9 +103,8 @@ def vary_shot(scene: Scene, hero: Object, variation: Variation) -> None:
         _change(armature, "sinew.clumsiness", _within_ends(_factor(variation, armature, "speed")))
         if variation.amount:
             own = settings.of(armature)
-            own.seed = random.Random(f"{own.seed} {variation.seed} {variation.index}").getrandbits(
-                30
-            )
+            dice = random.Random(f"{own.seed} {variation.seed} {variation.index}")
+            own.seed = dice.getrandbits(30)
 
 
 def change_hit(

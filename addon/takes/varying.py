@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
 from .. import settings
-from ..commands.bake import require_no_render
+from ..commands.bake import bake_steps, require_no_render
+from ..commands.directing import add_hit
 from ..errors import SinewError
-from ..progress import finish
+from ..progress import finish, portion
 from ..ragdoll.maths.rotation import Array
 from ..ragdoll.report.report import Report
 from ..scene import cast, recipe
@@ -22,10 +24,12 @@ from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..scene.timing import frame_range, metres_per_unit
 from ..scene.write.result import remove_result
 from . import stored
-from .changes import Variation, require_disturbed, require_something_to_vary, vary_shot
+from .changes import NUDGE, Variation, has_blows, require_something_to_vary, vary_shot
 from .series import bake_each
 
 AMOUNT = 0.3  # as the sidebar's
+_NUDGE_SPEED = 8.0  # m/s on the chest, at an amount of 1
+_UPSETS = {"tripped", "stepped", "knocked_down", "limp"}
 
 
 @out_of_edit_mode()
@@ -62,19 +66,18 @@ def vary_steps(
         raise SinewError(f"There cannot be {count} variations. Ask for 1 or more")
     if not 0 <= amount <= 1:
         raise SinewError(f"The amount is {amount}. Use 0 to 1")
-    require_something_to_vary(scene, compass)
     target = Target(scene, source, mark) if mark else None
     takes = settings.of(scene).takes
 
-    def keep(_index: int, report: Report) -> str:
-        require_disturbed(scene, report)
+    def keep(_index: int, _report: Report) -> str:
         name = stored.keep_take(source)
         if target:
             takes[name].miss = target.miss()
         return name
 
     variations = (Variation(seed, index, amount, count * compass) for index in range(count))
-    with all_or_none(scene, source):
+    with all_or_none(scene, source), ExitStack() as undo:
+        yield from portion(prepare(scene, amount, compass, patience, undo), 0, 0)
         versions = [partial(varied, scene, source, variation) for variation in variations]
         names = yield from bake_each(scene, versions, keep, patience)
         if target:
@@ -82,6 +85,26 @@ def vary_steps(
             stored.rank(scene, names)
         stored.show_take(source, names[0])
     return names
+
+
+def prepare(
+    scene: Scene, amount: float, compass: bool, patience: float, undo: ExitStack
+) -> Generator[float, None, None]:
+    """Give a shot with no blow a nudge to vary, where someone first trips or falls, until `undo`.
+
+    Only a bake tells when that is.
+    """
+    if not has_blows(scene):
+        report = yield from bake_steps(scene, patience)
+        if upset := next((moment for moment in report.story if moment.kind in _UPSETS), None):
+            armature = next(each for each in cast.characters(scene) if each.name == upset.object)
+            bodies = read_ragdoll(armature, preview_skeleton(scene, armature)).bodies
+            frame = min(upset.frame or 0, frame_range(scene)[-2])
+            chest = bodies.names[bodies.anatomy.chest]
+            nudge = add_hit(armature, chest, frame, speed=_NUDGE_SPEED * amount)
+            undo.callback(bpy.data.objects.remove, nudge)
+            nudge.name, nudge[NUDGE], settings.of(nudge).hit.weaken = "Nudge", True, 0
+    require_something_to_vary(scene, compass)
 
 
 def shot_of(armature: Object) -> tuple[Scene, Object]:

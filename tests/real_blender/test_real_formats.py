@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from sinew.addon.files.gltf import document_of
+
 pytestmark = pytest.mark.slow
 
 SAVE = """
@@ -50,6 +52,16 @@ def test_shape_keys_are_exported_with_the_fbx_addon_off(installation):
         assert b"Smile" in (installation.folder / name).read_bytes()
     installation.script('import bpy; assert "io_scene_fbx" not in bpy.context.preferences.addons')
     assert "sinew 1." in installation.run("--command", "sinew", "--version")
+
+
+def test_an_input_keeps_its_clips_and_gets_root_motion(installation):
+    installation.script(SAVE)
+    bake, few = ("--command", "sinew", "bake"), ("--frames", "1", "3")
+    takes = ["--hit", "5", "--variations", "2", "--one-file", "--root-motion", "-o", "own.glb"]
+    installation.run(*bake, "formats.blend", *few, *takes)
+    installation.run(*bake, "own.glb", "--overwrite-input")
+    clips = document_of(installation.folder / "own.glb")["animations"]
+    assert [clip["name"] for clip in clips] == ["Take 1", "Take 2"]
 
 
 def test_variations_are_gathered_into_one_file_and_a_video(installation):

@@ -11,8 +11,8 @@ pytestmark = pytest.mark.slow
 def test_the_set_is_made_between_redraws_and_esc_leaves_nothing(desk):  # noqa: F811
     desk("""
         making = part("addon.reactions.making")
-        wanted = [each for each in making.all_reactions() if each.name.startswith("Death")][:2]
-        making.all_reactions = lambda: wanted
+        wanted = [each for each in making.all_reactions(2) if each.name.startswith("Death")][:2]
+        making.all_reactions = lambda _legs: wanted
         scene().frame_end = 6
         show_only("Takes")
     """)
