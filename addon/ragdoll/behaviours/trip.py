@@ -28,6 +28,7 @@ from ..model.take import Contact
 _AGAINST = 0.35  # the cosine between its travel and the obstacle from which a foot is caught
 _HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
 _LOWEST = 0.03  # and anything lower is the edge of what it stands on
+_STUMBLING = 0.25  # legs: the highest thing over which a staggering body lifts a foot
 _LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
 _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
 _SLOW = 0.01  # and under which nothing trips it
@@ -93,7 +94,8 @@ class Trip(Reflex[dict[int, Caught]]):
         for contact in senses.contacts if self.is_on(senses.frame) else ():
             for index, leg in enumerate(self.anatomy.legs):
                 is_new = contact.is_wall and contact.body in leg.bodies and index not in caught
-                if is_new and (found := self._catch(leg, contact, senses, intent)):
+                highest = _STUMBLING if intent.phase in BALANCING and not caught else _HIGHEST
+                if is_new and (found := self._catch(leg, contact, highest, senses, intent)):
                     if not caught:
                         self._stumble(leg, contact, senses, ask)
                     caught[index] = found
@@ -127,7 +129,10 @@ class Trip(Reflex[dict[int, Caught]]):
                     shifts.append((index, -UP * (above * shares)[:, None]))
         return tuple(shifts)
 
-    def _catch(self, leg: Limb, contact: Contact, senses: Senses, intent: Intent) -> Caught | None:
+    def _catch(
+        self, leg: Limb, contact: Contact, highest: float, senses: Senses, intent: Intent
+    ) -> Caught | None:
+        """It lifts a foot by `highest` legs at most. What is higher can only floor it."""
         way, shot = -rot.unit(contact.normal * LEVEL), senses.surroundings.shot
         speed = travel(intent.course) if intent.phase in CALM else senses.velocity * LEVEL
         if way @ rot.unit(speed) < _AGAINST or speed @ speed < _SLOW * EARTH_GRAVITY * leg.length:
@@ -141,20 +146,22 @@ class Trip(Reflex[dict[int, Caught]]):
         is_wall = is_in_the_way(senses, self.anatomy, contact.other, way, leg.length)
         is_underfoot = max(top, contact.point[2]) < bottom + _LOWEST * leg.length
         is_marked = contact.other in self._marked
-        if not is_marked and (is_wall or is_underfoot or top > bottom + _HIGHEST * leg.length):
+        most = _HIGHEST if self._is_fast(leg, senses) else highest
+        if not is_marked and (is_wall or is_underfoot or top > bottom + most * leg.length):
             return None
         point = contact.point * LEVEL + UP * max(top, contact.point[2])
         return Caught(point, way, Follower.at_rest(2), is_marked)
 
+    def _is_fast(self, leg: Limb, senses: Senses) -> bool:
+        most = np.interp(self.character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
+        return bool(rot.length(senses.velocity * LEVEL) ** 2 > most * EARTH_GRAVITY * leg.length)
+
     def _stumble(self, leg: Limb, contact: Contact, senses: Senses, ask: Requests) -> None:
-        velocity, character = senses.velocity * LEVEL, self.character
         ask.tell("tripped", contact.body, contact.other)
-        most = np.interp(character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
-        is_fast = velocity @ velocity > most * EARTH_GRAVITY * leg.length
-        if is_fast or contact.other in self._marked:
+        if self._is_fast(leg, senses) or contact.other in self._marked:
             ask.fall = contact.other
         else:
-            ask.forces = _LURCH * _pitching(senses, velocity, self.fps)
+            ask.forces = _LURCH * _pitching(senses, senses.velocity * LEVEL, self.fps)
 
     def _lift(
         self, index: int, caught: Caught, senses: Senses, intent: Intent, ask: Requests

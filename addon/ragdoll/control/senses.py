@@ -16,7 +16,7 @@ from ..model.course import Course
 from ..model.joint_space import to_joints
 from ..model.shot import Character, Hit, Shot
 from ..model.take import Contact
-from .phase import Phase
+from .phase import CALM, Phase
 from .strength import Strengths
 from .transition import Transition
 
@@ -27,6 +27,7 @@ class Surroundings:
     def __init__(self, shot: Shot) -> None:
         self.shot, self.ground = shot, Ground(shot.colliders)
         self.fixed = {collider.name for collider in shot.colliders if not collider.moves}
+        self.trips = [collider.name for collider in shot.colliders if collider.trips]
         # By name, (frames, bodies): what each has done so far, and from there on its animation.
         self.motions = {character.name: character.motion.copy() for character in shot.characters}
 
@@ -74,7 +75,9 @@ class Senses:
 
     @cached_property
     def ground(self) -> Ground:
-        return self.surroundings.ground.of(self.character)
+        """While it is calm, it overlooks what is there to trip it."""
+        ground = self.surroundings.ground.of(self.character)
+        return ground.without(*self.surroundings.trips) if self.phase in CALM else ground
 
     @cached_property
     def pose(self) -> Pose:

@@ -28,7 +28,7 @@ _PLAY = np.radians(12)  # that the legs' joints get beyond this plan, for one th
 
 def on_its_way(shot: Shot, travels: Sequence[Travel | None]) -> Shot:
     """With each character that has a Travel going where that says, over a level floor."""
-    ground, cast = Ground(shot.colliders), list(shot.characters)
+    ground, cast = _noticed(shot), list(shot.characters)
     for index, (character, travel) in enumerate(zip(cast, travels, strict=True)):
         if travel:
             plan = recall(travelled, undirected(character), travel, ground.of(character), shot.fps)
@@ -38,9 +38,13 @@ def on_its_way(shot: Shot, travels: Sequence[Travel | None]) -> Shot:
 
 def on_its_ground(shot: Shot) -> Shot:
     """With each character that has Terrain on fitted to the ground."""
-    ground = Ground(shot.colliders)
+    ground = _noticed(shot)
     cast = (_fitted(character, ground.of(character), shot.fps) for character in shot.characters)
     return replace(shot, characters=tuple(cast))
+
+
+def _noticed(shot: Shot) -> Ground:
+    return Ground([collider for collider in shot.colliders if not collider.trips])
 
 
 def _playing(character: Character, plan: Character) -> Character:

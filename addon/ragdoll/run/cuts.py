@@ -20,6 +20,7 @@ from ..model.shot import DOWN, Character, Shot
 from ..model.take import Diverged, Performance, Run, Solver, Take
 from .cloth_start import dressed
 from .cycles import looped
+from .steering import steered
 
 _ASTRAY = 0.05  # sizes from its animation: blocked or fallen, it would be seen to snap back
 _SMALL = 0.85  # of the usual scale: under this, a shin's shape reaches into the floor
@@ -29,7 +30,7 @@ _TINIEST = 0.02  # of a shape's size, which solvers can still make a solid of
 def in_parts(shot: Shot, solver: Solver) -> Run:
     """Run `solver` from each cut to the next. Props cannot start afresh."""
     has_props = any(character.prop for character in shot.characters)
-    solver = partial(dressed, solver=solver)
+    solver = partial(steered, solver=partial(dressed, solver=solver))
     return looped(shot, solver if has_props else partial(_from_cut_to_cut, solver=solver))
 
 

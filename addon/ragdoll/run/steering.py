@@ -1,0 +1,111 @@
+"""Bends a simulation through the animator's poses.
+
+A first run shows how the body would have moved. The way to a pose is that motion, with the
+difference to the pose eased in. The next run repeats the first until then, and follows that way.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...progress import portion
+from ..fitting.stances import outline
+from ..geometry.ground import Ground
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.pose import Pose
+from ..maths.rotation import Array
+from ..model.joint_space import difference, to_joints, to_world
+from ..model.poses import KeyPose
+from ..model.shot import Bodies, Character, Shot
+from ..model.take import Event, Performance, Run, Solver
+from .frames import PAUSED
+
+_SAME = 1e-3  # sizes or radians: a pose that is this near needs no steering
+_DENT = 0.005  # sizes by which a pose may lie in the scenery
+
+
+def steered(shot: Shot, solver: Solver) -> Run:
+    """One more run for each pose, in order of time."""
+    cast = list(shot.characters)
+    due = sorted(
+        (key.frame + key.lead, index, number)
+        for index, character in enumerate(cast)
+        for number, key in enumerate(character.poses)
+        if key.frame + key.lead < shot.frame_count
+    )
+    if not due:
+        return (yield from solver(shot))
+    shares = np.linspace(0, 1, len(due) + 2).tolist()
+    take = yield from portion(solver(shot), 0, shares[1])
+    for done, (_, index, number) in enumerate(due, 1):
+        keys = list(cast[index].poses)
+        paused = next((event.frame for event in take[index].events if event.kind == PAUSED), None)
+        if paused is not None:
+            if paused <= keys[number].frame:
+                break
+            whole = solver(replace(shot, pauses_after=math.inf))
+            take = yield from portion(whole, shares[done], shares[done])
+        if way := _way(cast[index], keys[number], take[index]):
+            keys[number] = replace(keys[number], way=way)
+            cast[index] = replace(cast[index], poses=tuple(keys))
+            shot = replace(shot, characters=tuple(cast))
+            take = yield from portion(solver(shot), *shares[done : done + 2])
+    ground = Ground(shot.colliders)
+    return tuple(_completed(*each, ground) for each in zip(cast, take, strict=True))
+
+
+def _completed(character: Character, done: Performance, ground: Ground) -> Performance:
+    """With the rest of the way, where a joint's limit or its own body has stopped it.
+
+    What the scenery has stopped stays there.
+    """
+    bodies, count = character.bodies, len(done.motion)
+    for key in (key for key in character.poses if key.way):
+        at, joints = key.frame + key.lead, to_joints(bodies, done.motion)
+        blocked = _blocked(character, done.motion[at], key.pose, ground.of(character), at)
+        limbs = bodies.limbs()
+        stays = np.isin(limbs, limbs[blocked]) | (limbs[blocked] < 0).any()
+        wanted = joints[at].mix(to_joints(bodies, key.pose), 1.0 * ~stays)
+        frames = np.arange(max(key.frame + 1, 0), min(at + key.lead, count))
+        motion = done.motion.copy()
+        motion[frames] = _bent(bodies, joints[frames], joints[at], wanted, _shares(key, frames))
+        events = [Event(at, "pose_blocked", int(blocked.argmax()), key.name)] * bool(blocked.any())
+        done = replace(done, motion=motion, events=(*done.events, *events))
+    return done
+
+
+def _blocked(character: Character, pose: Pose, wanted: Pose, ground: Ground, frame: int) -> Array:
+    """(bodies,): which would go into the scenery from `pose` to `wanted`."""
+    blocked = np.zeros(len(pose), bool)
+    for body in range(len(pose)):
+        start, end = (outline(character, each, [body], frame) for each in (pose, wanted))
+        hits = ground.cast(start, end - start, frame)
+        blocked[body] = rot.dot(hits.point - end, hits.normal).max() > _DENT * character.size
+    return blocked
+
+
+def _way(character: Character, key: KeyPose, free: Performance) -> Pose | None:
+    """A limp body is let go in the pose. Any other is led back to what it would have done."""
+    bodies, at = character.bodies, key.frame + key.lead
+    frames = np.arange(key.frame, at + 1 + key.lead * bool(free.follow[at]))
+    joints = to_joints(bodies, free.motion[np.clip(frames, 0, len(free.motion) - 1)])
+    wanted, now = to_joints(bodies, key.pose), joints[key.lead]
+    moves = rot.length(difference(now, wanted))
+    if max(moves[0] / character.size, moves[1:].max()) < _SAME:
+        return None
+    way = _bent(bodies, joints, now, wanted, _shares(key, frames))
+    return Pose(way.position, rot.without_flips(way.rotation))
+
+
+def _shares(key: KeyPose, frames: Array) -> Array:
+    return np.asarray(ease(np.abs(frames - key.frame - key.lead), max(key.lead, 1), 0))
+
+
+def _bent(bodies: Bodies, joints: Pose, start: Pose, end: Pose, shares: Array) -> Pose:
+    """In the world: each row of `joints`, with its share of the change from `start` to `end`."""
+    changes, bent = difference(start, end) * shares[:, None, None], joints.copy()
+    bent.position[:, 0] += changes[:, 0]
+    bent.rotation[:] = rot.multiply(joints.rotation, rot.from_vector(changes[:, 1:]))
+    return to_world(bodies, bent)
