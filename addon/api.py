@@ -15,6 +15,7 @@ from .commands.carrying import carry
 from .commands.clear import clear
 from .commands.directing import PROFILES, add_hit, limb, mark, only_these, set_bones, use_profile
 from .commands.holding import add_hold
+from .commands.posing import add_pose, drag_pose
 from .commands.setup import setup
 from .commands.stunts import add_blast, physics_between
 from .errors import SinewError
@@ -44,6 +45,7 @@ __all__ = [
     "add_blast",
     "add_hit",
     "add_hold",
+    "add_pose",
     "add_target",
     "aircraft_in",
     "apply",
@@ -56,6 +58,7 @@ __all__ = [
     "copy_setup",
     "create_rigid_bodies",
     "delete_take",
+    "drag_pose",
     "export",
     "ghost_take",
     "keep_take",

@@ -13,7 +13,7 @@ from ..addon.workspace.picking import Spot
 from ..addon.workspace.typed import Context, Returned
 from .base import OnBones, Operator
 
-_NAVIGATING = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD")
+NAVIGATING = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD")
 _CLICK = 0.03  # sizes: a shorter drag gives no direction
 
 
@@ -70,7 +70,7 @@ class SINEW_OT_drag_hit(Operator):
         if not self._held:
             if event.type == "MOUSEMOVE" or (is_button and event.value == "PRESS"):
                 self._aim(context, event, is_button)
-            return {"PASS_THROUGH" if event.type.startswith(_NAVIGATING) else "RUNNING_MODAL"}
+            return {"PASS_THROUGH" if event.type.startswith(NAVIGATING) else "RUNNING_MODAL"}
         self._drag(context, event, *self._held)
         if not (is_button and event.value == "RELEASE"):
             return {"RUNNING_MODAL"}

@@ -21,16 +21,18 @@ def _chosen(context: Context) -> tuple[Object, Object] | None:
     return (holder, other) if holder and other else None
 
 
-class SINEW_OT_add_hold(Operator):
-    """From this frame, the selected bone holds the other selected object. Else the nearer hand"""
-
-    bl_idname, bl_label = "sinew.add_hold", "Add Hold"
-
+class _WithOther(Operator):
     @classmethod
     def obstacle(cls, context: Context) -> str:
         if context.mode.startswith("EDIT"):
             return say("Leave Edit Mode first")
         return "" if _chosen(context) else say("Select what is held, and the character")
+
+
+class SINEW_OT_add_hold(_WithOther):
+    """From this frame, the selected bone holds the other selected object. Else the nearer hand"""
+
+    bl_idname, bl_label = "sinew.add_hold", "Add Hold"
 
     def run(self, context: Context) -> None:
         chosen = _chosen(context)
@@ -38,6 +40,17 @@ class SINEW_OT_add_hold(Operator):
         (holder, other), frame = chosen, context.scene.frame_current
         bone, other_bone = map(selection.posed_bone, chosen)
         cues.remember(api.add_hold(holder, bone, other, frame, other_bone=other_bone))
+
+
+class SINEW_OT_carry(_WithOther):
+    """From this frame, the character carries the other selected object in both hands"""
+
+    bl_idname, bl_label = "sinew.carry", "Carry"
+
+    def run(self, context: Context) -> None:
+        chosen = _chosen(context)
+        assert chosen
+        cues.remember(api.carry(*chosen, context.scene.frame_current))
 
 
 class SINEW_OT_remove_hold(Operator):
@@ -58,4 +71,4 @@ class SINEW_OT_remove_hold(Operator):
             selection.activate(context, holder)
 
 
-CLASSES = (SINEW_OT_add_hold, SINEW_OT_remove_hold)
+CLASSES = (SINEW_OT_add_hold, SINEW_OT_carry, SINEW_OT_remove_hold)

@@ -16,6 +16,7 @@ _ICONS: dict[str, Icon] = {
     "HOLD": "LINKED",
     "BLAST": "SPHERE",
     "ACT": "USER",
+    "POSE": "ARMATURE_DATA",
 }
 
 
@@ -32,6 +33,7 @@ class SINEW_UL_cues(bpy.types.UIList):
     ) -> None:
         kind, own = cues.kind_of(cue), settings.of(cue)
         bone = {"HIT": own.hit.bone, "HOLD": own.hold.bone}.get(kind, "").rpartition(":")[2]
+        bone = "" if own.hold.carries else bone
         split = layout.split(factor=0.18)
         split.label(text=str(cues.frame_of(cue)), translate=False)
         row = split.row(align=True)
@@ -63,9 +65,9 @@ class SINEW_PT_shot(Sidebar):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for name in ("drag_hit", "add_hit", "add_hold", "add_blast"):
+        for name in ("drag_hit", "add_hit", "add_hold", "carry", "add_blast", "add_pose"):
             grid.operator(f"sinew.{name}")
-        grid.operator_menu_enum("sinew.add_act", "kind")
+        layout.operator_menu_enum("sinew.add_act", "kind")
         if count := len(cues.in_order(context.scene)):
             scene, own = context.scene, state.current()
             layout.template_list(
@@ -73,6 +75,7 @@ class SINEW_PT_shot(Sidebar):
             )
         if cue := cues.current(context):
             draw = {"HIT": _draw_hit, "HOLD": _draw_hold, "BLAST": _draw_blast, "ACT": _draw_act}
+            draw["POSE"] = _draw_pose
             draw[cues.kind_of(cue)](layout.column(), cue)
 
 
@@ -84,14 +87,15 @@ def _draw_hit(layout: UILayout, arrow: Object) -> None:
 
 def _draw_hold(layout: UILayout, empty: Object) -> None:
     hold = settings.of(empty).hold
-    if hold.character:
+    is_load = hold.target.object and settings.of(hold.target.object).is_prop and not hold.length
+    if hold.character and not (is_load and hold.carries):
         layout.prop_search(hold, "bone", hold.character.pose, "bones")
     layout.prop(hold.target, "object")
     if hold.target.object and hold.target.object.pose:
         layout.prop_search(hold.target, "bone", hold.target.object.pose, "bones")
     fields(layout, hold, "first", "lets_go", *(["last"] if hold.lets_go else []))
     fields(layout, hold, "length", "breaks_at")
-    switches(layout, hold, "drops")
+    switches(layout, hold, "drops", *(["carries"] if is_load else []))
 
 
 def _draw_blast(layout: UILayout, empty: Object) -> None:
@@ -109,6 +113,11 @@ def _draw_act(layout: UILayout, empty: Object) -> None:
         layout.prop_search(act, "bone", act.character.pose, "bones")
     fields(layout, act, "first", "ends", *(["last"] if act.ends else []))
     fields(layout, act, "amount")
+
+
+def _draw_pose(layout: UILayout, figure: Object) -> None:
+    fields(layout, settings.of(figure).pose, "frame", "lead_in")
+    layout.operator("sinew.drag_pose", icon="VIEW_PAN")
 
 
 class SINEW_PT_timing(Sidebar):

@@ -43,6 +43,8 @@ class SINEW_PT_world(Sidebar):
             layout.prop(own, "friction")
             if own.is_prop:
                 mass_field(layout, context, obj)
+            else:
+                switches(layout, own, "trips")
         if own.is_prop:
             switches(layout, own, "keeps_animation")
         if own.is_prop and own.keeps_animation:

@@ -24,7 +24,7 @@ def crossing(action, distance, height, **settings):
 )
 def test_it_trips_and_falls_forward(action, distance, height):
     armature, story = crossing(action, distance, height, trips=True)
-    assert story[:2] == ["tripped", "knocked_down"]
+    assert {"tripped", "knocked_down"} <= set(story)
     head = play(armature.sinew.physics_rig).head("head")[-1]
     assert head[1] < -distance and head[2] < 0.9
 

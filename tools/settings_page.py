@@ -26,6 +26,7 @@ SECTIONS = {
     "What is held": "object.sinew.hold.target",
     "Blasts": "object.sinew.blast",
     "Acts": "object.sinew.act",
+    "Poses": "object.sinew.pose",
     "Collider collections": "collection.sinew",
     "The bake": "scene.sinew",
     "Variations": "scene.sinew.variations",

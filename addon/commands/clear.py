@@ -11,6 +11,7 @@ from ..native import remove_rigid_bodies
 from ..ragdoll.maths import memory
 from ..scene import cast, recipe
 from ..scene.curves import channels, channels_of, curves_of, play_a_copy, remove_action
+from ..scene.figures.making import remove_figure
 from ..scene.typed import action_of, drivers_of
 from ..scene.write.result import remove_result
 from ..settings.paths import SETTING
@@ -39,6 +40,8 @@ def clear(armature: Object) -> None:
         remove_cue(empty, "hit")
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hold.character == source]:
         remove_hold(empty)
+    for figure in [obj for obj in bpy.data.objects if settings.of(obj).pose.character == source]:
+        remove_figure(figure)
     _adopt_applied(source)
     _remove_keys(source)
     for owner in (source, *(source.pose.bones if source.pose else ())):

@@ -62,6 +62,7 @@ def seed_of(scene: Scene, armature: Object) -> int:
     Blender lists a scene's objects as they were added, whatever their names.
     """
     armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and not is_copy(obj)]
+    armatures = [obj for obj in armatures if not is_figure(obj)]
     place = armatures.index(armature) if armature in armatures else 0
     return int(settings.of(armature).seed % 2**32 + (place << 32))
 
@@ -111,6 +112,17 @@ def is_act(obj: Object) -> bool:
 
 def acts(scene: Scene) -> list[Object]:
     found = list(filter(is_act, originals(scene)))
+    included = included_objects(scene) if found else set()
+    return [obj for obj in found if obj in included]
+
+
+def is_figure(obj: Object) -> bool:
+    """Whether it is the armature of a pose."""
+    return bool(obj.type == "ARMATURE" and settings.of(obj).pose.character)
+
+
+def figures(scene: Scene) -> list[Object]:
+    found = list(filter(is_figure, originals(scene)))
     included = included_objects(scene) if found else set()
     return [obj for obj in found if obj in included]
 
@@ -207,5 +219,5 @@ def _has_own_role(obj: Object) -> bool:
     own = settings.of(obj)
     is_cast = own.is_character or own.is_prop or _is_collider(obj) or own.hit.character
     is_cast = is_cast or is_hold(obj) or is_act(obj)
-    is_cast = is_cast or own.blast.is_blast
+    is_cast = is_cast or own.blast.is_blast or is_figure(obj)
     return bool(is_cast or obj.type == "CAMERA" or (obj.field and obj.field.type != "NONE"))

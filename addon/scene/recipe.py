@@ -16,9 +16,10 @@ from ..settings.links import reference, set_blocks
 from ..settings.paths import BOOKKEEPING, SETTING
 from . import cast
 from .curves import channels_of, curves_of, play_a_copy, writable_channels
+from .figures.making import dress, new_figure
 from .read.blasts import blasts_in
 from .timing import frame_range, frame_rate, key_times
-from .typed import Struct, action_of, animation_of, present
+from .typed import Struct, action_of, animation_of, bones_of, present
 
 Json = Any
 Recipe = dict[str, Json]
@@ -32,6 +33,10 @@ _PLACE = (
     *("delta_rotation_euler", "delta_rotation_quaternion", "empty_display_type"),
     *("empty_display_size", "matrix_parent_inverse"),
 )
+_POSE = (
+    *("rotation_mode", "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),
+    *("scale", "lock_location", "lock_scale"),
+)
 _KEY = (
     *("handle_left_type", "handle_right_type", "interpolation", "easing"),
     *("co", "handle_left", "handle_right"),
@@ -44,8 +49,14 @@ def present_blocks() -> dict[str, ID]:
 
 
 def cues(scene: Scene) -> list[Object]:
-    """The empties that direct the shot."""
-    return [*cast.hits(scene), *blasts_in(scene), *cast.holds(scene)]
+    """The empties and figures that direct the shot."""
+    return [
+        *cast.hits(scene),
+        *blasts_in(scene),
+        *cast.holds(scene),
+        *cast.acts(scene),
+        *cast.figures(scene),
+    ]
 
 
 def capture(scene: Scene) -> Recipe:
@@ -64,6 +75,9 @@ def _capture(scene: Scene, blocks: list[ID]) -> Recipe:
             "place": _read(obj, blocks, _PLACE) if obj in empties else {},
             "keys": _read_keys(obj),
         }
+        if cast.is_figure(obj):
+            pose = {bone.name: _read(bone, blocks, _POSE) for bone in bones_of(obj)}
+            objects[reference(obj)]["pose"] = pose
     frames = frame_range(scene)
     return {
         "frames": [frames[0], frames[-1]],
@@ -109,8 +123,8 @@ def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:
     """
     known, included = dict(blocks), cast.included_objects(scene)
     for name, stored in recipe["objects"].items():
-        if stored["place"] and name not in known:
-            known[name] = bpy.data.objects.new(name.partition(":")[2], None)
+        if stored["place"] and name not in known and (cue := _remade(name, stored, known)):
+            known[name] = cue
     objects = {
         obj: stored
         for name, stored in recipe["objects"].items()
@@ -127,9 +141,24 @@ def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:
         for bone in obj.pose.bones if obj.pose else ():
             _write(settings.of(bone), stored["bones"].get(bone.name, {"is_body": False}), known)
         _write_keys(obj, stored["keys"])
+        if "pose" in stored:
+            cast.shown_layer(scene).update()  # which gives a new figure its bones
+            for bone in bones_of(obj):
+                _write(bone, stored["pose"].get(bone.name, {}), known)
+            dress(obj, obj.users_collection[0])
     _write(settings.of(scene), recipe["scene"]["settings"], known)
     _write_keys(scene, recipe["scene"]["keys"])
     return known
+
+
+def _remade(name: str, stored: Values, blocks: Blocks) -> Object | None:
+    """A figure needs the physics rig of its character."""
+    name = name.partition(":")[2]
+    if "pose" not in stored:
+        return bpy.data.objects.new(name, None)
+    character = blocks.get(stored["settings"]["pose"]["character"]["block"])
+    rig = cast.physics_rig(character) if isinstance(character, Object) else None
+    return new_figure(rig, name) if rig else None
 
 
 def _put_aside(scene: Scene, cue: Object) -> None:
@@ -150,6 +179,8 @@ def _move(obj: Object, home: Collection, scene: Scene) -> None:
         home.objects.link(obj)
     for collection in holders - {home}:
         collection.objects.unlink(obj)
+    for skin in cast.copies(obj) if cast.is_figure(obj) else ():
+        _move(skin, home, scene)
 
 
 def _read(struct: Struct, blocks: list[ID], names: tuple[str, ...] = ()) -> Values:

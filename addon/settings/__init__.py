@@ -15,6 +15,7 @@ from .blast import BlastSettings
 from .bone import BoneSettings
 from .fields import pointer
 from .object import CollectionSettings, HitSettings, ObjectSettings
+from .pose import PoseSettings
 from .reflexes import GetUpAction
 from .scene import SceneSettings
 
@@ -31,6 +32,7 @@ _CLASSES = (
     GetUpAction,
     HitSettings,
     BlastSettings,
+    PoseSettings,
     ActSettings,
     *_OWNERS.values(),
 )

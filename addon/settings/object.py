@@ -10,6 +10,7 @@ from .aircraft import AircraftSettings
 from .blast import BlastSettings
 from .fields import choice, factor, integer, number, pointer, seconds, switch, text, vector
 from .hold import HoldSettings
+from .pose import PoseSettings
 from .realism import RealismSettings
 from .reflexes import ReflexSettings
 from .renames import bone_chosen
@@ -151,6 +152,7 @@ class ObjectSettings(RealismSettings, ReflexSettings, TravelSettings, bpy.types.
     blast: pointer(BlastSettings, "Blast", "An explosion")
     hold: pointer(HoldSettings, "Hold", "What a bone of a character holds")
     act: pointer(ActSettings, "Act", "What a character is told to do")
+    pose: pointer(PoseSettings, "Pose", "A pose that a character passes through")
     aircraft: pointer(AircraftSettings, "Aircraft", "Aim assist settings")
 
     physics_rig: pointer(bpy.types.Object, "Physics Rig", "The copy that plays the baked result")

@@ -1,4 +1,4 @@
-"""What happens in the shot: hits, holds, blasts and acts, as one list in order of time."""
+"""What happens in the shot: hits, holds, blasts, acts and poses, in order of time."""
 
 from bpy.types import Object, Scene
 
@@ -12,6 +12,8 @@ _chosen = 0  # the `session_uid` of the cue that was last clicked or added
 
 def kind_of(cue: Object) -> str:
     own = settings.of(cue)
+    if cast.is_figure(cue):
+        return "POSE"
     if cast.is_act(cue):
         return "ACT"
     return "HIT" if own.hit.character else "HOLD" if cast.is_hold(cue) else "BLAST"
@@ -20,6 +22,7 @@ def kind_of(cue: Object) -> str:
 def frame_of(cue: Object) -> int:
     own = settings.of(cue)
     frames = {"HIT": own.hit.frame, "HOLD": own.hold.first, "BLAST": own.blast.frame}
+    frames["POSE"] = own.pose.frame
     return int(frames.get(kind_of(cue), own.act.first))
 
 

@@ -24,6 +24,8 @@ def subject(context: Context) -> Object | None:
 def armature(context: Context) -> Object | None:
     """The active armature, or the one that moves the active mesh or is struck by the active hit."""
     obj = subject(context)
+    if obj and cast.is_figure(obj):
+        obj = settings.of(obj).pose.character
     if obj is None or obj.type == "ARMATURE":
         return obj
     own = settings.of(obj)

@@ -25,6 +25,7 @@ from .led import Led
 from .let_through import LetThrough
 from .pins import Pins
 from .plant_feet import PlantFeet
+from .poses import Poses
 from .rejoin import Rejoin
 from .settle import Settle
 from .soft_limits import SoftLimits
@@ -55,6 +56,7 @@ BEHAVIOURS: list[Kind] = [
     LetThrough,
     Pins,
     PlantFeet,
+    Poses,
     Rejoin,
     Settle,
     SoftLimits,

@@ -16,6 +16,8 @@ WARNINGS = {
     " End it earlier, or give it a rope",
     "pin_out_of_reach": "{who} is {mm} from the place that it should hold on to at frame {frame},"
     " so it stays free. Bring them closer, or pin it on another frame",
+    "pose_blocked": "The pose {other} puts {who} into the scenery at frame {frame}, so that part"
+    " stops short. Move it out",
 }
 _ENDS = {"let_go", "broke", "dropped", *WARNINGS}
 

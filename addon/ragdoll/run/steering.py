@@ -59,20 +59,20 @@ def steered(shot: Shot, solver: Solver) -> Run:
 def _completed(character: Character, done: Performance, ground: Ground) -> Performance:
     """With the rest of the way, where a joint's limit or its own body has stopped it.
 
-    What the scenery has stopped stays there.
+    If the scenery has, it stays as it is.
     """
     bodies, count = character.bodies, len(done.motion)
     for key in (key for key in character.poses if key.way):
         at, joints = key.frame + key.lead, to_joints(bodies, done.motion)
         blocked = _blocked(character, done.motion[at], key.pose, ground.of(character), at)
-        limbs = bodies.limbs()
-        stays = np.isin(limbs, limbs[blocked]) | (limbs[blocked] < 0).any()
-        wanted = joints[at].mix(to_joints(bodies, key.pose), 1.0 * ~stays)
+        if blocked.any():
+            event = Event(at, "pose_blocked", int(blocked.argmax()), key.name)
+            done = replace(done, events=(*done.events, event))
+            continue
         frames = np.arange(max(key.frame + 1, 0), min(at + key.lead, count))
-        motion = done.motion.copy()
+        motion, wanted = done.motion.copy(), to_joints(bodies, key.pose)
         motion[frames] = _bent(bodies, joints[frames], joints[at], wanted, _shares(key, frames))
-        events = [Event(at, "pose_blocked", int(blocked.argmax()), key.name)] * bool(blocked.any())
-        done = replace(done, motion=motion, events=(*done.events, *events))
+        done = replace(done, motion=motion)
     return done
 
 

@@ -26,6 +26,7 @@ from .. import cast
 from ..clips import clip_span, freezes_at, may_travel
 from ..curves import curves_of
 from ..evaluate.private_scene import read_box
+from ..figures import poses
 from ..read import acts
 from ..read.blasts import blasts_in
 from ..read.bodies import preview_skeleton
@@ -76,6 +77,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
         *_of_hits(scene),
         *_of_holds(scene),
         *_of_acts(scene),
+        *_of_poses(scene),
         *_of_colliders(scene),
     ]
     problems += [*_beyond_solver(scene), *_of_results(scene), *_of_carriers(scene)]
@@ -180,6 +182,15 @@ def _of_acts(scene: Scene) -> Iterator[Problem]:
         elif act.first >= frames.stop - 1 or (act.ends and act.last <= frames.start):
             text = f'The act "{empty.name}" lies outside the baked frames'
             yield Problem(text, empty, frame=act.first)
+
+
+def _of_poses(scene: Scene) -> Iterator[Problem]:
+    for figure in cast.figures(scene):
+        frame = settings.of(figure).pose.frame
+        if fault := poses.fault_of(figure):
+            yield Problem(fault, figure)
+        elif frame not in frame_range(scene, allow_empty=True)[1:]:
+            yield Problem(f'The pose "{figure.name}" lies outside the baked frames', figure)
 
 
 def _of_colliders(scene: Scene) -> Iterator[Problem]:

@@ -22,6 +22,7 @@ from ...ragdoll.run.schedule import needed_rate
 from .. import cast
 from ..check.limits import require_within_limits
 from ..evaluate.recording import Owner, Recording
+from ..figures.poses import with_poses
 from ..realism import may_have_realism, with_key_poses, with_realism
 from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
@@ -98,6 +99,7 @@ def read_shot(
         character = with_ignored(scene, source, character)
         if source in armatures:
             character = with_actions(scene, source, ragdoll, character, scale)
+            character = with_poses(scene, source, ragdoll, character, recording, scale, fps)
             character = replace(character, seed=cast.seed_of(scene, source))
         ragdolls.append(ragdoll)
         characters.append(replace(character, blasts=read_blasts(blasts, recording, scale)))
@@ -166,7 +168,7 @@ def carried(
         ragdolls[row], moved = yield from _read_source(
             source, skeleton, recording, reading.hits, scale, reading.shot.fps
         )
-        kept = ("acts", "blasts", "holds", "anchors", "wears", "ignored", "seed")
+        kept = ("acts", "blasts", "holds", "poses", "anchors", "wears", "ignored", "seed")
         moved = replace(moved, **{name: getattr(characters[row], name) for name in kept})
         characters[row] = playing(moved, characters[row].idle, characters[row].get_ups)
     shot = replace(reading.shot, characters=tuple(characters))
