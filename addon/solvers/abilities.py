@@ -21,7 +21,11 @@ def _deforming(shot: Shot) -> list[str]:
 
 
 def _bouncing(shot: Shot) -> list[str]:
-    return [part.name for part in shot.characters if part.prop and part.prop.bounce]
+    return [
+        each.name
+        for each in shot.characters
+        if (each.prop.bounce if each.prop else each.directions.bounciness.any())
+    ]
 
 
 FEATURES = {
@@ -46,7 +50,7 @@ FEATURES = {
     ),
     "PROPS": Feature("Props, and several characters"),
     "BOUNCE": Feature(
-        "Props with Bounciness",
+        "Bounciness",
         {"BLENDER": "Blender's rigid bodies lose a bounce when they are stepped this finely"},
         _bouncing,
     ),

@@ -19,7 +19,7 @@ from .behaviour import Kind, Stage
 from .body import Body
 from .intent import Intent
 from .motors import Motors, briskness
-from .phase import CALM
+from .phase import CALM, LIMP
 from .requests import Play, Requests
 from .resolver import pins, pose_limbs, resolve
 from .senses import Memory, Senses, Surroundings
@@ -178,8 +178,14 @@ class Controller:
             tuple(intent.links),
             tuple(intent.passes),
             intent.support,
-            prop.bounce if (prop := self.character.prop) else 0.0,
+            self._bounce(senses.frame, intent),
         )
+
+    def _bounce(self, frame: int, intent: Intent) -> float:
+        """A character bounces only as it falls, so that its feet stand firm."""
+        if prop := self.character.prop:
+            return prop.bounce
+        return float(self.character.directions.bounciness[frame]) * (intent.phase in LIMP)
 
     def _sliding(self, intent: Intent) -> Array:
         sliding, support = np.zeros(len(self.character.bodies), bool), intent.support

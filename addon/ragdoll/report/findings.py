@@ -8,6 +8,7 @@ import numpy as np
 from ..behaviours import unfit_reflexes
 from ..model.pops import joint_pops, leaps
 from ..model.shot import Mode
+from .hanging import hanging
 from .holding import WARNINGS
 from .outcome import CharacterResult
 from .realism import weight_notes, weight_warnings
@@ -68,6 +69,7 @@ def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
         *_intrusions(outcome),
         *_pops(outcome),
         *_flings(outcome),
+        *hanging(outcome),
         *weight_warnings(outcome),
     )
     for event in outcome.performance.events:

@@ -1,0 +1,113 @@
+"""A disturbed body stands on what it touches."""
+
+import numpy as np
+import pytest
+import shots
+from shots import baked, key, play
+from test_reflexes import living, skid
+
+import sinew
+from sinew.addon.ragdoll.legs.pressing import share_out, total
+from sinew.addon.scene.curves import curves_of
+
+UP = np.array([0.0, 0.0, 1.0])
+FORWARD = (0, -1, 0)
+
+
+def pressed(points, wanted, grip=0.5):
+    arms, count = np.array(points, float), len(points)
+    forces = share_out(np.array(wanted, float), arms, np.tile(UP, (count, 1)), np.full(count, grip), 1)
+    return forces, total(forces, arms)
+
+
+def test_two_feet_share_the_weight_as_a_lever_does():
+    forces, _ = pressed([(-0.1, 0, -1), (0.3, 0, -1)], (0, 0, 800, 0, 0, 0))
+    assert forces[:, 2] == pytest.approx([600, 200], abs=5)
+
+
+def test_a_body_beyond_its_foot_is_pushed_away_as_a_pendulum_is():
+    _, wrench = pressed([(-0.2, 0, -1)], (0, 0, 800, 0, 0, 0))
+    assert wrench[0] / wrench[2] == pytest.approx(0.2, abs=0.002)
+
+
+def test_the_ground_never_pulls_and_grips_only_by_its_friction():
+    soles = [(x, y, -1) for x in (-0.5, 0.5) for y in (-0.5, 0.5)]
+    assert pressed(soles, (0, 0, -800, 0, 0, 0))[1] == pytest.approx(0)
+    _, wrench = pressed(soles, (400, 0, 800, 0, 0, 0), grip=0.1)
+    assert wrench[0] / wrench[2] == pytest.approx(0.1, abs=0.002)
+
+
+def shoved(armature, speeds, way=FORWARD):
+    """Yields the kinds of moment, and the motion, after a hit at each speed."""
+    hit = sinew.add_hit(armature, "chest", 3, way).sinew.hit
+    for hit.speed in speeds:
+        kinds = [moment.kind for moment in sinew.bake().story]
+        yield kinds, play(armature.sinew.physics_rig, skin=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", [FORWARD, (0, 1, 0), (1, 0, 0)])
+def test_outcomes_grow_with_the_push(scene, way):
+    armature = living(70, knock_down=True)
+    kinds, results = zip(*shoved(armature, (1, 5, 8, 22), way), strict=True)
+    assert ["knocked_down" in each for each in kinds] == [False, False, False, True]
+    assert ["stepped" in each for each in kinds[:3]] == [False, True, True]
+    given = [(result.head("hips") @ way).max() for result in results[:3]]
+    assert given == sorted(given)
+
+
+@pytest.mark.slow
+def test_the_clumsy_fall_where_the_sure_footed_do_not(scene):
+    armature = living(70, knock_down=True)
+    sinew.add_hit(armature, "chest", 3, FORWARD, 10)
+    heights = [baked(armature).head("hips")[-1, 2] for armature.sinew.clumsiness in (0, 1)]
+    assert heights[0] > 0.8 and heights[1] < 0.5
+
+
+def test_without_knock_down_it_stays_up_and_the_help_shows(scene):
+    armature = living(70, knock_down=False)
+    helps = []
+    for kinds, result in shoved(armature, (4, 18)):
+        assert "knocked_down" not in kinds and result.head("hips")[:, 2].min() > 0.55
+        (curve,) = (c for c in curves_of(armature.sinew.physics_rig) if "help" in c.data_path.lower())
+        helps.append(max(point.co.y for point in curve.keyframe_points))
+    assert helps[1] > 1.5 * helps[0] > 0
+
+
+@pytest.mark.slow
+def test_it_walks_back_to_its_mark(scene):
+    armature = living(150, return_to_mark=True)
+    ((_, result),) = shoved(armature, [6])
+    apart = result.apart(play(armature))
+    assert apart.max() > 0.4 and apart[-1] < 0.01
+    assert skid(result.skin) < 0.12
+
+
+@pytest.mark.slow
+def test_a_pushed_runner_runs_on(scene):
+    armature = living(60, "run", knock_down=True)
+    ((kinds, result),) = shoved(armature, [5], (1, 0, 0))
+    hips = result.head("hips")
+    assert "knocked_down" not in kinds and hips[-1, 0] > 0.1
+    assert (hips[-23, 1] - hips[-1, 1]) * 30 / 22 == pytest.approx(3, abs=0.3)
+
+
+def test_bounciness_throws_a_fallen_body_back_up(scene):
+    armature = shots.person(45, at=(0, 0, 2))
+    armature.rotation_euler.x = np.pi / 2
+    shots.floor()
+    shots.go_limp(armature, 1)
+    rebounds = []
+    for armature.sinew.bounciness in (0, 0.8):
+        heights = baked(armature).heads[..., 2].mean(1)
+        rebounds.append((heights - np.minimum.accumulate(heights)).max())
+    assert rebounds[0] < 0.05 and 0.4 < rebounds[1] < 0.8**2 * 2
+
+
+def test_the_report_names_the_frames_on_which_it_hangs(scene):
+    """Its strength comes back in mid-air, with no reflex that could land it."""
+    armature = shots.person(40, at=(0, 0, 3))
+    shots.floor()
+    key(armature, "sinew.strength", {1: 1, 2: 0, 10: 1}, "CONSTANT")
+    warning = next(each for each in sinew.bake().warnings if "hangs in the air" in each.text)
+    assert 10 <= warning.frame < 20 and warning.value > 0.5
