@@ -16,7 +16,9 @@ FORWARD = (0, -1, 0)
 
 def pressed(points, wanted, grip=0.5):
     arms, count = np.array(points, float), len(points)
-    forces = share_out(np.array(wanted, float), arms, np.tile(UP, (count, 1)), np.full(count, grip), 1)
+    forces = share_out(
+        np.array(wanted, float), arms, np.tile(UP, (count, 1)), np.full(count, grip), 1
+    )
     return forces, total(forces, arms)
 
 
@@ -69,7 +71,9 @@ def test_without_knock_down_it_stays_up_and_the_help_shows(scene):
     helps = []
     for kinds, result in shoved(armature, (4, 18)):
         assert "knocked_down" not in kinds and result.head("hips")[:, 2].min() > 0.55
-        (curve,) = (c for c in curves_of(armature.sinew.physics_rig) if "help" in c.data_path.lower())
+        (curve,) = (
+            c for c in curves_of(armature.sinew.physics_rig) if "help" in c.data_path.lower()
+        )
         helps.append(max(point.co.y for point in curve.keyframe_points))
     assert helps[1] > 1.5 * helps[0] > 0
 

@@ -28,7 +28,7 @@ from ..planning.courses import fit_of, level_course
 
 # Speeds are in `Build.brisk`.
 _REACTION = (0.0, 0.25)  # seconds until the sure-footed, and the clumsy, step after a light push
-_DOZING, _WAKING = 0.3, (0.05, 0.3)  # its share of braking at first; seconds in which that grows
+_DOZING, _WAKING = 0.5, (0.05, 0.3)  # its share of braking at first; seconds in which that grows
 _FEELING = 0.25  # seconds in which it leans against a steady force
 _PUSH_TIME = 0.4  # seconds after which a push is nine tenths forgotten
 _SPIN = 0.5  # the share of its trunk's spin that ends up as speed

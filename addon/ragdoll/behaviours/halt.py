@@ -33,6 +33,7 @@ _BRAKING, _LAST_STEP = 0.3, 0.5  # gravities; and the seconds of its speed that 
 _STEADY = 0.15, 0.9  # that speed, and the share of its height, at which it goes on after a stagger
 _FOOTFALL = 0.15  # seconds before a foot lands, within which it may stop
 _GENTLY = 0.45  # the share of a stagger's braking with which it then stops
+_BACKING = 1.0  # seconds for which it steps back from a bump
 _LEAST_WAIT, _CHANGE = 0.6, 0.45  # seconds; and those in which the pose goes over
 _SEARCH = 0.55  # seconds of the clip, to each side, in which it looks for a step to set off with
 
@@ -100,9 +101,9 @@ class Halt(Reflex[bool]):
         if intent.phase in LIMP:  # it is to get up into its own clip
             ask.play = Play(wait.paused)
         elif intent.phase in BALANCING and state is not None:
-            if state:
+            if state and senses.frame < wait.since + _BACKING * self.fps:
                 ask.destination = Destination(self.character.centre(intent.course.pose))
-            else:
+            elif not state:
                 ask.stride = _GENTLY
             return state
         elif self._is_steady(wait, senses, intent) and self._may_go_on(wait, senses):

@@ -22,14 +22,16 @@ from .senses import Senses
 
 # Lengths are in heights of its centre. Pairs and triples go from sure-footed to clumsy.
 _MARGIN = 0.04  # by which its soles count as larger; and at most, when it goes fast
-_MOST_MARGIN, _FAST = (0.26, 0.13, 0.04), (0.4, 0.85)  # that is in `Build.brisk`
+_MOST_MARGIN, _FAST = (0.26, 0.13, 0.04), (0.4, 0.85)  # that is in sqrt(gravity `Build.unit`)
+_SPARE = 0.015  # more to press on than its steps count on, or it could hang at their edge
 _RIGHTING = (0.2, 0.12, 0.05)  # the root's most torque, as the arm of its weight
 _SPARED = 3.0  # times as much of it, where it may not fall
 _NEAR = 0.018  # `Build.unit`: a sole that is this near to the ground bears
 _OFF_COURSE = (0.35, 0.15)  # legs over the ground, beyond the clip's own: where it is, and is not
 _LEAST_GRIP, _TRUST = 0.35, 0.9  # the friction that it counts on: at least, and of the real one
 _BRAKING, _HARDEST = 2.2, 0.8  # its level rate in omegas; and its most acceleration, in gravities
-_SPRING, _RISE = 2.5, 0.2  # its upright rate for each beat; and its most speed, in `Build.brisk`
+_LETTING_GO = 0.08  # gravities with which it brakes during the first step that catches it
+_SPRING, _RISE = 2.5, 0.28  # its upright rate for each beat; and its most speed, in `Build.brisk`
 _GIVE = 0.3  # legs in which it means to stop, coming down
 _PRESS, _LANDING = 2.0, 5.0  # weights that its legs can give: standing, and coming down fast
 _TURN, _MOST_TORQUE = 1.8, 0.25  # its rate of righting for each beat; and the arm of that at most
@@ -45,7 +47,10 @@ class Help:
     def given(cls, build: Build, speed: float, clumsiness: float, may_fall: bool) -> "Help":
         """It grows with the `speed` that it has to lose, and with how short its legs are."""
         stubby = max(0.7 * build.tall - build.leg, 0) + build.tall * 0.4 * (len(build.legs) > 2)
-        least, fast = _MARGIN * build.tall + stubby / 8, ease(speed / build.brisk, *_FAST)
+        least, fast = (
+            _MARGIN * build.tall + stubby / 8,
+            ease(speed / (EARTH_GRAVITY * build.unit) ** 0.5, *_FAST),
+        )
         most = float(np.interp(clumsiness, CLUMSINESS, _MOST_MARGIN)) * (build.tall + 2 * stubby)
         margin = least + max(most - least, 0) * fast
         arm = float(np.interp(clumsiness, CLUMSINESS, _RIGHTING)) * (build.tall + 2 * stubby)
@@ -131,6 +136,8 @@ def _wanted(stepper: Stepper, legs: Array, aim: Aim, mass: float, gravity: Array
         level,
         EARTH_GRAVITY * (min(real.frictions.min(), 1) * 0.6 if guide.is_running else _HARDEST),
     )
+    if any(foot.step and foot.step.is_first for foot in stepper.stance.feet):
+        level = rot.at_most(level, _LETTING_GO * EARTH_GRAVITY)
     rate, sinking = _SPRING / build.beat, (real.ride + guide.velocity - real.velocity)[2]
     climb = min(rate / 2 * (aim.height - real.centre[2]), _RISE * build.brisk)
     room = max(real.centre[2] - aim.height + _GIVE * build.leg, _GIVE * build.leg / 4)
@@ -174,6 +181,7 @@ def _touches(
 ) -> list[Array]:
     """For each point: its body, where it presses, where it counts as being, its normal and grip."""
     build, real, found = stepper.build, stepper.real, []
+    margin = given.margin + _SPARE * build.tall
     lift = max(wanted[2], 0.1 * build.character.weight)
     for leg in legs.tolist():
         soles, pads = real.soles[leg], real.ankles[leg].apply(build.pads[leg])
@@ -188,7 +196,7 @@ def _touches(
             if stepper.guide.is_standing and len(legs) < len(build.legs)
             else points
         )
-        points[0] = (needed - beyond(needed, hull, given.margin)) * LEVEL + UP * middle
+        points[0] = (needed - beyond(needed, hull, margin)) * LEVEL + UP * middle
         places = pads[rot.length(points[:, None] - stepper.excuses[leg] - pads).argmin(1)]
         grip = min(_TRUST * real.frictions[leg], 0.8)
         grip = grip if aim.rescue else max(grip, _LEAST_GRIP)

@@ -26,7 +26,9 @@ class Build:
         self.unit = max(self.leg, _STUBBY * character.size * (len(legs) == 2))
         self.tall = float(character.centre(self.anatomy.rest)[2])  # the height of its centre
         self.omega = (EARTH_GRAVITY / self.tall) ** 0.5  # the rate at which it topples
-        self.beat = (self.unit / EARTH_GRAVITY) ** 0.5  # seconds: about a quick step
+        self.beat = (
+            (0.4 * self.unit + 0.6 * self.leg) / EARTH_GRAVITY
+        ) ** 0.5  # seconds: about a quick step
         self.brisk = (EARTH_GRAVITY * self.leg) ** 0.5  # metres a second: where a walk is a run
         indices = np.arange(len(legs))
         groups = (indices // 2 + indices) % 2

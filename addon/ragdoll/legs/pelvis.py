@@ -38,7 +38,9 @@ def moved(
     """The stance on the next frame, with those `feet`."""
     stance = stepper.stance
     level, sink = (stance.level, 0.0) if is_aloft else _height(stepper, feet, tracks, strength)
-    lowered = 0.0 if is_aloft else stepper.guide.centre[2] + level - stepper.real.centre[2]
+    lowered = stepper.guide.centre[2] + level - stepper.real.centre[2]
+    if is_aloft:  # it leans over its knees, ready to land
+        lowered = _DEEPEST * stepper.build.leg * (not stepper.guide.is_running)
     lean, heading = _lean(stepper, lowered), _heading(stepper)
     return replace(stance, feet=feet, level=level, sink=sink, lean=lean, heading=heading)
 

@@ -17,7 +17,7 @@ from .guide import Guide
 from .stance import Destination, Footing, Stance, Step
 
 # Lengths are in legs, and times in `Build.beat`.
-_REACH, _STRIDE = 0.43, 1.1  # at most: from the centre to a foot that lands, and between the feet
+_REACH, _STRIDE = 0.52, 1.25  # at most: from the centre to a foot that lands, and between the feet
 _STEP_TIME, _LONGER, _QUICKEST = (
     0.85,
     0.35,
@@ -30,6 +30,7 @@ _LIFT, _HIGHER = 0.06, 0.08  # of a step; more for each leg of its length
 _TRAIL = (
     0.5  # and a foot's width: by which the centre may have left one behind when the other lands
 )
+_LATE = 0.85  # the share of a step from which the other foot may leave the ground too
 _NARROW = 0.18  # of room between its feet, under which it steps to the side with the near one
 _CROSSING, _ACROSS = 0.25, 0.5  # how far past a foot it has to go to cross that; and at most does
 _PASSING = 0.3  # by which a foot is then ahead of the other, or behind
@@ -38,6 +39,8 @@ _ASIDE = 0.1  # by which a foot lands to its own side of the capture point
 _TIDY, _SQUARE = 0.025, 0.15  # by which its feet may differ from the clip's; and radians
 _ROCKING = 0.27  # by which its capture point can leave its place without a step
 _LANDING = 0.5  # `Build.brisk`: coming down faster, it needs both feet
+_SQUATTING = 0.1  # under its height
+_ONWARD = 0.15  # by which it would rather bring the other foot up than take a step back
 _LOOSE = 0.06  # over the ground, from which a foot has to be put down
 _SHIFT = 0.5  # share of the way from between its feet to one, that it goes before the other lifts
 _HOMING = 0.6  # times omega: the rate at which it goes to where it wants to stand
@@ -158,7 +161,11 @@ class Stepper:
         if not self.planted.any():
             return np.zeros(3)
         goal = self.guide.centre + self.offsets[self.planted].mean(0)
-        if self.guide.is_standing and not self.is_tidy:
+        if (
+            self.guide.is_standing
+            and not self.is_tidy
+            and not (self.planted.all() and self._is_coming_up)
+        ):
             stays = self._staying()
             goal = _between(self.homes[stays], self._middles[stays])
             if not self.planted.all():
@@ -189,12 +196,12 @@ class Stepper:
         stays = self._staying()
         is_loose = self._loose[stays ^ 1]
         is_over = not beyond(self.capture, self.support(build.groups[stays]), self.margin).any()
-        if is_loose or (is_over and not self.is_tidy):
+        if is_loose or (is_over and not self.is_tidy and not self._is_coming_up):
             way = self._usual_home(stays) - self.homes[stays ^ 1]
             frames = _STROLL_TIME * build.beat * self.fps
             step = Step(frames, self._lift(way), crossing=self._crosses(stays ^ 1))
             stance = self._begun(build.groups[stays ^ 1], step)
-            steps = stance.steps + (self.destination is None or not self._onward(stays).any())
+            steps = stance.steps + bool(rot.length(self._onward(stays)) < _ONWARD * build.unit)
             return replace(stance, last=stays ^ 1, steps=steps)
         bearer = -1 if self.is_tidy else stays
         return stance if bearer == stance.bearer else replace(stance, bearer=bearer)
@@ -265,6 +272,13 @@ class Stepper:
         gaps = [self.real.gaps[legs].max() for legs in self.build.groups]
         return np.asarray(np.array(gaps) > _LOOSE * self.build.unit)
 
+    @property
+    def _is_coming_up(self) -> bool:
+        """It straightens up before it tidies its feet."""
+        height = self.guide.centre[2] + self.stance.level - self.stance.sink
+        is_low = self.real.centre[2] < height - _SQUATTING * self.build.leg
+        return bool(is_low and self.real.velocity[2] > self.real.ride[2])
+
     def _staying(self) -> int:
         """The group that bears it while the other steps."""
         for group, legs in enumerate(self.build.groups):
@@ -274,7 +288,7 @@ class Stepper:
         costs = rot.length((self.homes - goal) * LEVEL)
         costs += [0.3 * build.leg * np.abs(self.twists[legs]).mean() for legs in build.groups]
         costs += self._loose * build.leg
-        costs[self.stance.last] -= (self.stance.last >= 0) * _ASIDE * build.leg
+        costs[self.stance.last] -= (self.stance.last >= 0) * _ONWARD * build.unit
         costs[self.stance.bearer] -= (self.stance.bearer >= 0) * _STROLL * build.leg
         return int(costs.argmin())
 
@@ -354,7 +368,7 @@ class Stepper:
             self.build.groups[group],
             self.stance.feet[self.build.groups[group ^ 1][0]].step,
         )
-        real, is_late = self.real, step is not None and step.age > 0.5 * step.frames
+        real, is_late = self.real, step is not None and step.age > _LATE * step.frames
         is_fast = rot.length(self.speed) > self.build.brisk / 2
         is_off = (
             real.gaps[legs].min() > _LOOSE * self.build.unit / 3
