@@ -17,6 +17,8 @@ NAMES = (
     "leap",
     "shove",
     "brawl",
+    "bar_fight",
+    "bus",
     "wall",
     "chain",
     "ceiling",
