@@ -129,6 +129,8 @@ class Halt(Reflex[bool]):
         frame, reflexes = senses.frame, self.character.reflexes
         if not (reflexes.halt[frame] and reflexes.awareness[frame] and senses.ground.colliders):
             return None
+        if not (speed := float(rot.length(travel(course)))):
+            return None
         if senses.phase in BALANCING and senses.last_command and senses.last_command.support:
             shift = (senses.centre - self.character.centre(course.pose)) * LEVEL
             course = course.moved(Pose(shift, rot.IDENTITY))
@@ -139,9 +141,9 @@ class Halt(Reflex[bool]):
         distance, collider = self._seen[key][course.row]
         if np.isinf(distance):
             return None
-        room, speed = distance - self._front - _SEEN * self.size, float(rot.length(travel(course)))
+        room = distance - self._front - _SEEN * self.size
         fast = max(speed**2 - (_WALK * self._brisk) ** 2, 0) / (2 * _BRAKING * EARTH_GRAVITY)
-        if speed and room < fast + 2.5 * _LAST_STEP * min(speed, _WALK * self._brisk):
+        if room < fast + 2.5 * _LAST_STEP * min(speed, _WALK * self._brisk):
             return room, senses.ground.colliders[int(collider)].name
         return None
 

@@ -45,7 +45,7 @@ def dot(a: Array, b: Array) -> Array:
 
 
 def length(vector: Array) -> Array:
-    lengths: Array = np.sqrt(dot(vector, vector))
+    lengths: Array = np.sqrt(vector.dot(vector) if vector.ndim == 1 else dot(vector, vector))
     return lengths
 
 
@@ -58,6 +58,8 @@ def unit(vector: Array) -> Array:
 
 def at_most(vector: Array, most: float | Array) -> Array:
     """`vector`, shortened to that length if it is longer."""
+    if vector.ndim == 1 and isinstance(most, float):
+        return np.asarray(vector * min(most / (math.hypot(*vector.tolist()) + 1e-12), 1))
     return np.asarray(vector * np.minimum(most / (length(vector) + 1e-12), 1)[..., None])
 
 
