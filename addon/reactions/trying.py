@@ -83,7 +83,7 @@ def find_takes(
         scene.frame_end = HIT_FRAME + round(search.reaction.seconds * slowness * figure.fps)
         with ExitStack() as undo:
             own = settings.of(armature)
-            for name, value in (search.reaction.settings | {"seed": search.seed}).items():
+            for name, value in {**search.reaction.settings, "seed": search.seed}.items():
                 undo.callback(setattr, own, name, getattr(own, name))
                 setattr(own, name, value)
             yield

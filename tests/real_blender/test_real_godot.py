@@ -1,15 +1,11 @@
 """Sets of reactions, imported and played by Godot."""
 
 import os
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from godot import clips_in_godot
-
-sys.path.append(str(Path(__file__).parents[1]))
 from game_sets import NAMES, idle_mixamo, made, only
+from godot import clips_in_godot
 
 from sinew.addon.cli import clips
 from sinew.addon.files.reading import open_file
