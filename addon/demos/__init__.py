@@ -6,11 +6,13 @@ scene, touches nothing outside it, and bakes through the public API.
 
 from importlib import import_module
 from types import ModuleType
-
-from bpy.types import Scene
+from typing import TYPE_CHECKING
 
 from ..errors import SinewError
 from ..ragdoll.report.report import Report
+
+if TYPE_CHECKING:  # the command line lists the names without loading Blender
+    from bpy.types import Scene
 
 NAMES = (
     "trip",
@@ -42,7 +44,7 @@ def describe(name: str) -> str:
     return str(_module(name).__doc__).strip()
 
 
-def build(name: str, scene: Scene) -> Report:
+def build(name: str, scene: "Scene") -> Report:
     """Fill `scene`, which is empty and the context's scene, with the demo, and bake it."""
     module = _module(name)
     if scene.objects:
