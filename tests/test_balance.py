@@ -50,7 +50,7 @@ def shoved(armature, speeds, way=FORWARD):
 @pytest.mark.slow
 @pytest.mark.parametrize("way", [FORWARD, (0, 1, 0), (1, 0, 0)])
 def test_outcomes_grow_with_the_push(scene, way):
-    armature = living(70, knock_down=True)
+    armature = living(70, knock_down=True, knock_down_speed=0)
     kinds, results = zip(*shoved(armature, (1, 5, 8, 22), way), strict=True)
     assert ["knocked_down" in each for each in kinds] == [False, False, False, True]
     assert ["stepped" in each for each in kinds[:3]] == [False, True, True]
@@ -60,7 +60,7 @@ def test_outcomes_grow_with_the_push(scene, way):
 
 @pytest.mark.slow
 def test_the_clumsy_fall_where_the_sure_footed_do_not(scene):
-    armature = living(70, knock_down=True)
+    armature = living(70, knock_down=True, knock_down_speed=0)
     sinew.add_hit(armature, "chest", 3, FORWARD, 10)
     heights = [baked(armature).head("hips")[-1, 2] for armature.sinew.clumsiness in (0, 1)]
     assert heights[0] > 0.8 and heights[1] < 0.5
@@ -89,7 +89,7 @@ def test_it_walks_back_to_its_mark(scene):
 
 @pytest.mark.slow
 def test_a_pushed_runner_runs_on(scene):
-    armature = living(60, "run", knock_down=True)
+    armature = living(60, "run", knock_down=True, knock_down_speed=0)
     ((kinds, result),) = shoved(armature, [5], (1, 0, 0))
     hips = result.head("hips")
     assert "knocked_down" not in kinds and hips[-1, 0] > 0.1
@@ -114,4 +114,4 @@ def test_the_report_names_the_frames_on_which_it_hangs(scene):
     shots.floor()
     key(armature, "sinew.strength", {1: 1, 2: 0, 10: 1}, "CONSTANT")
     warning = next(each for each in sinew.bake().warnings if "hangs in the air" in each.text)
-    assert 10 <= warning.frame < 20 and warning.value > 0.5
+    assert 10 <= warning.frame < 20 and warning.value >= 6

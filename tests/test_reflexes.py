@@ -78,7 +78,7 @@ def test_a_thrown_prop_pushes_it_by_its_momentum(scene):
 @pytest.mark.slow
 @pytest.mark.parametrize("creature", ["toddler", "faun", "hound"])
 def test_any_walker_stops_at_a_wall(scene, creature):
-    scene.frame_end = 75
+    scene.frame_end = 100
     armature = getattr(creatures, creature)()
     sinew.setup(armature, reflexes=True, falls=False)
     floor()

@@ -37,7 +37,7 @@ def build(scene: Scene) -> Report:
     for name, *blow in BLOWS:
         add_blow(scene, scene.objects[name], *blow)
 
-    stage.add_camera(scene, (-4.6, -3.6, 2.0), (0, 1.0, 0.8), lens=40)
+    stage.add_camera(scene, (1.6, -4.8, 2.3), (0.2, 1.0, 0.8), lens=42)
     return api.bake(scene)
 
 

@@ -13,11 +13,11 @@ from .mannequin import build_mannequin
 from .meshes import box, rod
 
 FRAMES = 135
-SPEED = 4.5
-BRAKING = (1.2, 2.2)  # the seconds between which it comes to a stop
+SPEED = 3.6
+BRAKING = (1.2, 2.25)  # the seconds between which it comes to a stop
 DECK = 0.5  # the height of its floor
 # Each one's place along the bus, its heading in degrees, and its Clumsiness.
-RIDERS = {"Holder": (2.6, -90, 0.3), "Stepper": (1.2, 0, 0.1), "Faller": (-1.6, 180, 1.0)}
+RIDERS = {"Holder": (2.6, -90, 0.3), "Stepper": (1.2, 0, 0.1), "Faller": (-1.2, 180, 1.0)}
 POLE = (-0.12, 2.32)
 
 
@@ -32,7 +32,7 @@ def build(scene: Scene) -> Report:
 
     for name, (y, heading, clumsiness) in RIDERS.items():
         rider = build_mannequin(scene, name)
-        rider.parent, rider.location.y, rider.rotation_euler.z = bus, y, math.radians(heading)
+        rider.location, rider.rotation_euler.z = (0, y, DECK), math.radians(heading)
         motion.stand(rider, FRAMES)
         api.setup(rider)
         settings.of(rider).clumsiness = clumsiness
@@ -40,7 +40,7 @@ def build(scene: Scene) -> Report:
     grip.parent = bus
     api.add_hold(scene.objects["Holder"], "hand.L", grip, 2)
 
-    camera = stage.add_camera(scene, (-8.5, -2.5, 2.4), (0, -0.5, 1.3), lens=36)
+    camera = stage.add_camera(scene, (-8.0, -1.5, 2.4), (0, -0.4, 1.3), lens=36)
     stage.track(camera, frames, path)
     return api.bake(scene)
 
@@ -48,6 +48,7 @@ def build(scene: Scene) -> Report:
 def _add_bus(scene: Scene) -> Object:
     """Its near side and its roof are left off. Its origin is on its floor."""
     bus = stage.add_collider(scene, "Bus", box((2.4, 9.0, 0.2), (0, -0.5, -0.1)))
+    stage.add_collider(scene, "Side", box((0.1, 9.0, 1.1), (1.2, -0.5, 0.55))).parent = bus
     fittings = rod((*POLE, 0), (*POLE, 2.1), 0.02) + rod((1.15, -4.9, 2.1), (1.15, 3.9, 2.1), 0.04)
     for y in np.linspace(-4.9, 3.9, 6).tolist():
         fittings += rod((1.15, y, 0), (1.15, y, 2.1), 0.04)

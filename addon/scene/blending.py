@@ -12,6 +12,7 @@ from ..ragdoll.model.shot import Character
 from ..ragdoll.model.take import Event, Performance
 from ..ragdoll.planning.landing import landed, landing_frames, without_jumps
 from ..ragdoll.planning.retiming import lag_behind
+from ..ragdoll.report.hanging import hung
 from ..ragdoll.report.outcome import CharacterResult
 from ..ragdoll.report.steps import stood_on
 from .read.depths import as_shown
@@ -42,7 +43,8 @@ def blended(
         performance = as_shown(character, performance, motion, ground)
     steps = stood_on(character, motion, (character.level or character).motion, ground.colliders)
     lag = lag_behind(character, performance.lag)
-    performance = replace(performance, lag=lag, events=(*performance.events, *steps))
+    events = (*performance.events, *steps, *hung(character, performance, ground))
+    performance = replace(performance, lag=lag, events=events)
     return CharacterResult(character, performance, motion, frames)
 
 

@@ -60,3 +60,11 @@ def steps_after(track: Pose, frame: int, steps: int) -> Pose:
         between_frames(track.position, frame, steps),
         rot.unit(between_frames(track.rotation, frame, steps)),
     )
+
+
+def rigid_steps_after(track: Pose, frame: int, steps: int) -> Pose:
+    """Likewise for scenery, which must not stir before it sets off: it would toss its riders."""
+    way = steps_after(track, frame, steps)
+    if np.array_equal(track.position[frame], track.position[min(frame + 1, len(track) - 1)]):
+        way.position[:] = track.position[frame]
+    return way

@@ -8,7 +8,6 @@ import numpy as np
 from ..behaviours import unfit_reflexes
 from ..model.pops import joint_pops, leaps
 from ..model.shot import Mode
-from .hanging import hanging
 from .holding import WARNINGS
 from .outcome import CharacterResult
 from .realism import weight_notes, weight_warnings
@@ -69,13 +68,24 @@ def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
         *_intrusions(outcome),
         *_pops(outcome),
         *_flings(outcome),
-        *hanging(outcome),
+        *_hangings(outcome),
         *weight_warnings(outcome),
     )
     for event in outcome.performance.events:
         if text := WARNINGS.get(event.kind):
             other = f'"{event.other}"'
             yield outcome.finding(text, event.frame, event.body, event.value, other=other)
+
+
+def _hangings(outcome: CharacterResult) -> Iterator[Finding]:
+    text = (
+        '"{name}" hangs in the air from frame {frame} to {last}.'
+        " Give it a collider to stand on there, or turn on Reflexes and Knock-Down"
+    )
+    for event in outcome.performance.events:
+        if event.kind == "hung":
+            name, last = outcome.character.name, outcome.frames[event.frame] + event.value - 1
+            yield outcome.finding(text, event.frame, 0, event.value, name=name, last=f"{last:.0f}")
 
 
 def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:

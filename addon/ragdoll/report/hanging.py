@@ -1,26 +1,28 @@
 """Finds the frames on which a disturbed body is held up by nothing that can be seen."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from .outcome import CharacterResult
-from .report import Finding
+from ..geometry.ground import Ground
+from ..model.shot import Character
+from ..model.take import Event, Performance
 
-_CARRIED = 0.5  # the share of its weight from which the help carries it
+_CARRIED = 0.5  # the share of its weight from which the unseen help carries it
+_CLEAR = 0.025  # sizes over the ground, from which it is in the air
 _FRAMES = 6  # in a row: fewer pass for a hop
-_TEXT = (
-    '"{name}" hangs in the air from frame {frame} to {last}.'
-    " Give it a collider to stand on there, or turn on Knock-Down"
-)
 
 
-def hanging(outcome: CharacterResult) -> Iterator[Finding]:
-    performance = outcome.performance
+def hung(character: Character, performance: Performance, ground: Ground) -> list[Event]:
+    """One for each spell in the air. Its value is how many frames that lasts."""
     hangs = performance.help > _CARRIED
-    hangs[[contact.frame for contact in outcome.contacts()]] = False
-    for first, end in np.flatnonzero(np.diff(hangs, prepend=0, append=0)).reshape(-1, 2).tolist():
-        if end - first >= _FRAMES:
-            name, last = outcome.character.name, str(outcome.frames[end - 1])
-            most = performance.help[first:end].max()
-            yield outcome.finding(_TEXT, first, 0, most, name=name, last=last)
+    hangs[[contact.frame for contact in performance.contacts if contact.frame >= 0]] = False
+    rows = np.flatnonzero(hangs)
+    if len(rows) < _FRAMES:
+        return []
+    poses = performance.motion[rows]
+    floors = ground.under(poses.apply(character.bodies.centres), rows[:, None]).height
+    gaps = (character.heights(poses)[..., 0] - floors).min(1)
+    hangs[rows] = (gaps > _CLEAR * character.size) & np.isfinite(gaps)
+    spells = np.flatnonzero(np.diff(hangs, prepend=0, append=0)).reshape(-1, 2).tolist()
+    return [
+        Event(first, "hung", value=end - first) for first, end in spells if end - first >= _FRAMES
+    ]

@@ -7,7 +7,7 @@ import numpy as np
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.joint_space import steps_after
+from ...ragdoll.model.joint_space import rigid_steps_after
 from ...ragdoll.model.shot import Collider
 from .private_scene import PrivateScene
 from .rigid_bodies import FLESH_FRICTION
@@ -20,7 +20,9 @@ def pose_between(track: Pose, frame: int, steps: int) -> Pose:
         return track[np.zeros(steps + 1, int)]
     first = max(frame - 1, 0)
     near = track[first : frame + 3]
-    return steps_after(Pose(near.position, rot.without_flips(near.rotation)), frame - first, steps)
+    return rigid_steps_after(
+        Pose(near.position, rot.without_flips(near.rotation)), frame - first, steps
+    )
 
 
 class Scenery:

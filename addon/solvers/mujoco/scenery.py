@@ -9,7 +9,7 @@ from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.memory import recall
 from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.joint_space import steps_after
+from ...ragdoll.model.joint_space import rigid_steps_after
 from ...ragdoll.model.shot import Collider
 from .model import Built
 
@@ -46,7 +46,9 @@ class Scenery:
             frictions = model.geom_friction if collider.is_convex else model.flex_friction
             frictions[max(fixture.geom, fixture.flex), 0] = collider.friction[frame]
             if fixture.joint >= 0:
-                way = steps_after(Pose(collider.pose.position, self._turns[index]), frame, steps)
+                way = rigid_steps_after(
+                    Pose(collider.pose.position, self._turns[index]), frame, steps
+                )
                 places, turned = way.position, way.rotation
                 spins = rot.to_vector(rot.between(turned[:-1], turned[1:])) / step
                 moves = np.diff(places, axis=0) / step
