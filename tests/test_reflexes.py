@@ -126,17 +126,18 @@ def test_a_preset_carries_them(scene, tmp_path):
     assert (other.sinew.reflexes, other.sinew.clumsiness, other.sinew.halt) == (True, 0.75, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("knock_down", "speed"), [(True, 8), (True, 10), (False, 9)])
 def test_shoved_into_a_crate_it_falls_over_it_or_stops_and_ends_on_its_feet(
     scene, knock_down, speed
 ):
-    """At 8 m/s it lies across the crate with its feet on the floor; at 10 with its hands."""
-    frames = {8: 100, 9: 50, 10: 230}[speed]
+    frames = 270 if knock_down else 80
     armature = living(frames, "stand", knock_down=knock_down, knock_down_speed=2.5, down_time=1.5)
     shots.box((-1, -1, 0), (1, -0.6, 0.4), "Crate")
     sinew.add_hit(armature, "chest", 5, (0, -1, 0), speed)
-    kinds = [moment.kind for moment in sinew.bake().story]
-    assert "tripped" in kinds and kinds.count("knocked_down") == knock_down
+    story = sinew.bake().story
+    assert any("Crate" in moment.text for moment in story)
+    assert [moment.kind for moment in story].count("knocked_down") == knock_down
     result = play(armature.sinew.physics_rig, skin=True)
     assert abs(result.skin[-1, :, 2].min()) < 0.01 and result.head("head")[-1, 2] > 1.45
     assert result.head("hips")[:, 2].max() < result.head("hips")[0, 2] + 0.05

@@ -36,7 +36,7 @@ _CROSSING, _ACROSS = 0.25, 0.5  # how far past a foot it has to go to cross that
 _PASSING = 0.3  # by which a foot is then ahead of the other, or behind
 _ABREAST = 1.4  # widths of a foot between two that pass
 _ASIDE = 0.1  # by which a foot lands to its own side of the capture point
-_TIDY, _SQUARE = 0.025, 0.15  # by which its feet may differ from the clip's; and radians
+_TIDY, _SQUARE = 0.033, 0.15  # by which its feet may differ from the clip's; and radians
 _ROCKING = 0.27  # by which its capture point can leave its place without a step
 _LANDING = 0.5  # `Build.brisk`: coming down faster, it needs both feet
 _SQUATTING = 0.1  # under its height
@@ -128,8 +128,8 @@ class Stepper:
     @cached_property
     def is_tidy(self) -> bool:
         """Whether it stands as the clip does, and where it wants to. It gets less fussy."""
-        home, patience = self.offsets.mean(0), 1 + max(self.stance.steps - 2, 0) ** 2 / 2
-        room = _TIDY * (self.build.leg + self.build.unit / 3) * patience
+        home, patience = self.offsets.mean(0), 1 + max(self.stance.steps - 1, 0) ** 2 / 2
+        room = _TIDY * self.build.unit * patience
         away = 0 if self.destination is None else self.destination.place - self.homes.mean(0)
         return bool(
             self.planted.all()
@@ -152,7 +152,8 @@ class Stepper:
         """The soles of some `legs`, stretched inward: people step before they are over a foot."""
         soles = self.real.soles[legs] + self.excuses[legs, None]
         home = self.guide.centre + self.offsets[legs].mean(0)
-        return np.concatenate([soles.reshape(-1, 3), [_between(home, soles.mean((0, 1)))]])
+        inward = home + _SHIFT * (soles.mean((0, 1)) - home)
+        return np.concatenate([soles.reshape(-1, 3), [inward]])
 
     def wanted_speed(self) -> Array:
         """Beside the guide's."""
@@ -167,7 +168,7 @@ class Stepper:
             and not (self.planted.all() and self._is_coming_up)
         ):
             stays = self._staying()
-            goal = _between(self.homes[stays], self._middles[stays])
+            goal = self.homes[stays] + _SHIFT * (self._own[stays] - self._own.mean(0))
             if not self.planted.all():
                 goal = goal + (self._usual_home(stays) - self.homes[stays]) / 2
         return np.asarray(_HOMING * self.build.omega * (goal - self.centre) * LEVEL)
@@ -379,7 +380,3 @@ class Stepper:
     def _begun(self, legs: Array, step: Step) -> Stance:
         feet = (replace(f, step=step) if i in legs else f for i, f in enumerate(self.stance.feet))
         return replace(self.stance, feet=tuple(feet), bearer=-1)
-
-
-def _between(home: Array, foot: Array) -> Array:
-    return np.asarray(home + _SHIFT * (foot - home))
