@@ -168,7 +168,7 @@ class Stepper:
             and not (self.planted.all() and self._is_coming_up)
         ):
             stays = self._staying()
-            goal = self.homes[stays] + _SHIFT * (self._own[stays] - self._own.mean(0))
+            goal = self.homes[stays] + _SHIFT * self._own[stays]
             if not self.planted.all():
                 goal = goal + (self._usual_home(stays) - self.homes[stays]) / 2
         return np.asarray(_HOMING * self.build.omega * (goal - self.centre) * LEVEL)
@@ -259,9 +259,9 @@ class Stepper:
 
     @cached_property
     def _own(self) -> Array:
-        """(groups, 3): from the guide's centre to the middle of its soles."""
+        """(groups, 3): from between the guide's feet to the middle of its soles."""
         middles = [self.guide.soles[legs, 1:].mean((0, 1)) for legs in self.build.groups]
-        return np.asarray((middles - self.guide.centre) * LEVEL)
+        return np.asarray((middles - np.mean(middles, 0)) * LEVEL)
 
     @cached_property
     def _middles(self) -> Array:
