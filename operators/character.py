@@ -7,6 +7,7 @@ from bpy.types import Event, Object
 
 from ..addon import api, settings
 from ..addon.commands.clear import applied_actions
+from ..addon.scene.bone_shapes import shrink_shapes
 from ..addon.settings.fields import choice, switch
 from ..addon.takes import stored
 from ..addon.translations import say
@@ -37,7 +38,10 @@ class SINEW_OT_setup(Operator):
         asked = filter(self.properties.is_property_set, ("reflexes", "falls"))
         api.setup(armature, **{name: getattr(self, name) for name in asked})
         count = sum(settings.of(bone).is_body for bone in bones_of(armature))
-        self.tell("INFO", f'Set up "{armature.name}" with {count} bodies')
+        told = f'Set up "{armature.name}" with {count} bodies'
+        if shrink_shapes(armature):
+            told = f'Set up "{armature.name}", and shrank the bone shapes that hid it'
+        self.tell("INFO", told)
 
 
 class SINEW_OT_clear(Operator):

@@ -68,6 +68,11 @@ class SINEW_OT_drag_hit(Operator):
             return {"CANCELLED"}
         is_button = event.type == "LEFTMOUSE"
         if not self._held:
+            if not picking.is_in_view(context, event):
+                if is_button and event.value == "PRESS":  # on another button
+                    self.cancel(context)
+                    return {"CANCELLED", "PASS_THROUGH"}
+                return {"PASS_THROUGH" if event.type == "MOUSEMOVE" else "RUNNING_MODAL"}
             if event.type == "MOUSEMOVE" or (is_button and event.value == "PRESS"):
                 self._aim(context, event, is_button)
             return {"PASS_THROUGH" if event.type.startswith(NAVIGATING) else "RUNNING_MODAL"}

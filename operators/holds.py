@@ -13,7 +13,8 @@ from .base import Operator
 
 def _chosen(context: Context) -> tuple[Object, Object] | None:
     """The holder, which is the active character or else a selected one, and what it is to hold."""
-    selected = [cast.source_of(obj) for obj in context.selected_objects if not cast.is_hold(obj)]
+    selected = [cast.source_of(obj) for obj in context.selected_objects]
+    selected = [obj for obj in selected if not (cast.is_cue(obj) or cast.is_figure(obj))]
     selected = [obj if settings.of(obj).is_prop else obj.find_armature() or obj for obj in selected]
     characters = (obj for obj in selected if obj.pose and settings.of(obj).version)
     holder = selection.character(context) or next(characters, None)

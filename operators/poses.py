@@ -80,8 +80,10 @@ class SINEW_OT_drag_pose(Operator):
             return self._end(context)
         if event.type == "LEFTMOUSE":
             self._held = None
-            if event.value != "RELEASE" and not self._take(context, event):
-                return self._end(context)
+            if event.value != "RELEASE":
+                if not picking.is_in_view(context, event):  # on Bake, say
+                    return self._end(context) | {"PASS_THROUGH"}
+                self._take(context, event)
         elif self._held is not None and event.type == "MOUSEMOVE":
             self._to = np.array(
                 view.region_2d_to_location_3d(*self._view(event), self._held.tolist())
@@ -91,7 +93,8 @@ class SINEW_OT_drag_pose(Operator):
                 self._drag.pull(self._to)
             except Diverged:  # it stays as it last was
                 self._held = None
-        return {"PASS_THROUGH" if event.type.startswith(NAVIGATING) else "RUNNING_MODAL"}
+        is_passed = event.type.startswith((*NAVIGATING, "MOUSEMOVE"))  # which lights up a button
+        return {"PASS_THROUGH" if is_passed else "RUNNING_MODAL"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
         context = typed.context()
@@ -103,13 +106,7 @@ class SINEW_OT_drag_pose(Operator):
         self.cancel(context)
         return {"FINISHED"}
 
-    def _take(self, context: Context, event: Event) -> bool:
-        """Whether the press was in the view. A press on the sidebar ends the dragging."""
-        x, y = event.mouse_x, event.mouse_y
-        regions = context.area.regions
-        under = [r for r in regions if 0 <= x - r.x < r.width and 0 <= y - r.y < r.height]
-        if not under or any(region.type == "UI" for region in under):
-            return False
+    def _take(self, context: Context, event: Event) -> None:
         self._region = picking.region_under(context, event)
         origin, way = (
             np.array(of(*self._view(event)))
@@ -117,7 +114,6 @@ class SINEW_OT_drag_pose(Operator):
         )
         if (held := self._drag.take_along(origin, way)) is not None:
             self._held = self._to = held
-        return True
 
     def _view(self, event: Event) -> tuple[Region, RegionView3D, tuple[int, int]]:
         region = self._region

@@ -78,7 +78,7 @@ class SINEW_OT_show_take(_OnTake):
 
 
 class SINEW_OT_ghost_take(_OnTake):
-    """Show this take as a wireframe, beside the one that plays"""
+    """Show this take as a see-through ghost, beside the one that plays"""
 
     bl_idname, bl_label = "sinew.ghost_take", "Ghost"
 

@@ -8,7 +8,7 @@ from ..addon.aircraft import aircraft_in
 from ..addon.errors import SinewError
 from ..addon.scene import cast
 from ..addon.scene.check.problems import add_floor
-from ..addon.settings.fields import choice
+from ..addon.settings.fields import choice, integer
 from ..addon.solvers import keep_choice
 from ..addon.translations import say
 from ..addon.workspace import selection
@@ -64,6 +64,21 @@ class SINEW_OT_mark_colliders(Operator):
         self.tell("INFO" if made else "WARNING", told)
 
 
+class SINEW_OT_make_collider(Operator):
+    """Make characters and props collide with the mesh that was passed through"""
+
+    bl_idname, bl_label = "sinew.make_collider", "Make It a Collider"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    owner: integer("Object", "The object that it is about", 0)
+
+    def run(self, context: Context) -> None:
+        for obj in (obj for obj in context.scene.objects if obj.session_uid == self.owner):
+            if obj.library:
+                raise SinewError(f'"{obj.name}" is linked. Make a library override of it first')
+            settings.of(obj).is_collider = True
+
+
 class SINEW_OT_add_floor(Operator):
     """Add a wide floor to collide with"""
 
@@ -108,4 +123,4 @@ def _all_data() -> set[bpy.types.ID]:
     return set(bpy.data.user_map())
 
 
-CLASSES = (SINEW_OT_mark_colliders, SINEW_OT_add_floor, SINEW_OT_open_demo)
+CLASSES = (SINEW_OT_mark_colliders, SINEW_OT_make_collider, SINEW_OT_add_floor, SINEW_OT_open_demo)

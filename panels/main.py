@@ -5,9 +5,10 @@ from bpy.types import Scene, UILayout
 
 from ..addon import settings
 from ..addon.scene import cast
+from ..addon.scene.check.crossings import unmended
 from ..addon.solvers.abilities import unavailable
 from ..addon.translations import retell, say
-from ..addon.workspace import live, selection, survey, typed
+from ..addon.workspace import live, selection, story, survey, typed
 from ..addon.workspace.background import RunningBake
 from ..addon.workspace.typed import Context
 from .base import Menu, Sidebar, button, paragraph, wide
@@ -74,6 +75,11 @@ class SINEW_PT_main(Sidebar):
         source = selection.performer(context)
         if source and cast.physics_rig(source):
             wide(layout).prop(settings.of(source), "view", expand=True)
+        report = story.report_of(context.scene)
+        for note, mesh in unmended(context.scene, report)[:1] if report else ():
+            box = layout.box()
+            paragraph(box, context, retell(note.text), "INFO")
+            button(box, "sinew.make_collider", owner=mesh.session_uid)
 
     @staticmethod
     def _draw_bake(layout: UILayout, context: Context) -> None:

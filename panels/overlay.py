@@ -22,6 +22,8 @@ def _draw() -> None:
         return
     found, canvas = survey.request(context.scene), Canvas()
     meant = {selection.armature(context), *map(cast.source_of, context.selected_objects)}
+    if context.object and cast.is_figure(context.object):
+        meant = set()  # its bodies would hide the pose
     for armature in characters:
         figure = figures.peek(armature)
         if figure and armature in meant and armature.mode != "EDIT":

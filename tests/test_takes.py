@@ -83,7 +83,10 @@ def test_a_ghost_plays_beside_the_result_and_deleting_leaves_nothing(scene):
     ghost = bpy.data.objects["Mannequin Ghost"]
     assert (play(ghost).matrices == kept).all() and not np.allclose(motion(hero), kept, atol=0.01)
     assert ghost.children and all(skin.hide_render for skin in ghost.children)
-    assert all(skin.visible_get() and skin.display_type == "WIRE" for skin in ghost.children)
+    for skin in ghost.children:
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        used = {shown.materials[face.material_index] for face in shown.polygons}
+        assert skin.visible_get() and [paint.diffuse_color[3] < 0.5 for paint in used] == [True]
     sinew.show_take(hero, "A")
     sinew.delete_take(hero, "A")
     assert inventory() == before and (motion(hero) == kept).all()

@@ -30,6 +30,7 @@ from ..ragdoll.report.report import Finding, Report
 from ..ragdoll.run.time_scale import slowed
 from ..scene import cast, recipe
 from ..scene.check import fingerprints
+from ..scene.check.crossings import find_crossings
 from ..scene.check.problems import Measures, Problem, find_problems
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.interrupts import undone_on_failure, uninterrupted
@@ -139,6 +140,8 @@ def _bake(
             reading, outcomes = yield from portion(waves, read, 0.9)
             yield 0.9
             report = summarise(outcomes)
+            crossings = find_crossings(scene, outcomes, reading.scale)
+            report = replace(report, notes=(*crossings, *report.notes))
             ropes = shape_ropes(reading.shot, outcomes, reading.scale)
             yield 0.9
         if reason := standing_in(choice(scene)):

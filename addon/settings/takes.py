@@ -26,7 +26,7 @@ class Take(bpy.types.PropertyGroup):
     report: text("Report", "What the last bake found")
     ropes: text("Ropes", "The shapes of its ropes")
     miss: number("Miss", "How far from the mark the character ends", -1.0, unit="LENGTH")
-    is_ghost: switch("Ghost", "Show this take as a wireframe, beside the one that plays")
+    is_ghost: switch("Ghost", "Show this take as a see-through ghost, beside the one that plays")
     is_shown: switch("Shown", "The physics rigs play this take")
 
 

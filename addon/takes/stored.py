@@ -110,7 +110,7 @@ def show_take(armature: Object, name: str) -> None:
 
 
 def ghost_take(armature: Object, name: str | None) -> None:
-    """Also show this take, as a wireframe that is not rendered. `None` removes the ghost."""
+    """Also show this take, see-through and not rendered. `None` removes the ghost."""
     scene = home_of(armature)
     cast_list = {} if name is None else playable(find(scene, name))
     ghosts.replace(scene, cast_list)

@@ -13,10 +13,11 @@ from mathutils.bvhtree import BVHTree
 from .. import settings
 from ..errors import SinewError
 from ..scene import cast
+from ..scene.figures.see_through import is_see_through
 from . import figures, joints
 from .typed import Context, bones_of
 
-_SEE_THROUGH = 16  # surfaces of wireframes that a ray passes, at most
+_SEE_THROUGH = 16  # surfaces of ghosts and wireframes that a ray passes, at most
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ def region_under(context: Context, event: Event) -> Region:
     views = [region for region in context.area.regions if region.type == "WINDOW"]
     x, y = event.mouse_x, event.mouse_y
     return next((r for r in views if 0 <= x - r.x < r.width and 0 <= y - r.y < r.height), views[0])
+
+
+def is_in_view(context: Context, event: Event) -> bool:
+    """Whether the pointer is over the 3D Viewport, and not over its sidebar or a header."""
+    x, y, regions = event.mouse_x, event.mouse_y, context.area.regions
+    kinds = {r.type for r in regions if 0 <= x - r.x < r.width and 0 <= y - r.y < r.height}
+    return "WINDOW" in kinds and not kinds & {"UI", "HEADER"}
 
 
 def under(context: Context, event: Event, among: Iterable[Object]) -> Spot | None:
@@ -73,7 +81,7 @@ def _first_surface(context: Context, origin: Vector, way: Vector) -> tuple[Objec
     graph = context.evaluated_depsgraph_get()
     for _ in range(_SEE_THROUGH):
         _, point, _, _, obj, _ = context.scene.ray_cast(graph, origin, way)
-        if not obj or obj.display_type not in ("WIRE", "BOUNDS"):
+        if not obj or not is_see_through(obj):
             return obj and obj.original, point
         origin = point + way * 1e-4 * max(point.length, 1)
     return None, origin

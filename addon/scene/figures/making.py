@@ -7,6 +7,7 @@ from mathutils import Matrix
 from ... import settings
 from ...ragdoll.maths.rotation import Array
 from .. import cast
+from ..bone_shapes import lend_shapes
 from ..curves import remove_action
 from ..typed import bones_of, skeleton_of
 from ..write import view
@@ -30,6 +31,7 @@ def dress(figure: Object, home: Collection) -> None:
     rig = cast.physics_rig(settings.of(figure).pose.character)
     if not rig or cast.copies(figure):
         return
+    lend_shapes(rig, figure)
     for skin in cast.copies(rig):
         is_worn = skin.find_armature() == rig or (skin.parent == rig and skin.parent_bone)
         if skin.type == "MESH" and is_worn and not view.is_switched_off(skin):

@@ -18,6 +18,10 @@ def make_see_through(obj: Object) -> None:
     obj.color[:], obj.display.show_shadows = _COLOUR, False
 
 
+def is_see_through(obj: Object) -> bool:
+    return obj.display_type in ("WIRE", "BOUNDS") or _NAME in obj.modifiers
+
+
 def remove_unused() -> None:
     for blocks in (bpy.data.node_groups, bpy.data.materials):
         bpy.data.batch_remove([block for block in blocks if block.get(_MARK) and not block.users])

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import ID, Armature, Bone, Object, Scene
 
 from ...ragdoll.maths.rotation import Array
+from ..bone_shapes import lend_shapes
 from ..curves import write_keys
 from ..evaluate.dependence import Need
 from ..evaluate.private_scene import scene_for
@@ -48,6 +49,7 @@ def copy_armature(
     for bone in data.bones:
         (bodies if bone.name in shown else others).assign(bone)
         bone.hide = False
+    lend_shapes(source, rig)
     return rig
 
 
