@@ -17,8 +17,11 @@ from .base import Operator
 
 DEMOS = [
     ("trip", "Trip", "A runner trips, breaks its fall, gets up and runs on"),
+    ("leap", "Leap", "A jump of seven stepped keys, as it was blocked and with Realism"),
     ("shove", "Shove", "Three shoves make a figure rock, step and stagger"),
     ("brawl", "Brawl", "Animated punches land on a figure that only stands"),
+    ("bar_fight", "Bar Fight", "Three blows spin a man, send him into a table and floor another"),
+    ("bus", "Bus", "A bus brakes, and its passengers sway, step or fall"),
     ("wall", "Wall", "A runner clips a post and hits a wall"),
     ("chain", "Chain", "Links strive to match a handle, until a limit or an obstacle stops them"),
     ("ceiling", "Ceiling", "A ceiling presses a figure into a crouch"),

@@ -54,8 +54,8 @@ def add_pose(armature: Object, frame: int) -> Object:
     put_bones(figure, bones, list(range(len(bones))))
     root = min(bodies_of(source), key=lambda bone: len(bone.parent_recursive), default=None)
     for bone in bones_of(figure):  # a bake takes only the turn of a joint
-        bone.lock_location[:] = [not (root and bone.name == root.name)] * 3
-        bone.lock_scale[:] = [True] * 3
+        bone.lock_location = [not (root and bone.name == root.name)] * 3  # type: ignore[assignment]
+        bone.lock_scale = [True] * 3  # type: ignore[assignment]
     dress(figure, scene.collection)
     cast.shown_layer(scene).update()
     return figure

@@ -1,7 +1,7 @@
 """Keeps bones from hiding their character.
 
-Blender's glTF importer draws each bone as a ball. On a rig in centimetres, as Mixamo's are, it makes
-the balls and the bones a hundred times too large.
+Blender's glTF importer draws each bone as a ball. On a rig in centimetres, as Mixamo's are, it
+makes the balls and the bones a hundred times too large.
 """
 
 import numpy as np

@@ -15,7 +15,7 @@ def make_see_through(obj: Object) -> None:
     modifier = obj.modifiers.new(_NAME, "NODES")
     assert isinstance(modifier, NodesModifier)
     modifier.node_group = next((t for t in bpy.data.node_groups if t.get(_MARK)), None) or _tree()
-    obj.color[:], obj.display.show_shadows = _COLOUR, False
+    obj.color, obj.display.show_shadows = _COLOUR, False  # type: ignore[assignment]
 
 
 def is_see_through(obj: Object) -> bool:
@@ -43,7 +43,7 @@ def _tree() -> NodeTree:
 
 def _material() -> Material:
     material = bpy.data.materials.new(_NAME)
-    material[_MARK], material.diffuse_color[:] = True, _COLOUR
+    material[_MARK], material.diffuse_color = True, _COLOUR  # type: ignore[assignment]
     for node in material.node_tree.nodes if material.node_tree else ():
         if node.type == "BSDF_PRINCIPLED":  # for Material Preview
             node.inputs["Base Color"].default_value = _COLOUR  # type: ignore[attr-defined]
