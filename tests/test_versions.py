@@ -53,6 +53,19 @@ def test_a_preset_of_release_1_1_loads_however_its_version_is_written(scene, tmp
     assert (own.mass, own.reflexes, own.knock_down) == (60, True, False)
 
 
+@pytest.mark.parametrize(
+    ("version", "written", "loaded"), [(1, 0, 0.001), (1, 0.0, 0.001), (1, 2.5, 2.5), (2, 0, 0)]
+)
+def test_an_old_presets_threshold_of_0_still_lets_any_impact_floor_it(
+    scene, tmp_path, version, written, loaded
+):
+    scene.frame_end, path = 2, tmp_path / "preset.json"
+    preset = {"format": "sinew-preset", "version": version}
+    path.write_text(json.dumps(preset | {"character": {"knock_down_speed": written}}))
+    presets.load_preset(armature := lookalikes.humanoid(), path)
+    assert armature.sinew.knock_down_speed == pytest.approx(loaded)
+
+
 def test_an_old_set_up_keeps_its_limits_and_switches_until_it_is_set_up_again(scene):
     armature = open_version_1()
     spine, arm = (armature.pose.bones[name].sinew for name in ("spine", "forearm.L"))

@@ -16,6 +16,8 @@ from bpy.types import ID, Object, Scene
 from . import of
 from .links import blocks_of, reference, set_blocks
 
+LEAST_THRESHOLD = 0.001  # m/s
+
 
 def _forget_which_release_fitted_it(obj: Object) -> None:
     """The limits stay as they are stored. Set Up Again now fits every back alike."""
@@ -74,7 +76,7 @@ def _keep_its_timing(obj: Object) -> None:
 def _keep_the_least_threshold(obj: Object) -> None:
     """A Threshold of 0 let any impact floor it. Now it leaves the fall to balance."""
     if not of(obj).knock_down_speed:
-        of(obj).knock_down_speed = 0.001
+        of(obj).knock_down_speed = LEAST_THRESHOLD
 
 
 OBJECTS: list[Callable[[Object], None]] = [
