@@ -34,8 +34,8 @@ def build(scene: Scene) -> Report:
         api.setup(figure)
         settings.of(figure).down_time = 1.2
     stage.paint(scene.objects["Stranger"].children[0], stage.AMBER)
-    for name, *blow in BLOWS:
-        add_blow(scene, scene.objects[name], *blow)
+    for name, bone, frame, direction, speed in BLOWS:
+        add_blow(scene, scene.objects[name], bone, frame, direction, speed)
 
     stage.add_camera(scene, (1.6, -4.8, 2.3), (0.2, 1.0, 0.8), lens=42)
     return api.bake(scene)

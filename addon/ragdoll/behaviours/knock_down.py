@@ -84,6 +84,6 @@ class KnockDown(Behaviour[Watch]):
         """
         push = intent.struck
         if intent.phase in UPRIGHT and (walls := [c for c in senses.contacts if c.is_wall]):
-            met = sum(wall.impulse for wall in walls) / self.character.mass
+            met = np.sum([wall.impulse for wall in walls], axis=0) / self.character.mass
             push = push + rot.at_most(met, max(float(senses.speeding @ rot.unit(met)), 0))
         return push
