@@ -9,6 +9,7 @@ from shots import baked, box, floor, key, person, play, rigid, sheet
 import sinew
 from sinew.addon.demos import stage
 from sinew.addon.demos.meshes import prism
+from sinew.addon.scene.write.physics_rig import LAG
 
 RAMP = [(3, 0), (-0.6, 0), (-20, 5)]
 
@@ -106,13 +107,17 @@ def test_the_switch_can_be_keyed(scene):
 
 
 @pytest.mark.slow
-def test_it_falls_where_the_ground_drops_away(scene):
+def test_it_falls_where_the_ground_drops_away_and_lands_on_its_feet(scene):
     figure = with_reflexes(person(80, "walk"))
     box((-2, -1, -2), (2, 2, 0))
     floor(-2)
     result = baked(figure)
     assert result.apart(play(figure))[:15].max() < 1e-3
-    assert result.head("head")[-1, 2] < -1
+    hips = result.head("hips")[:, 2]
+    assert np.median(np.diff(hips, 2)[(hips[2:] < 0.4) & (hips[2:] > -0.7)]) * 900 == pytest.approx(
+        -9.81, abs=1
+    )
+    assert result.heads[-1, :, 2].min() == pytest.approx(-2, abs=0.06) and hips[-1] > -1.5
 
 
 @pytest.mark.slow
@@ -133,7 +138,8 @@ def test_after_a_stagger_it_treads_the_ground_where_it_is(scene):
     sinew.add_hit(figure, "chest", 30, (0.5, 1, 0), 4.5)
     result, source = baked(figure, skin=True), play(figure, skin=True)
     assert np.linalg.norm((result.head("hips") - source.head("hips"))[-1, :2]) > 0.15
-    assert_walks_on(profile, result, source, slice(95, None))
+    late = np.roll(source.skin, round(figure.sinew.physics_rig[LAG]), 0)  # the push held it up
+    assert_walks_on(profile, result, source._replace(skin=late), slice(95, None))
 
 
 @pytest.mark.slow
