@@ -112,7 +112,7 @@ def test_a_character_that_grows_or_shrinks_over_a_floor_is_untouched(scene, solv
     sinew.setup(armature, reflexes=False)
     assert not sinew.bake(scene).warnings
     error = gap(skin(armature.sinew.physics_rig), skin(armature))
-    assert error < (0.002 if solver == "MUJOCO" else 0.02)
+    assert error < 0.002
 
 
 def test_once_grown_it_has_shapes_of_its_full_size(scene):

@@ -188,7 +188,7 @@ def test_a_jump_to_another_place_is_a_cut(solver, cut):
     wall(-3)
     wall(-7)
     result, source = baked(armature, skin=True), play(armature)
-    assert result.apart(source)[:14].max() < (0.002 if solver == "MUJOCO" else 0.02)
+    assert result.apart(source)[:14].max() < 0.002
     assert -7.01 < result.skin[..., 1].min() < -6.97
 
 
