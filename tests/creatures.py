@@ -53,6 +53,25 @@ def hound():
     return _walker("Hound", parts, {"": (3, 0), "front_": (2, 0.75)}, stride=0.6, crouch=0.04)
 
 
+def raptor():
+    """Two legs and two small arms, under a level back with a long tail."""
+    parts = {
+        "hips": part(None, (0, 0.15, 1), (0, -0.15, 1.02), 0.17),
+        "spine": part("hips", (0, -0.15, 1.02), (0, -0.4, 1.05), 0.17),
+        "chest": part("spine", (0, -0.4, 1.05), (0, -0.6, 1.1), 0.14),
+        "neck": part("chest", (0, -0.6, 1.1), (0, -0.75, 1.35), 0.07),
+        "head": part("neck", (0, -0.75, 1.35), (0, -1.05, 1.35), 0.09),
+        "tail1": part("hips", (0, 0.15, 1), (0, 0.6, 1.02), 0.12),
+        "tail2": part("tail1", (0, 0.6, 1.02), (0, 1.05, 1.02), 0.08),
+        "tail3": part("tail2", (0, 1.05, 1.02), (0, 1.5, 1.0), 0.04),
+    }
+    leg = [(0, 0.93), (-0.2, 0.62), (0.08, 0.32), (-0.02, 0.06), (-0.2, 0.04)]
+    arm = [(-0.5, 1), (-0.45, 0.8), (-0.62, 0.72), (-0.7, 0.66)]
+    _add_legs(parts, "hips", "", ("thigh", "shin", "cannon", "foot"), leg)
+    _add_legs(parts, "chest", "arm_", ("upper", "fore", "hand"), arm)
+    return _walker("Raptor", parts, {"": (3, 0)}, stride=0.9, crouch=0.03)
+
+
 def shot_of(armature, reflexes=False):
     """Set `armature` up, and read the scene. Returns its Character and the Shot."""
     sinew.setup(armature, reflexes=reflexes, falls=False)

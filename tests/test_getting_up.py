@@ -1,20 +1,26 @@
 """A floored character gets up on its own hands and feet. Measured on the baked skin."""
 
+from dataclasses import replace
+
 import creatures
 import lookalikes
 import numpy as np
 import playback
 import pytest
 from mathutils import Vector
-from rigging import part
+from rigging import carry, part
 from shots import box, floor, key, knee_bends, person, play, sheet
 from test_files import read_back
 
 import sinew
 from sinew.addon import demos
 from sinew.addon.demos.posing import animate, turn
+from sinew.addon.ragdoll.behaviours import get_up
 from sinew.addon.ragdoll.maths.easing import ease
 from sinew.addon.ragdoll.maths.keys import through_keys
+from sinew.addon.ragdoll.maths.pose import Pose
+from sinew.addon.ragdoll.planning import getting_up
+from sinew.addon.ragdoll.planning.getting_up import plan_get_up
 from sinew.addon.scene import cast
 from sinew.addon.scene.curves import assign
 
@@ -99,11 +105,10 @@ def test_the_moment_can_be_keyed_and_the_result_is_applied_and_exported(scene, t
 
 
 @pytest.mark.slow
-def test_on_a_prop_it_blends_and_says_so(scene):
+def test_it_gets_up_on_a_prop(scene):
     floor(-0.4)
     box((-3, -3, -0.4), (3, 3, 0), is_prop=True, mass=2000)
-    floored(person(70), FACE)
-    assert "Finds no ground to get up from" in str(sinew.bake())
+    assert_rises(risen(floored(person(135), FACE, 2.0)))
 
 
 @pytest.mark.slow
@@ -212,3 +217,100 @@ def test_it_takes_the_action_that_starts_as_it_lies(scene, way, pitches):
     half_up = UP + np.argmax(played.head("head")[UP:, 2] > 0.9)
     has_fitting_action = len(pitches) == 2
     assert (knee_bends(played)[half_up].max() < 30) == has_fitting_action
+
+
+def laid(way, height, name="Mannequin", yaw=0.0, gets_up=True):
+    """It starts limp, lying over the origin at `height`. Its animation stands far off."""
+    figure, sign = person(UP + 170, name=name), 1 if way == FACE else -1
+    sinew.setup(figure, reflexes=True, falls=False)
+    place = (-sign * 0.9 * np.sin(yaw), sign * 0.9 * np.cos(yaw), height + 0.17)
+    key(figure, "rotation_euler", {1: (sign * np.pi / 2, 0, yaw), 20: (0, 0, 0)}, "CONSTANT")
+    key(figure, "location", {1: place, 20: (0, 4, 0)}, "CONSTANT")
+    key(figure, "sinew.strength", {1: 0, UP: 1 * gets_up}, "CONSTANT")
+    return figure
+
+
+def assert_stands_on_the_floor(skin):
+    assert skin[-1, :, 2].min() == pytest.approx(0, abs=0.01) and skin[-1, :, 2].max() > 1.7
+    assert np.abs(np.diff(skin[UP:].mean(1), 2, axis=0)).max() * 30**2 < 15
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("way", "height"), [(BACK, 0.5), (FACE, 0.75)])
+def test_it_climbs_down_from_furniture(scene, way, height):
+    floor()
+    half = np.array([0.5, 1.0, height / 2])
+    box((-0.5, -1, 0), (0.5, 1, height))
+    skin = risen(laid(way, height))
+    assert_stands_on_the_floor(skin)
+    beyond = np.abs(skin[UP:] - [0, 0, height / 2]) - half
+    gaps = np.linalg.norm(beyond.clip(0), axis=-1) + beyond.max(-1).clip(None, 0)
+    nearest = np.minimum(gaps, skin[UP:, :, 2]).min(1)
+    assert -0.02 < nearest.min() < nearest.max() < 0.03  # it is never in the air, nor in the box
+
+
+@pytest.mark.slow
+def test_it_slides_off_another_body(scene):
+    floor()
+    under = laid(FACE, 0, "Under", yaw=1.3, gets_up=False)
+    skin = risen(laid(BACK, 0.25))
+    assert_stands_on_the_floor(skin)
+    assert skin[UP:, :, 2].min(1).max() < 0.03
+    left = playback.skin(cast.physics_rig(under))
+    assert np.abs(left[-1].mean(0) - left[UP].mean(0)).max() < 0.15
+
+
+@pytest.mark.slow
+def test_the_seed_chooses_among_the_ways(scene, monkeypatch):
+    floor()
+    floored(person(UP + 5), FACE)
+    asked = []
+    monkeypatch.setattr(get_up, "plan_get_up", lambda *given: asked.append(given))
+    sinew.bake()
+    character, *rest = asked[0]
+    plans = [plan_get_up(replace(character, seed=seed), *rest) for seed in (0, 0, 1, 2, 3, 4)]
+    assert np.array_equal(plans[0].clip.motion.position, plans[1].clip.motion.position)
+    assert len({plan.route for plan in plans}) > 1
+    assert len({(plan.route, len(plan.clip)) for plan in plans}) > 3
+
+
+@pytest.mark.slow
+def test_a_plan_that_does_not_fit_is_not_played(scene, monkeypatch):
+    def floating(*given):
+        motion = grounded(*given)
+        return Pose(motion.position + np.array([0, 0, 0.2]), motion.rotation)
+
+    floor()
+    figure, grounded = floored(person(UP + 12), FACE), getting_up.grounded
+    monkeypatch.setattr(getting_up, "grounded", floating)
+    assert risen(figure)[-1, :, 2].max() < 0.4
+
+
+@pytest.mark.slow
+def test_a_spear_does_not_hobble_it(scene):
+    scene.frame_end = UP + 150
+    floor()
+    figure = at_rest(lookalikes.humanoid())
+    carry(figure, "hand.R", "Spear", part(None, (-0.78, 0.7, 1.42), (-0.78, -1.1, 1.42), 0.018))
+    skin = risen(floored(figure, BACK, 3.0, speed=8.0))
+    assert_rises(skin)
+
+
+@pytest.mark.slow
+def test_a_level_back_stays_level(scene):
+    scene.frame_end = UP + 90
+    floor()
+    figure = floored(creatures.raptor(), SIDE, speed=8.0)
+    assert_rises(risen(figure))
+    played = play(cast.physics_rig(figure))
+    back = (played.head("neck") - played.head("hips"))[UP + 20 :]
+    assert np.abs(back[:, 2] / np.linalg.norm(back, axis=1)).max() < 0.45
+
+
+@pytest.mark.slow
+def test_on_a_moving_deck_it_stays_where_it_stood_up(scene):
+    frames = UP + 110
+    key(floor(), "location", {1: (0, 0, -0.25), frames + 1: (0.1 * frames, 0, -0.25)})
+    skin = risen(floored(person(frames), FACE, 2.0)) - np.outer(range(frames), (0.1, 0, 0))[:, None]
+    assert skin[-1, :, 2].max() > 1.7
+    assert skid(skin[UP + 40 :]) < 0.04

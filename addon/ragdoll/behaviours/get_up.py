@@ -79,11 +79,10 @@ class GetUp(Reflex[Rising]):
 
     def _fell(self, senses: Senses) -> bool:
         """Whether it has gone down, and not just sagged on its feet."""
-        heights = [
-            self.character.centre(pose)[2] - self.character.heights(pose).min()
-            for pose in (senses.pose, senses.course.pose)
-        ]
-        tops = [rot.rotate(self.anatomy.turn(p), rot.UP) for p in (senses.pose, senses.course.pose)]
+        # By its hips: the centre of one with a huge head is hardly lower when it has slumped.
+        poses = senses.pose, senses.course.pose
+        heights = [pose.position[0, 2] - self.character.heights(pose).min() for pose in poses]
+        tops = [rot.rotate(self.anatomy.turn(p), rot.UP) for p in poses]
         return bool(heights[0] < _SAGGING * heights[1] or tops[0][2] < tops[1][2] - 0.5)
 
     def _is_tumbling(self, senses: Senses) -> bool:

@@ -50,7 +50,7 @@ def plan_get_up(
     It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
     anatomy, reflexes, row = anatomy_of(character), character.reflexes, round(course.animation_row)
-    physique = Physique.of(character, row)
+    physique = Physique.of(character, row).as_it_looks()
     site = survey(ground, others, frame, character, pose, float(physique.bottom(course.pose)))
     if not site:
         return None

@@ -43,6 +43,8 @@ def weight_warnings(outcome: CharacterResult) -> Iterator[Finding]:
 
 def _finding(outcome: CharacterResult, text: str, flags: Array, body: int, **more: str) -> Finding:
     frames, spans = outcome.frames, runs(np.asarray(flags))
-    named = [f"{frames[span[0]]}..{frames[span[-1]]}" for span in spans[:_MOST_SPANS]]
+    named = [
+        "..".join(map(str, sorted({frames[s[0]], frames[s[-1]]}))) for s in spans[:_MOST_SPANS]
+    ]
     named += ["..."] * (len(spans) > _MOST_SPANS)
     return outcome.finding(text, spans[0].start, body, 0.0, frames=", ".join(named), **more)

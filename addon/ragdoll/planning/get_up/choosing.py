@@ -24,9 +24,9 @@ _UNLIKE = 0.13  # sizes: a first pose further off than this lies on another side
 _BACK_DOWN = 1.0  # for each size by which the first posture's centre of mass is under the body's
 _UNBORNE, _EASY_RISE = 0.5, 0.04  # and by which it is over it, beyond the second
 _LUCK, _HURRY, _DETOUR = 0.035, 0.02, 0.02
-_SLIDE, _CLUTTER = 0.15, 1.5  # for each size that it has to slide; and of what is in its way
-_UNEVEN, _BLOCKED = 0.06, 0.2  # sizes of that which do not count, and beyond which all is alike
-_SLIDES = np.vstack([np.zeros(3), *(WAYS[::4] * far for far in (0.12, 0.25, 0.4, 0.55))])
+_SLIDE, _CLUTTER = 0.22, 4.0  # for each size that it has to slide; and of what is in its way
+_UNEVEN, _BLOCKED = 0.02, 0.1  # sizes of that which do not count, and beyond which all is alike
+_SLIDES = np.vstack([np.zeros(3), *(WAYS[::4] * far for far in (0.12, 0.25, 0.4, 0.55, 0.7))])
 _BRISK, _WEARY = 2.5, 6.0  # a Duration of so many beats
 _GATHER, _GATHER_PACE = 0.3, 1.1  # beats to the first pose, and for each size that a body has to go
 
@@ -115,7 +115,7 @@ def _moved_clear(fallen: Fallen, way: Way) -> Way:
     physique, site, size = fallen.physique, fallen.site, fallen.physique.size
     if site.is_plain:
         return way
-    world = to_world(physique.bodies, way.keys[:: 1 + len(way.keys) // 12])
+    world = to_world(physique.bodies, way.keys[1 :: 1 + len(way.keys) // 12])
     places = world.apply(physique.bodies.centres)[:, physique.solid].reshape(-1, 3)
     places = places + 0.06 * size * WAYS[np.arange(len(places)) * 7 % len(WAYS)]  # for its flesh
     slides = size * (_SLIDES + UP * (_SLIDES @ site.slope)[:, None])
@@ -146,7 +146,9 @@ def _entered(fallen: Fallen, way: Way) -> Way:
     leaned_on = {c.limb for c in way.route.contacts if c.start <= times[0] < c.end}
     hands = {2, 3} - leaned_on if anatomy.arms and len(anatomy.legs) == 2 else set()
     lifts = [Contact("hand", hand, start, times[0]) for hand in sorted(hands)]
-    if any(contact.is_high for contact in way.route.contacts):  # feet on the floor step, in turn
+    is_high = any(contact.is_high for contact in way.route.contacts)
+    is_up = fallen.is_half_up(Pose.join([fallen.pose[None], to_world(physique.bodies, keys[:1])]))
+    if is_high or (len(anatomy.legs) == 2 and is_up.any()):  # the feet step
         middle = (start + times[0]) / 2
         lifts += [Contact("toes", 1, start, middle), Contact("toes", 0, middle, times[0])]
     return replace(

@@ -19,7 +19,8 @@ from .way import Fallen, Way
 _HIGH = 0.17  # from anything lower it slides onto the floor, and gets up there
 _FURTHEST = 0.9  # to an edge
 _ROOM = np.array([0.12, 0.25, 0.4])  # beyond the edge, at which the floor is to be clear
-# What counts beside the unlikeness: each size to slide or to be lifted, and each radian to turn.
+# What counts beside the unlikeness: each size to slide or be lifted, and each radian to turn.
+# A slide counts twice if it is made as it lies.
 _SLIDE, _LIFT, _SWIVEL = 0.25, 0.5, 0.04
 _SLIDE_PACE, _SWIVEL_PACE = 1.6, 0.35  # beats more, for each of those
 
@@ -90,7 +91,7 @@ def _way(
     swivel = float(rot.length(rot.to_vector(rot.between(lies, turn))))
     lift = abs(keys.position[0, 0, 2] - hips[2]) / size
     cost = fallen.unlike(to_world(physique.bodies, keys[:1])[0])
-    cost += _SLIDE * slide + _LIFT * lift + _SWIVEL * swivel
+    cost += _SLIDE * slide * (1 if stays[0] else 2) + _LIFT * lift + _SWIVEL * swivel
     more = max(_SLIDE_PACE * slide + _SWIVEL_PACE * swivel - 0.4, 0) * stays[0]
     route = route.earlier(more, postures[first].time - 0.3)
     times = np.array([posture.time for posture in route.postures[entry:]])

@@ -23,7 +23,7 @@ from .way import Fallen
 _MOST_ROWS = 400  # bounds what a very long action costs
 _SETTLING = (Search(3), Search(3))  # what touches is looked at afresh for each
 # The keys are all over one place, so the first search only shifts the whole body.
-_SEARCHES = (Search(1, caution=0.002), *(Search(3, kink=kink) for kink in (0.06, 0.04, 0.03)))
+_SEARCHES = (Search(1, caution=0.002), *(Search(5, 0.15, kink=k) for k in (0.06, 0.05, 0.04, 0.03)))
 
 # Errors that all cost 1. In radians:
 _OFF_SKETCH, _KINK, _PAST_LIMIT = 0.3, 0.05, 0.005
@@ -37,6 +37,8 @@ _INSIDE, _OFF_MARK = 0.0015, 0.01
 # In sizes:
 _ELBOW_ROOM = 0.015  # that is kept from a wall
 _BULGE = 0.008  # by which the skin of the seat leaves its shape, when the hips bend
+_SEATED = (0.16, 0.1)  # of the hips over the ground, from which that of the thighs does too
+_LEAST_LIFT = 0.02  # of a swing
 _SHALLOW = 0.004  # that a plan may be in the ground
 _LIFT = 0.085  # leg lengths by which a swing clears the ground
 
@@ -94,7 +96,10 @@ def _likeness(sketch: Sketch) -> list[Term]:
         terms.append(InPlace(np.zeros(1, int), places, slack))
     if not sketch.is_still:
         steady = physique.per_freedom(_STRAY * size, np.inf) / np.sqrt(fidelity[1:, None] + 1e-12)
-        terms += [Small(1, steady), Small(2, physique.per_freedom(_LURCH * size, _KINK))]
+        steady[0] = physique.per_freedom(_STRAY * size, _KINK) / 4  # it starts from rest
+        smooth = np.tile(physique.per_freedom(_LURCH * size, _KINK), (len(times) - 2, 1))
+        smooth[times[1:-1] < way.slides_until, :3] /= 3  # where no forces smooth it
+        terms += [Small(1, steady), Small(2, smooth)]
     return terms
 
 
@@ -105,9 +110,15 @@ def _keeping_out(sketch: Sketch) -> list[Term]:
     passing = np.where(physique.solid, 0, -np.inf) + 0 * gathered
     clearance = passing + physique.skin
     clearance[:, :1] += _BULGE * size * gathered
+    thighs = [leg.hip for leg in sketch.fallen.anatomy.legs]
+    hips = site.over(sketch.joints.position[:, :1])[..., 2] - site.rise(
+        sketch.joints.position[:, :1]
+    )
+    clearance[:, thighs] += _BULGE * size * gathered * ease(hips / size, *_SEATED)
     for swing in (*script.way.route.swings, *script.steps):
         limb, margins = script.limbs[swing.limb], np.minimum(times - swing.start, swing.end - times)
-        clearance[:, limb.extremity] += _LIFT * limb.length * ease(margins, 0.0, 2 * PEEL)[:, None]
+        lift = max(_LIFT * limb.length, _LEAST_LIFT * size)
+        clearance[:, limb.extremity] += lift * ease(margins, 0.0, 2 * PEEL)[:, None]
     bounds = [(site.gaps, clearance), (site.wall_gaps, passing + _ELBOW_ROOM * size)]
     terms: list[Term] = []
     for gaps, least in bounds[: 1 + site.is_walled]:

@@ -1,10 +1,12 @@
 """Measures what is wrong with a plan, on every frame, since faults hide between the rows solved."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...maths import rotation as rot
 from ...maths.pose import Pose
-from ...maths.rotation import UP
+from ...maths.rotation import UP, Array
 from ...model.joint_space import to_joints
 from ..optimiser.physique import angles_of
 from .script import STEP, Script
@@ -14,10 +16,11 @@ from .way import Fallen
 # The most of each that a good plan has. In sizes; the jolt in sizes a beat squared, and how far a
 # joint is past its limit in radians.
 _BOUNDS = {
-    "hover": 0.012, "sink": 0.01, "skid": 0.05, "lean": 0.1, "drop": 0.05, "jolt": 35, "past": 0.1,
+    "hover": 0.012, "sink": 0.01, "skid": 0.05, "scuff": 0.04,
+    "lean": 0.1, "drop": 0.05, "jolt": 35, "past": 0.1,
 }  # fmt: skip
 _WILD = {"hover": 4.0, "sink": 4.0, "lean": 4.0}  # times its bound, at which it is not played
-_TOUCHING, _BEARING = 0.012, 0.02  # sizes
+_TOUCHING, _BEARING = 0.009, 0.02  # sizes
 
 
 def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
@@ -33,7 +36,14 @@ def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
     lows, centre = heights.min(1), physique.centre(motion)
 
     moves = rot.length(np.diff(points, axis=0) * rot.LEVEL) / size
-    stillest = np.where(np.maximum(heights[1:], heights[:-1]) < _TOUCHING, moves, np.inf).min(1)
+    moves[np.maximum(heights[1:], heights[:-1]) > _TOUCHING] = np.inf
+    owners = np.flatnonzero(physique.solid).repeat(physique.points.shape[1])
+
+    def slid(bodies: Sequence[int] | Array, counts: Array) -> float:
+        """How far the stillest of their points that touch goes, so that rolling is free."""
+        stillest = moves[:, np.isin(owners, bodies)].min(1)
+        return float(stillest[np.isfinite(stillest) & (counts & is_steady)[:-1]].sum())
+
     bears = heights < np.maximum(lows, 0)[:, None] + _BEARING
     edges = np.array(
         [(own[on] @ WAYS[::2].T).max(0) for own, on in zip(points, bears, strict=True)]
@@ -43,10 +53,12 @@ def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
     least, most = np.moveaxis(physique.limits[physique.jointed[1:]], -1, 0)
     is_new = np.diff(times) > 0
     kinks = rot.length(np.diff(motion.position[:, physique.solid], 2, axis=0)).max(1)
+    is_up = np.logical_or.accumulate(fallen.is_half_up(motion))
     faults = {
         "hover": lows[is_own].max(),
         "sink": (depths - max(depths[0], 0) * ~is_placed).max(),
-        "skid": stillest[np.isfinite(stillest) & (is_own & is_steady)[:-1]].sum(),
+        "skid": slid(owners, is_own),
+        "scuff": sum(slid(leg.extremity, is_own & is_up) for leg in fallen.anatomy.legs),
         "lean": (centre @ WAYS[::2].T - edges)[is_own].max() / size * (not script.way.is_action),
         "drop": (np.maximum.accumulate(rising) - rising).max(initial=0)
         * (site.perch < _BEARING * size),

@@ -14,7 +14,7 @@ from ...model.shot import Character
 from .relief import Relief
 
 # In sizes:
-_REACH = 1.2  # to each side
+_REACH = 1.3  # to each side
 _BORNE = 0.05  # from the underside of a part to what it lies on
 _EDGE = 0.035  # the least step that has an upright face
 RAISED = 0.1  # over the floor: a trunk that lies this high is on something

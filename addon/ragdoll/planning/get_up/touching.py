@@ -26,6 +26,7 @@ _UNSEEN_FORCE, _UNSEEN_TORQUE, _PUSH = 0.06, 0.02, 0.15
 
 _NEAR = 0.012  # sizes from the ground, within which a part drags on it
 _DOWN, _STAYING = 0.03, 0.5  # sizes from it, within which a part is down; how firmly it stays
+_FIRMEST = 8.0  # times as much as the heaviest part, that the one drags which bears most
 _STEP, _REACH_UP = 0.15, 0.33  # sizes off the floor, beyond which no foot is put down; no hand
 _HAND_OVER = 0.45  # beats in which a hand or a knee sheds its load, before it leaves
 # How firmly each lies. A thigh may be lower than the seat; lifting a hand must not lift the chest.
@@ -108,11 +109,23 @@ def _lying(sketch: Sketch, trial: Trial) -> Touches:
     stays = (lows[[0, first]] < _DOWN * size).all(0) & (np.arange(len(times)) < first)[:, None]
     stays &= sketch.script.way.mark is None
     press = np.maximum(lows == lows.min(1, keepdims=True), _STAYING * stays)
+    if sketch.script.way.mark is not None:  # as it slides, its trunk lies on whatever is under it
+        trunk = np.isin(bodies, (0, sketch.fallen.anatomy.chest)) & (lows < _STEP * size)
+        slides = ease(times, times[first], times[first] - 0.4)[:, None]
+        press = np.maximum(press, _LYING["seat"] * trunk * slides)
     press = press * rough[:, None] / (_HOVER * size)
     site, is_steady = sketch.fallen.site, times[:, None] >= sketch.script.way.slides_until
     is_below = site.over(points[at])[..., 2] < site.perch - _STEP * size  # as it slides off a table
     holds = np.where(is_steady, masses, is_below) * (not sketch.is_still)
-    drags = np.sqrt(ease(lows, _NEAR * size, 0.0) * holds) * rough[:, None] / (_DRAG * size)
+    is_foot = np.isin(
+        bodies, [body for leg in sketch.fallen.anatomy.legs for body in leg.extremity]
+    )
+    is_up = sketch.fallen.is_half_up(trial.world)[:, None] & is_steady & (not sketch.is_still)
+    is_down = ease(lows, _NEAR * size, 0.0)
+    # One part bears most and stays put, or they would all slide a little.
+    firmest = (is_down * (masses + stays)).argmax(1, keepdims=True) == np.arange(len(bodies))
+    holds = np.where(firmest & is_steady & (not sketch.is_still) | is_foot & is_up, _FIRMEST, holds)
+    drags = np.sqrt(is_down * holds) * rough[:, None] / (_DRAG * size)
     # Past an edge, the rest of a body may hang below the plane on which it lies.
     over = rot.dot(points - points[at][:, :, None], ups[:, :, None])
     parts = np.abs(over - gaps + gaps[at][..., None]) < _NEAR * size

@@ -16,6 +16,7 @@ from .site import Site
 
 _AXIS = 0.12  # sizes: how much the way that the hips and the chest face counts beside their places
 _LIMBS = 0.5  # how much the limbs count beside the trunk
+_HALF_UP = 0.6  # of the height of its centre when it stands
 _AROUND = np.vstack([np.eye(2, 3), -np.eye(2, 3)])
 
 
@@ -51,6 +52,11 @@ class Fallen:
     def height(self) -> float:
         """Of its centre of mass, over what it lies on."""
         return float(self.site.over(self.physique.centre(self.pose))[2] - max(self.site.perch, 0))
+
+    def is_half_up(self, world: Pose) -> Array:
+        """(...): whether a pose is so high that sliding feet would look like skating."""
+        heights = self.site.over(self.physique.centre(world))[..., 2]
+        return np.asarray(heights > _HALF_UP * self.physique.centre(self.anatomy.rest)[2])
 
     def matched(self, key: Pose) -> tuple[Pose, float]:
         """The move over the floor that takes `key` (1, bodies) nearest to it, and sizes to go.

@@ -1,7 +1,7 @@
 """A character as the optimiser sees it: a few points on each body, and what may be changed."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from ...model.shot import Bodies, Character
 
 QUARTERS, _EACH = 4, 12  # a body's points come in quarters around its length, so many to each
 _SPARE = np.radians(1.5)  # kept from each limit, which a solver starts to feel before it is reached
+_LOOKS = 0.7  # of its share of the volume: the least share of the mass that a body seems to have
+_SAME_CORNER = 0.15  # of a body's extent
 _CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], float)
 
 
@@ -40,8 +42,7 @@ class Physique:
         for body in range(count):
             own = outline(character, origin, [body], rows)
             usual = own.reshape(-1, *own.shape[-2:]).mean(0)
-            outermost = (usual / np.maximum(np.ptp(usual, axis=0), 1e-9) @ _ways().T).argmax(0)
-            points.append(own[..., outermost, :])
+            points.append(own[..., _outermost(usual), :])
         limits = character.bodies.limits[1:]
         limits = np.where(np.isnan(limits), [-np.inf, np.inf], limits)
         limits = limits + np.minimum(np.diff(limits) / 2, _SPARE) * [1, -1]
@@ -49,6 +50,17 @@ class Physique:
         jointed = character.bodies.carried() @ solid
         size, skin = character.size, character.skin
         return cls(character.bodies, size, skin, np.stack(points, -3), limits, solid, jointed)
+
+    def as_it_looks(self) -> "Physique":
+        """A huge head or weapon may be light, but looks as if it would topple whoever has it."""
+        bodies, points = self.bodies, self.points - self.points.mean(1, keepdims=True)
+        volumes = np.sqrt(np.abs(np.linalg.det(points.swapaxes(1, 2) @ points))) * self.solid
+        gains = np.maximum(_LOOKS * volumes / volumes.sum() / self.shares, 1)
+        centres = np.where(gains[:, None] > 1, self.points.mean(1), bodies.centres)
+        masses, inertias = bodies.masses * gains, bodies.inertias * gains[:, None, None]
+        return replace(
+            self, bodies=replace(bodies, masses=masses, centres=centres, inertias=inertias)
+        )
 
     @cached_property
     def shares(self) -> Array:
@@ -115,6 +127,20 @@ def with_angles(joints: Pose, angles: Array) -> Pose:
     return result
 
 
+def _outermost(points: Array) -> Array:
+    """The one furthest along each of `_ways`. A repeat makes room for a corner that none found."""
+    points = points / np.maximum(np.ptp(points, axis=0), 1e-9)
+    chosen = (points @ _ways().T).argmax(0)
+    repeats = np.setdiff1d(np.arange(len(chosen)), np.unique(chosen, return_index=True)[1])
+    for place in repeats:
+        gaps = rot.length(points[:, None] - points[chosen]).min(1)
+        if gaps.max() < _SAME_CORNER:
+            break
+        chosen[place] = gaps.argmax()
+    return np.asarray(chosen)
+
+
+@cache
 def _ways() -> Array:
     """Directions all round, evenly spread, by quarter: near and far, then front and back."""
     count = QUARTERS * _EACH

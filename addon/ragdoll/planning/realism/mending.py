@@ -37,6 +37,7 @@ _LONGEST_FLIGHT = 2.5  # seconds: any longer, and it flies or swims
 _UNMENDED = 1.5  # times the unseen force that shows, if that is also over half of what it was
 # Sizes by which its centre is moved in all, and over its feet; and its bodies about that.
 _WILD, _WILD_LEAN, _WILD_POSE = 1.0, 0.17, 0.25
+_WILD_TURN = 1.2  # radians by which its root is turned
 _MOMENT = 0.1  # seconds for which that may go unnoticed
 _AROUND = 0.3  # seconds that are left alone too, beside what cannot be mended
 
@@ -207,6 +208,7 @@ def _is_bad(footing: Footing, change: Array, is_on: Array) -> Array:
         footing.flies
     )
     is_wild = (rot.length(shift) > _WILD) | (leans > _WILD_LEAN)
+    is_wild |= rot.length(change[:, 3:6]) > _WILD_TURN
     is_wild |= rot.length(moves - shift[:, None]).mean(1) > _WILD_POSE
     before, after = (unseen(footing, each)[1] for each in (0 * change, change))
     is_unmended = after > np.maximum(_UNMENDED, covering(before, reach) / 2)

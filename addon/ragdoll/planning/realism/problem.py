@@ -99,7 +99,8 @@ def _knees_bent(footing: Footing) -> Array:
     stretch, (knees, ways) = footing.stretch, _knees(footing)
     bent = rot.axis_angles(stretch.joints.rotation[:, knees])[..., 0] * ways
     turns = np.zeros((*footing.touches.shape, 3))
-    turns[:, knees, 0] = ways * np.maximum(_FIRST_BEND - bent, 0)
+    shins = rot.rotate(stretch.world.rotation[:, knees], np.array([0.0, 1.0, 0.0]))
+    turns[:, knees, 0] = ways * np.maximum(_FIRST_BEND - bent, 0) * ease(-shins[..., 2], 0.3, 0.7)
     return stretch.physique.per_freedom(0.0, turns)
 
 
@@ -114,8 +115,8 @@ def _likeness(footing: Footing, settled: int) -> list[Term]:
         jumps[flight] = ease(len(flight) / stretch.rate, *_IN_FLIGHT[0])
     springs = ease(blurred(jumps, _CROUCH * stretch.rate), 0.0, 0.2) * ~flies
     bends[:, 0] = np.where(flies, _TURN_IN_FLIGHT, _TURN + (_BOW - _TURN) * springs)[:, None]
-    # A clip that starts or ends next to a jump keeps that pose, and crouches within its own frames.
-    bends[[0, -1]] /= 1 + _KEY_POSE**2 * (springs[[0, -1], None, None] > 0)
+    # A clip that starts or ends in a jump, or next to one, keeps that pose.
+    bends[[0, -1]] /= 1 + _KEY_POSE**2 * ((springs > 0) | (jumps > 0))[[0, -1], None, None]
     is_end = np.isin(range(len(stretch) - 1), (-1 if settled else 0, len(stretch) - 2)) & ~flies[1:]
     ends = physique.per_freedom(size, 3.0) * np.interp(_calm(footing)[1:, None], (0, 1), _ENDS)
     return [

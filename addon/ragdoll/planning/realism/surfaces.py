@@ -60,9 +60,12 @@ def surfaces_of(stretch: Stretch) -> Surfaces:
         spreads = [
             np.percentile(np.abs(own - np.median(own)), 85) for own in (on_level, on_scenery)
         ]
-        if abs(np.median(on_scenery)) < _MADE_FOR * size and spreads[1] < spreads[0] + 0.01 * size:
+        nearest = np.abs(scenery.lows(points)[:, stretch.physique.solid].min(1)).min()
+        if nearest < _MADE_FOR * size and spreads[1] < spreads[0] + 0.01 * size:
             found, is_scenery = scenery, True
     floor = _own_floor(stretch, found)[:, None]
+    if is_scenery:  # what is deeper in that has sunk
+        floor = np.maximum(floor, -stretch.character.sink / 3)
     found = found.raised(floor)
     found = replace(found, drift=found.drift + _belt(stretch, found))
     steps = _own_steps(stretch, found)

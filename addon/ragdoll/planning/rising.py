@@ -1,5 +1,0 @@
-"""Moved."""
-
-from .get_up.script import LEAD_IN
-
-__all__ = ["LEAD_IN"]
