@@ -51,7 +51,7 @@ def test_shape_keys_are_exported_with_the_fbx_addon_off(installation):
         installation.run("--command", "sinew", "bake", "shaped.blend", *options)
         assert b"Smile" in (installation.folder / name).read_bytes()
     installation.script('import bpy; assert "io_scene_fbx" not in bpy.context.preferences.addons')
-    assert "sinew 1." in installation.run("--command", "sinew", "--version")
+    assert "sinew 2." in installation.run("--command", "sinew", "--version")
 
 
 def test_an_input_keeps_its_clips_and_gets_root_motion(installation):
