@@ -16,7 +16,7 @@ from sinew.addon.demos.meshes import box
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS, README = ROOT / "docs", ROOT / "README.md"
-PAGES = [README, *sorted(DOCS.glob("*.md"))]
+PAGES = [README, *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 IN_BLENDER = "from bl_ext.user_default import sinew"  # as `real_blender/` runs the examples
 
@@ -50,15 +50,18 @@ def test_a_pages_examples_run_in_order(page, scene):
         exec(compile(example.replace(IN_BLENDER, "import sinew"), str(page), "exec"), names)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 def test_links_lead_somewhere(page):
     links = links_of(page)
     assert [path.name for path, _ in links if not path.exists()] == []
     assert [anchor for path, anchor in links if anchor and anchor not in anchors_of(path)] == []
 
 
-def test_the_readme_lists_every_page_and_every_picture_is_used():
-    assert set(PAGES[1:]) <= {path for path, _ in links_of(README)}
+def test_an_index_lists_every_page_and_every_picture_is_used():
+    for index, folder in ((README, DOCS), (DOCS / "dev/README.md", DOCS / "dev")):
+        assert set(folder.glob("*.md")) <= {index, *(path for path, _ in links_of(index))}
     linked = {path for page in PAGES for path, _ in links_of(page)}
     assert set((DOCS / "images").iterdir()) <= linked
     assert (DOCS / "images/trip.gif").stat().st_size < 2_000_000

@@ -15,6 +15,9 @@ from sinew.addon.demos import stage
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 STRIPS = {
     "trip": (33, 44, 120, 165),
+    "leap": (15, 29, 36, 50),
+    "bar_fight": (28, 55, 95, 200),
+    "bus": (30, 56, 72, 110),
     "shove": (14, 23, 32, 90),
     "brawl": (12, 21, 61, 75),
     "wall": (26, 56, 68, 88),

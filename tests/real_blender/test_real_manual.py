@@ -27,7 +27,6 @@ def test_the_example_script_bakes_a_file(installation):
 
 def test_the_manuals_examples_run_as_they_are_pasted(installation):
     pages = {ROOT / "README.md", *ROOT.glob("docs/*.md")}
-    pages.remove(ROOT / "docs/architecture.md")  # for contributors, who have a checkout
     scripts = {
         page.name: "\n".join(blocks)
         for page in sorted(pages)
