@@ -154,7 +154,10 @@ class Trip(Reflex[dict[int, Caught]]):
 
     def _is_fast(self, leg: Limb, senses: Senses) -> bool:
         most = np.interp(self.character.reflexes.clumsiness[senses.frame], (0, 1), _FALLING)
-        return bool(rot.length(senses.velocity * LEVEL) ** 2 > most * EARTH_GRAVITY * leg.length)
+        # The blow on its foot has slowed it already.
+        before = (senses.velocity - senses.speeding) * LEVEL
+        speed = max(rot.length(senses.velocity * LEVEL), rot.length(before))
+        return bool(speed**2 > most * EARTH_GRAVITY * leg.length)
 
     def _stumble(self, leg: Limb, contact: Contact, senses: Senses, ask: Requests) -> None:
         ask.tell("tripped", contact.body, contact.other)
