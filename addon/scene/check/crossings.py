@@ -19,7 +19,8 @@ _DENSEST = 300_000  # faces: the first ray at a denser mesh would hold up the ba
 
 def unmended(scene: Scene, report: Report) -> list[tuple[Finding, Object]]:
     """The crossings in `report` whose mesh is still no collider."""
-    pairs = ((note, scene.objects.get(note.object)) for note in report.notes)
+    objects = {obj.name: obj for obj in scene.objects} if report.notes else {}
+    pairs = ((note, objects.get(note.object)) for note in report.notes)
     return [
         (note, obj) for note, obj in pairs if obj and note.frame is not None and _is_unmarked(obj)
     ]
