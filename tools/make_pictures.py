@@ -1,18 +1,21 @@
-"""Make the manual's pictures of the character demos and the tutorial, in docs/images."""
+"""Make the manual's pictures of the character demos, the tutorial and a few features, in docs/images."""
 
 import argparse
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 from contact_sheet import contact_sheet, open_scene, render_frames  # type: ignore[import-not-found]
 from PIL import Image
 
-from sinew.addon import api
-from sinew.addon.demos import stage
+from sinew.addon import api, settings
+from sinew.addon.demos import motion, stage
+from sinew.addon.demos.mannequin import build_mannequin
+from sinew.addon.demos.meshes import box
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+SIZE = (320, 240)
 STRIPS = {
     "trip": (33, 44, 120, 165),
     "leap": (15, 29, 36, 50),
@@ -35,6 +38,9 @@ STRIPS = {
     "tail": (20, 30, 64, 92),
     "skirt": (45, 50, 54, 62),
     "tutorial": (23, 85, 150, 260),
+    "carry": (15, 35, 60, 68),
+    "pose": (60, 78, 84, 90),
+    "variations": (75,),
 }
 
 
@@ -49,6 +55,72 @@ def follow_tutorial() -> Scene:
     print(api.bake(scene))
     stage.add_camera(scene, (5.4, -0.6, 1.7), (0, 1.1, 0.75))
     return scene
+
+
+def carry() -> Scene:
+    scene, hero = _empty_stage(80)
+    motion.walk(hero, 80)
+    api.setup(hero)
+    api.carry(
+        hero, stage.add_mesh(scene, "Box", box((0.4, 0.3, 0.3)), stage.BLUE, (3, 0, 0)), 1, 55
+    )
+    print(api.bake(scene))
+    stage.add_camera(scene, (4.6, -4.4, 1.6), (0, -1.7, 0.85))
+    return scene
+
+
+def fall(frames: int = 75) -> Scene:
+    scene, hero = _empty_stage(frames)
+    motion.stand(hero, frames)
+    api.setup(hero)
+    own = settings.of(hero)
+    own.knock_down_speed, own.down_time = 1.0, 0
+    api.add_hit(hero, "chest", 5, speed=9.0)
+    print(api.bake(scene))
+    stage.add_camera(scene, (3.7, -0.2, 2.6), (0, 0.8, 0.2))
+    return scene
+
+
+def pose() -> Scene:
+    scene = fall(90)
+    hero = scene.objects["Mannequin"]
+    figure = api.add_pose(hero, 90)
+    assert figure.pose
+    for bone, lift in (("hand.L", 0.6), ("shin.R", 0.3)):
+        place = figure.matrix_world @ figure.pose.bones[bone].center
+        api.drag_pose(figure, bone, (place.x, place.y, place.z + lift))
+    print(api.bake(scene))
+    for mesh in figure.children:
+        mesh.hide_render = False
+    return scene
+
+
+def _empty_stage(frames: int) -> tuple[Scene, Object]:
+    import addon_utils  # on the path only once bpy is imported
+
+    addon_utils.enable("sinew", default_set=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene = bpy.context.scene
+    assert scene
+    stage.begin(scene, frames)
+    stage.add_floor(scene)
+    return scene, build_mannequin(scene)
+
+
+def strip(scene: Scene, name: str) -> Image.Image:
+    """Four moments side by side; of variations, one moment of four takes."""
+    assert scene.display
+    scene.display.render_aa = "8"
+    if name != "variations":
+        return contact_sheet(scene, STRIPS[name], columns=4, size=SIZE)
+    hero, sheet = scene.objects["Mannequin"], Image.new("RGB", (4 * SIZE[0] + 6, SIZE[1]), "white")
+    for index, take in enumerate(api.vary(hero, 4)):
+        api.show_take(hero, take)
+        sheet.paste(next(render_frames(scene, STRIPS[name], SIZE)), (index * (SIZE[0] + 2), 0))
+    return sheet
+
+
+STAGED = {"tutorial": follow_tutorial, "carry": carry, "pose": pose, "variations": fall}
 
 
 def save_animation(scene: Any, path: Path) -> None:
@@ -70,11 +142,8 @@ def main() -> None:
         parser.error(f"choose from: {', '.join(STRIPS)}")
     IMAGES.mkdir(parents=True, exist_ok=True)
     for name in names:
-        scene = follow_tutorial() if name == "tutorial" else open_scene(name)
-        assert scene.display
-        scene.display.render_aa = "8"
-        strip = contact_sheet(scene, STRIPS[name], columns=4, size=(320, 240))
-        strip.save(IMAGES / f"{name}.jpg", quality=88)
+        scene = STAGED[name]() if name in STAGED else open_scene(name)
+        strip(scene, name).save(IMAGES / f"{name}.jpg", quality=88)
         if name == "trip":
             save_animation(scene, IMAGES / "trip.gif")
 
