@@ -27,6 +27,8 @@ DEMOS = [
     ("ceiling", "Ceiling", "A ceiling presses a figure into a crouch"),
     ("vehicle", "Vehicle", "A stiff and a loose rider hold on over a bumpy road"),
     ("hit", "Hits", "Blows weaken a limb, which then recovers"),
+    ("wounded", "Wounded", "One figure is shot and limps, and another sinks to its knees"),
+    ("ledge", "Ledge", "Shoved figures stop themselves at a wall, and catch an edge"),
     ("stairs", "Stairs", "A figure is knocked down a staircase"),
     ("hike", "Hike", "A walk made on level ground crosses a hill and stairs"),
     ("get_up", "Get Up", "Two figures are floored, and get up"),

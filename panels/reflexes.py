@@ -26,7 +26,8 @@ class SINEW_PT_reflexes(_Switched):
     def fill(self, layout: UILayout, context: Context) -> None:
         own = settings.of(selection.the_character(context))
         layout.active = own.reflexes
-        switches(layout, own, "balance", "flinch", "trip", "brace", "hands", "terrain")
+        switches(layout, own, "balance", "flinch", "trip", "brace", "steady", "grab", "land")
+        switches(layout, own, "hands", "terrain")
         column = layout.column()
         column.active = own.terrain
         switches(column, own, "keep_timing")

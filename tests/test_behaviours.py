@@ -117,9 +117,58 @@ def laden():
     sinew.add_hold(armature, "hand.R", shots.empty(at=(0, 0, 3)), 1, length=2.15)
 
 
+def acting():
+    armature = living()
+    for kind, first, last in (
+        ("LOOK", 2, 12),
+        ("REACH", 3, 9),
+        ("GUARD", 12, 18),
+        ("DAZED", 8, 20),
+    ):
+        sinew.add_act(armature, kind, first, last)
+
+
+def wounded():
+    armature = living("walk")
+    for bone in ("thigh.L", "forearm.R"):
+        sinew.add_hit(armature, bone, 3, speed=0.5).sinew.hit.wound = 1
+
+
+def felled():
+    armature = living()
+    for kind, first in (("COLLAPSE", 2), ("FALL", 8), ("WRITHE", 10)):
+        sinew.add_act(armature, kind, first)
+
+
+def cornered():
+    sinew.add_hit(living(), "chest", 4, (0, -1, 0), 6)
+    shots.wall(-0.75)
+
+
+def dropped():
+    armature = shots.person(FRAMES)
+    armature.sinew.reflexes = True
+    shots.box((-2, -2, -0.3), (2, 0.3, 0))
+    shots.floor(-4)
+    sinew.add_hit(armature, "chest", 2, speed=6)
+
+
+def wary():
+    living("walk")
+    shots.key(shots.box((-0.1,) * 3, (0.1,) * 3), "location", {1: (0, -9, 1.6), 30: (0, -1, 1.6)})
+    fallen = shots.person(FRAMES, name="Fallen", at=(-1.1, -1.3, 0.14))
+    fallen.rotation_euler = (-np.pi / 2, 0, -np.pi / 2)
+
+
 # Each shot, with the behaviours that it is there for.
 SHOTS = {
     shoved: "Hits Balance Flail",
+    acting: "Look Reach Guard Dazed",
+    wounded: "Clutch Limp Favour",
+    felled: "Collapse Fall Writhe StayDown",
+    cornered: "Steady Glance",
+    dropped: "Teeter Grab Land",
+    wary: "Shield StepOver",
     floored: "KnockDown Brace",
     blasted: "Blasts",
     blocked: "Halt GiveWay Flinch",
@@ -178,7 +227,9 @@ def test_every_behaviour_has_a_shot():
 @pytest.mark.parametrize("stage", SHOTS)
 def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
     stage()
-    check_shortcuts_and_resuming(solver, is_chaotic=stage in (floored, tripped, revived))
+    check_shortcuts_and_resuming(
+        solver, is_chaotic=stage in (floored, tripped, revived, felled, dropped)
+    )
 
 
 @pytest.mark.parametrize(
@@ -212,7 +263,7 @@ def test_exact_when_untouched_though_every_frame_is_simulated(solver, action, mo
 
 
 def test_a_new_behaviour_is_one_class_and_one_line(solver):
-    page = (Path(__file__).resolve().parents[1] / "docs/architecture.md").read_text("utf-8")
+    page = (Path(__file__).resolve().parents[1] / "docs/dev/architecture.md").read_text("utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
     source = shots.play(shots.person(36))
     BEHAVIOURS.append(names["Nod"])

@@ -1,4 +1,4 @@
-"""Seeded mixtures of rigs, settings, hits and colliders neither explode nor give NaN.
+"""Seeded mixtures of rigs, settings, hits, acts and colliders neither explode nor give NaN.
 
 SINEW_SEEDS sets how many are run.
 """
@@ -10,9 +10,11 @@ import lookalikes
 import numpy as np
 import pytest
 import shots
+from mathutils import Vector
 
 import sinew
 from sinew.addon.scene.curves import curves_of
+from sinew.addon.settings.act import LABELS
 
 FRAMES, BLEND_FROM = 36, 15
 COUNT = int(os.environ.get("SINEW_SEEDS", 80))
@@ -93,6 +95,19 @@ def add_stunts(armature, random):
         shots.key(armature, "sinew.blend", {BLEND_FROM: 1, FRAMES: 0})
 
 
+def add_acts(armature, random):
+    objects = bpy.context.scene.objects
+    for arrow in (obj for obj in objects if obj.sinew.hit.character):
+        arrow.sinew.hit.wound = random.choice([0, random.random()])
+    kinds = list(LABELS) if len(armature.pose.bones) > 10 else ["FALL"]
+    for kind in random.choice(kinds, random.integers(4)).tolist():
+        first, last = sorted(random.choice(np.arange(1, FRAMES), 2, replace=False).tolist())
+        act = sinew.add_act(armature, kind, first, random.choice([last, None]))
+        act.location += Vector(random.normal(size=3))
+        act.sinew.act.manner = random.choice(["TRIPPED", "FAINTING", "DEAD"]).item()
+        shots.key(act, "sinew.act.amount", {first: 1, last: random.random()})
+
+
 def pace(played):
     """(frames - 1,): the joints' root mean square speed, which goes with the kinetic energy."""
     moves = np.linalg.norm(np.diff(played.heads, axis=0), axis=-1)
@@ -127,6 +142,7 @@ def test_a_random_shot_stays_sane(scene, seed):
     direct(armature, random)
     add_world(random)
     add_stunts(armature, random)
+    add_acts(armature, random)
     result, source = shots.baked(armature), shots.play(armature)
     assert np.isfinite(result.matrices).all()
     speeds = np.linalg.norm(np.diff(result.heads, axis=0), axis=-1) * scene.render.fps

@@ -141,6 +141,14 @@ def _add_bake_options(command: ArgumentParser) -> None:
         help="add a blast; may be repeated",
     )
     add(
+        "--act",
+        metavar="WORD",
+        nargs="+",
+        action="append",
+        default=[],
+        help="add an act: KIND FIRST [LAST [OBJECT or BONE]]; may be repeated",
+    )
+    add(
         "--hold",
         metavar=("BONE OBJECT FIRST", "LAST ROPE"),
         nargs="+",

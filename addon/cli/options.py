@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     floor: float | None
     time_scale: float | None
     blast: list[list[float]]
+    act: list[list[str]]
     hold: list[list[str]]
     physics: list[int] | None
     realism: float | None

@@ -25,6 +25,7 @@ from ..scene.read.blasts import blasts_in
 from ..scene.read.bodies import pose_bones
 from ..scene.read.reading import read_shot
 from ..scene.timing import frame_range, frame_rate
+from ..settings.act import WITH_TARGET
 from .options import Options
 from .travel import set_travel
 
@@ -47,6 +48,8 @@ def set_up(scene: Scene, armature: Object | None, options: Options) -> list[Find
         api.physics_between(armature, *options["physics"])
     for name in options["collider"]:
         _add_collider(scene, name)
+    for words in options["act"]:
+        _add_act(scene, armature, words)
     for words in options["hold"]:  # after the colliders, which may bring what is held
         _add_hold(scene, armature, words)
     if options["floor"] is not None:
@@ -131,6 +134,24 @@ def _add_collider(scene: Scene, name: str) -> None:
             item[_ADDED_BY] = option
     for item in found:
         settings.of(item).is_collider = True
+
+
+def _add_act(scene: Scene, armature: Object | None, words: list[str]) -> None:
+    """`words` are those after --act."""
+    try:
+        kind, first, *more = words
+        start, last, name = int(first), int(more[0]) if more else None, " ".join(more[1:])
+    except ValueError:
+        usage = "Write --act KIND FIRST [LAST [OBJECT or BONE]]"
+        raise SinewError(f'"{" ".join(words)}" is no act. {usage}') from None
+    if not armature:
+        raise SinewError("it has no one character to act. Name one with --armature")
+    for empty in cast.acts(scene):
+        act = settings.of(empty).act
+        if (act.character, act.kind, act.first) == (armature, kind.upper(), start):
+            remove_cue(empty, "act")
+    target = scene.objects.get(name) if kind.upper() in WITH_TARGET else None
+    api.add_act(armature, kind, start, last, target, "" if target else name)
 
 
 def _add_hold(scene: Scene, armature: Object | None, words: list[str]) -> None:

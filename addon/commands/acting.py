@@ -7,7 +7,7 @@ from mathutils import Vector
 from .. import settings
 from ..errors import SinewError
 from ..ragdoll.fitting.ragdoll import Ragdoll
-from ..scene.read.acts import fault_of, suited_body
+from ..scene.acts import fault_of, suited_body
 from ..scene.read.bodies import preview_skeleton, read_ragdoll
 from ..settings.act import LABELS, WITH_TARGET
 from .directing import named_bones

@@ -40,6 +40,8 @@ def clear(armature: Object) -> None:
         remove_cue(empty, "hit")
     for empty in [obj for obj in bpy.data.objects if settings.of(obj).hold.character == source]:
         remove_hold(empty)
+    for empty in [obj for obj in bpy.data.objects if settings.of(obj).act.character == source]:
+        remove_cue(empty, "act")
     for figure in [obj for obj in bpy.data.objects if settings.of(obj).pose.character == source]:
         remove_figure(figure)
     _adopt_applied(source)

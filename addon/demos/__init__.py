@@ -26,6 +26,8 @@ NAMES = (
     "ceiling",
     "vehicle",
     "hit",
+    "wounded",
+    "ledge",
     "stairs",
     "hike",
     "get_up",

@@ -118,6 +118,7 @@ def _puppet(outcome: CharacterResult) -> Character:
         directions=replace(directions, strength=full, knock_down_speed=np.inf * full),
         reflexes=Reflexes(*(0 * full for _ in fields(Reflexes))),
         hits=(),
+        acts=(),
         holds=tuple(as_played(hold, outcome.performance) for hold in character.holds),
         blasts=(),
         pins={},

@@ -38,11 +38,17 @@ class ReflexSettings:
     flinch: _reflex("Flinch", "A limb gives way to a fist, a weapon, a thrown prop or a wall")
     trip: _reflex("Trip", "Stumble when a foot is caught")
     halt: _reflex("Halt", "Stop in front of what blocks the way, and go on when it is clear")
-    awareness: _reflex("Awareness", "See what is ahead, and stop before a wall")
+    awareness: _reflex(
+        "Awareness",
+        "Stop before a wall, step over the fallen, guard the head, and glance at what has hit it",
+    )
     idle_action: pointer(
         bpy.types.Action, "Idle", "What it plays while it waits. Leave empty for a relaxed pose"
     )
     brace: _reflex("Brace", "Reach for the ground in a fall, and keep the head off it")
+    steady: _reflex("Steady", "Put a hand on a wall, a table or a person that it staggers toward")
+    grab: _reflex("Grab", "Teeter at an edge, and catch a ledge or a rail. Key it off to let go")
+    land: _reflex("Land", "Turn feet first in a long fall, and roll out of a fast one")
     hands: _reflex(
         "Hands", "Fingers close on what is held, lie flat under weight, and relax when limp"
     )

@@ -16,11 +16,14 @@ from .flail import Flail
 from .flinch import Flinch
 from .get_up import GetUp
 from .give_way import GiveWay
+from .glance import Glance
+from .grab import Grab
 from .halt import Halt
 from .hits import Hits
 from .holds import Holds
 from .jiggle import Jiggle
 from .knock_down import KnockDown
+from .land import Land
 from .led import Led
 from .let_through import LetThrough
 from .pins import Pins
@@ -28,8 +31,12 @@ from .plant_feet import PlantFeet
 from .poses import Poses
 from .rejoin import Rejoin
 from .settle import Settle
+from .shield import Shield
 from .soft_limits import SoftLimits
+from .steady import Steady
 from .step_free import StepFree
+from .step_over import StepOver
+from .teeter import Teeter
 from .terrain import Terrain
 from .trip import Trip
 from .veer import Veer
@@ -47,11 +54,14 @@ BEHAVIOURS: list[Kind] = [
     Flinch,
     GetUp,
     GiveWay,
+    Glance,
+    Grab,
     Halt,
     Hits,
     Holds,
     Jiggle,
     KnockDown,
+    Land,
     Led,
     LetThrough,
     Pins,
@@ -59,8 +69,12 @@ BEHAVIOURS: list[Kind] = [
     Poses,
     Rejoin,
     Settle,
+    Shield,
     SoftLimits,
+    Steady,
     StepFree,
+    StepOver,
+    Teeter,
     Terrain,
     Trip,
     Veer,

@@ -140,6 +140,9 @@ class Reflexes:
     halt: Array
     awareness: Array
     brace: Array
+    steady: Array
+    grab: Array
+    land: Array
     hands: Array
     terrain: Array
     get_up: Array

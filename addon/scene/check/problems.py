@@ -22,12 +22,11 @@ from ...settings.renames import follow_renamed_bones
 from ...settings.versions import require_current
 from ...solvers import abilities
 from ...translations import say
-from .. import cast
+from .. import acts, cast
 from ..clips import clip_span, freezes_at, may_travel
 from ..curves import curves_of
 from ..evaluate.private_scene import read_box
 from ..figures import poses
-from ..read import acts
 from ..read.blasts import blasts_in
 from ..read.bodies import preview_skeleton
 from ..read.holds import fault_of

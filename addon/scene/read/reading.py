@@ -20,6 +20,7 @@ from ...ragdoll.planning.cast import on_its_ground, on_its_way
 from ...ragdoll.planning.loads import with_loads
 from ...ragdoll.run.schedule import needed_rate
 from .. import cast
+from ..acts import AMOUNT, acts_in_play, target_of, with_acts
 from ..check.limits import require_within_limits
 from ..evaluate.recording import Owner, Recording
 from ..figures.poses import with_poses
@@ -28,7 +29,6 @@ from ..resampling import record_changes
 from ..timing import GRAVITY, frame_range, frame_rate, gravity, metres_per_unit
 from ..write.carrying import Carriage
 from .actions import playing, with_actions
-from .acts import AMOUNT, acts_in_play, target_of, with_acts
 from .blasts import blasts_in, read_blasts
 from .bodies import ragdoll_steps
 from .character import read_character, read_prop, targets_of

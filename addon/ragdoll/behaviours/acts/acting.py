@@ -1,9 +1,13 @@
 """What the behaviours of acts share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from ...control.behaviour import Behaviour, Needs, State
+import numpy as np
+
+from ...control.behaviour import Behaviour, Needs, Reflex, State
+from ...control.requests import Requests
 from ...control.senses import Senses
 from ...maths.rotation import Array
 from ...model.acts import Act
@@ -44,6 +48,29 @@ class Acting(Behaviour[State]):
 
     def wakes(self, senses: Senses) -> bool:
         return bool(self.due(senses.frame))
+
+
+class Instinct(Reflex[State]):
+    """An act that nobody has asked for. A body that lacks the limbs for it is not told of that."""
+
+    uses_arms: ClassVar[bool] = False
+
+    @classmethod
+    def fits(cls, character: Character) -> bool:
+        return True
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        anatomy = character.bodies.anatomy
+        return bool(
+            cls.is_wanted(character) and anatomy.legs and (anatomy.arms or not cls.uses_arms)
+        )
+
+
+def spread(ask: Requests, bodies: Sequence[int], turns: Array) -> None:
+    """Share out a track of `turns` in the world among the joints of a back or a neck."""
+    if bodies:
+        ask.turn(list(bodies), np.repeat(turns[:, None] / len(bodies), len(bodies), 1))
 
 
 def place_of(act: Act, senses: Senses) -> Array:

@@ -9,13 +9,14 @@ from ...control.intent import Intent
 from ...control.phase import UPRIGHT, Phase
 from ...control.requests import Requests
 from ...control.senses import Senses
+from ...fitting.gait import travel
 from ...geometry.nearest import on_hull
 from ...maths import rotation as rot
 from ...maths.easing import Follower, ease
 from ...maths.rotation import UP, Array
 from ...model.acts import Act
 from ...model.shot import Bodies, Character
-from .acting import NO_ARMS, Acting
+from .acting import NO_ARMS, Acting, spread
 from .floorwork import FRONT, LEFT
 from .hand import Hand, lay_hand
 from .stay_down import is_conscious
@@ -23,7 +24,7 @@ from .wounds import clutches
 
 _RATE, _HUNCH_RATE = 11.0, 6.0  # per second
 _PRESS = 0.012  # sizes by which the palm is aimed into the skin
-_HUNCH, _STOOP, _BOW = 0.35, 0.9, 0.25  # radians: of its back; more, to reach a leg; of its neck
+_HUNCH, _STOOP, _BOW = 0.35, 0.4, 0.25  # radians: of its back; more, to reach a leg; of its neck
 _KNEES = 0.05  # legs by which it sinks; three times that to reach a leg
 
 
@@ -74,7 +75,7 @@ class Clutch(Acting[Clutching]):
                 hands[index] = hand
         rows, hunched = state.hunch.toward(hunch, _HUNCH_RATE, intent.shares / self.fps)
         if intent.phase in UPRIGHT:
-            self._hunch(rows, senses, ask)
+            self._hunch(rows, senses, intent, ask)
         is_over = not hands and hunched.is_within(1e-3, _HUNCH_RATE)
         return None if is_over else Clutching(hands, hunched)
 
@@ -102,12 +103,9 @@ class Clutch(Acting[Clutching]):
         across = 1 if body in self.anatomy.trunk else -1
         return sorted(able, key=lambda index: across * side * arms[index].side)
 
-    def _hunch(self, rows: Array, senses: Senses, ask: Requests) -> None:
+    def _hunch(self, rows: Array, senses: Senses, intent: Intent, ask: Requests) -> None:
         anatomy, left = self.anatomy, rot.cross(UP, self.anatomy.facing(senses.pose))
-        bends = (list(anatomy.trunk[1:]), rows @ [_HUNCH, _STOOP]), (list(anatomy.neck), rows[:, 0])
-        for (bodies, angles), scale in zip(bends, (1, _BOW), strict=True):
-            if bodies:
-                turns = scale * angles[:, None, None] * left / len(bodies)
-                ask.turn(bodies, np.repeat(turns, len(bodies), 1))
-        if anatomy.legs:
+        spread(ask, anatomy.trunk[1:], np.outer(rows @ [_HUNCH, _STOOP], left))
+        spread(ask, anatomy.neck, _BOW * rows[:, :1] * left)
+        if anatomy.legs and not travel(intent.course).any():
             ask.crouch = _KNEES * anatomy.legs[0].length * rows[[0, -1]] @ [1, 2]

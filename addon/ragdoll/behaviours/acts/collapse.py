@@ -30,6 +30,8 @@ _STOPPED, _PATIENCE = (
     0.25,
     0.35,
 )  # sizes a second under which it kneels; share of the act
+_WALK, _BRAKING = 1.1, 0.3  # sizes a second from which it first slows, to that share of its stride
+_QUICKEST = 0.9  # seconds, at a size of 1 m: any quicker, and it would be pulled down
 _TONE, _FADING = 0.6, 1.0  # of its muscles as it keels over; and the seconds in which that goes
 _ARMS = 0.25  # of their stiffness, that its arms keep
 
@@ -59,21 +61,27 @@ class Collapse(Acting[Sinking]):
         if not due or intent.phase not in UPRIGHT or not (state or is_on_its_feet(intent.course)):
             return None
         course, left = level_course(intent.course), self._frames_left(due[-1], senses)
+        is_early = senses.frame < due[-1].frame + _PATIENCE * due[-1].frames
+        speed = float(rot.length(senses.velocity * LEVEL)) / self.size
+        if not state and speed > _WALK and travel(course).any():
+            ask.stride, ask.is_unsettled = _BRAKING, True
+            if not is_early:  # its legs give way under it
+                ask.fall, ask.is_fall_certain = "", True
+            return None
         if not state and (
             travel(course).any() or not course.clip.derived(standing)[course.row].all()
         ):
             ask.play, ask.is_unsettled = Play(self._planned(course, senses), _CHANGE), True
             return Sinking(course)
         state = state or Sinking(course)
-        is_fast = rot.length(senses.velocity * LEVEL) > _STOPPED * self.size
-        is_early = senses.frame < due[-1].frame + _PATIENCE * due[-1].frames
-        if not (state.is_kneeling or (intent.phase in BALANCING and is_fast and is_early)):
+        if not (state.is_kneeling or (intent.phase in BALANCING and speed > _STOPPED and is_early)):
+            quickest = round(_QUICKEST * self.size**0.5 * self.fps)
             side = float(self.luck(due[-1].frame).choice([-1, 1]))
             start = intent.course.pose
             if intent.phase in BALANCING:
                 start = start.copy()
                 start.position[:] += (senses.centre - self.character.centre(start)) * LEVEL
-            motion = kneeling(self.character, start, left, round(self.fps), side)
+            motion = kneeling(self.character, start, max(left, quickest), round(self.fps), side)
             clip = state.paused.clip.planned(motion, np.full(len(motion), state.paused.row))
             lead_in = _CHANGE * (intent.phase in BALANCING)
             ask.play, state = Play(Course(clip), lead_in), replace(state, is_kneeling=True)

@@ -13,11 +13,11 @@ from ...maths import rotation as rot
 from ...maths.easing import Follower
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.shot import EARTH_GRAVITY, Bodies, Hit
-from .acting import Acting
+from .acting import Acting, spread
 from .floorwork import FRONT
 
-_EVERY, _LURCH_TIME = (0.8, 1.4), 0.3  # seconds from one lurch to the next; and that each takes
-_LURCH = (0.17, 0.25)  # its speed, in sqrt(gravity leg)
+_EVERY, _LURCH_TIME = (0.7, 1.2), 0.25  # seconds from one lurch to the next; and that each takes
+_LURCH = (0.22, 0.3)  # its speed, in sqrt(gravity leg)
 _WALKING = 0.5  # the share of that for a walker, which only weaves
 _ROAM = 0.2  # sizes from where it began, at which it is as likely to lurch back as anywhere
 _SWAY, _LOLL, _DROOP = 0.16, 0.3, 0.14  # radians: of its back and its neck; and of both, forward
@@ -58,10 +58,8 @@ class Dazed(Acting[Tottering]):
         rows, sway = state.sway.toward(goal, _RATE, intent.shares / self.fps)
         lean = rot.cross(UP, rows[:, :3])
         droop = _DROOP * rows[:, 3:] * rot.cross(UP, anatomy.facing(senses.pose))
-        back = list(anatomy.trunk[1:]) if len(anatomy.legs) == 2 else []
-        for bodies, turns in ((back, _SWAY * lean), (list(anatomy.neck), _LOLL * lean)):
-            if bodies:
-                ask.turn(bodies, np.repeat((turns + droop)[:, None] / len(bodies), len(bodies), 1))
+        spread(ask, anatomy.trunk[1:] if len(anatomy.legs) == 2 else (), _SWAY * lean + droop)
+        spread(ask, anatomy.neck, _LOLL * lean + droop)
         ask.crouch = _KNEES * anatomy.legs[0].length * rows[[0, -1], 3]
         if not amount and sway.is_within(1e-2, _RATE):
             return None

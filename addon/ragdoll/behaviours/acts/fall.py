@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...control.behaviour import Stage
 from ...control.intent import Intent
-from ...control.phase import LIMP, Phase
+from ...control.phase import Phase
 from ...control.requests import Requests
 from ...control.senses import Senses
 from ...maths import rotation as rot
@@ -13,19 +12,20 @@ from ...maths.rotation import LEVEL, Array
 from ...model.acts import Act
 from ...model.shot import EARTH_GRAVITY
 from .acting import Acting, place_of
-from .floorwork import muscles, tense
+from .floorwork import curled, muscles, strive, tense
 
 # The speed that its centre is given, in sqrt(gravity size); the seconds which that takes; and the
 # seconds in which its joints let go.
 _MANNERS = {
     "TRIPPED": (0.25, 0.15, 0.0),
-    "FAINTING": (0.2, 0.45, 1.0),
-    "DEAD": (0.22, 0.2, 0.35),
+    "FAINTING": (0.17, 0.45, 1.2),
+    "DEAD": (0.22, 0.2, 0.4),
 }
+_FOLDED = 0.3  # how far it draws its back and legs in meanwhile
 
 
 class Fall(Acting[None]):
-    kind, stage = "FALL", Stage.FORCES
+    kind, priority = "FALL", 3
 
     def due(self, frame: int) -> list[Act]:
         """Its Amount counts as it is on the first frame."""
@@ -39,13 +39,20 @@ class Fall(Acting[None]):
                 ask.fall, ask.is_fall_certain = "", True
             elif act.manner != "TRIPPED":
                 ask.phase = Phase.DOWN  # it does not brace itself
-                tone = ease(age / self.fps, fading, 0)
-                if intent.phase in LIMP or not age:
-                    tense(ask, muscles(self.character) * tone)
+                self._fold(age / self.fps / fading, senses, intent, ask)
             if age < (frames := max(round(pushing * self.fps), 1)) and self._stands(senses):
                 way = place_of(act, senses) - senses.centre if act.way is None else act.way
                 change = act.amounts[0] * speed * (EARTH_GRAVITY * self.size) ** 0.5 / frames
                 ask.forces = self._toppling(senses) * rot.unit(way * LEVEL) * change * self.fps
+
+    def _fold(self, done: float, senses: Senses, intent: Intent, ask: Requests) -> None:
+        """Knees that are left straight would lock, and it would fall like a plank."""
+        character, legs, arms = self.character, self.anatomy.legs, self.anatomy.arms
+        shares = _FOLDED * self.luck(0).uniform(0.7, 1.3, len(legs))
+        pose = curled(character, _FOLDED, shares, np.zeros(len(arms)))
+        pose = rot.mix(intent.target.rotation[0, : len(pose)], pose, np.array(ease(2 * done)))
+        strive(character, pose, pose, 0, intent, ask)
+        tense(ask, muscles(character) * ease(done, 1, 0))
 
     def _stands(self, senses: Senses) -> bool:
         spans = [np.ptp(self.character.heights(p)) for p in (senses.pose, senses.course.pose)]

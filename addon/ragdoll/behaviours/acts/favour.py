@@ -12,7 +12,7 @@ from ...model.shot import Character, Hit
 from .floorwork import FRONT, LEFT
 from .hand import Hand, lay_hand
 
-_CRADLED = np.array([0.45, -0.25, -0.6])  # arms from the shoulder: forward, outward and up
+_CRADLED = np.array([0.5, -0.2, -0.45])  # arms from the shoulder: forward, outward and up
 _RATE = 5.0  # per second
 
 

@@ -1,10 +1,11 @@
-"""Poses and muscles for a body that is down, where only its own joints can move it."""
+"""Poses and muscles for a body that is down or falling."""
 
 import numpy as np
 
 from ...control.intent import Intent
 from ...control.motors import Springs
 from ...control.requests import Joints, Requests
+from ...control.senses import Senses
 from ...maths import rotation as rot
 from ...maths.limb_ik import reach
 from ...maths.rotation import Array
@@ -12,8 +13,9 @@ from ...model.joint_space import to_joints
 from ...model.shot import Character
 
 FRONT, LEFT = np.eye(3)[:2]  # in the rest pose
-_ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.03, 0.07, 0.09, 0.02, 0.005  # weights times sizes
+_ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.035, 0.09, 0.12, 0.025, 0.005  # weights times sizes
 _GIVE, _DAMPING = 0.5, 0.1  # radians of error at which a joint is at its limit; seconds
+_SPIN_RATE, _NIMBLE = 16.0, 40.0  # per second; and rad/s² at most, as a cat or a diver twists
 
 
 def muscles(character: Character) -> Array:
@@ -40,6 +42,17 @@ def strive(
     rows = rot.mix(last[None], within_limits(character, goal)[None], share * intent.shares[:, None])
     ask.rotations = Joints(list(range(1, len(last))), rows[:, 1:])
     return np.asarray(rows[-1])
+
+
+def spinning(senses: Senses, wanted: Array) -> Array:
+    """(bodies, 3): forces that add up to none, and bring it to that spin about level axes."""
+    masses, arms = senses.character.bodies.masses, senses.centres - senses.centre
+    inertia = np.eye(3) * (masses @ rot.dot(arms, arms)) - (arms.T * masses) @ arms
+    momentum = masses @ rot.cross(arms, senses.velocities - senses.velocity)
+    spin = np.linalg.lstsq(inertia, momentum, rcond=None)[0]
+    rate = min(_SPIN_RATE, senses.surroundings.shot.fps / 2)
+    change = rot.at_most(rate * (wanted - spin) * rot.LEVEL, _NIMBLE)
+    return np.asarray(masses[:, None] * rot.cross(change, arms))
 
 
 def curled(character: Character, back: float, legs: Array, arms: Array) -> Array:

@@ -13,12 +13,12 @@ from ...maths import rotation as rot
 from ...maths.easing import Follower
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.shot import Bodies
-from .acting import NO_ARMS, Acting, place_of
+from .acting import NO_ARMS, Acting, place_of, spread
 from .floorwork import curled, muscles, strive, tense
 from .hand import Hand, lay_hand
 
 _RATE, _DUCK_RATE, _CURL_RATE = 16.0, 9.0, 5.0  # per second
-_OFF, _APART, _OVER = 0.06, 0.04, 0.015  # sizes: off the head, to each side, and over its middle
+_OFF, _APART, _OVER = 0.04, 0.035, 0.02  # sizes: off the head, to each side, and over its middle
 _AWAY, _TUCK = 0.18, 0.35  # radians by which its back leans away, and its neck bows
 _KNEES = 0.07  # legs by which it sinks
 
@@ -66,9 +66,8 @@ def shield(
         tense(ask, muscles(character) * duck.value[3])
     elif intent.phase in UPRIGHT:
         lean, bow = _AWAY * rot.cross(UP, rows[:, :3]), _TUCK * rows[:, 3:] * left
-        for bodies, turns in ((list(anatomy.trunk[1:]), lean + bow), (list(anatomy.neck), bow)):
-            if bodies:
-                ask.turn(bodies, np.repeat(turns[:, None] / len(bodies), len(bodies), 1))
+        spread(ask, anatomy.trunk[1:], lean + bow)
+        spread(ask, anatomy.neck, bow)
         if anatomy.legs:
             ask.crouch = _KNEES * anatomy.legs[0].length * rows[[0, -1], 3]
     return Guarding(hands, duck, curl) if hands or not duck.is_within(1e-3, _DUCK_RATE) else None

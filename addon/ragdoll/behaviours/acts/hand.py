@@ -9,7 +9,7 @@ from ...control.phase import LIMP
 from ...control.requests import Goal, Requests
 from ...control.senses import Senses
 from ...maths import rotation as rot
-from ...maths.easing import Follower
+from ...maths.easing import Follower, ease
 from ...maths.limb_ik import arc
 from ...maths.pose import Pose
 from ...maths.rotation import Array
@@ -18,9 +18,13 @@ from ...model.shot import Character
 from .floorwork import FRONT, muscles, tense
 
 _WRIST = 1.2  # radians by which a hand turns to lay its palm on something, at most
+_ACROSS = (0.05, 0.5)  # arms inward from the shoulder, between which the elbow comes forward
+_FORWARD, _SHRUG = 1.1, 0.35  # radians, of the upper arm and of the collarbone
 _BRISK = 120.0  # rad/s² that an arm can add
 _RETURN = 8.0  # per second, at which a hand goes back to its clip
-_BULGE = 0.25  # arms by which its way is bent forward, to clear the body
+# Its way bends forward to clear the body, and back if it goes further ahead than this many arms, as
+# the elbow then bends first. At most by this share of its length.
+_CLEAR, _BULGE = 0.6, 0.3
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,8 @@ def lay_hand(
         wrist, turn = base.inverse().apply(wrist), rot.between(hanging, turn)
         last = last or Hand(Follower.at_rest(1), wrist, turn)
         # Part of the way, so that a new aim is no jump.
-        ahead = np.array(1 - np.exp(-2 * rate * times[-1]))
-        wrist, turn = last.wrist + (wrist - last.wrist) * ahead, rot.mix(last.turn, turn, ahead)
+        part = np.array(1 - np.exp(-2 * rate * times[-1]))
+        wrist, turn = last.wrist + (wrist - last.wrist) * part, rot.mix(last.turn, turn, part)
     elif last is None or last.share.is_within(1e-3, _RETURN):
         return None
     else:
@@ -66,8 +70,11 @@ def lay_hand(
         own = base.inverse().apply(arm.end_in(senses.pose).position)
     way = last.wrist + (wrist - last.wrist) * intent.shares[:, None] - own
     front = rot.rotate(rot.inverse(character.bodies.anatomy.rest.rotation[arm.trunk[-1]]), FRONT)
-    bulge = 4 * shares * (1 - shares) * _BULGE * rot.length(way)[..., None] * front
+    ahead = (wrist - target.position[0, arm.hip]) @ front / arm.length
+    bow = np.clip(_CLEAR - ahead, -_BULGE, _BULGE) * rot.length(way)[..., None]
+    bulge = 4 * shares * (1 - shares) * bow * front
     ask.goals += (Goal(arm, own + shares * way + bulge, base=Pose.identity()),)
+    _swing_forward(arm, wrist - target.position[0, arm.hip], shares, senses, ask)
     if arm.end is not None:
         turns = rot.to_vector(rot.between(target.rotation[:, arm.end], turn)) * shares
         ask.turn([arm.end], (turns @ senses.axes[arm.end].T)[:, None])
@@ -76,6 +83,17 @@ def lay_hand(
         tense(ask, muscles(character) * is_own)
     ask.vigour = _BRISK * is_own + (0 if ask.vigour is None else ask.vigour)
     return Hand(share, wrist, turn)
+
+
+def _swing_forward(arm: Limb, span: Array, shares: Array, senses: Senses, ask: Requests) -> None:
+    """To reach across the body, the shoulder and the elbow have to get in front of it."""
+    anatomy, base = senses.character.bodies.anatomy, arm.trunk[-1]
+    aside = rot.rotate(anatomy.rest.rotation[base], span)[1] * arm.side / arm.length
+    across = shares[:, None] * ease(-float(aside), *_ACROSS)
+    _, left, top = rot.to_matrix(anatomy.turn(senses.pose, anatomy.chest)).T
+    ask.turn([arm.hip], -_FORWARD * across * left)
+    if base in arm.bodies:  # a collarbone
+        ask.turn([base], -_SHRUG * arm.side * across * top)
 
 
 def palm_of(character: Character, arm: Limb) -> tuple[Array, Array]:
@@ -96,4 +114,7 @@ def _wrist(
     if arm.end is None:
         return place, hanging
     turn = rot.at_most(rot.to_vector(arc(rot.rotate(hanging, inward), way)), _WRIST)
-    return place - rot.rotate(real, palm), rot.multiply(rot.from_vector(turn), hanging)
+    # A hand that points away from the surface must not draw the wrist into it.
+    offset = rot.rotate(real, palm)
+    offset = rot.unit(offset - way * min(offset @ way - palm @ inward, 0)) * rot.length(palm)
+    return place - offset, rot.multiply(rot.from_vector(turn), hanging)

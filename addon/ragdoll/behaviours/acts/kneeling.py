@@ -6,7 +6,7 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.limb_ik import reach
 from ...maths.pose import Pose
-from ...maths.rotation import LEVEL, UP, Array
+from ...maths.rotation import UP, Array
 from ...model.joint_space import to_joints, to_world
 from ...model.shot import Character
 from .floorwork import FRONT, LEFT, bend, within_limits
@@ -16,13 +16,14 @@ from .floorwork import FRONT, LEFT, bend, within_limits
 _KEYS = np.array(
     [
         (0.0, 0, 0, 0, 0, 0, 0, 0),
-        (0.3, 30, 32, 3, 14, 20, 15, 0),  # it sags
-        (0.55, 100, 12, 70, 4, 12, 0, 0),  # its knees meet the ground
-        (0.8, 100, 38, 70, 8, 30, 32, 5),  # it slumps
-        (1.0, 100, 50, 70, 16, 36, 35, 34),  # and is past saving
-        (1.3, 100, 0, 70, 16, 20, 10, 34),  # what its limp legs tend to
+        (0.27, 30, 32, 3, 14, 20, 15, 0),  # it sags
+        (0.55, 110, 10, 65, 4, 12, 0, 0),  # its knees meet the ground
+        (0.8, 110, 34, 65, 12, 30, 30, 4),  # it slumps
+        (1.2, 110, 34, 65, 22, 30, 25, 60),  # it keels over, and is limp from 1
+        (1.5, 110, 0, 65, 10, 20, 10, 60),
     ]
 )
+_RIGHTING = 0.4  # the share of its roll that its back, and then its neck, take back
 
 
 def kneeling(character: Character, start: Pose, frames: int, more: int, side: float) -> Pose:
@@ -40,33 +41,32 @@ def kneeling(character: Character, start: Pose, frames: int, more: int, side: fl
     front = anatomy.facing(start)
     left, joints = rot.cross(UP, front), to_joints(bodies, start[None][np.zeros(len(shares), int)])
     for line, angles in ((anatomy.trunk[1:], back), (anatomy.neck, neck)):
-        turns = angles * LEFT - side * roll * FRONT * 0.3
+        turns = angles * LEFT + side * roll * FRONT * _RIGHTING
         bend(character, joints.rotation, list(line), turns[:, None])
     turn = rot.multiply(rot.from_vector(-side * roll * front), rot.from_vector(pitch * left))
     joints.rotation[:, 0] = rot.multiply(turn, joints.rotation[:, 0])
 
     feet = [_rolled(leg.end_in(start), leg.sole, front, heel * left) for leg in legs]
-    ankle, hips = np.mean([foot.position for foot in feet], 0), [leg.hip for leg in legs]
-    upper = float(rot.length(start.position[legs[0].segments[1]] - start.position[hips[0]]))
-    knee = ankle + (legs[0].length - upper) * (np.sin(shin) * front + np.cos(shin) * UP)
-    aside = np.cos(roll) * UP + side * np.sin(roll) * left * 1.3
+    ankles, hips = np.array([foot.position for foot in feet]), [leg.hip for leg in legs]
+    ankle = ankles.mean(0) - front * np.ptp(ankles @ front, axis=0)[:, None] / 2  # the hinder one
+    shank = legs[0].segments[1]
+    upper = float(rot.length(start.position[shank] - start.position[hips[0]]))
+    lower = legs[0].length - upper
+    kneecap = character.heights(start).min() + character.shapes[shank].size.min()
+    shin = np.minimum(shin, np.arccos(np.clip((kneecap - ankle[:, 2:]) / lower, -1, 1)))
+    knee = ankle + lower * (np.sin(shin) * front + np.cos(shin) * UP)
+    aside = np.cos(roll) * UP + side * np.sin(roll) * left
     hip = knee + upper * (np.cos(thigh) * aside - np.sin(thigh) * front)
-    own = start.position[hips].mean(0)
-    hip += (own - hip[0]) * ease(shares[:, None], _KEYS[1, 0], 0)
+    own, begun = start.position[hips].mean(0), ease(shares[:, None], 0, _KEYS[1, 0])
+    hip += (own - hip[0]) * (1 - begun)
     joints.position[:, 0] = hip + rot.rotate(turn, start.position[0] - own)
 
-    floor, knees = character.heights(start).min(), [b for leg in legs for b in leg.segments]
-    down = ease(shares, _KEYS[1, 0], _KEYS[2, 0]) ** 4
-    for _ in range(4):  # until the lower knee is on the ground
-        posed = joints.copy()
-        for leg, foot in zip(legs, feet, strict=True):
-            reach(leg, posed, foot.position, foot.rotation)
-            pole = front * LEVEL + UP * (np.sin(thigh) - 0.5) + leg.side * left / 8
-            straight = posed.copy()
-            reach(leg, posed, foot.position, foot.rotation, pole)
-            posed = straight.mix(posed, ease(shares[:, None], 0, _KEYS[1, 0]))
-        gaps = character.heights(to_world(bodies, posed))[:, knees, 0].min(1) - floor
-        joints.position[:, 0, 2] -= np.where(gaps < 0, gaps, gaps * down)
+    posed = joints.copy()
+    for leg, foot in zip(legs, feet, strict=True):
+        pole = knee - (ankle + hip) / 2 + leg.length * (front + leg.side * left / 3) / 10
+        reach(leg, joints, foot.position, foot.rotation)
+        reach(leg, posed, foot.position, foot.rotation, pole)
+    posed = joints.mix(posed, begun)
     arms = [body for arm in anatomy.arms for body in arm.bodies]
     posed.rotation[:, arms] = _hanging(character, posed, shares)[:, arms]
     return to_world(bodies, posed)

@@ -16,7 +16,7 @@ from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.acts import Act
 from ...model.shot import Bodies, Character
-from .acting import NOT_TWO_LEGS, Acting
+from .acting import NOT_TWO_LEGS, Acting, spread
 from .wounds import limps
 
 _HURRY, _LINGER = 1.35, 0.62  # the clip's pace on the sore leg alone, and off it
@@ -74,12 +74,11 @@ class Limp(Acting[tuple[Follower, Follower]]):
 
     def _lurch(self, loads: Array, senses: Senses, ask: Requests) -> None:
         front = self.anatomy.facing(senses.pose)
-        turns = _LURCH * np.diff(loads) * front + _BOW * loads.max(1)[:, None] * rot.cross(
-            UP, front
+        turns = _LURCH * np.diff(loads) * front + np.outer(
+            _BOW * loads.max(1), rot.cross(UP, front)
         )
-        for bodies, share in ((list(self.anatomy.trunk[1:]), 1), (list(self.anatomy.neck), -0.5)):
-            if bodies:
-                ask.turn(bodies, np.repeat(share * turns[:, None] / len(bodies), len(bodies), 1))
+        spread(ask, self.anatomy.trunk[1:], turns)
+        spread(ask, self.anatomy.neck, -turns / 2)
 
     def _stand(
         self, loads: Array, rests: Array, senses: Senses, intent: Intent, ask: Requests

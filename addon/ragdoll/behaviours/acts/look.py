@@ -10,7 +10,7 @@ from ...maths import rotation as rot
 from ...maths.easing import Follower
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.shot import Bodies
-from .acting import Acting, place_of
+from .acting import Acting, place_of, spread
 
 _ASIDE, _UP = np.radians([105, 55])  # the most by which it looks away from where its hips face
 _CHEST = np.array([0.15, 0.15, 0.38])  # the back's share of a turn about X, Y and Z
@@ -37,9 +37,8 @@ def gaze(
     quick, head = Follower(last.value[1], last.speed[1]).toward(goal, _RATES[1], times)
     slow = slow * (_CHEST if neck else 1) * bool(back)
     rest = rot.to_vector(rot.multiply(rot.from_vector(quick), rot.from_vector(-slow)))
-    for bodies, turns in ((back, slow), (neck, rest)):
-        if bodies:
-            ask.turn(bodies, np.repeat(turns[:, None] / len(bodies), len(bodies), 1))
+    spread(ask, back, slow)
+    spread(ask, neck, rest)
     now = Follower(np.array([chest.value, head.value]), np.array([chest.speed, head.speed]))
     return None if place is None and now.is_within(1e-3, _RATES[0]) else now
 

@@ -13,7 +13,7 @@ from ...maths.easing import Follower, ease
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.acts import Act
 from ...model.shot import Bodies
-from .acting import NO_ARMS, Acting, place_of
+from .acting import NO_ARMS, Acting, place_of, spread
 from .hand import Hand, lay_hand
 
 _RATE = 8.0  # per second
@@ -60,8 +60,7 @@ class Reach(Acting[Reaching]):
             if hand := lay_hand(last, arm, aim, amount, _RATE, senses, intent, ask):
                 hands[index] = hand
         rows, back = state.back.toward(lean, _RATE, intent.shares / self.fps)
-        if spine := list(self.anatomy.trunk[1:]):
-            ask.turn(spine, np.repeat(rows[:, None] / len(spine), len(spine), 1))
+        spread(ask, self.anatomy.trunk[1:], rows)
         return Reaching(hands, arms, back) if hands else None
 
     def _arm(self, act: Act, senses: Senses, busy: set[int]) -> int:

@@ -1,6 +1,7 @@
-"""The acts that follow from a hit's Wound. They have no name."""
+"""What follows from a hit's Wound. Its acts have no name."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ...model.shot import Character, Hit
 
 _DELAY = 0.12  # seconds until it knows
 _HOLDS = (1.0, 5.0)  # seconds for which it clutches the slightest wound, and the worst
+_RISES = (3.2, 5.2)  # likewise, for getting up, at a size of 1 m
 _HOLDS_A_LEG = 0.4  # the share of that, for one that it has to stoop to
 
 
@@ -24,6 +26,18 @@ def limps(character: Character, fps: float) -> Iterator[Act]:
     for hit in character.hits if len(character.bodies.anatomy.legs) == 2 else ():
         if hit.wound and _is_on_a_leg(character, hit):
             yield _act("LIMP", hit, len(character.motion), hit.wound, fps)
+
+
+def slowed(character: Character) -> Character:
+    """Once it is wounded it takes longer to get up, unless it is told how long to take."""
+    wounds = np.zeros(len(character.motion))
+    for hit in character.hits:
+        wounds[hit.frame :] = np.maximum(wounds[hit.frame :], hit.wound)
+    slow = np.interp(wounds, (0, 1), _RISES) * character.size**0.5 * (wounds > 0)
+    times = character.reflexes.get_up_time
+    return replace(
+        character, reflexes=replace(character.reflexes, get_up_time=np.where(times, times, slow))
+    )
 
 
 def _is_on_a_leg(character: Character, hit: Hit) -> bool:

@@ -17,7 +17,7 @@ from .floorwork import FRONT, bend, curled, muscles, strive, tense
 
 _HERTZ = (0.3, 0.8)  # between which each part has two rhythms of its own
 _ONSET, _RATE = 0.4, 6.0  # seconds in which it starts and stops; per second, of the targets
-_TWIST, _SWAY, _TOSS, _KNEES = 0.6, 0.3, 0.6, 0.4  # radians: of its back, neck and hips
+_TWIST, _SWAY, _TOSS, _KNEES = 0.7, 0.35, 0.6, 0.5  # radians: of its back, neck and hips
 _LOW = 0.25  # sizes from its lowest point up to its centre, under which it lies
 
 
@@ -60,8 +60,8 @@ class Writhe(Acting[Writhing]):
         phases = luck.uniform(*_HERTZ, (2, count)) * seconds + luck.uniform(size=(2, count))
         waves = amount * np.sin(2 * np.pi * phases).sum(0) / 1.6
         (curl, twist, sway, toss, roll), limbs = waves[:5], waves[5:]
-        legs, arms = np.split(np.clip(0.5 + 0.4 * limbs + 0.2 * curl, 0, 1), [len(anatomy.legs)])
-        joints = curled(character, 0.25 + 0.4 * curl, legs * (1 if anatomy.arms else 0.6), arms)
+        legs, arms = np.split(np.clip(0.6 + 0.35 * limbs + 0.3 * curl, 0, 1), [len(anatomy.legs)])
+        joints = curled(character, 0.35 + 0.5 * curl, legs * (1 if anatomy.arms else 0.6), arms)
         along, across = (UP, FRONT) if len(anatomy.legs) == 2 else (FRONT, UP)
         spine = _TWIST * twist * along + _SWAY * sway * across
         bend(character, joints, list(anatomy.trunk[1:]), spine)

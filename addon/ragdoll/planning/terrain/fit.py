@@ -4,6 +4,8 @@ Footfalls come first, then the trunk over them, then the swings between them. Th
 ground and its timing stay as they were.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...fitting.stances import runs
@@ -16,7 +18,7 @@ from ...model.joint_space import to_joints, to_world
 from ...model.shot import Level
 from ..smoothing import covering
 from .footfalls import find_footfalls
-from .platforms import ride, rides_already
+from .platforms import drops_away, ride, rides_already
 from .swings import HIGH, Feet, hanging_from, join_footfalls, lifts, looks, shortfalls
 from .trunk import carry_trunk, overreach, raise_head, seconds_off
 from .walk import SAME, Walk
@@ -37,8 +39,11 @@ def fit_to_ground(walk: Walk, first_nudges: Array | None = None) -> tuple[Pose, 
 
     Give `first_nudges` (legs, 3) if it is under way: the feet that stand then keep that offset.
     """
-    given, walk = walk.motion, ride(walk)
-    footfalls, falls = find_footfalls(walk, first_nudges), np.zeros(len(given), bool)
+    given, carried, falls = walk.motion, ride(walk), np.zeros(len(walk.motion), bool)
+    if (row := drops_away(carried)) is not None:  # it is fitted as if that had stayed
+        carried = ride(replace(walk, frames=np.minimum(walk.frames, walk.frames[row])))
+        falls[row:] = True
+    walk, footfalls = carried, find_footfalls(carried, first_nudges)
     for footfall in footfalls:
         falls[footfall.rows] |= footfall.move is None
     rises = (walk.levels.mean(1) - walk.floor)[:, None] * UP

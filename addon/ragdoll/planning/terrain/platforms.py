@@ -7,10 +7,12 @@ import numpy as np
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
+from ...model.shot import EARTH_GRAVITY
 from ..smoothing import blurred
 from .walk import STEP_DOWN, Walk
 
 _BOARDING_TIME = 0.12  # seconds in which it takes up a platform's speed
+_LEFT_BEHIND = 0.5  # leg lengths by which a platform outruns a fall, when it has dropped away
 
 
 def ride(walk: Walk) -> Walk:
@@ -46,6 +48,20 @@ def ride(walk: Walk) -> Walk:
     turns = rot.from_vector(angles[:, None] * UP)
     carry = Pose(middles + shifts - rot.rotate(turns, middles), turns)
     return replace(walk, motion=carry[:, None] @ walk.motion, carry=carry, hoist=hoist)
+
+
+def drops_away(walk: Walk) -> int | None:
+    """The row from which what it rides goes down faster than it could fall, like a trapdoor."""
+    heights = np.broadcast_to(walk.hoist, len(walk.motion)).tolist()
+    height, speed, last = heights[0], heights[1] - heights[0], 0
+    for row in range(1, len(heights)):
+        speed -= EARTH_GRAVITY / walk.fps**2
+        height += speed
+        if height <= heights[row]:
+            height, speed, last = heights[row], heights[row] - heights[row - 1], row
+        elif height > heights[row] + _LEFT_BEHIND * walk.length:
+            return last
+    return None
 
 
 def rides_already(walk: Walk) -> bool:

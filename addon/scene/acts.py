@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object, Scene
 
-from ... import settings
-from ...errors import SinewError
-from ...ragdoll.behaviours.acts import lack_for
-from ...ragdoll.fitting.ragdoll import Ragdoll
-from ...ragdoll.geometry.nearest import on_hull, on_triangles
-from ...ragdoll.maths import rotation as rot
-from ...ragdoll.maths.rotation import Array
-from ...ragdoll.model.acts import Act, Spot
-from ...ragdoll.model.shot import Character
-from ...settings.act import LABELS, WITH_BONE, WITH_TARGET
-from .. import cast
-from ..evaluate.recording import Recording
-from .character import pose_of
-from .holds import owner_of, surface_of
+from .. import settings
+from ..errors import SinewError
+from ..ragdoll.behaviours.acts import lack_for
+from ..ragdoll.behaviours.acts.wounds import slowed
+from ..ragdoll.fitting.ragdoll import Ragdoll
+from ..ragdoll.geometry.nearest import on_hull, on_triangles
+from ..ragdoll.maths import rotation as rot
+from ..ragdoll.maths.rotation import Array
+from ..ragdoll.model.acts import Act, Spot
+from ..ragdoll.model.shot import Character
+from ..settings.act import LABELS, WITH_BONE, WITH_TARGET
+from . import cast
+from .evaluate.recording import Recording
+from .read.character import pose_of
+from .read.holds import owner_of, surface_of
 
 AMOUNT = "sinew.act.amount"
 _COLLAPSE_TIME = 3.0  # seconds, of one that has no last frame
@@ -98,7 +99,7 @@ def with_acts(
             balance[rows] = 1
             actor = replace(actor, reflexes=replace(actor.reflexes, balance=balance))
         cast_list[own.character] = replace(actor, acts=(*actor.acts, act))
-    return list(cast_list.values())
+    return list(map(slowed, cast_list.values()))
 
 
 def _aim(

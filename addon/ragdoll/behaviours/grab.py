@@ -1,0 +1,202 @@
+"""Falling past a ledge or a rail, it catches that, and hangs until something breaks its grip."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..control.behaviour import Needs, Stage
+from ..control.intent import Intent
+from ..control.phase import BALANCING, LIMP, Phase
+from ..control.requests import Anchor, Goal, Requests
+from ..control.senses import Senses
+from ..fitting.limbs import anatomy_of
+from ..geometry.convexity import face_normals
+from ..geometry.cropping import around
+from ..geometry.ground import Ground
+from ..geometry.nearest import on_triangles
+from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.limb_ik import arc
+from ..maths.pose import Pose
+from ..maths.rotation import LEVEL, UP, Array
+from ..model.anatomy import Limb
+from ..model.shot import STANDABLE, Character, Shot
+from .acts.acting import Instinct
+from .acts.floorwork import muscles, spinning, tense
+from .acts.stay_down import is_conscious
+
+_DROP = 1.6  # sizes from its centre down to the ground, from which a fall is worth stopping
+_BACKING = 0.3  # sizes a second
+_FASTEST = 8.0  # metres a second: any faster, and no hand holds
+_AHEAD, _REACH = 0.35, 1.25  # seconds that it foresees; arms from shoulder to fingers
+_LUNGE, _LUNGE_RATE = 0.2, 7.0  # sizes that it gains by lunging; per second
+_LAGS = (0.03, 0.14)  # seconds by which an arm lags: at its full strength, and without
+_BEHIND = -0.3  # the least cosine between its front and the way to an edge
+_INSET, _OVER = 0.025, 0.012  # sizes from the edge to the middle of a hand: inward, and up
+_APART, _CALMING = 0.15, 0.12  # sizes between its hands; the share of a twist that stops its swing
+_CATCH, _SLIP = 0.15, 0.25  # sizes from that place, within which a hand takes hold, and holds
+_GRIP, _GRIP_TIME = 5.0, 0.05  # weights that a hand bears; seconds in which it closes
+_FINGERS = 0.002  # sizes: the arm on which that force keeps the hand from turning
+_STRONG, _WEAK = 2.0, 0.5  # times the arm's usual muscles; the Strength under which it lets go
+
+
+@dataclass(frozen=True)
+class Grip:
+    place: Array
+    other: str
+    left: Array  # along the edge
+    taken: int | None = None  # a frame
+
+
+@dataclass(frozen=True)
+class Hanging:
+    grips: dict[int, Grip]  # by arm
+    is_spent: bool = False  # it has let go, and catches nothing else in this fall
+
+
+class Grab(Instinct[Hanging]):
+    switch, stage, phases = "grab", Stage.STRENGTH, LIMP | BALANCING
+    uses_arms = True
+
+    def __init__(self, character: Character, shot: Shot) -> None:
+        super().__init__(character, shot)
+        self._moving = [collider.name for collider in shot.colliders if collider.moves]
+
+    @classmethod
+    def needs(cls, character: Character) -> Needs:
+        return Needs(frozenset(arm.foot for arm in anatomy_of(character).arms))
+
+    def step(
+        self, state: Hanging | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Hanging | None:
+        frame, last = senses.frame, state or Hanging({})
+        if last.is_spent or not (state or self._is_dropping(senses, intent)):
+            return None if senses.is_borne and not self._is_high(senses) else state
+        is_strong = self.character.directions.strength[frame] > _WEAK
+        is_able = self.is_on(frame) and is_strong and is_conscious(self.character, frame)
+        grips = {}
+        for index, arm in enumerate(self.anatomy.arms):
+            grip = last.grips.get(index)
+            if grip and grip.taken is not None:
+                if (
+                    is_able
+                    and rot.length(senses.centres[arm.foot] - grip.place) < _SLIP * self.size
+                ):
+                    grips[index] = grip
+                else:
+                    ask.tell("broke" if is_able else "let_go", arm.foot, grip.other)
+            elif is_able and (
+                grip := self._tried(grip or self._beside(last, arm), arm, senses, ask)
+            ):
+                grips[index] = grip
+            if index in grips:
+                self._hold(grips[index], arm, senses, intent, ask)
+        if _hangs(grips):
+            ask.forces = _CALMING * spinning(senses, np.zeros(3))
+            ask.strength = float(intent.phase not in LIMP)
+            ask.fall, ask.is_fall_certain = (None, False) if intent.phase in LIMP else ("", True)
+        elif _hangs(last.grips):
+            return Hanging({}, is_spent=True)
+        elif grips:
+            self._lunge(next(iter(grips.values())).place, senses, ask)
+        return Hanging(grips) if grips else None
+
+    def _is_dropping(self, senses: Senses, intent: Intent) -> bool:
+        """One that staggers backward past an edge is, before its feet know."""
+        if intent.phase == Phase.STAGGERING:
+            is_going = senses.velocity @ self.anatomy.facing(senses.pose) < -_BACKING * self.size
+            return bool(is_going and self._is_high(senses, _AHEAD / 4))
+        return intent.phase != Phase.DOWN and senses.velocity[2] < 0 and self._is_high(senses)
+
+    def _is_high(self, senses: Senses, seconds: float = 0.0) -> bool:
+        soon = senses.centre + seconds * senses.velocity * LEVEL
+        ground = senses.ground.under(soon, senses.frame).height
+        return bool(senses.centre[2] - ground > _DROP * self.size)
+
+    def _beside(self, last: Hanging, arm: Limb) -> Grip | None:
+        """Hanging by one hand, it brings the other up next to that."""
+        for grip in (grip for grip in last.grips.values() if grip.taken is not None):
+            return replace(
+                grip, place=grip.place + _APART * self.size * arm.side * grip.left, taken=None
+            )
+        return None
+
+    def _tried(self, grip: Grip | None, arm: Limb, senses: Senses, ask: Requests) -> Grip | None:
+        """An edge for that hand, which it takes if it is there."""
+        frame, shoulder = senses.frame, senses.pose.position[arm.hip]
+        is_busy = any(h.is_on(frame) and h.body in arm.bodies for h in self.character.holds)
+        if is_busy or rot.length(senses.velocity) > _FASTEST:
+            return None
+        if not (grip := grip or self._edge(arm, senses, senses.ground.without(*self._moving))):
+            return None
+        top = senses.ground.under(grip.place + UP * _CATCH * self.size, frame).height
+        if top < grip.place[2] - _CATCH * self.size:  # the edge ends there
+            return None
+        is_felt = any(c.other == grip.other and c.body in arm.bodies for c in senses.contacts)
+        gap = rot.length(senses.centres[arm.foot] - grip.place) / self.size
+        if gap < (_CATCH + _SLIP * is_felt) / (1 + is_felt):
+            ask.tell("took_hold", arm.foot, grip.other)
+            return replace(grip, taken=frame)
+        span = grip.place - shoulder
+        is_past = rot.length(span) > 1.3 * _REACH * arm.length and span[2] > arm.length / 2
+        return None if is_past else grip
+
+    def _edge(self, arm: Limb, senses: Senses, ground: Ground) -> Grip | None:
+        """The nearest place on a top that its shoulder will pass beside."""
+        shoulder, reach = senses.pose.position[arm.hip], _REACH * arm.length + _LUNGE * self.size
+        soon = shoulder + _AHEAD * senses.velocity
+        corners = ground.triangles(around(np.array([shoulder, soon]), reach))
+        tops = corners[np.abs(rot.unit(face_normals(corners))[:, 2]) > STANDABLE]
+        if not len(tops):
+            return None
+        edge = on_triangles(tops, shoulder)
+        fall = max(shoulder[2] - edge[2], 0) / max(-senses.velocity[2], 1)
+        passing = shoulder + senses.velocity * LEVEL * min(fall, _AHEAD)
+        way = ((edge := on_triangles(tops, passing)) - senses.centre) * LEVEL
+        is_ahead = rot.unit(way) @ self.anatomy.facing(senses.pose) > _BEHIND
+        is_drop = ground.under(passing, senses.frame).height < edge[2] - self.size
+        if not (is_ahead and is_drop) or rot.length((edge - passing) * LEVEL) > reach:
+            return None
+        # A rail is too thin to reach across.
+        places = edge + np.outer([_INSET, _INSET / 8], rot.unit(way)) * self.size
+        spots = ground.under(places + UP * reach)
+        if not (is_top := spots.is_standable & (abs(spots.height - edge[2]) < reach / 2)).any():
+            return None
+        best = int(is_top.argmax())
+        place = places[best] * LEVEL + UP * (spots.height[best] + _OVER * self.size)
+        return Grip(
+            place, ground.colliders[spots.collider[best]].name, rot.cross(UP, rot.unit(way))
+        )
+
+    def _lunge(self, place: Array, senses: Senses, ask: Requests) -> None:
+        """For an edge that is too far, it throws its chest forward, and its legs back."""
+        way = (place - senses.centre - _AHEAD / 2 * senses.velocity) * LEVEL
+        short = float(rot.length(way)) - self.anatomy.arms[0].length
+        if short > 0:
+            top = rot.rotate(self.anatomy.turn(senses.pose), UP)
+            lean = rot.unit(way) * min(short / (_LUNGE * self.size), 1) + UP / 2
+            ask.forces = spinning(senses, _LUNGE_RATE * rot.to_vector(arc(top, lean)))
+            ask.fall, ask.is_fall_certain = "", True
+
+    def _hold(self, grip: Grip, arm: Limb, senses: Senses, intent: Intent, ask: Requests) -> None:
+        rows, hand = np.zeros(intent.steps + 1, int), senses.pose[arm.foot]
+        wrist = grip.place - (senses.centres[arm.foot] - arm.end_in(senses.pose).position)
+        is_own = np.isin(np.arange(len(self.bodies)), arm.bodies)
+        if grip.taken is None:  # where the edge will be, for the arm lags
+            wrist = (
+                wrist + UP * _CATCH * self.size / 3 - _LAGS[intent.phase in LIMP] * senses.velocity
+            )
+        else:  # straight, or it would haul itself up
+            shoulder = senses.pose.position[arm.hip]
+            wrist = shoulder + arm.length * rot.unit(wrist - shoulder)
+        ask.goals += (Goal(arm, wrist[None][rows], base=senses.pose[arm.trunk[-1]]),)
+        tense(ask, muscles(self.character) * is_own * (_STRONG if grip.taken is None else _WEAK))
+        if grip.taken is not None:
+            origin = grip.place - (senses.centres[arm.foot] - hand.position)
+            closed = ease((senses.frame + 1 - grip.taken) / self.fps, 0, _GRIP_TIME)
+            track = Pose(origin, hand.rotation)[None][rows]
+            ask.anchors += (Anchor(arm.foot, track, (_GRIP, _GRIP), closed, True, _FINGERS),)
+
+
+def _hangs(grips: dict[int, Grip]) -> bool:
+    return any(grip.taken is not None for grip in grips.values())
