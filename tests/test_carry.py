@@ -60,3 +60,12 @@ def test_a_second_hold_takes_the_other_hand():
     hero, load = person(10), cube((0.1, -0.4, 1))
     hands = [sinew.add_hold(hero, "", load, 1).sinew.hold.bone for _ in range(2)]
     assert hands == ["hand.L", "hand.R"]
+
+
+@pytest.mark.slow
+def test_its_arms_come_down_when_the_load_is_torn_from_them():
+    hero, load = person(50), cube((0, -0.45, 1.15))
+    floor()
+    sinew.carry(hero, load, 1).sinew.hold.breaks_at = 5
+    assert np.abs(baked(hero).heads[-1] - play(hero).heads[-1]).max() < 0.02
+    assert path(load)[-1, 2] < 0.3

@@ -12,6 +12,7 @@ from .blasts import Blasts
 from .brace import Brace
 from .drape import Drape
 from .duck import Duck
+from .empty_handed import EmptyHanded
 from .flail import Flail
 from .flinch import Flinch
 from .get_up import GetUp
@@ -50,6 +51,7 @@ BEHAVIOURS: list[Kind] = [
     Brace,
     Drape,
     Duck,
+    EmptyHanded,
     Flail,
     Flinch,
     GetUp,

@@ -211,6 +211,8 @@ class Character:
     # (frames,): how many frames `motion` is behind the user's animation, if it has been retimed.
     lag: Array | None = field(default=None, metadata=TRACK)
     verdict: Verdict | None = field(default=None, metadata=TRACK)  # if its weight was checked
+    # (frames, bodies, 4): its joints' rotations before its hands were put on a load, if they were.
+    unladen: Array | None = field(default=None, metadata=TRACK)
     keeps_timing: bool = True  # on stairs and slopes
     self_collision: bool = True
     cloth: Cloth | None = None

@@ -93,7 +93,9 @@ def _carrying(character: Character, load: Character, hold: Hold, fps: float) -> 
 
     motion, level = laden(character.motion), character.level
     level = level and replace(level, motion=laden(level.motion))
-    return replace(character, bodies=admitting(bodies, motion), motion=motion, level=level)
+    unladen = rot.without_flips(joints.rotation) if character.unladen is None else character.unladen
+    bodies = admitting(bodies, motion)
+    return replace(character, bodies=bodies, motion=motion, level=level, unladen=unladen)
 
 
 def _yoke(character: Character) -> Pose:
