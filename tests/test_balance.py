@@ -1,5 +1,6 @@
 """A disturbed body stands on what it touches."""
 
+import creatures
 import numpy as np
 import pytest
 import shots
@@ -115,3 +116,54 @@ def test_the_report_names_the_frames_on_which_it_hangs(scene):
     key(armature, "sinew.strength", {1: 1, 2: 0, 10: 1}, "CONSTANT")
     warning = next(each for each in sinew.bake().warnings if "hangs in the air" in each.text)
     assert 10 <= warning.frame < 20 and warning.value >= 6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("action", ["stand", "walk"])
+def test_a_brisk_hug_floors_neither(scene, action):
+    """Their chests, which are 0.22 m deep, overlap by 0.1 m."""
+    one, other = shots.person(60, action), shots.person(60, name="Other", at=(0, -0.9, 0))
+    other.rotation_euler.z = np.pi
+    shots.floor()
+    if action == "stand":
+        key(one, "location", {1: (0, 0, 0), 20: (0, -0.78, 0)}, "BEZIER")
+    for each in (one, other):
+        sinew.setup(each, reflexes=True, falls=True)
+        each.sinew.awareness = False
+    report = sinew.bake()
+    assert report.first_contact and "knocked_down" not in [each.kind for each in report.story]
+    assert min(play(each.sinew.physics_rig).head("hips")[:, 2].min() for each in (one, other)) > 0.6
+
+
+@pytest.mark.slow
+def test_it_leans_into_what_it_drags_on_feet_that_do_not_slide(scene):
+    armature = living(90, "walk")
+    crate = shots.box((-0.3, 1.2, 0), (0.3, 1.8, 0.5), "Crate", is_prop=True, mass=40)
+    sinew.add_hold(armature, "hips", crate, 1, length=1.5)
+    result, source = baked(armature, skin=True), play(armature, skin=True)
+    leans = [
+        (m.head("head") - (m.head("foot.L") + m.head("foot.R")) / 2)[45:, 1].mean()
+        for m in (result, source)
+    ]
+    assert play(crate.sinew.physics_rig).heads[-1, 0, 1] < 0.8
+    assert leans[0] < leans[1] - 0.15
+    assert skid(result.skin) < skid(source.skin) + 0.15
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("creature", ["toddler", "faun", "hound"])
+def test_other_builds_step_out_of_a_push(scene, creature):
+    scene.frame_end, armature = 70, getattr(creatures, creature)()
+    scene.frame_set(1)
+    armature.animation_data_clear()
+    character, _ = creatures.shot_of(armature, reflexes=True)
+    sinew.setup(armature, reflexes=True, falls=True)
+    shots.floor()
+    bodies = character.bodies
+    chest = bodies.anatomy.chest
+    speed = 1.2 * character.mass / bodies.masses[chest]
+    sinew.add_hit(armature, bodies.names[chest], 3, (0.8, 0.6, 0), speed)
+    kinds = [moment.kind for moment in sinew.bake().story]
+    skin = play(armature.sinew.physics_rig, skin=True).skin
+    assert "knocked_down" not in kinds and (skin[-1] - skin[0]).mean(0) @ (0.8, 0.6, 0) > 0.15
+    assert skid(skin) < 0.15 and skin[..., 2].min() > -0.01
