@@ -13,7 +13,7 @@ from .mannequin import build_mannequin
 from .meshes import box, rod
 
 FRAMES = 135
-SPEED = 3.6
+SPEED = 4.0
 BRAKING = (1.2, 2.25)  # the seconds between which it comes to a stop
 DECK = 0.5  # the height of its floor
 # Each one's place along the bus, its heading in degrees, and its Clumsiness.

@@ -18,6 +18,7 @@ from ..legs import outcome, pelvis
 from ..legs.build import Build
 from ..legs.feet import Feet, as_they_are
 from ..legs.guide import Guide
+from ..legs.lifting import lifted
 from ..legs.stance import Destination, Stance
 from ..legs.stepper import Stepper
 from ..maths import rotation as rot
@@ -164,7 +165,7 @@ class Balance(Reflex[Stagger]):
             return replace(stepper, stance=stance)
         delay = np.interp(self.character.reflexes.clumsiness[senses.frame], (0, 1), _REACTION)
         delay *= ease(float(rot.length(stepper.speed)), build.brisk, 0)
-        stance = stepper.lifted(is_alert=last.age >= delay)
+        stance = lifted(stepper, is_alert=last.age >= delay)
         leg = build.groups[stance.last][0]
         if (step := stance.feet[leg].step) and step.is_catch and not last.feet[leg].step:
             ask.tell("stepped", build.feet[leg], value=stance.age)

@@ -13,6 +13,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
 from .build import Build
 from .guide import Guide
+from .placing import avoiding, clip_landing, landing
 from .stance import Foot, Footing, Step
 from .stepper import Stepper
 
@@ -54,7 +55,7 @@ class Feet:
                 move = self._stepping if foot.step.frames else self._following
             track, lift, step = move(index, foot)
             if step:
-                aside = self.stepper.avoiding(index, track.position, step.crossing)
+                aside = avoiding(self.stepper, index, track.position, step.crossing)
                 track.position[:] += aside - aside[0] * (1 - self.shares)
             heels = self._heels(index, foot, track, is_aloft)
             feet.append(Foot(track[-1], float(heels[-1, 0]), step))
@@ -107,7 +108,7 @@ class Feet:
         goal = step.goal
         if goal is None or left > _SETTLED:
             group = int(index in stepper.build.groups[1])
-            offset = stepper.landing(group, left / stepper.fps, step)
+            offset = landing(stepper, group, left / stepper.fps, step)
             goal = guide.position + self._on_the_ground(
                 index, foot, stepper.guide.soles[index], offset
             )
@@ -135,7 +136,7 @@ class Feet:
         landed = replace(course, playhead=min(course.row + rows, len(course.clip) - 1)).pose
         soles, soon = stepper.build.soles(landed)[index], min(frames / stepper.fps, 0.5)
         soles = soles + guide.shortened(landed.position[stepper.build.feet[index]])
-        goal = self._on_the_ground(index, foot, soles, stepper.clip_landing(soon))
+        goal = self._on_the_ground(index, foot, soles, clip_landing(stepper, soon))
         offset = foot.pose.position - own.position[0]
         done = np.minimum(self.shares / max(0.8 * soon * stepper.fps, 1), 1)
         turn = rot.multiply(foot.pose.rotation, rot.inverse(own.rotation[0]))
@@ -156,7 +157,7 @@ class Feet:
         stepper, guide, own = self.stepper, self.stepper.guide, self.stepper.guide.ankles[:, index]
         root = stepper.real.root.position - guide.world.position[0]
         goal = (
-            stepper.clip_landing(0) / 2
+            clip_landing(stepper, 0) / 2
             + root
             + UP * _CROUCHED * stepper.build.leg * (not guide.is_running)
         )
