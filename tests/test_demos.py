@@ -220,6 +220,21 @@ def test_brawl_moves_the_victim_by_contact_alone(scene):
     assert victim.departure("foot.L")[-1] > 0.05
 
 
+@pytest.mark.slow
+def test_bus_riders_lean_back_and_give_ground_as_it_brakes(scene):
+    stepper = play("bus", scene, "Stepper")
+    hips, head, bus = stepper.place("hips"), stepper.place("head"), scene.objects["Bus"]
+    assert (head - hips)[45:65, 1].mean() > 0.1
+    assert -1.5 < hips[-1, 1] - bus.location.y - hips[0, 1] < -0.2 and head[-1, 2] > 1.9
+
+
+@pytest.mark.slow
+def test_bar_fight_floors_one_and_the_table_stops_the_other(scene):
+    regular, stranger = play("bar_fight", scene, "Regular"), Shot(scene, "Stranger")
+    assert 0.6 < regular.place("hips")[:, 1].max() < 1.4 and regular.place("head")[-1, 2] > 1.4
+    assert stranger.place("hips")[:, 2].min() < 0.4 and stranger.place("head")[-1, 2] > 1.3
+
+
 def test_every_demo_describes_itself_in_one_line():
     for name in demos.NAMES:
         assert demos.describe(name).endswith(".")

@@ -19,7 +19,7 @@ from ..scene.read.bodies import joint_settings, marked_parts, pose_bones, previe
 from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
 
-# A push of up to 2.5 m/s is left to its balance, and it lies for 1.5 seconds.
+# A Threshold of 0 leaves a fall to its balance.
 _FALLS = {"knock_down": True, "knock_down_speed": 0.0, "down_time": 1.5}
 
 

@@ -1,4 +1,4 @@
-"""A bus brakes: who holds the pole sways, who stands free steps, and the clumsy one falls."""
+"""A bus brakes: one rider hangs on to the pole, and two lean against it and step."""
 
 import math
 
@@ -13,11 +13,11 @@ from .mannequin import build_mannequin
 from .meshes import box, rod
 
 FRAMES = 135
-SPEED = 4.0
+SPEED = 4.6
 BRAKING = (1.2, 2.25)  # the seconds between which it comes to a stop
 DECK = 0.5  # the height of its floor
 # Each one's place along the bus, its heading in degrees, and its Clumsiness.
-RIDERS = {"Holder": (2.6, -90, 0.3), "Stepper": (1.2, 0, 0.1), "Faller": (-1.2, 180, 1.0)}
+RIDERS = {"Holder": (2.6, -90, 0.3), "Stepper": (1.2, 0, 0.1), "Clumsy": (-1.2, 180, 1.0)}
 POLE = (-0.12, 2.32)
 
 

@@ -109,9 +109,7 @@ class Feet:
         if goal is None or left > _SETTLED:
             group = int(index in stepper.build.groups[1])
             offset = landing(stepper, group, left / stepper.fps, step)
-            goal = guide.position + self._on_the_ground(
-                index, foot, stepper.guide.soles[index], offset
-            )
+            goal = guide.position + self._on_the_ground(index, stepper.guide.soles[index], offset)
         phases = np.minimum((step.age + self.shares) / step.frames, 1)
         done = _onward(ease(phases, *_MOVING))
         if (
@@ -136,7 +134,7 @@ class Feet:
         landed = replace(course, playhead=min(course.row + rows, len(course.clip) - 1)).pose
         soles, soon = stepper.build.soles(landed)[index], min(frames / stepper.fps, 0.5)
         soles = soles + guide.shortened(landed.position[stepper.build.feet[index]])
-        goal = self._on_the_ground(index, foot, soles, clip_landing(stepper, soon))
+        goal = self._on_the_ground(index, soles, clip_landing(stepper, soon))
         offset = foot.pose.position - own.position[0]
         done = np.minimum(self.shares / max(0.8 * soon * stepper.fps, 1), 1)
         turn = rot.multiply(foot.pose.rotation, rot.inverse(own.rotation[0]))
@@ -171,13 +169,13 @@ class Feet:
             Step(0),
         )
 
-    def _on_the_ground(self, index: int, foot: Foot, soles: Array, offset: Array) -> Array:
+    def _on_the_ground(self, index: int, soles: Array, offset: Array) -> Array:
         """The `offset` that takes some `soles` to the ground, short of any wall."""
         stepper, leg, skin = self.stepper, self.stepper.build.leg, self.stepper.build.character.skin
         level = stepper.guide.floor + stepper.stance.level
         if self.floor is not None:
             return np.asarray(offset + UP * (self.floor - stepper.guide.resting(soles)))
-        start = foot.pose.position * LEVEL + UP * (level + _HIGHEST * leg)
+        start = stepper.real.ankles.position[index] * LEVEL + UP * (level + _HIGHEST * leg)
         spans = (soles[1:] + offset - start) * LEVEL
         hits = self.ground.cast(start, spans, self.frame)
         short = np.where(hits.is_wall, rot.length(spans) - hits.distance + 2 * skin, 0)

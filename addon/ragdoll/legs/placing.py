@@ -43,6 +43,7 @@ def landing(stepper: Stepper, group: int, seconds: float, step: Step) -> Array:
     reach = max(_REACH * build.leg, float(rot.length(own))) * (
         1 - _SHORT * ease(stepper.stance.spent, 0, 0.3)
     )
+    there = there - stepper.lean  # a leg reaches from where the body really is
     goal = there + rot.at_most(goal - there, reach)
     stride = _STRIDE * build.leg + float(rot.length(stepper.speed)) * build.beat / 4
     goal = stepper.middles[stays] + rot.at_most(goal - stepper.middles[stays], stride)
@@ -70,7 +71,7 @@ def avoiding(stepper: Stepper, leg: int, places: Array, crossing: int) -> Array:
 
 def clip_landing(stepper: Stepper, seconds: float) -> Array:
     """The offset from the guide for a step of the clip that lands in `seconds`."""
-    build, lean = stepper.build, stepper.centre - stepper.real.centre * LEVEL
+    build = stepper.build
     share = np.interp(rot.length(stepper.guide.walk) / build.brisk, (0.5, 1), _CATCHING)
-    ahead = share * (stepper.speed - stepper.drift / 3) / build.omega + lean
+    ahead = share * (stepper.speed - stepper.drift / 3) / build.omega + stepper.lean
     return np.asarray(stepper.speed * seconds + rot.at_most(ahead, _FURTHEST * build.leg))

@@ -45,9 +45,13 @@ class Stepper:
         return self.guide.course.clip.fps
 
     @cached_property
+    def lean(self) -> Array:
+        """A steady acceleration tilts gravity, so to the feet its centre seems this far off."""
+        return np.asarray(self.real.felt * LEVEL / self.build.omega**2)
+
+    @cached_property
     def centre(self) -> Array:
-        """As it is to the feet, which the steady acceleration tilts gravity for."""
-        return np.asarray((self.real.centre + self.real.felt / self.build.omega**2) * LEVEL)
+        return np.asarray(self.real.centre * LEVEL + self.lean)
 
     @cached_property
     def capture(self) -> Array:
