@@ -13,9 +13,9 @@ INTRODUCTION = """\
 # Settings
 
 Every setting, by its label in the sidebar and its name in [Python](api.md), where angles are in
-radians. ◆ marks those that take keyframes. Key a bone's setting with the button beside it, or with
-`sinew.set_bones(..., frame=)`: hovering over it and pressing I does not work. Set Up
-chooses which bones have bodies, and their joints, so those start at other values than are listed.
+radians. ◆ marks those that you can key. Key a bone's setting with the dot beside it: the I key does
+not work there. [Set Up](characters.md#set-up) changes some defaults: it chooses the bodies and
+joints, and turns on Reflexes and Knock-Down, with a Threshold of 0 and a Stay Down of 1.5 s.
 """
 # Each section's title, and the way from Blender's data to its settings.
 SECTIONS = {

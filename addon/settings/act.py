@@ -11,10 +11,10 @@ KINDS = [
     ("GUARD", "Guard", "Shield the head from an object. On the ground, curl up"),
     ("CLUTCH", "Clutch", "Hold a part of its own body"),
     ("FALL", "Fall", "Go down on this frame, the way that the arrow points"),
-    ("COLLAPSE", "Collapse", "Sink to the knees, keel over and stay down"),
+    ("COLLAPSE", "Collapse", "Sink to the knees, fall over and stay down"),
     ("WRITHE", "Writhe", "Roll and squirm on the ground"),
-    ("LIMP", "Limp", "Spare a leg, walking or standing"),
-    ("DAZED", "Dazed", "Totter, with small catching steps"),
+    ("LIMP", "Limp", "Keep the weight off one leg, walking or standing"),
+    ("DAZED", "Dazed", "Sway, and take small steps to stay up"),
 ]
 LABELS = {kind: label for kind, label, _ in KINDS}
 WITH_TARGET, WITH_BONE = {"LOOK", "REACH", "GUARD", "FALL"}, {"REACH", "CLUTCH", "LIMP"}
@@ -46,7 +46,7 @@ class ActSettings(bpy.types.PropertyGroup):
         "Manner",
         "How it goes down",
         [
-            ("TRIPPED", "Tripped", "Pitch over, break the fall, and get up after Stay Down"),
+            ("TRIPPED", "Tripped", "Fall over, land on the hands, and get up after Stay Down"),
             ("FAINTING", "Fainting", "Sway, fold at the knees, and lie until the act ends"),
             ("DEAD", "Dead", "Go limp at once, and lie until the act ends"),
         ],

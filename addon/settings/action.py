@@ -8,7 +8,7 @@ from .fields import pointer, switch, text
 class ActionSettings(bpy.types.PropertyGroup):
     is_result: switch(
         "Applied Result",
-        "Baking looks past this action, at the animation that it replaced."
+        "A bake uses your original animation, and not this action."
         " Turn off to simulate this action itself",
     )
     original: pointer(bpy.types.Action, "Original", "The action that this one replaced")

@@ -157,13 +157,17 @@ class AircraftSettings(bpy.types.PropertyGroup):
         "How the assist steers",
         [
             ("DERIVED", "Precise", "Gains that suit the airframe, with its lag made up for"),
-            ("CLASSIC", "Classic", "A game's fixed gains: trails a weaving target a little"),
+            (
+                "CLASSIC",
+                "Classic",
+                "Fixed gains, as in a game. It lags a little behind a weaving target",
+            ),
             ("CUSTOM", "Custom", "Set the gains by hand"),
         ],
     )
-    p: _gain("P", "Stick for each degree of error: pulls the nose onto the target", 0.45)
-    i: _gain("I", "Stick for each degree and second of error: removes a steady miss, late", 0.0)
-    d: _gain("D", "Stick for each degree a second that the error changes: calms overshoot", 0.1)
+    p: _gain("P", "How hard it steers for each degree that the aim is off", 0.45)
+    i: _gain("I", "How hard it steers against a miss that lasts. This acts slowly", 0.0)
+    d: _gain("D", "How hard it brakes as the aim closes in, so that it does not overshoot", 0.1)
     bias: switch("Bias", "Add the stick that keeps pace with the target's turn", True)
     filter_time: seconds("Filter", "Longer calms the stick, but can overshoot", 0.1)
     filtered: choice(

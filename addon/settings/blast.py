@@ -34,6 +34,6 @@ class BlastSettings(bpy.types.PropertyGroup):
     spin: number("Spin", "How fast it sets things tumbling", 1.0, min=0.0, max=5.0)
     knocks_down: switch(
         "Always Knock Down",
-        "Floor a character that is thrown off its feet, even if its Knock-Down is off",
+        "A character that is thrown off its feet falls, even if its Knock-Down is off",
         True,
     )

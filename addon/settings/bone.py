@@ -43,7 +43,7 @@ class BoneSettings(BoneRealismSettings, bpy.types.PropertyGroup):
         "Mode",
         "How this body follows the animation",
         [
-            ("MOTOR", "Muscle", "Strive for the animated pose, and give way when blocked"),
+            ("MOTOR", "Muscle", "Follow the animated pose, and give way when blocked"),
             ("KEYFRAMED", "Keyframed", "Follow the animation exactly, dragging the neighbors"),
             ("PINNED", "Pinned", "Hold on to a place, and give way when blocked or out of reach"),
         ],
@@ -62,7 +62,7 @@ class BoneSettings(BoneRealismSettings, bpy.types.PropertyGroup):
     rotation_target: pointer(
         bpy.types.Object,
         "Match Rotation",
-        "Strive for this object's rotation instead of the animated pose",
+        "Follow this object's rotation instead of the animated pose",
     )
 
     pushed: choice(
@@ -120,7 +120,7 @@ class BoneSettings(BoneRealismSettings, bpy.types.PropertyGroup):
         "Drive",
         "How the joint turns toward its pose",
         [
-            ("SLERP", "Together", "One drive, along the shortest turn"),
+            ("SLERP", "Together", "Turn the shortest way, with one strength"),
             ("TWIST_SWING", "Twist and Swing", "Separate drives, each with its own strength"),
         ],
         keyable=True,

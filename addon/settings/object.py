@@ -47,8 +47,8 @@ class HitSettings(bpy.types.PropertyGroup):
     frame: integer("Frame", "When the hit lands", 1)
     speed: number(
         "Speed",
-        "How fast the struck body is sent off. On the chest, 4 m/s makes a person step back, and"
-        " 12 floors them if Knock-Down is on",
+        "How fast the hit moves the body part. On the chest, 4 m/s makes a person step back, and"
+        " about 15 makes them fall if Knock-Down is on",
         4.0,
         min=0.0,
         soft_max=30.0,
@@ -58,7 +58,7 @@ class HitSettings(bpy.types.PropertyGroup):
     weaken: factor("Weaken", "How much strength the limb loses when hit", 0.7, keyable=True)
     recovery: seconds("Recovery", "How long the limb takes to regain its strength", 0.6)
     wound: factor(
-        "Wound", "How much it hurts afterwards: it clutches the place, and spares that limb", 0.0
+        "Wound", "How much it hurts afterwards: it holds the place, and uses that limb less", 0.0
     )
     body_moved: vector(  # a position and a quaternion
         "Body Moved",
@@ -113,7 +113,9 @@ class ObjectSettings(RealismSettings, ReflexSettings, TravelSettings, bpy.types.
     )
     loop: switch("Loop", "The frame range is one cycle: its last frame repeats the first")
 
-    knock_down: switch("Knock-Down", "Go limp after a hard enough impact", keyable=True)
+    knock_down: switch(
+        "Knock-Down", "Fall after losing its balance, or after a hard impact", keyable=True
+    )
     knock_down_speed: number(
         "Threshold",
         "An impact that changes the whole body's speed by this much knocks the character down."

@@ -23,16 +23,16 @@ class ReflexSettings:
     seed: integer(
         "Seed", "Change this for another way to stagger, fall and get up. Copies differ anyway", 0
     )
-    balance: _reflex("Balance", "Rock over the feet when pushed, and take steps when pushed hard")
+    balance: _reflex("Balance", "Sway when pushed, and take steps when pushed hard")
     clumsiness: factor(
         "Clumsiness",
-        "At 0 it is sure-footed. At 1 it reacts late, staggers far and is easily floored",
+        "At 0 it keeps its balance well. At 1 it reacts late, staggers far and falls easily",
         0.3,
         keyable=True,
     )
     return_to_mark: switch(
         "Back to Its Mark",
-        "After a stagger, step back to where the animation has it, instead of carrying on there",
+        "After a stagger, walk back to its animated place. Otherwise it goes on from there",
         keyable=True,
     )
     flinch: _reflex("Flinch", "A limb gives way to a fist, a weapon, a thrown prop or a wall")
@@ -47,7 +47,7 @@ class ReflexSettings:
     )
     brace: _reflex("Brace", "Reach for the ground in a fall, and keep the head off it")
     steady: _reflex("Steady", "Put a hand on a wall, a table or a person that it staggers toward")
-    grab: _reflex("Grab", "Teeter at an edge, and catch a ledge or a rail. Key it off to let go")
+    grab: _reflex("Grab", "Wobble at an edge, and catch a ledge or a rail. Key it off to let go")
     land: _reflex("Land", "Turn feet first in a long fall, and roll out of a fast one")
     hands: _reflex(
         "Hands", "Fingers close on what is held, lie flat under weight, and relax when limp"

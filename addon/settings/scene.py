@@ -21,7 +21,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     quality: choice(
         "Quality",
-        "Trade baking time for cleaner contact",
+        "Higher quality has cleaner contacts, and takes longer to bake",
         [
             ("DRAFT", "Draft", "Quick, for blocking out"),
             ("NORMAL", "Normal", "Right for most shots"),
@@ -30,8 +30,16 @@ class SceneSettings(bpy.types.PropertyGroup):
         ],
         default="NORMAL",
     )
-    rate: integer("Steps/s", "How finely time is cut", 240, min=30, max=4000)
-    iterations: integer("Iterations", "How hard each step works on contacts", 30, min=1, max=500)
+    rate: integer(
+        "Steps/s", "How many steps the physics takes in each second", 240, min=30, max=4000
+    )
+    iterations: integer(
+        "Iterations",
+        "How often each step corrects the contacts. More is cleaner and slower",
+        30,
+        min=1,
+        max=500,
+    )
     frames: choice(
         "Frames",
         "Which frames are baked",
