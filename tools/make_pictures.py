@@ -1,4 +1,4 @@
-"""Make the manual's pictures of the character demos, the tutorial and a few features, in docs/images."""
+"""Make the manual's pictures of the demos, the tutorial and a few features, in docs/images."""
 
 import argparse
 from pathlib import Path
@@ -21,6 +21,8 @@ STRIPS = {
     "leap": (15, 29, 36, 50),
     "bar_fight": (28, 55, 95, 200),
     "bus": (30, 56, 72, 110),
+    "wounded": (46, 91, 150, 200),
+    "ledge": (25, 35, 57, 110),
     "shove": (14, 23, 32, 90),
     "brawl": (12, 21, 61, 75),
     "wall": (26, 56, 68, 88),
