@@ -207,7 +207,7 @@ class SINEW_PT_cloth(_OfBody):
 
 
 class SINEW_PT_body_realism(_OfBody):
-    bl_label = "Realism"
+    bl_label = "Contact"
 
     def draw_bone(self, layout: UILayout, context: Context, bone: PoseBone) -> None:
         for name in ("keep_exact", "contact"):

@@ -17,7 +17,6 @@ from ..travel.repeat import reposed
 _SAME = 2e-4  # radians or sizes: Blender works in single precision
 _LONGEST_MOVE = 0.7  # seconds: a pose that lasts longer is held first
 _CATCHING_UP, _LETTING_GO = 0.3, 0.1  # seconds before and after a key pose
-_ARRIVED = 0.15  # the Looseness that is left at a key pose, at most
 
 
 def filled_in(skeleton: Skeleton, fps: float) -> tuple[Skeleton, Array]:
@@ -61,8 +60,7 @@ def arriving(character: Character, is_key: Array, fps: float) -> Character:
     # A hand that is not keyed itself still has to arrive with its arm.
     limbs = character.bodies.limbs()
     is_keyed |= np.isin(limbs, limbs[is_keyed & (limbs >= 0)])
-    loose = character.controls.looseness
-    loose = loose - np.maximum(loose - _ARRIVED, 0) * nearness[:, None] * is_keyed
+    loose = character.controls.looseness * (1 - nearness[:, None] * is_keyed)
     return replace(character, controls=replace(character.controls, looseness=loose))
 
 
