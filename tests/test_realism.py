@@ -92,7 +92,7 @@ def test_keep_height_retimes_the_flight_and_the_shot_keeps_its_length(scene):
 
 def test_the_weight_comes_over_the_feet_and_only_where_it_is_keyed(scene):
     floor()
-    leaner = figure(40, leaning())
+    leaner = figure(55, leaning())
     key(leaner, "sinew.realism", {10: 0, 25: 1})
     given, result = play(leaner), baked(leaner)
     centre, toes = mechanics(result)[0], result.head("toe.L")
