@@ -18,7 +18,6 @@ from ..model.excerpts import character_at, shot_at
 from ..model.pops import far_leaps, leaps
 from ..model.shot import DOWN, Character, Shot
 from ..model.take import Diverged, Performance, Run, Solver, Take
-from .cloth_start import dressed
 from .cycles import looped
 from .steering import steered
 
@@ -30,7 +29,7 @@ _TINIEST = 0.02  # of a shape's size, which solvers can still make a solid of
 def in_parts(shot: Shot, solver: Solver) -> Run:
     """Run `solver` from each cut to the next. Props cannot start afresh."""
     has_props = any(character.prop for character in shot.characters)
-    solver = partial(steered, solver=partial(dressed, solver=solver))
+    solver = partial(steered, solver=solver)
     return looped(shot, solver if has_props else partial(_from_cut_to_cut, solver=solver))
 
 

@@ -14,46 +14,76 @@ from ..fitting.stances import outline
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.easing import ease
+from ..maths.memory import borrowed
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.excerpts import undirected
 from ..model.joint_space import difference, to_joints, to_world
 from ..model.poses import KeyPose
 from ..model.shot import Bodies, Character, Shot
-from ..model.take import Event, Performance, Run, Solver
+from ..model.take import Event, Performance, Run, Solver, Take
+from .cloth_start import dressed
+from .edits import first_edit
 from .frames import PAUSED
 
 _SAME = 1e-3  # sizes or radians: a pose that is this near needs no steering
 _DENT = 0.005  # sizes by which a pose may lie in the scenery
 
 
+class _EarlierWays:
+    """Those of the last run of a Shot that differed only in its directions, in order of time."""
+
+    def __init__(self, *_key: object) -> None:
+        self.shot: Shot | None = None
+        self.ways: list[Pose | None] = []
+
+
 def steered(shot: Shot, solver: Solver) -> Run:
-    """One more run for each pose, in order of time."""
-    cast = list(shot.characters)
+    """One more run for each pose, unless its way is over before the first edit."""
     due = sorted(
-        (key.frame + key.lead, index, number)
-        for index, character in enumerate(cast)
+        (key.frame + key.lead, key.lead, index, number)
+        for index, character in enumerate(shot.characters)
         for number, key in enumerate(character.poses)
         if key.frame + key.lead < shot.frame_count
     )
     if not due:
-        return (yield from solver(shot))
-    shares = np.linspace(0, 1, len(due) + 2).tolist()
-    take = yield from portion(solver(shot), 0, shares[1])
-    for done, (_, index, number) in enumerate(due, 1):
-        keys = list(cast[index].poses)
-        paused = next((event.frame for event in take[index].events if event.kind == PAUSED), None)
-        if paused is not None:
-            if paused <= keys[number].frame:
+        return (yield from dressed(shot, solver))
+    plain = replace(shot, characters=tuple(map(undirected, shot.characters)), pauses_after=math.inf)
+    with borrowed(_EarlierWays, solver, plain) as earlier:
+        edit, ways = first_edit(earlier.shot, shot) if earlier.shot else 0, list[Pose | None]()
+        known, earlier.shot, earlier.ways = earlier.ways, shot, ways
+        for (at, lead, index, number), way in zip(due, known, strict=False):
+            if at + lead >= edit:
                 break
-            whole = solver(replace(shot, pauses_after=math.inf))
-            take = yield from portion(whole, shares[done], shares[done])
-        if way := _way(cast[index], keys[number], take[index]):
-            keys[number] = replace(keys[number], way=way)
-            cast[index] = replace(cast[index], poses=tuple(keys))
-            shot = replace(shot, characters=tuple(cast))
-            take = yield from portion(solver(shot), *shares[done : done + 2])
+            shot = _with_way(shot, index, number, way)
+            ways.append(way)
+        due = due[len(ways) :]
+        shares = np.linspace(0, 1, len(due) + 2).tolist()
+        take = yield from portion(dressed(shot, solver), 0, shares[1])
+        for done, (at, lead, index, number) in enumerate(due, 1):
+            for paused in [event.frame for event in take[index].events if event.kind == PAUSED]:
+                if paused <= at - lead:
+                    return _all_completed(shot, take)
+                whole = dressed(replace(shot, pauses_after=math.inf), solver)
+                take = yield from portion(whole, shares[done], shares[done])
+            character = shot.characters[index]
+            ways.append(way := _way(character, character.poses[number], take[index]))
+            if way:
+                shot = _with_way(shot, index, number, way)
+                take = yield from portion(dressed(shot, solver), *shares[done : done + 2])
+    return _all_completed(shot, take)
+
+
+def _with_way(shot: Shot, index: int, number: int, way: Pose | None) -> Shot:
+    cast, keys = list(shot.characters), list(shot.characters[index].poses)
+    keys[number] = replace(keys[number], way=way)
+    cast[index] = replace(cast[index], poses=tuple(keys))
+    return replace(shot, characters=tuple(cast))
+
+
+def _all_completed(shot: Shot, take: Take) -> Take:
     ground = Ground(shot.colliders)
-    return tuple(_completed(*each, ground) for each in zip(cast, take, strict=True))
+    return tuple(_completed(*each, ground) for each in zip(shot.characters, take, strict=True))
 
 
 def _completed(character: Character, done: Performance, ground: Ground) -> Performance:
