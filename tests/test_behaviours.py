@@ -160,6 +160,21 @@ def wary():
     fallen.rotation_euler = (-np.pi / 2, 0, -np.pi / 2)
 
 
+def posed():
+    armature = living()
+    sinew.bake()
+    figure = sinew.add_pose(armature, 8)
+    figure.sinew.pose.lead_in = 0.15
+    figure.pose.bones["upper_arm.L"].rotation_quaternion.x += 0.1
+    armature.pose.bones["head"].sinew.looseness = 0.2  # so that it is simulated to the end
+
+
+def unburdened():
+    sinew.carry(
+        living(), shots.box((0, 0, 0), (0.3,) * 3, is_prop=True), 1
+    ).sinew.hold.breaks_at = 5
+
+
 # Each shot, with the behaviours that it is there for.
 SHOTS = {
     shoved: "Hits Balance Flail",
@@ -181,6 +196,8 @@ SHOTS = {
     pressed: "Duck PlantFeet",
     clothed: "Drape Jiggle",
     laden: "Holds LetThrough",
+    unburdened: "EmptyHanded",
+    posed: "Poses",
     directed: "Wind Aim Pins",
 }
 
