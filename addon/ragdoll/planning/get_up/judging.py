@@ -56,7 +56,7 @@ def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
     is_up = np.logical_or.accumulate(fallen.is_half_up(motion))
     faults = {
         "hover": lows[is_own].max(),
-        "sink": (depths - max(depths[0], 0) * ~is_placed).max(),
+        "sink": (depths - max(depths[0], 0) * ~is_placed)[is_own].max(),
         "skid": slid(owners, is_own),
         "scuff": sum(slid(leg.extremity, is_own & is_up) for leg in fallen.anatomy.legs),
         "lean": (centre @ WAYS[::2].T - edges)[is_own].max() / size * (not script.way.is_action),
