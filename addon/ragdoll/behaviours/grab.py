@@ -36,6 +36,8 @@ _INSET, _OVER = 0.025, 0.012  # sizes from the edge to the middle of a hand: inw
 _APART, _CALMING = 0.15, 0.12  # sizes between its hands; the share of a twist that stops its swing
 _CATCH, _SLIP = 0.15, 0.25  # sizes from that place, within which a hand takes hold, and holds
 _GRIP, _GRIP_TIME = 5.0, 0.05  # weights that a hand bears; seconds in which it closes
+_HERTZ, _TREAD = 0.9, 0.09  # of its treading; and the radius of that, in legs
+_DRAW = 0.25  # weights that take a foot off the edge; twice that once it hangs
 _FINGERS = 0.002  # sizes: the arm on which that force keeps the hand from turning
 _STRONG, _WEAK = 2.0, 0.5  # times the arm's usual muscles; the Strength under which it lets go
 
@@ -78,27 +80,17 @@ class Grab(Instinct[Hanging]):
         for index, arm in enumerate(self.anatomy.arms):
             grip = last.grips.get(index)
             if grip and grip.taken is not None:
-                if (
-                    is_able
-                    and rot.length(senses.centres[arm.foot] - grip.place) < _SLIP * self.size
-                ):
+                slip = rot.length(senses.centres[arm.foot] - grip.place) / self.size
+                if is_able and slip < _SLIP:
                     grips[index] = grip
                 else:
                     ask.tell("broke" if is_able else "let_go", arm.foot, grip.other)
-            elif is_able and (
-                grip := self._tried(grip or self._beside(last, arm), arm, senses, ask)
-            ):
+            elif is_able and (grip := self._tried(last, index, senses, ask)):
                 grips[index] = grip
-            if index in grips:
-                self._hold(grips[index], arm, senses, intent, ask)
-        if _hangs(grips):
-            ask.forces = _CALMING * spinning(senses, np.zeros(3))
-            ask.strength = float(intent.phase not in LIMP)
-            ask.fall, ask.is_fall_certain = (None, False) if intent.phase in LIMP else ("", True)
-        elif _hangs(last.grips):
+        if _hangs(last.grips) and not _hangs(grips):
             return Hanging({}, is_spent=True)
-        elif grips:
-            self._lunge(next(iter(grips.values())).place, senses, ask)
+        if grips:
+            self._cling(grips, senses, intent, ask)
         return Hanging(grips) if grips else None
 
     def _is_dropping(self, senses: Senses, intent: Intent) -> bool:
@@ -121,9 +113,11 @@ class Grab(Instinct[Hanging]):
             )
         return None
 
-    def _tried(self, grip: Grip | None, arm: Limb, senses: Senses, ask: Requests) -> Grip | None:
-        """An edge for that hand, which it takes if it is there."""
+    def _tried(self, last: Hanging, index: int, senses: Senses, ask: Requests) -> Grip | None:
+        """An edge for the hand of that arm, which it takes if it is there."""
+        arm = self.anatomy.arms[index]
         frame, shoulder = senses.frame, senses.pose.position[arm.hip]
+        grip = self._beside(last, arm) or last.grips.get(index)
         is_busy = any(h.is_on(frame) and h.body in arm.bodies for h in self.character.holds)
         if is_busy or rot.length(senses.velocity) > _FASTEST:
             return None
@@ -139,7 +133,7 @@ class Grab(Instinct[Hanging]):
             return replace(grip, taken=frame)
         span = grip.place - shoulder
         is_past = rot.length(span) > 1.3 * _REACH * arm.length and span[2] > arm.length / 2
-        return None if is_past else grip
+        return None if is_past and not _hangs(last.grips) else grip
 
     def _edge(self, arm: Limb, senses: Senses, ground: Ground) -> Grip | None:
         """The nearest place on a top that its shoulder will pass beside."""
@@ -152,10 +146,10 @@ class Grab(Instinct[Hanging]):
         edge = on_triangles(tops, shoulder)
         fall = max(shoulder[2] - edge[2], 0) / max(-senses.velocity[2], 1)
         passing = shoulder + senses.velocity * LEVEL * min(fall, _AHEAD)
-        way = ((edge := on_triangles(tops, passing)) - senses.centre) * LEVEL
+        way = ((edge := on_triangles(tops, passing)) - passing) * LEVEL
         is_ahead = rot.unit(way) @ self.anatomy.facing(senses.pose) > _BEHIND
         is_drop = ground.under(passing, senses.frame).height < edge[2] - self.size
-        if not (is_ahead and is_drop) or rot.length((edge - passing) * LEVEL) > reach:
+        if not (is_ahead and is_drop) or rot.length(way) > reach:
             return None
         # A rail is too thin to reach across.
         places = edge + np.outer([_INSET, _INSET / 8], rot.unit(way)) * self.size
@@ -168,24 +162,51 @@ class Grab(Instinct[Hanging]):
             place, ground.colliders[spots.collider[best]].name, rot.cross(UP, rot.unit(way))
         )
 
-    def _lunge(self, place: Array, senses: Senses, ask: Requests) -> None:
-        """For an edge that is too far, it throws its chest forward, and its legs back."""
-        way = (place - senses.centre - _AHEAD / 2 * senses.velocity) * LEVEL
-        short = float(rot.length(way)) - self.anatomy.arms[0].length
-        if short > 0:
-            top = rot.rotate(self.anatomy.turn(senses.pose), UP)
-            lean = rot.unit(way) * min(short / (_LUNGE * self.size), 1) + UP / 2
-            ask.forces = spinning(senses, _LUNGE_RATE * rot.to_vector(arc(top, lean)))
+    def _cling(self, grips: dict[int, Grip], senses: Senses, intent: Intent, ask: Requests) -> None:
+        first, ask.forces = next(iter(grips.values())), np.zeros((len(self.bodies), 3))
+        taken = _hangs(grips)
+        for index, grip in grips.items():
+            self._hold(grip, self.anatomy.arms[index], senses, intent, ask)
+        if intent.phase in LIMP:
+            ask.forces += self._dangle(first, senses, intent, ask) * (1 + taken)
+        twist = _CALMING * spinning(senses, np.zeros(3)) if taken else self._lunge(first, senses)
+        ask.forces += twist
+        if taken and intent.phase in LIMP:
+            ask.strength = 0.0
+        elif taken or twist.any():
             ask.fall, ask.is_fall_certain = "", True
+
+    def _lunge(self, grip: Grip, senses: Senses) -> Array:
+        """For an edge that is too far, it throws its chest forward, and its legs back."""
+        way = (grip.place - senses.centre - _AHEAD / 2 * senses.velocity) * LEVEL
+        short = float(rot.length(way)) - self.anatomy.arms[0].length
+        top = rot.rotate(self.anatomy.turn(senses.pose), UP)
+        lean = rot.unit(way) * min(short / (_LUNGE * self.size), 1) + UP / 2
+        return spinning(senses, _LUNGE_RATE * rot.to_vector(arc(top, lean))) * (short > 0)
+
+    def _dangle(self, grip: Grip, senses: Senses, intent: Intent, ask: Requests) -> Array:
+        """Its legs tread the air. Returns the forces that draw a foot off the edge."""
+        forces = np.zeros((len(self.bodies), 3))
+        inward, seconds = rot.cross(grip.left, UP), (senses.frame + intent.shares) / self.fps
+        for leg in self.anatomy.legs:
+            hip, foot = senses.pose.position[leg.hip], leg.end_in(senses.pose).position
+            turns = 2 * np.pi * (_HERTZ * seconds[:, None] + leg.side / 4)
+            spans = _TREAD * (np.cos(turns) * inward + (1 + np.sin(turns)) * UP) - 0.97 * UP
+            if foot[2] > grip.place[2] - _OVER * self.size * 2:
+                spans = 0 * spans + (UP * (foot - hip)[2] / leg.length - inward / 4)
+                forces[[leg.foot, 0]] += np.outer((1, -1), UP / 2 - inward) * _DRAW
+            ask.goals += (Goal(leg, hip + leg.length * spans, base=senses.pose[leg.trunk[-1]]),)
+        legs = [body for leg in self.anatomy.legs for body in leg.segments]
+        tense(ask, muscles(self.character) * np.isin(np.arange(len(self.bodies)), legs))
+        return forces * self.character.weight
 
     def _hold(self, grip: Grip, arm: Limb, senses: Senses, intent: Intent, ask: Requests) -> None:
         rows, hand = np.zeros(intent.steps + 1, int), senses.pose[arm.foot]
         wrist = grip.place - (senses.centres[arm.foot] - arm.end_in(senses.pose).position)
         is_own = np.isin(np.arange(len(self.bodies)), arm.bodies)
         if grip.taken is None:  # where the edge will be, for the arm lags
-            wrist = (
-                wrist + UP * _CATCH * self.size / 3 - _LAGS[intent.phase in LIMP] * senses.velocity
-            )
+            lag = _LAGS[intent.phase in LIMP] * senses.velocity
+            wrist = wrist + UP * _CATCH * self.size / 3 - lag
         else:  # straight, or it would haul itself up
             shoulder = senses.pose.position[arm.hip]
             wrist = shoulder + arm.length * rot.unit(wrist - shoulder)

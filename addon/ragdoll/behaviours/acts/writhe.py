@@ -13,12 +13,14 @@ from ...maths.easing import ease
 from ...maths.rotation import UP, Array
 from ...model.shot import Bodies
 from .acting import Acting
-from .floorwork import FRONT, bend, curled, muscles, strive, tense
+from .floorwork import FRONT, bend, curled, muscles, spinning, strive, tense
 
 _HERTZ = (0.3, 0.8)  # between which each part has two rhythms of its own
 _ONSET, _RATE = 0.4, 6.0  # seconds in which it starts and stops; per second, of the targets
 _TWIST, _SWAY, _TOSS, _KNEES = 0.7, 0.35, 0.6, 0.5  # radians: of its back, neck and hips
 _LOW = 0.25  # sizes from its lowest point up to its centre, under which it lies
+_UPRIGHT, _TOPPLE = 0.75, 2.0  # the cosine of its tilt until which it rolls over, at that rad/s
+_STILL = 0.15  # sizes a second: one that is slower is down however it has landed
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ class Writhe(Acting[Writhing]):
         due, character = self.due(senses.frame), self.character
         if due and intent.phase in UPRIGHT:
             ask.fall, ask.is_fall_certain = "", True
+        front, _, top = rot.to_matrix(self.anatomy.turn(senses.pose)).T
+        if due and intent.phase in LIMP and senses.is_borne and top[2] > _UPRIGHT:
+            ask.forces = spinning(senses, _TOPPLE * self.luck(0).choice([-1, 1]) * front)
         if intent.phase not in LIMP or not (state or (due and self._lies(senses))):
             return None
         state = state or Writhing(senses.joints.rotation, 0.0)
@@ -52,7 +57,9 @@ class Writhe(Acting[Writhing]):
 
     def _lies(self, senses: Senses) -> bool:
         height = senses.centre[2] - self.character.heights(senses.pose).min()
-        return bool(height < _LOW * self.size and (senses.is_borne or senses.stillness))
+        is_still = rot.length(senses.velocities).max() < _STILL * self.size
+        is_down = height < _LOW * self.size or (is_still and senses.phase in LIMP)
+        return bool(is_down and (senses.is_borne or senses.stillness))
 
     def _pose(self, seconds: float, amount: float) -> Array:
         character, anatomy, luck = self.character, self.anatomy, self.luck(0)
