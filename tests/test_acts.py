@@ -85,7 +85,7 @@ def test_guard_raises_both_hands_and_curls_it_up_on_the_ground(scene):
 
 
 @pytest.mark.parametrize(
-    "bone", ["spine", *(pytest.param(b, marks=slow) for b in ("head", "upper_arm.R"))]
+    "bone", ["spine", *(pytest.param(b, marks=slow) for b in ("head", "forearm.R"))]
 )
 def test_clutch_brings_a_hand_to_the_part(scene, bone):
     armature = actor(30)

@@ -35,9 +35,11 @@ _BEHIND = -0.3  # the least cosine between its front and the way to an edge
 _INSET, _OVER = 0.025, 0.012  # sizes from the edge to the middle of a hand: inward, and up
 _APART, _CALMING = 0.15, 0.12  # sizes between its hands; the share of a twist that stops its swing
 _CATCH, _SLIP = 0.15, 0.25  # sizes from that place, within which a hand takes hold, and holds
-_GRIP, _GRIP_TIME = 5.0, 0.05  # weights that a hand bears; seconds in which it closes
+_GRIP, _GRIP_TIME = 5.0, 0.1  # weights that a hand bears; seconds in which it closes
 _HERTZ, _TREAD = 0.9, 0.09  # of its treading; and the radius of that, in legs
-_DRAW = 0.25  # weights that take a foot off the edge; twice that once it hangs
+_DRAW = 0.45  # weights that take a foot off the edge
+_SNATCH, _SNATCH_TIME = 0.32, 0.2  # sizes that a hand covers in a last snatch; seconds for that
+_OVERHEAD = np.array([0.45, 0.0, 0.88])  # arms from the shoulder: forward, aside and up
 _FINGERS = 0.002  # sizes: the arm on which that force keeps the hand from turning
 _STRONG, _WEAK = 2.0, 0.5  # times the arm's usual muscles; the Strength under which it lets go
 
@@ -81,7 +83,7 @@ class Grab(Instinct[Hanging]):
             grip = last.grips.get(index)
             if grip and grip.taken is not None:
                 slip = rot.length(senses.centres[arm.foot] - grip.place) / self.size
-                if is_able and slip < _SLIP:
+                if is_able and (slip < _SLIP or frame < grip.taken + _SNATCH_TIME * self.fps):
                     grips[index] = grip
                 else:
                     ask.tell("broke" if is_able else "let_go", arm.foot, grip.other)
@@ -128,10 +130,12 @@ class Grab(Instinct[Hanging]):
             return None
         is_felt = any(c.other == grip.other and c.body in arm.bodies for c in senses.contacts)
         gap = rot.length(senses.centres[arm.foot] - grip.place) / self.size
-        if gap < (_CATCH + _SLIP * is_felt) / (1 + is_felt):
+        span = grip.place - shoulder
+        is_level = span[2] > -arm.length / 2 and rot.length(span) < 1.2 * _REACH * arm.length
+        is_over = span[2] < -0.85 * arm.length  # it would stand on straight arms
+        if gap < (_SNATCH if is_felt or is_level else _CATCH) and not is_over:
             ask.tell("took_hold", arm.foot, grip.other)
             return replace(grip, taken=frame)
-        span = grip.place - shoulder
         is_past = rot.length(span) > 1.3 * _REACH * arm.length and span[2] > arm.length / 2
         return None if is_past and not _hangs(last.grips) else grip
 
@@ -168,7 +172,7 @@ class Grab(Instinct[Hanging]):
         for index, grip in grips.items():
             self._hold(grip, self.anatomy.arms[index], senses, intent, ask)
         if intent.phase in LIMP:
-            ask.forces += self._dangle(first, senses, intent, ask) * (1 + taken)
+            ask.forces += self._dangle(first, senses, intent, ask)
         twist = _CALMING * spinning(senses, np.zeros(3)) if taken else self._lunge(first, senses)
         ask.forces += twist
         if taken and intent.phase in LIMP:
@@ -207,9 +211,9 @@ class Grab(Instinct[Hanging]):
         if grip.taken is None:  # where the edge will be, for the arm lags
             lag = _LAGS[intent.phase in LIMP] * senses.velocity
             wrist = wrist + UP * _CATCH * self.size / 3 - lag
-        else:  # straight, or it would haul itself up
-            shoulder = senses.pose.position[arm.hip]
-            wrist = shoulder + arm.length * rot.unit(wrist - shoulder)
+        else:  # straight over its head, or it would prop itself up
+            over = rot.rotate(self.anatomy.turn(senses.pose, self.anatomy.chest), _OVERHEAD)
+            wrist = senses.pose.position[arm.hip] + arm.length * over
         ask.goals += (Goal(arm, wrist[None][rows], base=senses.pose[arm.trunk[-1]]),)
         tense(ask, muscles(self.character) * is_own * (_STRONG if grip.taken is None else _WEAK))
         if grip.taken is not None:

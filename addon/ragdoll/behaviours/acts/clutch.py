@@ -17,6 +17,7 @@ from ...maths.rotation import UP, Array
 from ...model.acts import Act
 from ...model.shot import Bodies, Character
 from .acting import NO_ARMS, Acting, spread
+from .favour import cradled
 from .floorwork import FRONT, LEFT
 from .hand import Hand, lay_hand
 from .stay_down import is_conscious
@@ -70,6 +71,8 @@ class Clutch(Acting[Clutching]):
                 act, body, point, inward = acts[index]
                 on, amount = senses.pose[body], ease(act.amount(senses.frame), 0, 0.5)
                 aim = on.apply(point + _PRESS * self.size * inward), rot.rotate(on.rotation, inward)
+            elif any(body in arm.bodies for _, body, _, _ in acts.values()):  # it meets the other
+                aim, amount = cradled(arm, senses), 1.0
             last = state.hands.get(index)
             if hand := lay_hand(last, arm, aim, amount, _RATE, senses, intent, ask):
                 hands[index] = hand

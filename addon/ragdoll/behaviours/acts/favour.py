@@ -8,12 +8,22 @@ from ...control.phase import UPRIGHT
 from ...control.requests import Requests
 from ...control.senses import Senses
 from ...maths import rotation as rot
+from ...maths.rotation import Array
+from ...model.anatomy import Limb
 from ...model.shot import Character, Hit
 from .floorwork import FRONT, LEFT
 from .hand import Hand, lay_hand
 
-_CRADLED = np.array([0.5, -0.2, -0.45])  # arms from the shoulder: forward, outward and up
+_CRADLED = np.array([0.5, -0.35, -0.45])  # arms from the shoulder: forward, outward and up
 _RATE = 5.0  # per second
+
+
+def cradled(arm: Limb, senses: Senses) -> tuple[Array, Array]:
+    """The aim for its hand."""
+    anatomy = senses.character.bodies.anatomy
+    chest = anatomy.turn(senses.pose, anatomy.chest)
+    span = rot.rotate(chest, arm.length * _CRADLED * [1, arm.side, 1])
+    return senses.pose.position[arm.hip] + span, rot.rotate(chest, -FRONT - arm.side * LEFT)
 
 
 def _wounds(character: Character) -> list[tuple[int, Hit]]:
@@ -37,11 +47,10 @@ class Favour(Behaviour[dict[int, Hand]]):
     ) -> dict[int, Hand] | None:
         wounds = sorted(_wounds(self.character), key=lambda each: each[1].wound)
         sore = {index: hit.wound for index, hit in wounds if hit.frame <= senses.frame}
-        chest, hands = self.anatomy.turn(senses.pose, self.anatomy.chest), {}
+        hands = {}
         for index, wound in sore.items():
             arm, last = self.anatomy.arms[index], (state or {}).get(index)
-            span = rot.rotate(chest, arm.length * _CRADLED * [1, arm.side, 1])
-            aim = senses.pose.position[arm.hip] + span, rot.rotate(chest, -FRONT - arm.side * LEFT)
+            aim = cradled(arm, senses)
             if hand := lay_hand(last, arm, aim, wound, _RATE, senses, intent, ask):
                 hands[index] = hand
         return hands or None
