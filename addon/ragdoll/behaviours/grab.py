@@ -33,14 +33,15 @@ _LUNGE, _LUNGE_RATE = 0.2, 7.0  # sizes that it gains by lunging; per second
 _LAGS = (0.03, 0.14)  # seconds by which an arm lags: at its full strength, and without
 _BEHIND = -0.3  # the least cosine between its front and the way to an edge
 _INSET, _OVER = 0.025, 0.012  # sizes from the edge to the middle of a hand: inward, and up
-_APART, _CALMING = 0.15, 0.12  # sizes between its hands; the share of a twist that stops its swing
+_APART, _CALMING = 0.15, 0.25  # sizes between its hands; the share of a twist that stops its swing
 _CATCH, _SLIP = 0.15, 0.25  # sizes from that place, within which a hand takes hold, and holds
-_GRIP, _GRIP_TIME = 5.0, 0.1  # weights that a hand bears; seconds in which it closes
+_GRIP, _TIRING = (5.0, 1.8), (0.6, 1.2)  # weights that a hand bears, at these seconds
+_GRIP_TIME = 0.1  # seconds in which it closes
 _HERTZ, _TREAD = 0.9, 0.09  # of its treading; and the radius of that, in legs
 _DRAW = 0.45  # weights that take a foot off the edge
 _SNATCH, _SNATCH_TIME = 0.32, 0.2  # sizes that a hand covers in a last snatch; seconds for that
 _OVERHEAD = np.array([0.45, 0.0, 0.88])  # arms from the shoulder: forward, aside and up
-_FINGERS = 0.002  # sizes: the arm on which that force keeps the hand from turning
+_FINGERS = 0.006  # sizes: the arm on which that force keeps the hand from turning
 _STRONG, _WEAK = 2.0, 0.5  # times the arm's usual muscles; the Strength under which it lets go
 
 
@@ -207,20 +208,25 @@ class Grab(Instinct[Hanging]):
     def _hold(self, grip: Grip, arm: Limb, senses: Senses, intent: Intent, ask: Requests) -> None:
         rows, hand = np.zeros(intent.steps + 1, int), senses.pose[arm.foot]
         wrist = grip.place - (senses.centres[arm.foot] - arm.end_in(senses.pose).position)
+        chest = self.anatomy.turn(senses.pose, self.anatomy.chest)
         is_own = np.isin(np.arange(len(self.bodies)), arm.bodies)
         if grip.taken is None:  # where the edge will be, for the arm lags
             lag = _LAGS[intent.phase in LIMP] * senses.velocity
             wrist = wrist + UP * _CATCH * self.size / 3 - lag
         else:  # straight over its head, or it would prop itself up
-            over = rot.rotate(self.anatomy.turn(senses.pose, self.anatomy.chest), _OVERHEAD)
-            wrist = senses.pose.position[arm.hip] + arm.length * over
-        ask.goals += (Goal(arm, wrist[None][rows], base=senses.pose[arm.trunk[-1]]),)
+            wrist = senses.pose.position[arm.hip] + arm.length * rot.rotate(chest, _OVERHEAD)
+        elbow = rot.rotate(chest, np.array([0.0, arm.side, -0.5]))
+        ask.goals += (Goal(arm, wrist[None][rows], base=senses.pose[arm.trunk[-1]], pole=elbow),)
         tense(ask, muscles(self.character) * is_own * (_STRONG if grip.taken is None else _WEAK))
         if grip.taken is not None:
-            origin = grip.place - (senses.centres[arm.foot] - hand.position)
+            # Its fingers lie over the top. Pressed in end first, they would clamp the hand.
+            along = senses.centres[arm.foot] - hand.position
+            turn = arc(along, rot.cross(grip.left, UP)) if arm.end is not None else rot.IDENTITY
+            origin = grip.place - rot.rotate(turn, along)
             closed = ease((senses.frame + 1 - grip.taken) / self.fps, 0, _GRIP_TIME)
-            track = Pose(origin, hand.rotation)[None][rows]
-            ask.anchors += (Anchor(arm.foot, track, (_GRIP, _GRIP), closed, True, _FINGERS),)
+            track = Pose(origin, rot.multiply(turn, hand.rotation))[None][rows]
+            force = float(np.interp((senses.frame - grip.taken) / self.fps, _TIRING, _GRIP))
+            ask.anchors += (Anchor(arm.foot, track, (force, force), closed, True, _FINGERS),)
 
 
 def _hangs(grips: dict[int, Grip]) -> bool:

@@ -31,6 +31,7 @@ class Goal:
     position: Array  # a track
     rotation: Array | None = None  # a track, of the foot or hand; None goes with the limb
     base: Pose | None = None  # the body on which the limb turns, if not where the target has it
+    pole: Array | None = None  # the way that the knee or elbow points; only without a `rotation`
 
 
 class Anchor(NamedTuple):

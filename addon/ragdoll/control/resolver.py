@@ -45,7 +45,7 @@ def pose_limbs(senses: Senses, intent: Intent) -> None:
             limbs = [each.limb for each in goals]
             reach_together(limbs, intent.target, positions, rotations, goal.base)
         else:
-            reach(goal.limb, intent.target, goal.position, goal.rotation, base=goal.base)
+            reach(goal.limb, intent.target, goal.position, goal.rotation, goal.pole, goal.base)
 
 
 def pins(senses: Senses, intent: Intent) -> list[Pin]:
