@@ -20,7 +20,7 @@ def build(scene: Scene) -> Report:
     stage.add_collider(scene, "Roof", box((3, 2.8, HEIGHT), (0, EDGE_Y - 1.4, -HEIGHT / 2)))
     stage.add_collider(scene, "Wall", box((3, 0.4, 2.2), (0, WALL_Y - 0.2, 1.1)), stage.AMBER)
     for name, place, way, speed in (
-        ("Hanger", (0.7, EDGE_Y - 0.3, 0), (0, 1, 0), 5.0),
+        ("Hanger", (0.7, EDGE_Y - 0.3, 0), (0, 1, 0), 6.0),
         ("Leaner", (0.7, WALL_Y + 0.8, 0), (0, -1, 0), 7.5),
     ):
         figure = build_mannequin(scene, name)

@@ -132,7 +132,7 @@ class Grab(Instinct[Hanging]):
         is_felt = any(c.other == grip.other and c.body in arm.bodies for c in senses.contacts)
         gap = rot.length(senses.centres[arm.foot] - grip.place) / self.size
         span = grip.place - shoulder
-        is_level = span[2] > -arm.length / 2 and rot.length(span) < 1.2 * _REACH * arm.length
+        is_level = span[2] > -0.7 * arm.length and rot.length(span) < 1.45 * _REACH * arm.length
         is_over = span[2] < -0.85 * arm.length  # it would stand on straight arms
         if gap < (_SNATCH if is_felt or is_level else _CATCH) and not is_over:
             ask.tell("took_hold", arm.foot, grip.other)
