@@ -220,8 +220,8 @@ def check_shortcuts_and_resuming(solver, is_chaotic=False):
     quick, simulated = run(solver, shot)
     plain = run(solver, shot, shortcuts=False)[0]
     apart = np.abs(quick - plain).max((1, 2))
-    # Bullet only keeps near to the animation, and a fall or a snag magnifies that: there, only the
-    # first frames can be the same.
+    # Bullet only keeps near to the animation, and a stagger or a fall magnifies that: there, only
+    # the first frames can be the same.
     if is_chaotic and solver == "BLENDER":
         apart = apart[: shot.frame_count - simulated + 2]
     assert apart.max() < (0.005 if solver == "MUJOCO" else 0.03)
@@ -245,7 +245,7 @@ def test_every_behaviour_has_a_shot():
 def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
     stage()
     check_shortcuts_and_resuming(
-        solver, is_chaotic=stage in (floored, tripped, revived, felled, dropped)
+        solver, is_chaotic=stage in (blasted, glancing, floored, tripped, revived, felled, dropped)
     )
 
 
@@ -275,7 +275,7 @@ def test_exact_when_untouched_though_every_frame_is_simulated(solver, action, mo
     positions, simulated = run(solver, shot, shortcuts=False)
     assert simulated == FRAMES - 1
     error = np.abs(positions - shot.characters[0].motion.position).max()
-    assert error < (0.002 if solver == "MUJOCO" else 0.02)
+    assert error < 0.002
     assert awake <= {"KnockDown"}  # it only watches
 
 

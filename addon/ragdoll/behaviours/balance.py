@@ -35,7 +35,7 @@ _PUSH_TIME = 0.4  # seconds after which a push is nine tenths forgotten
 _SPIN = 0.5  # the share of its trunk's spin that ends up as speed
 _HOMING = 0.2  # at which a walker drifts back to its mark
 _SLOWLY = 0.2  # one that sinks slower on something has landed on that
-_SETTING_OFF = 0.5  # the share of its stride with which it does
+_SETTING_OFF = 0.7  # the share of its stride with which it does
 _SETTLING = 0.45  # seconds in which the root's motor takes over again
 
 

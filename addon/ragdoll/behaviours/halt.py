@@ -103,7 +103,7 @@ class Halt(Reflex[bool]):
         elif intent.phase in BALANCING and state is not None:
             if state and senses.frame < wait.since + _BACKING * self.fps:
                 ask.destination = Destination(self.character.centre(intent.course.pose))
-            elif not state:
+            elif not state and senses.frame < wait.since + _LAST_STEP * self.fps:
                 ask.stride = _GENTLY
             return state
         elif self._is_steady(wait, senses, intent) and self._may_go_on(wait, senses):
@@ -114,7 +114,7 @@ class Halt(Reflex[bool]):
 
     def _is_steady(self, wait: Wait, senses: Senses, intent: Intent) -> bool:
         """After a stagger or a landing, it need not first come to rest."""
-        if intent.phase in CALM or wait.other or intent.phase == Phase.AIRBORNE:
+        if intent.phase in CALM or intent.phase == Phase.AIRBORNE:
             return intent.phase in CALM
         character, speed = self.character, senses.velocity - senses.clip_velocity
         poses = senses.pose, intent.course.pose

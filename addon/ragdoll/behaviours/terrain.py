@@ -20,7 +20,7 @@ from ..model.shot import Character, Shot
 from ..planning.courses import Fitter, falls, fit_of, unfitted
 from ..planning.terrain.walk import SHORTEST
 
-_FORESIGHT = 2  # rows before a foot comes down on nothing, from which Balance has it
+_FORESIGHT = 0.17  # seconds before a foot comes down on nothing, from which Balance has it
 
 
 class Terrain(Reflex[None]):
@@ -52,7 +52,7 @@ class Terrain(Reflex[None]):
                 ask.fall, ask.is_fall_certain = "", True
 
     def _falls(self, senses: Senses, course: Course) -> bool:
-        ahead = _FORESIGHT * bool(self.character.reflexes.balance[senses.frame])
+        ahead = round(_FORESIGHT * self.fps) * bool(self.character.reflexes.balance[senses.frame])
         return falls(course) or falls(replace(course, playhead=course.playhead + ahead))
 
     def _is_stale(self, senses: Senses, course: Course) -> bool:

@@ -32,8 +32,8 @@ _LEAST_GRIP, _TRUST = 0.35, 0.9  # the friction that it counts on: at least, and
 _BRAKING, _HARDEST = 2.2, 0.8  # its level rate in omegas; and its most acceleration, in gravities
 _LETTING_GO = 0.08  # gravities with which it brakes during the first step that catches it
 _SPRING, _RISE = 2.5, 0.28  # its upright rate for each beat; and its most speed, in `Build.brisk`
-_GIVE = 0.3  # legs in which it means to stop, coming down
-_PRESS, _LANDING = 2.0, 5.0  # weights that its legs can give: standing, and coming down fast
+_GIVE = (0.3, 0.18)  # legs in which it means to stop, coming down; and a runner, on one leg
+_PRESS, _LANDING = 2.0, 6.5  # weights that its legs can give: standing, and coming down fast
 _TURN, _MOST_TORQUE = 1.8, 0.25  # its rate of righting for each beat; and the arm of that at most
 
 
@@ -140,7 +140,8 @@ def _wanted(stepper: Stepper, legs: Array, aim: Aim, mass: float, gravity: Array
         level = rot.at_most(level, _LETTING_GO * EARTH_GRAVITY)
     rate, sinking = _SPRING / build.beat, (real.ride + guide.velocity - real.velocity)[2]
     climb = min(rate / 2 * (aim.height - real.centre[2]), _RISE * build.brisk)
-    room = max(real.centre[2] - aim.height + _GIVE * build.leg, _GIVE * build.leg / 4)
+    give = _GIVE[guide.is_running] * build.leg
+    room = max(real.centre[2] - aim.height + give, give / 4)
     lift = max(2 * rate * (climb + sinking), sinking**2 / (2 * room) if sinking > 0 else -np.inf)
     force = level - gravity + UP * (lift - real.felt[2])
     most = _PRESS + (_LANDING - _PRESS) * ease(sinking / build.brisk, 0.3, 0.6)
@@ -181,7 +182,9 @@ def _touches(
 ) -> list[Array]:
     """For each point: its body, where it presses, where it counts as being, its normal and grip."""
     build, real, found = stepper.build, stepper.real, []
-    margin = given.margin + _SPARE * build.tall
+    margin = given.margin + _SPARE * build.tall * (
+        1 + 3 * stepper.is_tidy * ease(stepper.stance.age)
+    )
     lift = max(wanted[2], 0.1 * build.character.weight)
     for leg in legs.tolist():
         soles, pads = real.soles[leg], real.ankles[leg].apply(build.pads[leg])

@@ -21,7 +21,7 @@ _LEAST_TIME = 0.35  # seconds
 _STILL, _HOME = 0.05, 0.04  # it is calm within this speed, and this far from where it would stand
 _IN_STEP = (0.1, 0.08)  # likewise, for one that walks or runs
 _PACE, _RUNNING_PACE = (0.75, 1.35), 1.1  # the least and the most of its clip; the most of a run
-_SHORTEST = 0.35  # share of its stride
+_SHORTEST = (0.6, 0.35)  # share of its stride, for a walk and a run
 _SIDEWAYS, _BACKWARD, _RUNNING = 0.3, 0.1, 0.9  # speeds that the steps of a walk cannot take up
 CLUMSINESS = (0.0, 0.3, 1.0)
 _CATCHES = (1.15, 0.9, 0.4)  # the speed that it can catch at each of those
@@ -122,7 +122,7 @@ def stride(stepper: Stepper) -> float:
     if not guide.walk.any() or guide.course.pace < _PACE[0]:
         return last
     along = (stepper.real.velocity - stepper.real.ride) @ guide.walk / (guide.walk @ guide.walk)
-    goal = np.clip(1.1 * along / guide.course.pace, _SHORTEST, 1)
+    goal = np.clip(1.1 * along / guide.course.pace, _SHORTEST[guide.is_running], 1)
     return float(
         last + np.clip(goal - last, *np.array([-1, 1]) / (2 * stepper.build.beat * stepper.fps))
     )

@@ -10,7 +10,7 @@ from .stance import Step
 from .stepper import ROCKING, Stepper
 
 # Lengths are in legs.
-_REACH, _STRIDE = 0.52, 1.25  # at most: from the centre to a foot that lands, and between the feet
+_REACH, _STRIDE = 0.54, 1.3  # at most: from the centre to a foot that lands, and between the feet
 _SHORT = 0.6  # the share of that reach which legs lose when they cannot keep up
 CROSSING, _ACROSS = 0.25, 0.5  # how far past a foot it has to go to cross that; and at most does
 PASSING = 0.3  # by which a foot is then ahead of the other, or behind
