@@ -25,7 +25,7 @@ from ..scene.read.blasts import blasts_in
 from ..scene.read.bodies import pose_bones
 from ..scene.read.reading import read_shot
 from ..scene.timing import frame_range, frame_rate
-from ..settings.act import WITH_TARGET
+from ..settings.act import WITH_BONE, WITH_TARGET
 from .options import Options
 from .travel import set_travel
 
@@ -151,6 +151,8 @@ def _add_act(scene: Scene, armature: Object | None, words: list[str]) -> None:
         if (act.character, act.kind, act.first) == (armature, kind.upper(), start):
             remove_cue(empty, "act")
     target = scene.objects.get(name) if kind.upper() in WITH_TARGET else None
+    if name and not target and kind.upper() not in WITH_BONE:
+        raise SinewError(f'it has no object "{name}" that {kind} could be aimed at')
     api.add_act(armature, kind, start, last, target, "" if target else name)
 
 
