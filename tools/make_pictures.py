@@ -114,7 +114,8 @@ def strip(scene: Scene, name: str) -> Image.Image:
     assert scene.display
     scene.display.render_aa = "8"
     if name != "variations":
-        return contact_sheet(scene, STRIPS[name], columns=4, size=SIZE)
+        moments: Image.Image = contact_sheet(scene, STRIPS[name], columns=4, size=SIZE)
+        return moments
     hero, sheet = scene.objects["Mannequin"], Image.new("RGB", (4 * SIZE[0] + 6, SIZE[1]), "white")
     for index, take in enumerate(api.vary(hero, 4)):
         api.show_take(hero, take)
