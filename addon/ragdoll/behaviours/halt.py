@@ -161,6 +161,8 @@ class Halt(Reflex[bool]):
         ):
             self._pause(wait, senses, ask)
             ask.tell("halted", other=wait.other)
+            if room < 0.8 * last:  # it has seen it too late to stop gently
+                return None
             ask.stride = _GENTLY
             return False
         speed = np.sqrt(walk**2 + 2 * _BRAKING * EARTH_GRAVITY * max(room - 2.5 * last, 0))
