@@ -99,12 +99,13 @@ def test_awareness_glances_to_where_a_blow_came_from(scene):
 def test_awareness_steps_over_one_who_lies(scene, y):
     armature, fallen = actor(90, "walk"), shots.person(90, name="Fallen", at=(-1.1, y, 0.14))
     fallen.rotation_euler, fallen.sinew.strength = (-np.pi / 2, 0, -np.pi / 2), 0
-    lying = baked(fallen).heads
+    assert "knocked_down" not in [moment.kind for moment in sinew.bake().story]
+    lying = play(fallen.sinew.physics_rig).heads
     on, off = with_and_without(armature, "awareness")
     for bone in ("foot.L", "foot.R"):
         spans = on.head(bone)[:, None] - lying
         assert spans[np.linalg.norm(spans[..., :2], axis=-1) < 0.12, 2].min(initial=1) > 0.1
-    assert on.head("hips")[:, 2].min() > 0.7 and on.head("hips")[-1, 1] < y - 0.5
+    assert on.head("hips")[-1, 1] < y - 0.5
     assert on.apart(off).max() > 0.1
 
 
