@@ -19,10 +19,10 @@ SIZE = (320, 240)
 STRIPS = {
     "trip": (33, 44, 120, 165),
     "leap": (15, 29, 36, 50),
-    "bar_fight": (28, 55, 95, 200),
+    "bar_fight": (27, 58, 82, 170),
     "bus": (30, 56, 72, 110),
-    "wounded": (46, 91, 150, 200),
-    "ledge": (25, 35, 57, 110),
+    "wounded": (46, 91, 150, 185),
+    "ledge": (30, 38, 60, 110),
     "shove": (14, 23, 32, 90),
     "brawl": (12, 21, 61, 75),
     "wall": (26, 56, 68, 88),
@@ -39,10 +39,10 @@ STRIPS = {
     "crowd": (55, 82, 130, 190),
     "tail": (20, 30, 64, 92),
     "skirt": (45, 50, 54, 62),
-    "tutorial": (23, 85, 150, 260),
+    "tutorial": (34, 52, 165, 280),
     "carry": (15, 35, 60, 68),
     "pose": (60, 78, 84, 90),
-    "variations": (75,),
+    "variations": (90,),
 }
 
 
@@ -55,7 +55,7 @@ def follow_tutorial() -> Scene:
     bpy.ops.sinew.setup()  # type: ignore[attr-defined]
     api.add_hit(hero, "chest", 20, speed=15.0)
     print(api.bake(scene))
-    stage.add_camera(scene, (5.4, -0.6, 1.7), (0, 1.1, 0.75))
+    stage.add_camera(scene, (6.6, 2.2, 1.7), (0, 2.6, 0.75))
     return scene
 
 
@@ -71,9 +71,9 @@ def carry() -> Scene:
     return scene
 
 
-def fall(frames: int = 75) -> Scene:
-    scene, hero = _empty_stage(frames)
-    motion.stand(hero, frames)
+def fall() -> Scene:
+    scene, hero = _empty_stage(90)
+    motion.stand(hero, 90)
     api.setup(hero)
     own = settings.of(hero)
     own.knock_down_speed, own.down_time = 1.0, 0
@@ -84,7 +84,7 @@ def fall(frames: int = 75) -> Scene:
 
 
 def pose() -> Scene:
-    scene = fall(90)
+    scene = fall()
     hero = scene.objects["Mannequin"]
     figure = api.add_pose(hero, 90)
     assert figure.pose
@@ -117,7 +117,7 @@ def strip(scene: Scene, name: str) -> Image.Image:
         moments: Image.Image = contact_sheet(scene, STRIPS[name], columns=4, size=SIZE)
         return moments
     hero, sheet = scene.objects["Mannequin"], Image.new("RGB", (4 * SIZE[0] + 6, SIZE[1]), "white")
-    for index, take in enumerate(api.vary(hero, 4)):
+    for index, take in enumerate(api.vary(hero, 4, seed=1)):
         api.show_take(hero, take)
         sheet.paste(next(render_frames(scene, STRIPS[name], SIZE)), (index * (SIZE[0] + 2), 0))
     return sheet
