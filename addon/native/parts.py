@@ -17,7 +17,8 @@ from ..scene.typed import present
 from ..scene.write.armature_copy import Block
 
 _OWNER, _ROLE, _IS_ADDED = cast.RIGID_PART, "_sinew_role", "_sinew_added"
-_SUBSTEPS = 20  # in a world that is made here
+# In a world that is made here. With fewer, toes dip into the floor; with more, feet hop off it.
+_SUBSTEPS = 30
 
 
 class Parts:
