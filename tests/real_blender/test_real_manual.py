@@ -73,6 +73,6 @@ def test_the_tutorial_ends_with_a_character_that_falls_and_gets_up(installation)
         assert added == {"Hit", "Mannequin Physics", "Mannequin Skin Physics"}, added
 
         arrow.sinew.hit.speed = 15.0
-        assert told(sinew.bake()) == ["hit", "knocked_down", "got_up"]
+        assert told(sinew.bake()) == ["hit", "stepped", "knocked_down", "got_up"]
         assert head_height(60) < 0.5 and abs(head_height(300) - head_height(1)) < 0.05
     """)
