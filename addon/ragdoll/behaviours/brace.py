@@ -102,8 +102,18 @@ class Brace(Reflex[Fall]):
         if not has_landed:
             way = (senses.centre - state.origin + 2 * _ONSET * senses.velocity) * LEVEL
             way /= max(float(rot.length(way)), _STRAIGHT_DOWN * self.size)
-        landed = state.landed + span if has_landed and height < _HIGH[0] else 0.0
+        is_down = has_landed and height < _HIGH[0]
+        is_folded = touched < 2 * _LONGEST and self._is_folded(senses.pose)
+        landed = state.landed + span if is_down and not is_folded else 0.0
         return replace(state, way=way, age=state.age + span, touched=touched, landed=landed)
+
+    def _is_folded(self, pose: Pose) -> bool:
+        """On its back with its knees over its chest. If it let go then, it would stay so."""
+        front, _, top = rot.to_matrix(self.anatomy.turn(pose)).T
+        thighs = np.array(
+            [np.diff(pose.position[list(leg.segments[:2])], axis=0)[0] for leg in self.anatomy.legs]
+        )
+        return bool(len(thighs) == 2 and front[2] > 0 and (rot.unit(thighs) @ top).max() > 0)
 
     def _pose(self, state: Fall, senses: Senses, airborne: float) -> Array:
         """(bodies, 4): the joints' goals, within their limits."""

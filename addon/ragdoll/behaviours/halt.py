@@ -33,7 +33,7 @@ _BRAKING, _LAST_STEP = 0.3, 0.5  # gravities; and the seconds of its speed that 
 _STEADY = 0.15, 0.9  # that speed, and the share of its height, at which it goes on after a stagger
 _FOOTFALL = 0.15  # seconds before a foot lands, within which it may stop
 _GENTLY = 0.45  # the share of a stagger's braking with which it then stops
-_BACKING = 1.0  # seconds for which it steps back from a bump
+_BACKING = 0.7  # seconds for which it steps back from a bump
 _LEAST_WAIT, _CHANGE = 0.6, 0.45  # seconds; and those in which the pose goes over
 _SEARCH = 0.55  # seconds of the clip, to each side, in which it looks for a step to set off with
 

@@ -199,8 +199,10 @@ class Controller:
     def _velocity(self, intent: Intent) -> Array:
         velocity = self._differences(intent.target)
         if intent.support:
-            sharpest = _SHARPEST * ~intent.jolted[self._legs]
-            velocity[:, self._legs] = _evened(velocity[:, self._legs], sharpest, self._fps)
+            reaching = (body + 1 for goal in intent.goals.values() for body in goal.limb.segments)
+            rows = sorted({*self._legs, *reaching})
+            sharpest = _SHARPEST * ~intent.jolted[rows]
+            velocity[:, rows] = _evened(velocity[:, rows], sharpest, self._fps)
         arrival = self._arrival(self.memory, velocity)
         if intent.support:
             change = rot.at_most(_before(velocity) - arrival, _SUDDEN)
@@ -222,7 +224,7 @@ class Controller:
 
 
 def _evened(velocities: Array, sharpest: Array, fps: float) -> Array:
-    """At one acceleration. A leg that is planned on each frame would snap as it straightens."""
+    """At one acceleration. A limb that is planned on each frame would snap as it straightens."""
     times = np.linspace(-1, 1, 2 * len(velocities) + 1)[1::2, None, None] / (2 * fps)
     slope = (times * velocities).sum(0) / ((times**2).sum() + 1e-12)
     return np.asarray(

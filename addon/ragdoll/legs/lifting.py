@@ -13,7 +13,7 @@ from .stepper import LOOSE, ONWARD, Stepper
 
 # Lengths are in legs, and times in `Build.beat`.
 _STEP_TIME, _LONGER = 0.79, 0.35  # of a step that catches it; more for each leg of its length
-_QUICKEST, _STROLL_TIME = 0.7, 1.25  # the least for that; and the time of any other step
+_QUICKEST, _STROLL_TIME = 0.7, 1.12  # the least for that; and the time of any other step
 _UNDER_WAY = 0.25  # the share of a step that counts as done, for a foot that is already in the air
 _LIFT, _HIGHER = 0.06, 0.08  # of a step; more for each leg of its length
 _TRAIL = 0.5  # and a foot's width: how far one may be left behind when the other lands

@@ -61,7 +61,7 @@ def avoiding(stepper: Stepper, leg: int, places: Array, crossing: int) -> Array:
     aside, along = apart @ side, apart @ front
     width = min(width, (ankles[leg] - ankles[twin]) @ side)
     if crossing:
-        room = PASSING * build.leg * ease(aside, 2 * abs(width), 0.0)
+        room = PASSING * build.leg * ease(aside, 2 * abs(width) + 1e-6, 0.0)
         ahead = crossing * np.maximum(room - crossing * along, 0) * (room > 0)
         back = np.maximum(-_ACROSS * build.leg - aside, 0)
         return np.asarray(np.outer(ahead, front) + np.outer(back, side))
