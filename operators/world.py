@@ -21,7 +21,7 @@ DEMOS = [
     ("shove", "Shove", "Three shoves make a figure rock, step and stagger"),
     ("brawl", "Brawl", "Animated punches land on a figure that only stands"),
     ("bar_fight", "Bar Fight", "Three blows spin a man, send him into a table and floor another"),
-    ("bus", "Bus", "A bus brakes, and its passengers sway, step or fall"),
+    ("bus", "Bus", "A bus brakes, and its passengers lean against it and step"),
     ("wall", "Wall", "A runner clips a post and hits a wall"),
     ("chain", "Chain", "Links strive to match a handle, until a limit or an obstacle stops them"),
     ("ceiling", "Ceiling", "A ceiling presses a figure into a crouch"),

@@ -84,7 +84,6 @@ def test_the_example_script_bakes_a_shot_and_bakes_its_own_output(scene, tmp_pat
         runpy.run_path(str(ROOT / "examples/bake_shot.py"), run_name="__main__")
 
     stage.begin(scene, 20)
-    stage.add_floor(scene)
     stage.add_mesh(scene, "Wall", box((3, 0.2, 2.2)), stage.BLUE, at=(0, -1.3, 1.1))
     motion.run(build_mannequin(scene, "Runner"), 20)
     output = tmp_path / "baked.blend"

@@ -173,13 +173,13 @@ class Feet:
         """The `offset` that takes some `soles` to the ground, short of any wall."""
         stepper, leg, skin = self.stepper, self.stepper.build.leg, self.stepper.build.character.skin
         level = stepper.guide.floor + stepper.stance.level
-        if self.floor is not None:
-            return np.asarray(offset + UP * (self.floor - stepper.guide.resting(soles)))
         start = stepper.real.ankles.position[index] * LEVEL + UP * (level + _HIGHEST * leg)
         spans = (soles[1:] + offset - start) * LEVEL
         hits = self.ground.cast(start, spans, self.frame)
         short = np.where(hits.is_wall, rot.length(spans) - hits.distance + 2 * skin, 0)
         offset = offset - rot.unit(spans[short.argmax()]) * max(short.max(), 0)
+        if self.floor is not None:
+            return np.asarray(offset + UP * (self.floor - stepper.guide.resting(soles)))
         points = (soles + offset) * LEVEL + UP * start
         floors = self.ground.under(points, self.frame).height + skin
         return np.asarray(offset + UP * (self._floor(soles, floors) - stepper.guide.resting(soles)))

@@ -28,9 +28,9 @@ def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
     steps = []
     for leg, stands in zip(legs, stances(character, legs, motion, fps).T, strict=True):
         for stance in runs(stands):
-            row = stance[len(stance) // 2]
-            if stance.start and is_own[row, leg.foot]:
-                sole = outline(character, motion[row], leg.extremity)
+            if stance.start and is_own[stance[len(stance) // 2], leg.foot]:
+                soles = outline(character, motion[stance.start : stance.stop], leg.extremity)
+                sole = soles[soles[..., 2].min(1).argmin()]
                 steps.append((outcome.frames[stance.start], *sole[:, :2].mean(0), sole[:, 2].min()))
     return np.reshape(steps, (-1, 4))
 
