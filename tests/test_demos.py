@@ -218,6 +218,7 @@ def test_brawl_moves_the_victim_by_contact_alone(scene):
     assert victim.departure()[:12].max() < 0.002
     assert victim.departure("head")[:45].max() > 0.04
     assert victim.departure("foot.L")[-1] > 0.05
+    assert Shot(scene, "Boxer").departure("hips", "foot.L", "foot.R").max() < 0.02
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from .senses import Senses
 
 _FELT = 2e-3  # metres a second, in one frame: a smaller push is left to the muscles
 _JARRING = 0.08  # `Build.brisk`: the push that makes it give up a clip whose feet slide
+_JAB = 0.15  # and the most that its arms take up in a frame
 _BRAKING = 0.3  # metres a second², of the ground
 _HEAVY = 0.1  # of its own mass: a lighter load is left to the arms
 _TUGGED = 0.005  # sizes by which a hold on something fixed has to pull it off its clip
@@ -35,6 +36,8 @@ class Disturbance:
         self._build, self._character = build, (character := build.character)
         masses = {each.name: each.mass for each in shot.characters}
         self._feet = {body for leg in build.legs for body in leg.extremity}
+        arms = build.anatomy.arms
+        self._hands = {body for arm in arms for body in (arm.segments[-1], *arm.extremity)}
         heavy = (h for h in character.holds if masses.get(h.other, 0) > _HEAVY * character.mass)
         theirs = (h for each in shot.characters for h in each.holds if h.other == character.name)
         self._loads = list(heavy)
@@ -47,7 +50,10 @@ class Disturbance:
         return bool(is_steep or is_burdened or rot.length(acceleration * LEVEL) > _BRAKING)
 
     def is_felt(self, senses: Senses, intent: Intent) -> bool:
-        push = float(rot.length(intent.push))
+        # A light touch of the hands is left to the arms, or a boxer would stagger at his own jab.
+        hands = sum((b.impulse for b in senses.blows if b.body in self._hands), np.zeros(3))
+        taken = rot.at_most(hands / self._character.mass, _JAB * self._build.brisk)
+        push = float(rot.length(intent.push - taken))
         if not can_be_followed(intent.course):
             return bool(push > _JARRING * self._build.brisk)
         last = senses.last_command
