@@ -244,9 +244,8 @@ def test_every_behaviour_has_a_shot():
 @pytest.mark.parametrize("stage", SHOTS)
 def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
     stage()
-    check_shortcuts_and_resuming(
-        solver, is_chaotic=stage in (blasted, glancing, floored, tripped, revived, felled, dropped)
-    )
+    chaotic = blasted, cornered, glancing, floored, tripped, revived, felled, dropped
+    check_shortcuts_and_resuming(solver, is_chaotic=stage in chaotic)
 
 
 @pytest.mark.parametrize(
