@@ -20,10 +20,8 @@ from .senses import Senses
 _STANDING, _UNLOCKING = 0.1, 0.5  # of its motors that a leg that bears keeps; a straight knee more
 _LOCKED = (0.96, 0.99)  # the shares of a leg's length between which that is
 _SWINGING = 28.0  # radians for each `Build.beat`², that a leg in the air can add
-_STICKING, _FLAT = (
-    0.75,
-    0.09,
-)  # weights times friction² that pin a planted foot; their arm, in sizes
+_STICKING, _FLAT = 0.75, 0.09  # weights times friction that pin a foot; their arm, in sizes
+_ICY = 0.3  # the friction under which that fades
 _GUIDING = (0.3, 0.1)  # weights with which a foot is kept to its step: on it, and far off
 _TOES = 0.15  # weights times legs, for each radian by which a toe is off
 _SPINNING = 0.7  # the share of the hips' spin that it expects to go on
@@ -101,8 +99,8 @@ class Legwork:
                 )
                 self._plant(index, track)
             elif not bears[index]:
-                vigour[own] = _SWINGING / build.beat**2
                 is_free = not any(c.is_wall and c.body in own for c in self.senses.contacts)
+                vigour[own] = _SWINGING / build.beat**2 * is_free  # or it kicks off from the wall
                 if last.step and last.step.frames and is_free:
                     ask.anchors += (Anchor(leg.foot, track, _GUIDING, is_posed=True),)
         ask.slack, ask.vigour, ask.jolted = slack, vigour, jolted
@@ -110,11 +108,8 @@ class Legwork:
 
     def _plant(self, index: int, track: Pose) -> None:
         """Friction holds a foot only under a load, and one without would wander."""
-        grip = (
-            _STICKING
-            * min(self.stepper.real.frictions[index], 1) ** 2
-            * self.intent.muscles.strength
-        )
+        friction = min(self.stepper.real.frictions[index], 1)
+        grip = _STICKING * friction * ease(friction, 0, _ICY) * self.intent.muscles.strength
         if index not in self.intent.foot_shifts:
             foot = self.stepper.build.feet[index]
             self.ask.anchors += (Anchor(foot, track, (grip, grip), is_posed=True, lever=_FLAT),)
