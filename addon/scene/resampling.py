@@ -1,5 +1,8 @@
 """Samples a rig and its skin again only if something that moves or shapes them has changed."""
 
+# Or typing's caches would keep `_Kept`, which makes the bpy 4.5 module hang at exit.
+from __future__ import annotations
+
 import time
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -90,7 +93,7 @@ def skin_of(
 
 
 def _kept(kind: type[Result], obj: Object, frames: Sequence[float]) -> _Kept[Result]:
-    return as_type(_Kept[Result], memory.recall(_nothing, kind, obj.session_uid, list(frames)))
+    return as_type("_Kept[Result]", memory.recall(_nothing, kind, obj.session_uid, list(frames)))
 
 
 def _nothing(*_key: object) -> _Kept[object]:

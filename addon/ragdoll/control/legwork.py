@@ -20,8 +20,9 @@ from .senses import Senses
 _STANDING, _UNLOCKING = 0.1, 0.5  # of its motors that a leg that bears keeps; a straight knee more
 _LOCKED = (0.96, 0.99)  # the shares of a leg's length between which that is
 _SWINGING = 28.0  # radians for each `Build.beat`², that a leg in the air can add
-_STICKING, _FLAT = 0.75, 0.09  # weights times friction that pin a foot; their arm, in sizes
+_STICKING, _FLAT = 0.6, 0.09  # weights times friction that pin a foot; their arm, in sizes
 _ICY = 0.3  # the friction under which that fades
+_HURRIED = 0.15  # `Build.brisk`: slower, a leg that meets a wall does not kick off from it
 _GUIDING = (0.3, 0.1)  # weights with which a foot is kept to its step: on it, and far off
 _TOES = 0.15  # weights times legs, for each radian by which a toe is off
 _SPINNING = 0.7  # the share of the hips' spin that it expects to go on
@@ -100,7 +101,8 @@ class Legwork:
                 self._plant(index, track)
             elif not bears[index]:
                 is_free = not any(c.is_wall and c.body in own for c in self.senses.contacts)
-                vigour[own] = _SWINGING / build.beat**2 * is_free  # or it kicks off from the wall
+                if is_free or rot.length(stepper.speed) > _HURRIED * build.brisk:
+                    vigour[own] = _SWINGING / build.beat**2
                 if last.step and last.step.frames and is_free:
                     ask.anchors += (Anchor(leg.foot, track, _GUIDING, is_posed=True),)
         ask.slack, ask.vigour, ask.jolted = slack, vigour, jolted
