@@ -22,7 +22,8 @@ class Canvas:
         places = np.array(points).reshape(-1, 3)
         rows = np.empty((len(places), 7), np.float32)
         rows[:, :3], rows[:, 3:6], rows[:, 6] = places, color, alpha
-        self.parts[kind].append(rows)
+        if len(rows):  # Blender 4.3 cannot draw an empty batch
+            self.parts[kind].append(rows)
 
     def fan(
         self, hub: Array, rim: Array, color: Color, alpha: float, spokes: list[int] | slice

@@ -330,6 +330,7 @@ def test_variations_run_from_the_sidebar_and_an_export_leaves_the_window_as_it_w
     desk("""
         scene().frame_end = 6
         scene().sinew.variations.count = 2
+        bpy.ops.preferences.addon_enable(module="io_scene_fbx")
         show_only("Takes", "Variations")
     """)
     prepare(desk)
