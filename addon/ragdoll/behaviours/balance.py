@@ -132,7 +132,8 @@ class Balance(Reflex[Stagger]):
         speed = (real.velocity - real.ride - own) * LEVEL
         clumsiness = self.character.reflexes.clumsiness[frame]
         if self._may_fall[frame]:
-            shock = float(min(rot.length(speed), rot.length(pushed)))
+            most = np.inf if self._disturbance.is_crashing(senses) else rot.length(pushed)
+            shock = float(min(rot.length(speed), most))
             stance = outcome.shaken(stance, shock, clumsiness, build, self.fps)
         spin = guide.spin_beside(senses.spins, [0, self.anatomy.chest]).mean(0)
         speed += _SPIN * build.inertia * rot.cross(spin, UP) / (self.character.mass * build.tall)

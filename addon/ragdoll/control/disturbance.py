@@ -67,6 +67,11 @@ class Disturbance:
             or self.is_in_the_scene(senses)
         )
 
+    def is_crashing(self, senses: Senses) -> bool:
+        """Whether the ground brakes harder than it can lean against."""
+        acceleration = ground_motion(senses, self._build)[1] * LEVEL
+        return bool(rot.length(acceleration) > _MOST * EARTH_GRAVITY)
+
     def steady(self, senses: Senses, intent: Intent, surprise: Array) -> Array:
         """The acceleration to lean against: of the ground, the wind, and what it hauls.
 

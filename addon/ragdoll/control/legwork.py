@@ -11,7 +11,7 @@ from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
-from ..model.shot import Character
+from ..model.shot import EARTH_GRAVITY, Character
 from .intent import Intent
 from .motors import Springs
 from .requests import Anchor, Goal, Joints, Requests
@@ -112,6 +112,7 @@ class Legwork:
         """Friction holds a foot only under a load, and one without would wander."""
         friction = min(self.stepper.real.frictions[index], 1)
         grip = _STICKING * friction * ease(friction, 0, _ICY) * self.intent.muscles.strength
+        grip *= 1 + float(rot.length(self.stepper.real.felt)) / EARTH_GRAVITY  # it digs in
         if index not in self.intent.foot_shifts:
             foot = self.stepper.build.feet[index]
             self.ask.anchors += (Anchor(foot, track, (grip, grip), is_posed=True, lever=_FLAT),)
