@@ -36,7 +36,13 @@ def test_the_physics_loads_without_blender():
 
 def test_a_script_that_enables_it_can_end():
     """The bpy 4.5 module hangs at exit if anything, such as typing's caches, keeps our classes."""
-    script = "import bpy, addon_utils; addon_utils.enable('sinew', default_set=True)"
+    script = """
+import bpy, addon_utils
+addon_utils.enable("sinew", default_set=True)
+bpy.ops.wm.read_homefile(use_empty=True)
+import sinew
+sinew.demos.build("tail", bpy.context.scene)
+"""
     subprocess.run([sys.executable, "-P", "-c", script], check=True, timeout=120)
 
 
