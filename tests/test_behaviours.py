@@ -244,7 +244,7 @@ def test_every_behaviour_has_a_shot():
 @pytest.mark.parametrize("stage", SHOTS)
 def test_the_same_with_shortcuts_off_and_when_resumed(solver, stage):
     stage()
-    chaotic = blasted, cornered, glancing, floored, tripped, revived, felled, dropped
+    chaotic = shoved, blasted, cornered, glancing, floored, tripped, revived, felled, dropped
     check_shortcuts_and_resuming(solver, is_chaotic=stage in chaotic)
 
 
