@@ -45,7 +45,7 @@ class Flinch(Reflex[Reeling]):
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         self._arms = [body for arm in self.anatomy.arms for body in arm.bodies]
-        self._hands = {b for arm in self.anatomy.arms for b in (arm.segments[-1], *arm.extremity)}
+        self._hands = self.anatomy.fists
         self._cast = {other.name for other in shot.characters}
         self._fighters = {other.name for other in shot.characters if not other.prop}
         self._inertias, self._struck = carried_inertia(character), self.bodies.struck_masses()

@@ -36,8 +36,7 @@ class Disturbance:
         self._build, self._character = build, (character := build.character)
         masses = {each.name: each.mass for each in shot.characters}
         self._feet = {body for leg in build.legs for body in leg.extremity}
-        arms = build.anatomy.arms
-        self._hands = {body for arm in arms for body in (arm.segments[-1], *arm.extremity)}
+        self._hands = build.anatomy.fists
         heavy = (h for h in character.holds if masses.get(h.other, 0) > _HEAVY * character.mass)
         theirs = (h for each in shot.characters for h in each.holds if h.other == character.name)
         self._loads = list(heavy)

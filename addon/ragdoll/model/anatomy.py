@@ -29,6 +29,11 @@ class Anatomy:
     rest: Pose  # (bodies,): the rest pose, with flat soles on z = 0 under the root, facing +X
 
     @property
+    def fists(self) -> set[int]:
+        """The bodies with which it punches: forearms and hands."""
+        return {body for arm in self.arms for body in (arm.segments[-1], *arm.extremity)}
+
+    @property
     def limbs(self) -> tuple[Limb, ...]:
         return self.legs + self.arms + self.more_arms
 
