@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Pose, PoseBone, UILayout
 
 from ..addon import settings
-from ..addon.scene.read.joint_limits import LIMITS
+from ..addon.scene.read.bodies import LIMITS
 from ..addon.scene.write.bone_keys import curve_of, key_at
 from ..addon.settings.bone import PARTS
 from ..addon.translations import say

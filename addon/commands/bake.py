@@ -41,6 +41,7 @@ from ..scene.timing import frame_range
 from ..scene.waves import in_waves
 from ..scene.write.clip_keys import with_clip
 from ..scene.write.copies import Made
+from ..scene.write.physics_rig import RigInputs
 from ..scene.write.preview import end_previews
 from ..scene.write.result import install_results, leftovers, remove_leftover, remove_result
 from ..scene.write.ropes import Ropes, shape_ropes, write_ropes
@@ -83,7 +84,10 @@ def bake_steps(
     The scene is as it was at every yield, so closing the generator cancels the bake. But
     one that `is_live` shows the result as it comes, until it ends or is closed.
     """
-    return _within(partial(_working, patience), _previewing(_bake(scene, patience, solve, is_live)))
+    work = _previewing(_bake(scene, patience, solve, is_live))
+    if patience < math.inf:
+        return _within(_sparing, work)
+    return _within_once(one_thread(), work)  # to enter it at each step would slow a script's bake
 
 
 def _previewing(work: Generator[float, None, Report]) -> Generator[float, None, Report]:
@@ -207,9 +211,8 @@ def _build(
     """Once it returns, Ctrl+C waits for `to_the_end`."""
     results: Made = {}
     if reading:
-        cast_list = zip(reading.sources, reading.ragdolls, outcomes, strict=True)
-        recordings = reading.recording, reading.played
-        works = [with_clip(scene, *each, *recordings, reading.scale) for each in cast_list]
+        cast_list = zip(reading.sources, outcomes, strict=True)
+        works = [with_clip(RigInputs.of(scene, reading, *each)) for each in cast_list]
         made = yield from portion(in_turn(works), 0.9, 1)
         results = dict(zip(reading.sources, made, strict=True))
     yield 1.0
@@ -237,9 +240,16 @@ def _unwanted(scene: Scene) -> list[Object]:
 
 
 @contextmanager
-def _working(patience: float) -> Iterator[None]:
-    with one_thread(), sparing_blender(patience < math.inf):
+def _sparing() -> Iterator[None]:
+    with one_thread(), sparing_blender(True):
         yield
+
+
+def _within_once(
+    context: AbstractContextManager[None], work: Generator[float, None, Result]
+) -> Generator[float, None, Result]:
+    with context:
+        return (yield from work)
 
 
 def _as_animated(

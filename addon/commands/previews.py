@@ -21,7 +21,7 @@ from ..scene.read.reading import Reading
 from ..scene.typed import action_of, bones_of
 from ..scene.waves import in_waves
 from ..scene.write.motion import has_layers, is_edited
-from ..scene.write.physics_rig import build_rig
+from ..scene.write.physics_rig import RigInputs, build_rig
 from ..scene.write.preview import show_preview
 
 _FIRST = 1.0  # seconds of the shot that are simulated before any is shown
@@ -79,4 +79,5 @@ def _draft(
     )
     skeleton = replace(ragdoll.skeleton, matrices=ragdoll.skeleton.matrices[rows])
     ragdoll = replace(ragdoll, skeleton=skeleton, motion=ragdoll.motion[rows])
-    return build_rig(scene, source, ragdoll, outcome, recording, recording, reading.scale)
+    inputs = RigInputs(scene, source, ragdoll, outcome, recording, recording, reading.scale)
+    return build_rig(inputs)

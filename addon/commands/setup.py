@@ -11,11 +11,18 @@ from numpy.typing import ArrayLike
 from .. import settings
 from ..errors import SinewError
 from ..processes.cores import one_thread
+from ..progress import finish
 from ..ragdoll.fitting.joints import fit_joints
-from ..ragdoll.fitting.tree import build_tree, choose_bodies, laid_out
+from ..ragdoll.fitting.tree import build_tree, choose_bodies
 from ..scene import cast
 from ..scene.evaluate.edit_mode import out_of_edit_mode
-from ..scene.read.bodies import joint_settings, marked_parts, pose_bones, preview_skeleton
+from ..scene.read.bodies import (
+    joint_settings,
+    layout_steps,
+    marked_parts,
+    pose_bones,
+    preview_skeleton,
+)
 from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
 
@@ -47,10 +54,9 @@ def setup(armature: Object, reflexes: bool | None = None, falls: bool | None = N
         scene.view_layers[0].update()
     bones = list(pose_bones(armature))
     skeleton = preview_skeleton(scene, armature)
-    parts = marked_parts(armature)
-    links, layout = laid_out(skeleton, parts)
+    links, layout = finish(layout_steps(armature, skeleton, remember=True))
     chosen = choose_bodies(skeleton, links, layout)
-    chosen[list(parts)] = True
+    chosen[list(marked_parts(armature))] = True
     for bone, is_body in zip(bones, chosen.tolist(), strict=True):
         _suggest(bone, {"is_body": is_body})
     is_body = np.array([settings.of(bone).is_body for bone in bones])

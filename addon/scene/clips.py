@@ -1,6 +1,6 @@
 """Which frames an armature's own clip covers."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,11 +9,12 @@ from bpy.types import Action, FCurve, Object, Scene
 
 from .. import settings
 from ..ragdoll.maths.rotation import Array
-from .curves import animated_paths, channels, channels_of, curves_of
+from .curves import channels, curves_of, is_animated, playing_curves
 from .evaluate.private_scene import read_array
 from .timing import key_times
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+_BONE_CHANNELS = tuple(f"].{name}" for name in _CHANNELS)
 _CLOSES = 0.1  # share of their swing by which the bones of a cycle may miss their first pose
 _STILL = 1e-5  # keys that differ by less hold one value
 
@@ -35,7 +36,7 @@ def clip_span(scene: Scene, armature: Object) -> Span | None:
     if not (animation := armature.animation_data):
         return None
     ends: list[float] = []
-    if (action := animation.action) and (keyed := _keyed(bone_curves(curves_of(armature)))):
+    if (action := animation.action) and (keyed := _keyed(curves_of(armature))):
         ends += action.frame_range[:] if action.use_frame_range else keyed
     tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
     for track in [track for track in animation.nla_tracks if track.is_solo] or tracks:
@@ -52,26 +53,23 @@ def span_of(scene: Scene, curves: Iterable[FCurve]) -> Span | None:
 
 def is_cycle(armature: Object) -> bool:
     """Whether the bones end their action turned as they began it."""
-    values = [keys[:, 1] for keys in _turns(armature)]
-    gaps = sum(abs(own[-1] - own[0]) for own in values)
-    return bool(values and gaps < _CLOSES * sum(map(np.ptp, values)))
+    return _closes(_turns(armature))
 
 
-def freezes_at(scene: Scene, armature: Object) -> float | None:
-    """The frame on which its clip stops, if that is a cycle or is cut off in full motion."""
-    curves = bone_curves(curves_of(armature))
-    if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves):
-        return None
-    # Only a capture has a key on every frame, and so does not ease into its last.
-    steps = [np.abs(np.diff(keys, axis=0)) for keys in _turns(armature)]
-    last = sum(own[-1, 1] for own in steps if own[-1, 0] < 2)
-    is_cut_off = last > sum(own[:, 1].mean() for own in steps) / 2
+def freezes_at(scene: Scene, armature: Object, before: float) -> float | None:
+    """The frame, if `before` that one, on which a cycle or a clip in full motion stops."""
     span = clip_span(scene, armature)
-    return span.last if span and (is_cut_off or is_cycle(armature)) else None
+    if not span or span.last >= before:
+        return None
+    curves = filter(_is_of_a_bone, curves_of(armature))
+    if any(_moves(c) for c in curves if c.modifiers or c.extrapolation != "CONSTANT"):
+        return None
+    turns = _turns(armature)
+    return span.last if _closes(turns) or _is_cut_off(turns) else None
 
 
 def may_travel(obj: Object) -> bool:
-    return bool(obj.pose and (settings.of(obj).travel or "sinew.travel" in animated_paths(obj)))
+    return bool(obj.pose and (settings.of(obj).travel or is_animated(obj, "sinew.travel")))
 
 
 def is_extended(obj: Object) -> bool:
@@ -85,32 +83,56 @@ def object_curves(obj: Object) -> list[FCurve]:
 
 def bone_curves(curves: Iterable[FCurve]) -> list[FCurve]:
     """Those of `curves` that move a bone."""
-    ends = tuple(f"].{name}" for name in _CHANNELS)
-    return [curve for curve in curves if curve.data_path.endswith(ends) and _moves(curve)]
+    return [curve for curve in curves if _is_of_a_bone(curve) and _moves(curve)]
+
+
+def _is_of_a_bone(curve: FCurve) -> bool:
+    return curve.data_path.endswith(_BONE_CHANNELS)
 
 
 def _turns(armature: Object) -> list[Array]:
     """(keys, 2) for each curve that turns a bone: their frames and values."""
-    curves = (c for own in channels_of(armature, nla=True, muted=False) for c in bone_curves(own))
-    turns = (c for c in curves if c.data_path.rpartition(".")[2].startswith("rotation"))
-    return [read_array(curve.keyframe_points, "co", 2) for curve in turns]
+    curves = (c for c in playing_curves(armature) if "].rotation_" in c.data_path)
+    return [read_array(curve.keyframe_points, "co", 2) for curve in bone_curves(curves)]
+
+
+def _closes(turns: list[Array]) -> bool:
+    gaps = sum(abs(keys[-1, 1] - keys[0, 1]) for keys in turns)
+    return bool(gaps < _CLOSES * sum(keys[:, 1].max() - keys[:, 1].min() for keys in turns))
+
+
+def _is_cut_off(turns: list[Array]) -> bool:
+    """Only a capture has a key on every frame, and so does not ease into its last."""
+    steps = [np.abs(keys[1:] - keys[:-1]) for keys in turns]
+    last = sum(own[-1, 1] for own in steps if own[-1, 0] < 2)
+    return bool(last > sum(own[:, 1].mean() for own in steps) / 2)
 
 
 def _moves_bones(action: Action) -> bool:
-    return any(bone_curves(curves) for curves in channels(action))
+    return any(_is_of_a_bone(c) and _moves(c) for curves in channels(action) for c in curves)
 
 
 def _moves(curve: FCurve) -> bool:
-    values = read_array(curve.keyframe_points, "co", 2)[:, 1]
-    return bool(not curve.mute and len(values) and np.ptp(values) > _STILL)
+    """Reading all the keys is slow, and two of them mostly tell."""
+    keys = curve.keyframe_points
+    if curve.mute or len(keys) < 2:
+        return False
+    if abs(keys[0].co.y - keys[len(keys) // 2].co.y) > _STILL:
+        return True
+    return len(keys) > 2 and bool(np.ptp(read_array(keys, "co", 2)[:, 1]) > _STILL)
 
 
 def _keyed(curves: list[FCurve]) -> tuple[float, ...]:
-    """The range that most keys belong to, so that a nod keyed later does not lengthen a walk."""
-    counts: Counter[tuple[float, ...]] = Counter()
-    for curve in curves:
-        counts[curve.range()[:]] += len(curve.keyframe_points)
-    return counts.most_common(1)[0][0] if curves else ()
+    """The range that most bone keys have, so that a nod keyed later does not lengthen a walk."""
+    by_range = defaultdict[tuple[float, ...], list[FCurve]](list)
+    for curve in filter(_is_of_a_bone, curves):
+        by_range[curve.range()[:]].append(curve)
+    moving = [ends for ends, own in by_range.items() if any(map(_moves, own))]
+
+    def count(ends: tuple[float, ...]) -> int:
+        return sum(len(curve.keyframe_points) for curve in filter(_moves, by_range[ends]))
+
+    return max(moving, key=count) if len(moving) > 1 else next(iter(moving), ())
 
 
 def _in_scene(scene: Scene, times: list[float]) -> Span | None:

@@ -1,6 +1,6 @@
 """F-curves on every Blender version: 4.3 has no action slots, and 5 has nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import cast as as_type
 
 import bpy
@@ -9,6 +9,7 @@ from bpy.types import Action, AnimData, FCurve, NlaStrip
 from numpy.typing import ArrayLike
 
 from ..errors import SinewError
+from ..ragdoll.maths.rotation import Array
 from .typed import Animated, Curves, action_of, animation_of, drivers_of, present
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
@@ -52,6 +53,13 @@ def playing_curves(owner: Animated) -> list[FCurve]:
 def animated_paths(owner: Animated) -> set[str]:
     """The data paths of the keys that play on `owner`, and of its drivers."""
     return {curve.data_path for curve in (*playing_curves(owner), *drivers_of(owner))}
+
+
+def is_animated(owner: Animated, path: str) -> bool:
+    """Whether `path`, a number or a 3D vector, is among the `animated_paths`. This is quicker."""
+    lists = list(channels_of(owner, nla=True, muted=False))
+    is_keyed = any(curves.find(path, index=index) for curves in lists for index in range(3))
+    return is_keyed or any(driver.data_path == path for driver in drivers_of(owner))
 
 
 def value_at(owner: Animated, path: str) -> object:
@@ -124,17 +132,35 @@ def write_keys(
 
     `interpolation` is for all keys, or one a key. A component that never changes gets a single key.
     """
+    columns = np.reshape(values, (np.size(frames), -1)).T
+    curves = writable_curves(owner, [(data_path, len(columns), group)])
+    for _ in fill_curves(curves, frames, columns, interpolation):
+        pass
+
+
+def writable_curves(owner: Animated, properties: Iterable[tuple[str, int, str]]) -> list[FCurve]:
+    """One for each component of `properties`, which are a data path, a width and a group each."""
     curves = writable_channels(owner)
-    times = np.asarray(frames, np.float32)
-    columns = np.asarray(values, np.float32).reshape(len(times), -1).T
-    constant = (columns == columns[:, :1]).all(1)
-    points = np.empty((len(times), 2), np.float32)
-    points[:, 0] = times
+    is_new = not len(curves)  # which saves a search through all of them for each one
+    return [
+        (None if is_new else curves.find(path, index=index))
+        or _new_curve(curves, path, index, group)
+        for path, width, group in properties
+        for index in range(width)
+    ]
+
+
+def fill_curves(
+    curves: list[FCurve], frames: ArrayLike, columns: Array, interpolation: str | Sequence[str]
+) -> Iterator[FCurve]:
+    """As `write_keys`, for `columns` (curves, frames). Yields each curve when it is done."""
+    columns = columns.astype(np.float32)
+    counts = np.where((columns == columns[:, :1]).all(1), 1, columns.shape[1]).tolist()
+    points = np.empty((columns.shape[1], 2), np.float32)
+    points[:, 0] = frames
     names = [interpolation] if isinstance(interpolation, str) else interpolation
-    modes = np.full(len(times), [_INTERPOLATION[name] for name in names], np.int32)
-    for index, column in enumerate(columns):
-        curve = curves.find(data_path, index=index) or _new_curve(curves, data_path, index, group)
-        count = 1 if constant[index] else len(times)
+    modes = np.full(len(points), [_INTERPOLATION[name] for name in names], np.int32)
+    for curve, column, count in zip(curves, columns, counts, strict=True):
         points[:, 1] = column
         keys = curve.keyframe_points
         keys.clear()
@@ -142,6 +168,7 @@ def write_keys(
         keys.foreach_set("co", points[:count].ravel())
         keys.foreach_set("interpolation", modes[:count])
         curve.update()
+        yield curve
 
 
 def key_driver(
@@ -160,13 +187,6 @@ def key_driver(
     keys.foreach_set("interpolation", [_INTERPOLATION["LINEAR"]] * len(points))
     curve.update()
     return curve
-
-
-def add_curves(owner: Animated, data_path: str, width: int, group: str) -> None:
-    """Ahead of `write_keys`, for a property that has none yet."""
-    curves = writable_channels(owner)
-    for index in range(width):
-        _new_curve(curves, data_path, index, group)
 
 
 def remove_action(owner: Animated) -> None:

@@ -17,13 +17,13 @@ from ..ragdoll.model.shot import Character, Shot
 from ..ragdoll.planning.realism.blocking import arriving, filled_in
 from ..ragdoll.planning.realism.mending import mended
 from ..ragdoll.planning.realism.wishes import Wishes, with_what_it_holds
-from .curves import animated_paths
+from .curves import is_animated
 from .evaluate.recording import Recording
 from .read.bodies import pose_bones
 
 
 def may_have_realism(armature: Object) -> bool:
-    return bool(settings.of(armature).realism) or "sinew.realism" in animated_paths(armature)
+    return bool(settings.of(armature).realism) or is_animated(armature, "sinew.realism")
 
 
 def _has_realism(source: Object, recording: Recording) -> bool:

@@ -29,6 +29,7 @@ from .typed import drivers_of, skeleton_of
 from .write.view import is_switched_off
 
 WORTH_A_DIGEST = 0.03  # seconds of sampling
+_BAKING_ONCE = 10  # times as many on a script's first bake, which is mostly its last
 
 
 @dataclass
@@ -60,8 +61,11 @@ def record_changes(
         _take_over(scene, recording, old, rig)
     start = time.perf_counter()
     yield from recording.record(scene, patience, known={*still, *known})
-    for rig in rigs if time.perf_counter() - start > WORTH_A_DIGEST else ():
-        if rig not in known:
+    seconds = time.perf_counter() - start
+    for rig in rigs:
+        is_first = bpy.app.background and not kept[rig].is_known
+        kept[rig].is_known = True
+        if rig not in known and seconds > WORTH_A_DIGEST * (_BAKING_ONCE if is_first else 1):
             if rig not in recording.digests:
                 recording.digests[rig] = yield from _digest(scene, [rig])
             kept[rig].digest, kept[rig].result = recording.digests[rig], recording.of(rig)

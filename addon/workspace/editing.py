@@ -8,7 +8,7 @@ from .. import settings
 from ..presets import mirror_bone, symmetry_of
 from ..presets.symmetry import Symmetry
 from ..presets.values import read, write
-from ..scene.read.joint_limits import LIMITS
+from ..scene.read.bodies import LIMITS
 from ..scene.write.bone_keys import curve_of, insert_key
 from ..settings.bone import BoneSettings
 from . import selection, state, typed

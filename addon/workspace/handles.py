@@ -10,7 +10,7 @@ from mathutils import Euler, Matrix, Vector
 from .. import settings
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
-from ..scene.read.joint_limits import LIMITS
+from ..scene.read.bodies import LIMITS
 from ..settings.bone import BoneSettings
 from . import figures, joints, selection, state
 from .joints import PosedJoint

@@ -37,27 +37,26 @@ class Finger:
 
     def on_palm(self, matrices: Array, way: Array) -> Array:
         """(frames, 3): where a `way` of the rest pose points."""
-        return rot.unit(
-            matrices[:, self.palm, :3, :3] @ np.linalg.solve(self.rest[self.palm, :3, :3], way)
-        )
+        on_bone = np.linalg.solve(self.rest[self.palm, :3, :3], way)
+        return rot.unit(matrices[:, self.palm, :3, :3] @ on_bone)
 
     def ends(self, matrices: Array) -> Array:
         """(frames, bones, 3): the far end of each."""
-        moves = matrices[:, self.bones] @ np.linalg.inv(self.rest[list(self.bones)])
-        return np.asarray(
-            np.einsum("fbij,bj->fbi", moves[..., :3, :3], self.joints[1:]) + moves[..., :3, 3]
-        )
+        ends = np.append(self.joints[1:], np.ones((len(self.bones), 1)), 1)[..., None]
+        on_bones = np.linalg.solve(self.rest[list(self.bones)], ends)
+        return np.asarray((matrices[:, self.bones, :3] @ on_bones)[..., 0])
 
     def curl(self, matrices: Array, bends: Array, share: Array) -> None:
         """Turn its joints by `share` (frames,) of the way to `bends` (frames, bones) from flat."""
         steps, line = np.diff(self.joints, axis=0), [self.palm, *self.bones]
         at_rest = np.arctan2(steps @ self.inward, steps @ rot.cross(self.inward, self.hinge))
         turns, rest = bends - np.diff(at_rest, prepend=0), Pose.of(self.rest[line]).rotation
-        for step in range(len(self.bones)):
-            base, own = (Pose.of(matrices[:, bone]).rotation for bone in line[step : step + 2])
-            bent = rot.multiply(rot.from_vector(turns[:, step, None] * self.hinge), rest[step + 1])
-            wanted = rot.mix(own, rot.multiply(base, rot.between(rest[step], bent)), share)
-            self.turn(matrices, rot.multiply(wanted, rot.inverse(own)), step)
+        bent = rot.multiply(rot.from_vector(turns[..., None] * self.hinge), rest[1:])
+        now = Pose.of(matrices[:, line]).rotation
+        wanted = rot.multiply(now[:, :-1], rot.between(rest[:-1], bent))
+        changes = rot.multiply(rot.mix(now[:, 1:], wanted, share[:, None]), rot.inverse(now[:, 1:]))
+        for joint in reversed(range(len(self.bones))):  # so that each is still where it was `now`
+            self.turn(matrices, changes[:, joint], joint)
 
     def turn(self, matrices: Array, rotations: Array, joint: int = 0) -> None:
         """About one of its joints, by `rotations` (frames, 4) in the world."""
@@ -66,13 +65,9 @@ class Finger:
         matrices[:, carried] = move[:, None] @ matrices[:, carried]
 
 
-def palm_of(arm: Run) -> int:
-    return arm.line[: arm.cuts[-1] + 1][-1]
-
-
 def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Finger]:
     """None if the rig has something in that hand, whose grip the animator has posed."""
-    rest, palm = RestPose(skeleton, tree.links), palm_of(arm)
+    rest, palm = RestPose(skeleton, tree.links), arm.palm
     lines = [rest.path(bone) for bone in rest.below(palm)[1:] if not rest.children[bone]]
     lines = [line[line.index(palm) + 1 :] for line in lines]
     lines = [line for line in lines if len(line) > (arm.end is None) and not tree.along(line)]

@@ -7,7 +7,15 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .skeleton import Skin, extent, nearest_above, sphere_points, spread, sum_below
+from .skeleton import (
+    Skin,
+    extent,
+    nearest_above,
+    sphere_points,
+    spread,
+    sum_below,
+    with_descendants,
+)
 from .weights import Weights
 
 _BALL = sphere_points(30)
@@ -110,7 +118,7 @@ def _is_scaffolding(matrices: Array, heights: Array, parents: Array, used: Array
     for root, hips in pairwise(line):
         if not is_forked[hips] or counts[hips] < counts[line[0]] / 2:
             break
-        body = _with_descendants(above, np.arange(len(used)) == hips)
+        body = with_descendants(above, np.arange(len(used)) == hips)
         size = np.ptp(poses.position[0, body], axis=0).max()
         span = poses[:, root].inverse().apply(poses.position[:, hips])
         stands_on_it = is_low[root] and not is_low[hips] and has_feet[hips]
@@ -119,9 +127,5 @@ def _is_scaffolding(matrices: Array, heights: Array, parents: Array, used: Array
         if stands_on_it or is_far or slides:
             is_stand = used & (above < 0) & is_low
             is_stand[line[0]] = True
-            return np.asarray(_with_descendants(above, is_stand) & ~body)
+            return np.asarray(with_descendants(above, is_stand) & ~body)
     return np.zeros(len(used), bool)
-
-
-def _with_descendants(parents: Array, chosen: Array) -> Array:
-    return np.asarray(chosen | (nearest_above(parents, chosen) >= 0))

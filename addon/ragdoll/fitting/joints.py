@@ -60,17 +60,14 @@ def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
     def joint(bone: int, across: Array, degrees: object, kind: str = "BALL") -> Joint:
         return Joint(kind, rot.aim(reach[bone], across @ rest[bone]), np.radians(np.array(degrees)))
 
-    fitted = np.union1d(np.flatnonzero(skeleton.shares > 1e-7), tree.bones)
+    fitted = np.union1d(np.flatnonzero(skeleton.skinned), tree.bones)
     joints = {bone: joint(bone, sideways, _LINK) for bone in fitted.tolist()}
     for body, degrees in _spine_limits(tree).items():
         joints[int(tree.bones[body])] = joint(tree.bones[body], sideways, degrees)
     for runs, is_leg in ((layout.legs, True), (layout.arms, False)):
         for place, run in tree.jointed(runs):
-            bodies = [
-                body
-                for body in tree.along(run.line)
-                if body not in tree.along(runs[place ^ 1].line)
-            ]
+            shared = tree.along(runs[place ^ 1].line)
+            bodies = [body for body in tree.along(run.line) if body not in shared]
             segments, bones = tree.limb(run)[0], tree.bones[bodies]
             lengths = rot.length(along[tree.bones[segments]])
             at = bodies.index(segments[1 + np.minimum(lengths[:-1], lengths[1:]).argmax()])
@@ -115,7 +112,7 @@ def _spine_limits(tree: Tree) -> dict[int, Array]:
 
 def _reaches(skeleton: Skeleton, tree: Tree) -> Array:
     """(bones, 3): on each bone, the way to the next joint, or through its skin if none is next."""
-    skin, first = skeleton.skin, skeleton.samples(1)[0]
+    skin, first = skeleton.skin, Pose.of(skeleton.matrices[skeleton.skin.frames[0]])
     offsets = skin.points[0] - first.position[0]
     mass = skeleton.shares.copy()
     moment = np.stack([skin.weights.totals(skin.areas * offset) for offset in offsets.T], 1)
@@ -141,8 +138,7 @@ def _bend_axis(
     skeleton: Skeleton, reach: Array, rest: Array, upper: int, lower: int
 ) -> Array | None:
     """A hinge's axis in the rest pose, if the clip or the rest pose bends it enough to tell."""
-    rotations = skeleton.samples(25).rotation
-    relative = rot.between(rotations[:, upper], rotations[:, lower])
+    relative = rot.between(*skeleton.samples(25, [upper, lower]).rotation.swapaxes(0, 1))
     at_rest = rest[upper].T @ rest[lower] @ reach[lower]
     for directions, least in ((rot.rotate(relative, reach[lower]), 20), (at_rest[None], 8)):
         bends = rot.cross(rot.unit(reach[upper]), rot.unit(directions))

@@ -47,20 +47,18 @@ def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass:
     joints = [choice.joint for choice in choices]
     frames = Pose(np.array([j.offset for j in joints]), np.array([j.axes for j in joints]))
     kinds, scales = [c.shape for c in choices], [c.scale for c in choices]
-    shapes, outlines = fit_shapes(skeleton, tree, frames, kinds, scales)
-    motion, hinges = (
-        skeleton.poses[:, tree.bones] @ frames,
-        np.array([j.kind == "HINGE" for j in joints]),
-    )
+    soles = [standing_up(skeleton, leg, tree.layout.axes) for leg in tree.layout.legs]
+    shapes, outlines = fit_shapes(skeleton, tree, frames, kinds, scales, soles)
+    motion = Pose.of(skeleton.matrices[:, tree.bones]) @ frames
+    hinges = np.array([joint.kind == "HINGE" for joint in joints])
     rest = Pose.of(skeleton.rest[tree.bones]) @ frames
     rests = rot.between(rest.rotation[tree.parents], rest.rotation)
     rests[0] = rot.IDENTITY
     usual = motion[skeleton.usual[0]]
-    for body, parent in list(enumerate(tree.parents))[1:]:  # the clip may scale and shift its bones
-        rest.position[body] = rest[parent].apply(
-            usual[parent].inverse().apply(usual.position[body])
-        )
-    soles = [standing_up(skeleton, leg, tree.layout.axes) for leg in tree.layout.legs]
+    offsets = usual[tree.parents].inverse().apply(usual.position)  # the clip may scale or shift
+    spans = rot.rotate(rest.rotation[tree.parents], offsets)
+    for body, parent in list(enumerate(tree.parents))[1:]:
+        rest.position[body] = rest.position[parent] + spans[body]
     anatomy = fit_anatomy(tree, rest, rests, hinges, outlines, soles)
     natural = natural_masses(shapes, tree.parents, anatomy, not skeleton.skin.is_real)
     masses = weigh(natural, np.array([choice.mass for choice in choices]), mass)

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .weights import Weights
@@ -33,16 +34,17 @@ class Skeleton:
     axes: Array = field(default_factory=lambda: np.eye(3))  # rows: those of the armature at `rest`
 
     @cached_property
-    def poses(self) -> Pose:
-        return Pose.of(self.matrices)
-
-    @cached_property
     def usual(self) -> Array:
         return usual_rows(self.matrices)
 
-    def samples(self, most: int) -> Pose:
-        """Poses from all over the clip, at its usual scale. The first is the skin's first."""
-        return self.poses[self.usual[spread(len(self.usual), most)]]
+    def samples(self, most: int, bones: list[int] | slice = slice(None)) -> Pose:
+        """(frames, bones): at most so many poses from all over the clip, at its usual scale."""
+        return Pose.of(self.matrices[self.usual[spread(len(self.usual), most)]][:, bones])
+
+    @property
+    def heads(self) -> Array:
+        """(bones, 3) on the first frame at which the skin was looked at."""
+        return self._under_skin[0, :, :3, 3]
 
     @cached_property
     def size(self) -> float:
@@ -53,20 +55,33 @@ class Skeleton:
         """How much of the skin each bone moves."""
         return self.skin.weights.totals(self.skin.areas)
 
+    @property
+    def skinned(self) -> Array:
+        """Whether each bone moves any skin."""
+        return self.shares > 1e-7
+
+    @cached_property
+    def from_rest(self) -> Array:
+        """(bones, 4, 4): each one's move from the rest pose to where its `heads` are."""
+        return np.asarray(self.matrices[self.skin.frames[0]] @ np.linalg.inv(self.rest))
+
     @cached_property
     def rest_skin(self) -> Array:
         """(points, 3): the skin in the rest pose."""
-        back = (self.rest @ np.linalg.inv(self.matrices[self.skin.frames[0]]))[:, :3]
-        back = back[self.skin.weights.strongest()]
-        return np.asarray(
-            np.einsum("pij,pj->pi", back[..., :3], self.skin.points[0]) + back[..., 3]
+        back, points = (
+            np.linalg.inv(self.from_rest)[self.skin.weights.strongest],
+            self.skin.points[0],
         )
+        return np.asarray(np.einsum("pij,pj->pi", back[:, :3, :3], points) + back[:, :3, 3])
+
+    def at_rest(self) -> "Skeleton":
+        """Without its clip: on one frame, in the rest pose."""
+        skin = replace(self.skin, frames=np.zeros(1, int), points=self.rest_skin[None])
+        return replace(self, matrices=self.rest[None], skin=skin)
 
     def on_bone(self, bone: int, points: Array) -> Array:
-        """`points` of the rest pose, where `local_skin` would have them."""
-        to_pose = self.matrices[self.skin.frames[0], bone] @ np.linalg.inv(self.rest[bone])
-        posed = points @ to_pose[:3, :3].T + to_pose[:3, 3]
-        return self.poses[self.skin.frames[0], bone].inverse().apply(posed)
+        """`points` in the world, as `heads` are, in the axes of `bone`."""
+        return np.asarray((points - self.heads[bone]) @ self._under_skin[0, bone, :3, :3])
 
     def local_skin(self, bone: int, chosen: Array) -> Array:
         """Where the `chosen` points are on `bone`, on average: (points, 3)."""
@@ -77,7 +92,7 @@ class Skeleton:
     @cached_property
     def _under_skin(self) -> Array:
         """(skin's frames, bones, 4, 4), without scale."""
-        return self.poses[self.skin.frames].matrix()
+        return Pose.of(self.matrices[self.skin.frames]).matrix()
 
     def scaled(self, factor: float) -> "Skeleton":
         if factor == 1:
@@ -90,7 +105,8 @@ class Skeleton:
 def usual_rows(matrices: Array) -> Array:
     """The frames of (frames, bones, 4, 4) on which a rig that grows or shrinks is to be fitted."""
     axes = matrices[:, spread(matrices.shape[1], 15), :3, :3]
-    scales = np.median(np.cbrt(np.abs(np.linalg.det(axes))), axis=1)
+    volumes = rot.dot(rot.cross(axes[..., 0, :], axes[..., 1, :]), axes[..., 2, :])
+    scales = np.median(np.cbrt(np.abs(volumes)), axis=1)
     return np.flatnonzero(np.abs(scales - usual_scale(scales)) <= _SAME_SCALE * scales)
 
 
@@ -124,6 +140,11 @@ def nearest_above(parents: Array, chosen: Array) -> Array:
         if (parent := parents[row]) >= 0:
             above[row] = parent if chosen[parent] else above[parent]
     return above
+
+
+def with_descendants(parents: Array, chosen: Array) -> Array:
+    """Whether each row is `chosen`, or hangs on one that is."""
+    return np.asarray(chosen | (nearest_above(parents, chosen) >= 0))
 
 
 def sum_below(parents: Array, values: Array) -> Array:

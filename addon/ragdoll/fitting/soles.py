@@ -6,7 +6,8 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .layout import Run
-from .skeleton import Skeleton, nearest_above
+from .skeleton import Skeleton, with_descendants
+from .tree import Tree
 
 _SOLE = 0.04  # leg lengths above a foot's lowest point
 _TILT = np.radians(12)  # by which the flat of a foot may be off level in the rest pose
@@ -23,29 +24,24 @@ def standing_up(skeleton: Skeleton, leg: Run, axes: Array) -> Array:
     """The normal of its sole in the rest pose. Without skin, the clip shows how the foot stands."""
     if skeleton.skin.is_real or leg.end is None:
         return np.asarray(axes[2])
-    foot = skeleton.samples(60)[:, leg.end]
-    heights = foot.position[:, 2]
-    to_rest = (
-        Pose.of(skeleton.rest[leg.end]) @ foot[heights <= np.percentile(heights, 30)].inverse()
-    )
+    foot = skeleton.samples(60, [leg.end])[:, 0]
+    lowest = foot[foot.position[:, 2] <= np.percentile(foot.position[:, 2], 30)]
+    to_rest = Pose.of(skeleton.rest[leg.end]) @ lowest.inverse()
     found = rot.unit(np.median(rot.rotate(to_rest.rotation, rot.UP), axis=0))
-    tilt = np.clip(axes[:2] @ found, -_BARE_TILT, _BARE_TILT) * (
-        found @ axes[2] > 0.5
-    )  # or it lies
+    is_upright = found @ axes[2] > 0.5  # otherwise the clip has it lying
+    tilt = np.clip(axes[:2] @ found, -_BARE_TILT, _BARE_TILT) * is_upright
     return np.asarray(np.append(tilt, np.sqrt(1 - tilt @ tilt)) @ axes)
 
 
-def bare_sole(skeleton: Skeleton, links: Array, leg: Run, axes: Array) -> Array:
-    """(4, 3) in the rest pose: the corners of a flat sole from heel to ball."""
+def bare_sole(skeleton: Skeleton, tree: Tree, leg: Run, up: Array) -> Array:
+    """(4, 3) in the rest pose: the corners of a flat sole from heel to ball, facing `up`."""
     assert leg.end is not None
-    up, is_foot = standing_up(skeleton, leg, axes), np.arange(len(links)) == leg.end
+    is_foot = with_descendants(tree.links, np.arange(len(tree.links)) == leg.end)
     joints = skeleton.rest[[*leg.segments, leg.end], :3, 3]
-    length, movers = rot.length(np.diff(joints, axis=0)).sum(), skeleton.skin.weights.strongest()
+    length, movers = rot.length(np.diff(joints, axis=0)).sum(), skeleton.skin.weights.strongest
     own = skeleton.rest_skin[movers == leg.end] - joints[-1]
-    whole = (
-        skeleton.rest_skin[(is_foot | (nearest_above(links, is_foot) >= 0))[movers]] - joints[-1]
-    )
-    toward = whole.mean(0) + 0.02 * length * axes[0]
+    whole = skeleton.rest_skin[is_foot[movers]] - joints[-1]
+    toward = whole.mean(0) + 0.02 * length * tree.layout.axes[0]
     ahead = rot.unit(toward - up * (toward @ up))
     ends = -_HEEL * length, (own @ ahead).max(initial=_BALL * length)
     depth = min((whole @ up).min() + _PRESSED * length, -_DEEP * length)

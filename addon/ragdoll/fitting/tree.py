@@ -8,8 +8,8 @@ import numpy as np
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
-from .layout import NO_LAYOUT, Layout, Marks, Run, find_layout
-from .skeleton import Skeleton, nearest_above, sum_below, top_down
+from .layout import NO_LAYOUT, Layout, Run
+from .skeleton import Skeleton, nearest_above, sum_below, top_down, with_descendants
 
 _OWN_SHARE = 0.005  # of the skin, that a body moves by itself
 _LIMB_SHARE = 0.008  # and with all that it carries
@@ -23,7 +23,7 @@ class Tree:
     bones: Array  # (bodies,): each one's bone
     parents: Array  # (bodies,)
     owners: Array  # (bones,): the body that each bone rides on; -1 stays as animated
-    links: Array  # (bones,): see `anatomical_parents`
+    links: Array  # (bones,): see `find_links`
     layout: Layout = NO_LAYOUT
 
     def along(self, bones: Sequence[int]) -> list[int]:
@@ -56,7 +56,7 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     The bone hierarchy is believed where it holds a bone in place. Control rigs scatter their
     deforming bones, and game rigs parent feet to the root: those join the skin that they sit in.
     """
-    skinned = skeleton.shares > 1e-7
+    skinned = skeleton.skinned
     links = np.where(skinned, nearest_above(skeleton.parents, skinned), -1)
     bones = np.flatnonzero(skinned)
     poses = skeleton.samples(_LOOKS)
@@ -64,7 +64,7 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     is_astray = wander > 0.04 * skeleton.size
     for top in bones[links[bones] < 0]:  # in a clip that stands still, only its place tells
         on_top = links[bones] == top
-        is_astray[on_top] |= _outside(skeleton, poses, bones[on_top], top)[0] > 0.08 * skeleton.size
+        is_astray[on_top] |= _outside(skeleton, bones[on_top], top)[0] > 0.08 * skeleton.size
     doubtful = bones[(links[bones] < 0) | is_astray]
     if len(doubtful) == 1:
         return links
@@ -86,17 +86,16 @@ def anatomical_parents(skeleton: Skeleton) -> Array:
     return links
 
 
-def laid_out(skeleton: Skeleton, marks: Marks) -> tuple[Array, Layout]:
-    """`anatomical_parents`, and the limbs. A thigh counts even if a dress has replaced its skin."""
-    links, is_known = anatomical_parents(skeleton), skeleton.shares > 1e-7
-    is_bridge, poses = np.zeros(len(links), bool), skeleton.samples(1)
+def find_links(skeleton: Skeleton) -> Array:
+    """`anatomical_parents`, in which a thigh counts even if a dress has replaced its skin."""
+    links, is_known = anatomical_parents(skeleton), skeleton.skinned
+    is_bridge = np.zeros(len(links), bool)
     is_believed = links == nearest_above(skeleton.parents, is_known)
     for bone in np.flatnonzero(is_believed & (links >= 0) & ~is_known[skeleton.parents]).tolist():
         between = skeleton.parents[bone]
-        gap, near = _outside(skeleton, poses, np.array([bone, between]), links[bone])[0]
+        gap, near = _outside(skeleton, np.array([bone, between]), links[bone])[0]
         is_bridge[between] |= gap > 0.08 * skeleton.size and near < gap / 3
-    links = _with_unskinned(skeleton, links, is_bridge)
-    return links, find_layout(skeleton, links, marks)
+    return _with_unskinned(skeleton, links, is_bridge)
 
 
 def choose_bodies(skeleton: Skeleton, links: Array, layout: Layout) -> Array:
@@ -107,10 +106,10 @@ def choose_bodies(skeleton: Skeleton, links: Array, layout: Layout) -> Array:
     own, total = skeleton.shares.copy(), sum_below(links, skeleton.shares)
     siblings = np.bincount(links + 1)[links + 1]
     is_finger = (siblings > 2) & (total < 0.02) & (total[links] < 0.12)
-    palms = [arm.line[: arm.cuts[-1] + 1][-1] for arm in layout.arms]
+    palms = [arm.palm for arm in layout.arms]
     is_finger |= np.isin(nearest_above(links, is_part), palms)  # and so is what a hand holds
     major = (total > _LIMB_SHARE) & ~is_finger
-    heads = skeleton.samples(1).position[0]
+    heads = skeleton.heads
     # Two joints at one point, like a capture's hips, are one joint.
     is_merged = ~major | (rot.length(heads - heads[links]) < 1e-3 * skeleton.size)
     is_merged[_side_twists(skeleton, links, total > _LIMB_SHARE / 2)] = True
@@ -125,15 +124,11 @@ def choose_bodies(skeleton: Skeleton, links: Array, layout: Layout) -> Array:
     return np.asarray(chosen)
 
 
-def tree_of(skeleton: Skeleton, is_body: Array, marks: Marks) -> Tree:
-    return build_tree(skeleton, *laid_out(skeleton, marks), is_body)
-
-
 def build_tree(skeleton: Skeleton, links: Array, layout: Layout, is_body: Array) -> Tree:
     """Join the bodies up. A root is added if they have none, or leave much of the skin behind."""
     links = _with_unskinned(skeleton, links, is_body)
     is_body = is_body.copy()
-    carried = is_body | (nearest_above(links, is_body) >= 0)
+    carried = with_descendants(links, is_body)
     left_behind = ~carried & (skeleton.shares > _OWN_SHARE)
     needy = is_body | (left_behind & (skeleton.shares[~carried].sum() > 0.2))
     root = _common_ancestor(links, needy)
@@ -143,7 +138,7 @@ def build_tree(skeleton: Skeleton, links: Array, layout: Layout, is_body: Array)
     body_of = np.full(len(links) + 1, -1)
     body_of[bones] = np.arange(len(bones))
     owners = body_of[np.where(is_body, np.arange(len(links)), above)]
-    owners[(owners < 0) & (skeleton.shares > 1e-7)] = 0
+    owners[(owners < 0) & skeleton.skinned] = 0
     _adopt_helpers(skeleton, owners, bones)
     return Tree(bones, body_of[above[bones]], owners, links, layout)
 
@@ -155,7 +150,7 @@ def _common_ancestor(links: Array, chosen: Array) -> int:
 
 def _with_unskinned(skeleton: Skeleton, links: Array, is_body: Array) -> Array:
     """`links`, with the bodies that the user gave to bones without skin."""
-    links, known = links.copy(), (skeleton.shares > 1e-7) | (links >= 0)
+    links, known = links.copy(), skeleton.skinned | (links >= 0)
     for bone in top_down(skeleton.parents):
         if is_body[bone] and not known[bone]:
             known[bone] = True
@@ -176,8 +171,7 @@ def _adopt_helpers(skeleton: Skeleton, owners: Array, bodies: Array) -> None:
     above = nearest_above(skeleton.parents, owners >= 0)
     owners[helpers & (above >= 0)] = owners[above[helpers & (above >= 0)]]
     if len(strays := np.flatnonzero(helpers & (above < 0))):
-        poses = skeleton.samples(_LOOKS)
-        heads = poses.position[0]
+        poses, heads = skeleton.samples(_LOOKS), skeleton.heads
         costs = [
             rot.length(heads[strays] - heads[bone]) + 2 * _wander(poses, strays, bone[None])
             for bone in bodies
@@ -196,25 +190,25 @@ def _wander(poses: Pose, bones: Array, carriers: Array) -> Array:
 
 def _attachment_costs(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> Array:
     """How ill the head of each of `bones` sits in the skin of `carrier`."""
-    outside, off_centre = _outside(skeleton, poses, bones, carrier)
+    outside, off_centre = _outside(skeleton, bones, carrier)
     # Among skins that all hold the head, the larger is the likelier carrier.
     slight = 0.02 * skeleton.size * (1 - min(1, skeleton.shares[carrier] / 0.02))
     wander = _wander(poses, bones, np.array([carrier]))
     return np.asarray(2 * wander + outside + 0.1 * off_centre + slight)
 
 
-def _outside(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> tuple[Array, Array]:
+def _outside(skeleton: Skeleton, bones: Array, carrier: int) -> tuple[Array, Array]:
     """How far the heads of `bones` are from the skin of `carrier`, and from its middle."""
     points, weights = skeleton.skin.weights.of_bone(carrier)
     skin = skeleton.local_skin(carrier, points[weights >= weights.max() / 3])
-    local = poses[0, carrier].inverse().apply(poses.position[0, bones])
+    local = skeleton.on_bone(carrier, skeleton.heads[bones])
     nearest = np.clip(local, skin.min(0), skin.max(0))
     return rot.length(local - nearest), rot.length(local - skin.mean(0))
 
 
 def _side_twists(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
     """Last bones that lie along their parent, and only share out its roll."""
-    heads, twists = skeleton.samples(1).position[0], []
+    heads, twists = skeleton.heads, []
     children = [np.flatnonzero(major & (links == bone)) for bone in range(len(links))]
     for bone in np.flatnonzero(major & (links >= 0)).tolist():
         others = [other for other in children[links[bone]] if other != bone]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,12 +39,13 @@ class Weights:
         """(bones,): each one's share of `amounts`, of which there is one a point."""
         return np.bincount(self.bones, self.values * amounts[self.points], self.shape[1])
 
+    @cached_property
     def strongest(self) -> Array:
         """(points,): the bone that moves each the most, or -1."""
-        order = np.argsort(-self.values, kind="stable")
-        points, first = np.unique(self.points[order], return_index=True)
-        bones = np.full(self.shape[0], -1)
-        bones[points] = self.bones[order[first]]
+        most, bones = np.zeros(self.shape[0]), np.full(self.shape[0], -1)
+        np.maximum.at(most, self.points, self.values)
+        best = np.flatnonzero(self.values == most[self.points])[::-1]  # so the first of a tie stays
+        bones[self.points[best]] = self.bones[best]
         return bones
 
     def merged(self, groups: Array, count: int) -> "Weights":

@@ -6,7 +6,7 @@ So a digest is the same on any frame, after an undo, and in another process.
 
 import marshal
 from collections.abc import Generator, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import cast as as_type
 
@@ -19,6 +19,7 @@ from bpy.types import (
     Collection,
     Curve,
     FCurve,
+    FCurveKeyframePoints,
     Key,
     Lattice,
     Mesh,
@@ -56,6 +57,7 @@ _OF_BONES = ("use_deform", "use_connect", "use_inherit_rotation", "use_local_loc
 _OF_IK = [name for name in PoseBone.bl_rna.properties.keys() if "ik_" in name]  # noqa: SIM118
 _OF_MIXING = ("action_influence", "action_blend_type", "action_extrapolation", "use_nla")
 _NO_INPUT = {*BOOKKEEPING, "active", "is_active", "select", "show_expanded"}
+_STRAIGHT = bytes([0, 1])  # the interpolations Constant and Linear, which use no handles
 _PLAIN, _VECTORS = (float, int, str, type(None)), (Vector, Euler, Quaternion)
 
 Holder = Object | PoseBone | Scene | Armature
@@ -269,17 +271,28 @@ class Digest:
             points = read_array(keys, "co", 2)
             self._digest.update(points.tobytes())
             self.values.append(bool(group and group.mute))
-            # With a key on every frame, nothing lies between.
-            if is_retimed or (np.diff(points[:, 0]) != 1).any() or (points[:1, 0] % 1).any():
-                self._read_arrays(keys, handle_left=2, handle_right=2)
-                for name in ("interpolation", "easing"):
-                    self._digest.update(read_array(keys, name, 1, np.int32).tobytes())
+            if is_retimed or not _is_on_every_frame(points[:, 0].tobytes()):
+                self._read_in_betweens(keys)
             for part in filter(None, (*curve.modifiers, curve.driver)):
                 self.read(part, "", {"is_valid"})
             for variable in curve.driver.variables if curve.driver else ():
                 self.values += [variable.name, variable.type]
                 for target in variable.targets:
                     self.read(target, "", set())
+
+    def _read_in_betweens(self, keys: FCurveKeyframePoints) -> None:
+        modes = read_array(keys, "interpolation", 1, np.int32).tobytes()
+        self._digest.update(modes)
+        if modes.strip(_STRAIGHT):
+            self._read_arrays(keys, handle_left=2, handle_right=2)
+            self._digest.update(read_array(keys, "easing", 1, np.int32).tobytes())
+
+
+@lru_cache(16)
+def _is_on_every_frame(times: bytes) -> bool:
+    """Then nothing lies between the keys. Most curves of an action have the same `times`."""
+    frames = np.frombuffer(times, np.float32)
+    return not ((np.diff(frames) != 1).any() or (frames[:1] % 1).any())
 
 
 @cache

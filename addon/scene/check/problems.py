@@ -24,16 +24,16 @@ from ...solvers import abilities
 from ...translations import say
 from .. import acts, cast
 from ..clips import clip_span, freezes_at, may_travel
-from ..curves import curves_of
+from ..curves import curves_of, is_animated
 from ..evaluate.private_scene import read_box
 from ..figures import poses
 from ..read.blasts import blasts_in
-from ..read.bodies import preview_skeleton
+from ..read.bodies import LIMITS, preview_skeleton
 from ..read.holds import fault_of
-from ..read.joint_limits import LIMITS, fit_limits
+from ..read.joint_limits import fit_limits
 from ..read.outside import played_frames
 from ..timing import GRAVITY, frame_range
-from ..typed import Animated, bones_of, owner_of, skeleton_of
+from ..typed import bones_of, owner_of, skeleton_of
 from ..write.carrying import Carriage
 from ..write.result import leftovers, remove_leftover
 from .limits import require_within_limits
@@ -108,10 +108,6 @@ def _setting(owner: object, **values: object) -> Callable[[], None]:
     return fix
 
 
-def _is_keyed(owner: Animated, path: str) -> bool:
-    return any(curve.data_path == path for curve in curves_of(owner, nla=True))
-
-
 def _of_scene(scene: Scene, characters: list[Object]) -> Iterator[Problem]:
     if reason := abilities.unavailable(settings.of(scene).solver):
         yield Problem(
@@ -119,7 +115,7 @@ def _of_scene(scene: Scene, characters: list[Object]) -> Iterator[Problem]:
             remedy=say("Use Blender's Solver"),
             fix=_setting(settings.of(scene), solver="BLENDER"),
         )
-    if any(_is_keyed(scene, path) for path in GRAVITY):
+    if any(is_animated(scene, path) for path in GRAVITY):
         for obj in cast.originals(scene):
             if settings.of(obj).aircraft.is_aircraft:
                 text = f'Gravity is keyed, but bullets of "{obj.name}" keep that of the first frame'
@@ -151,7 +147,7 @@ def _of_blasts(scene: Scene) -> Iterator[Problem]:
 
 
 def _of_timing(scene: Scene) -> Iterator[Problem]:
-    if settings.of(scene).time_scale != 1 or _is_keyed(scene, "sinew.time_scale"):
+    if settings.of(scene).time_scale != 1 or is_animated(scene, "sinew.time_scale"):
         for obj in cast.originals(scene):
             if settings.of(obj).aircraft.is_aircraft:
                 yield Problem(f'Time Scale does not slow the aircraft "{obj.name}"', obj)
@@ -268,8 +264,8 @@ def _of_character(
         )
         fix = _setting(own, real_height=_HUMAN_HEIGHT)
         yield Problem(text, armature, "", say("Treat as 1.8 m Tall"), fix, value=size)
-    can_fall = own.strength < 1 or own.knock_down or _is_keyed(armature, "sinew.strength")
-    has_gravity = scene.use_gravity or _is_keyed(scene, "use_gravity")
+    can_fall = own.strength < 1 or own.knock_down or is_animated(armature, "sinew.strength")
+    has_gravity = scene.use_gravity or is_animated(scene, "use_gravity")
     holds = (settings.of(empty).hold for empty in cast.holds(scene))
     hangs = any(hold.character == armature and hold.length and not hold.lets_go for hold in holds)
     if can_fall and has_gravity and not (hangs or _has_ground(scene, measures.path)):
@@ -286,7 +282,7 @@ def _of_clip(scene: Scene, armature: Object) -> Iterator[Problem]:
     if own.repeat and not clip_span(scene, armature):
         text = f'"{name}" has Repeat on, but no action or strip that moves its bones'
         yield Problem(text, armature)
-    elif not own.repeat and (last := freezes_at(scene, armature)) and last < frames.stop - 3:
+    elif not own.repeat and (last := freezes_at(scene, armature, before=frames.stop - 3)):
         text = f'The clip of "{name}" ends at frame {round(last)}, before the shot does'
         yield Problem(text, armature, "", say("Repeat"), _setting(own, repeat=True), round(last))
     if own.path and not may_travel(armature):
@@ -307,7 +303,7 @@ def _has_ground(scene: Scene, path: Array) -> bool:
 
 def _of_body(armature: Object, bone: PoseBone) -> Iterator[Problem]:
     own, name = settings.of(bone), bone.name
-    is_mode_keyed = own.pin_target and _is_keyed(armature, f"{bone.path_from_id()}.sinew.mode")
+    is_mode_keyed = own.pin_target and is_animated(armature, f"{bone.path_from_id()}.sinew.mode")
     if own.pin_target and own.mode != "PINNED" and not is_mode_keyed:
         text = f'"{name}" has an object to hold on to, but is not pinned'
         yield Problem(text, armature, name, say("Pin It"), _setting(own, mode="PINNED"))

@@ -13,9 +13,10 @@ from ...errors import SinewError
 from ...processes.pool import aside, recall_aside
 from ...progress import finish
 from ...ragdoll.fitting.joints import Joint
+from ...ragdoll.fitting.layout import Layout, find_layout
 from ...ragdoll.fitting.ragdoll import BodyChoice, Ragdoll, fit_ragdoll
 from ...ragdoll.fitting.skeleton import Skeleton, spread
-from ...ragdoll.fitting.tree import tree_of
+from ...ragdoll.fitting.tree import build_tree, find_links
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import handedness
 from ...ragdoll.maths.rotation import Array
@@ -26,7 +27,7 @@ from ..typed import PoseBones
 from .skeleton import read_skeleton
 
 _LOOKS = 25
-_LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
+LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
 
 
 def pose_bones(armature: Object) -> PoseBones:
@@ -58,7 +59,8 @@ def ragdoll_steps(
     is_body = np.array([settings.of(bone).is_body for bone in bones])
     if not is_body.any():
         raise SinewError(f'"{armature.name}" has no bodies. Press Set Up, or give a bone a body')
-    tree = yield from run(tree_of, skeleton, is_body, marked_parts(armature))
+    links, layout = yield from layout_steps(armature, skeleton, remember)
+    tree = yield from run(build_tree, skeleton, links, layout, is_body)
     choices = []
     for row in tree.bones:
         own = settings.of(bones[row])
@@ -66,6 +68,15 @@ def ragdoll_steps(
         choices.append(BodyChoice(joint, own.shape, own.shape_scale, own.mass))
     yield 0.0
     return (yield from run(fit_ragdoll, skeleton, tree, choices, settings.of(armature).mass))
+
+
+def layout_steps(
+    armature: Object, skeleton: Skeleton, remember: bool
+) -> Generator[float, None, tuple[Array, Layout]]:
+    """Which bone hangs on which, and the limbs. Those that Set Up has found serve a bake too."""
+    run = recall_aside if remember else aside
+    links = yield from run(find_links, skeleton)
+    return links, (yield from run(find_layout, skeleton.at_rest(), links, marked_parts(armature)))
 
 
 def marked_parts(armature: Object) -> dict[int, str]:
@@ -80,7 +91,7 @@ def read_joint(bone: PoseBone, matrix: Array) -> Joint:
     joint = Joint(
         own.joint,
         rot.unit(np.array(Euler(own.joint_rotation).to_quaternion(), float)),
-        np.array([[getattr(own, name) for name in pair] for pair in _LIMITS]),
+        np.array([[getattr(own, name) for name in pair] for pair in LIMITS]),
         np.array(own.joint_offset) * np.linalg.norm(matrix[:3, :3], axis=0),
     )
     return joint.mirrored() if handedness(matrix) < 0 else joint
@@ -89,7 +100,7 @@ def read_joint(bone: PoseBone, matrix: Array) -> Joint:
 def joint_settings(joint: Joint, matrix: Array) -> dict[str, ArrayLike]:
     """The settings from which `read_joint` makes `joint`, but for its offset."""
     joint = joint.mirrored() if handedness(matrix) < 0 else joint
-    limits = zip(np.ravel(_LIMITS).tolist(), joint.limits.ravel().tolist(), strict=True)
+    limits = zip(np.ravel(LIMITS).tolist(), joint.limits.ravel().tolist(), strict=True)
     axes = Quaternion(joint.axes.tolist()).to_euler()
     return {
         "joint": joint.kind,

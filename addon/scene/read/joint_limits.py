@@ -13,10 +13,9 @@ from ...ragdoll.fitting.ragdoll import Ragdoll, animated_range
 from ...ragdoll.maths.rotation import Array
 from ..evaluate.recording import Recording
 from ..timing import frame_range
-from .bodies import pose_bones, read_ragdoll
+from .bodies import LIMITS, pose_bones, read_ragdoll
 from .skeleton import read_skeleton
 
-LIMITS = (("bend_min", "bend_max"), ("twist_min", "twist_max"), ("side_min", "side_max"))
 _PLAY = np.radians(5)  # beyond the clip, for fitted limits
 
 

@@ -12,8 +12,7 @@ from ...ragdoll.fitting.cloth import ClothChoices, with_cloth
 from ...ragdoll.model.shot import Character
 from ...settings.bone import BoneSettings
 from .. import cast
-from .bodies import pose_bones
-from .joint_limits import LIMITS
+from .bodies import LIMITS, pose_bones
 
 
 def with_soft_parts(armature: Object, character: Character) -> Character:

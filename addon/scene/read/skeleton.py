@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object, Scene
 
+from ... import settings
 from ...errors import SinewError
 from ...progress import finish
 from ...ragdoll.fitting.flesh import flesh_out
@@ -54,7 +55,7 @@ def skeleton_steps(
     skin = yield from _skin_on(scene, source, recording, usual)
     deforms = np.array([bone.use_deform for bone in bones])
     matters = skin.weights.totals(skin.areas) > 0 if skin else deforms.copy()
-    matters |= [bone.sinew.is_body for bone in source.pose.bones]  # type: ignore[attr-defined]
+    matters |= np.array([settings.of(bone).is_body for bone in source.pose.bones])
     for entry in np.flatnonzero(matters[helpers])[:1]:
         label = f'The bone "{names[helpers[entry]]}" of "{source.name}"'
         _refuse(label, given[entry], recording.frames[frames[entry]])

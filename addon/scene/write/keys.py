@@ -12,13 +12,14 @@ from ... import settings
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.pose import compose, decompose, orthonormal
 from ...ragdoll.maths.rotation import Array
-from ..curves import add_curves, write_keys
+from ..curves import fill_curves, writable_curves, write_keys
 from ..typed import bones_of
 
 _Inherit = Literal["FULL", "FIX_SHEAR", "ALIGNED", "AVERAGE", "NONE", "NONE_LEGACY"]
 _NOISE = 3e-6  # Blender evaluates in single precision
 _SQUARE = 1e-4
 _AT_ONCE = 8000  # bones times frames
+_CURVES_AT_ONCE = 8
 _FLIP = np.radians(90)
 AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
 
@@ -67,20 +68,20 @@ def key_bones(
         if flips.any()
         else "LINEAR"
     )
-    keyed = []
+    keyed, columns = [], [np.empty((0, len(times)))]
     for name, tracks, noise in zip(AT_REST, channels, (_NOISE * size, _NOISE, _NOISE), strict=True):
         yield 0.5
         is_still = np.ptp(tracks, axis=0) < noise
         tracks = np.where(is_still, tracks[0], tracks)
         is_posed = (np.abs(tracks[0] - AT_REST[name]) > noise) | ~is_still
         for row in np.flatnonzero(is_posed.any(1)).tolist():
-            keyed.append((f"{bones[row].path_from_id()}.{name}", bones[row].name, tracks[:, row]))
+            keyed.append((bones[row].path_from_id(name), tracks.shape[2], bones[row].name))
+            columns.append(tracks[:, row].T)
     yield 0.5
-    for path, group, track in keyed:  # in one step: Blender rebuilds its graphs after a new curve
-        add_curves(rig, path, track.shape[1], group)
-    for path, _, track in keyed:
-        yield 0.5
-        write_keys(rig, path, times, track, modes)
+    curves = writable_curves(rig, keyed)  # in one step: Blender rebuilds its graphs after a new one
+    for done, _ in enumerate(fill_curves(curves, times, np.concatenate(columns), modes)):
+        if not done % _CURVES_AT_ONCE:
+            yield 0.5
 
 
 def _bases(
@@ -128,16 +129,21 @@ def _as_blender_does(bone: Bone, mode: _Inherit, matrices: Array, parents: Array
 
 def _inverse(matrices: Array) -> Array:
     """Of affine matrices. Several times quicker than the general routine."""
-    x, y, z = (matrices[..., :3, axis] for axis in range(3))
-    rows = np.stack([rot.cross(y, z), rot.cross(z, x), rot.cross(x, y)], -2)
-    rows /= rot.dot(rows[..., 0, :], x)[..., None, None]
-    inverse = np.zeros_like(matrices)
-    inverse[..., :3, :3], inverse[..., 3, 3] = rows, 1
-    inverse[..., :3, 3] = -rot.dot(rows, matrices[..., None, :3, 3])
+    (x, y, z, place), inverse = _columns(matrices), np.zeros_like(matrices)
+    rows = np.array([np.cross(a, b, axis=0) for a, b in ((y, z), (z, x), (x, y))])
+    rows /= (rows[0] * x).sum(0)
+    inverse[..., :3, :3], inverse[..., 3, 3] = np.moveaxis(rows, (0, 1), (-2, -1)), 1
+    inverse[..., :3, 3] = np.moveaxis(-(rows * place).sum(1), 0, -1)
     return inverse
 
 
 def _shear(matrices: Array) -> Array:
     """(bones,): how far from square the axes get."""
-    x, y, z = (rot.unit(matrices[..., :3, axis]) for axis in range(3))
-    return np.asarray(np.abs([rot.dot(x, y), rot.dot(y, z), rot.dot(z, x)]).max((0, 1)))
+    axes = _columns(matrices)[:3]
+    x, y, z = axes / np.sqrt(np.maximum((axes * axes).sum(1, keepdims=True), 1e-300))
+    return np.asarray(np.abs([(x * y).sum(0), (y * z).sum(0), (z * x).sum(0)]).max((0, 1)))
+
+
+def _columns(matrices: Array) -> Array:
+    """(4, 3, ...): numpy is far quicker when the short axes come first."""
+    return np.moveaxis(matrices[..., :3, :], (-1, -2), (0, 1)).copy()

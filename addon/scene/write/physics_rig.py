@@ -1,7 +1,7 @@
 """Builds the keyed copy of a character or a prop."""
 
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -16,6 +16,7 @@ from ..cast import DEPARTURE
 from ..curves import write_keys
 from ..evaluate.recording import Recording
 from ..read.outside import among_animation
+from ..read.reading import Reading
 from ..timing import frame_rate, key_times
 from ..typed import skeleton_of
 from .armature_copy import copy_armature, copy_bendy_settings
@@ -34,6 +35,28 @@ CONTACTS, STEPS = "_sinew_contacts", "_sinew_steps"  # frame, x, y, z of each, i
 MARKS = CONTACTS, STEPS, PATH, ARCS
 PROPERTIES = DEPARTURE, PENETRATION, EFFORT, HELP, LIMP, LAG, *MARKS
 ROOT = "_sinew_root"  # on its skeleton: the bone that goes with the character, or "" for the object
+
+
+@dataclass(frozen=True)
+class RigInputs:
+    """All that the physics rig of one character or prop is built from."""
+
+    scene: Scene
+    source: Object
+    ragdoll: Ragdoll
+    outcome: CharacterResult
+    recording: Recording  # on the baked frames
+    played: Recording  # on all the frames that get keys
+    scale: float  # metres a scene unit
+
+    @classmethod
+    def of(
+        cls, scene: Scene, reading: Reading, source: Object, outcome: CharacterResult
+    ) -> "RigInputs":
+        ragdoll = reading.ragdolls[reading.sources.index(source)]
+        return cls(
+            scene, source, ragdoll, outcome, reading.recording, reading.played, reading.scale
+        )
 
 
 def simulated_matrices(
@@ -69,21 +92,12 @@ def simulated_matrices(
     return matrices, root
 
 
-def build_rig(
-    scene: Scene,
-    source: Object,
-    ragdoll: Ragdoll,
-    outcome: CharacterResult,
-    recording: Recording,
-    played: Recording,
-    scale: float,
-) -> Generator[float, None, Object]:
-    """The keyed copy of `source`, as yet in no scene.
-
-    `recording` has the baked frames, and `played` all that get keys. `scale` is metres a unit.
-    """
+def build_rig(inputs: RigInputs) -> Generator[float, None, Object]:
+    """The keyed copy of the source, as yet in no scene."""
+    scene, source, played, scale = inputs.scene, inputs.source, inputs.played, inputs.scale
+    ragdoll, outcome = inputs.ragdoll, inputs.outcome
     times, name = key_times(scene, played.frames), f"{source.name} Physics"
-    animated = recording.matrices[source]
+    animated = inputs.recording.matrices[source]
     baked, root = yield from simulated_matrices(
         source, ragdoll, outcome, animated, scale, frame_rate(scene)
     )

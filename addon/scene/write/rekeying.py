@@ -2,58 +2,38 @@
 
 from collections.abc import Generator
 
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ... import settings
-from ...ragdoll.fitting.ragdoll import Ragdoll
 from ...ragdoll.maths import memory
-from ...ragdoll.report.outcome import CharacterResult
 from .. import cast
 from ..curves import assign
-from ..evaluate.recording import Recording
 from ..timing import frame_rate, key_times
 from ..typed import action_of, skeleton_of
 from .armature_copy import copy_armature, copy_bendy_settings
 from .motion import fingerprint, mark_unedited
-from .physics_rig import PROPERTIES, ROOT, build_rig
+from .physics_rig import PROPERTIES, ROOT, RigInputs, build_rig
 
 
-def keyed_rig(
-    scene: Scene,
-    source: Object,
-    ragdoll: Ragdoll,
-    outcome: CharacterResult,
-    recording: Recording,
-    played: Recording,
-    scale: float,
-) -> Generator[float, None, Object]:
+def keyed_rig(inputs: RigInputs) -> Generator[float, None, Object]:
     """As `build_rig`. If the last bake keyed the same, the new rig takes over those keys."""
+    scene, source, played = inputs.scene, inputs.source, inputs.played.of(inputs.source)
     times, old = key_times(scene, played.frames), cast.physics_rig(source)
-    motions = [
-        list(played.of(source).values.values()),
-        played.matrices[source],
-        played.poses.get(source),
-    ]
-    inputs = [
-        ragdoll,
-        outcome,
-        recording.matrices[source],
-        motions,
-        times,
-        frame_rate(scene),
-        scale,
-    ]
+    # Without Blender's objects, which must not be kept.
+    values = [inputs.ragdoll, inputs.outcome, inputs.recording.matrices[source], inputs.scale]
+    values += [*played.values.values(), *played.matrices.values(), *played.poses.values()]
+    values += [times, frame_rate(scene)]
     last: list[object] = memory.recall(_nothing, source.session_uid)
-    if old and old.pose and memory.same(last[1:], inputs) and last[0] == fingerprint(old):
-        rig = yield from copy_armature(scene, source, old.name, ragdoll.bodies.names)
+    if old and old.pose and memory.same(last[1:], values) and last[0] == fingerprint(old):
+        rig = yield from copy_armature(scene, source, old.name, inputs.ragdoll.bodies.names)
         settings.of(rig).source = source
         _take_keys(old, rig)
         copy_bendy_settings(source, rig, played, times)
         mark_unedited(rig, str(last[0]))
         return rig
-    rig = yield from build_rig(scene, source, ragdoll, outcome, recording, played, scale)
+    rig = yield from build_rig(inputs)
     yield 1.0
-    last[:] = mark_unedited(rig), *inputs
+    last[:] = mark_unedited(rig), *values
     return rig
 
 

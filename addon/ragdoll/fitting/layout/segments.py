@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,9 @@ _ASIDE = 0.75  # and a bone whose skin does not lie toward the next joint
 # A leg's third segment: its length as a share of its neighbour's, and its cosine with "down".
 _BELOW, _ABOVE = (0.6, 0.85), (0.35, 0.5)
 
+# A straight stretch: its bones, the next bone or -1, its span, and how likely it is.
+_Segment = tuple[tuple[int, ...], int, Array, float]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -37,6 +41,11 @@ class Run:
     def end(self) -> int | None:
         """The foot or hand, if it has a bone."""
         return self.line[self.cuts[-1]] if self.cuts[-1] < len(self.line) else None
+
+    @property
+    def palm(self) -> int:
+        """The hand, or the last bone if there is none."""
+        return self.line[: self.cuts[-1] + 1][-1]
 
     @property
     def bones(self) -> tuple[int, ...]:
@@ -65,7 +74,7 @@ class RestPose:
         self.children: list[list[int]] = [[] for _ in links]
         for bone in np.flatnonzero(links >= 0).tolist():
             self.children[links[bone]].append(bone)
-        self._movers, skin = skeleton.skin.weights.strongest(), skeleton.skin
+        self._movers, skin = skeleton.skin.weights.strongest, skeleton.skin
         moments = np.stack([skin.weights.totals(skin.areas * each) for each in self.skin.T], 1)
         self.centres = moments / np.maximum(self.shares, 1e-30)[:, None]
         # A last bone ends where its skin does, but not at the point of a sword.
@@ -97,7 +106,7 @@ class RestPose:
 
     def joints(self, line: tuple[int, ...]) -> Array:
         """(bones + 1, 3): the head of each, and the tip of the last."""
-        return np.vstack([self.heads[list(line)], self._tips[line[-1]]])
+        return np.concatenate([self.heads[list(line)], self._tips[line[-1], None]])
 
     def spans(self, run: Run) -> Array:
         """(segments, 3)"""
@@ -108,8 +117,8 @@ class RestPose:
         if not self.children[hip]:
             return None
         best, above = None, self.path(hip)[:-1]
-        for upper, knee, first, odds in self._segments_from(hip):
-            for lower, end, second, more in self._segments_from(knee) if knee >= 0 else ():
+        for upper, knee, first, odds in self._segments[hip]:
+            for lower, end, second, more in self._segments[knee] if knee >= 0 else ():
                 short, long = sorted(map(float, (rot.length(first), rot.length(second))))
                 straightness = (3 + first @ second / (short * long)) / 4
                 likeness = short * (short / long) ** 0.5 * straightness * min(odds, more)
@@ -180,36 +189,33 @@ class RestPose:
         ]
         return min(above, default=0), max(below, default=0)
 
-    def _segments_from(self, bone: int) -> Iterator[tuple[tuple[int, ...], int, Array, float]]:
-        """Each straight stretch: its bones, the next bone or -1, its span, and how likely it is."""
+    @cached_property
+    def _segments(self) -> dict[int, list[_Segment]]:
+        bones = np.flatnonzero(self.links >= 0).tolist()
+        return {bone: list(self._segments_from(bone)) for bone in bones}
+
+    def _segments_from(self, bone: int) -> Iterator[_Segment]:
         waiting: list[tuple[int, ...]] = [(bone,)]
         for bones in waiting:
             for after in self.children[bones[-1]] or [-1]:
                 stop = self.heads[after] if after >= 0 else self._tips[bones[-1]]
                 if odds := self._odds(bones, stop):
-                    yield (
-                        bones,
-                        after,
-                        stop - self.heads[bone],
-                        odds * (_UNLIKELY if after < 0 else 1),
-                    )
+                    span = stop - self.heads[bone]
+                    yield bones, after, span, odds * (_UNLIKELY if after < 0 else 1)
                     if after >= 0 and len(bones) < _MOST_BONES:
                         waiting.append((*bones, after))
 
     def _odds(self, bones: tuple[int, ...], stop: Array) -> float:
         """How likely it is that `bones` are one segment, which ends at `stop`."""
-        joints = np.vstack([self.heads[list(bones)], stop]) - self.heads[bones[0]]
-        parts, length = rot.length(np.diff(joints, axis=0)), rot.length(joints[-1])
+        joints = np.concatenate([self.heads[list(bones)], stop[None]]) - self.heads[bones[0]]
+        parts, length = rot.length(joints[1:] - joints[:-1]), rot.length(joints[-1])
         if parts[0] < 1e-3 * self.size:  # of two joints at one point, the second has the body
             return 0.0
         parts = parts[parts >= 1e-3 * self.size]
         if len(parts) == 1:  # its skin lies along it, unless it leads to a skirt or a pouch
             toward = rot.unit(self.centres[bones[0]] - self.heads[bones[0]])
-            return (
-                1.0
-                if abs(toward @ joints[-1]) > 0.8 * length or not self.shares[bones[0]]
-                else _ASIDE
-            )
+            is_along = abs(toward @ joints[-1]) > 0.8 * length
+            return 1.0 if is_along or not self.shares[bones[0]] else _ASIDE
         if rot.length(rot.cross(joints, joints[-1])).max() >= _STRAIGHT * length**2:
             return 0.0
         if parts.min() < 0.2 * length:
