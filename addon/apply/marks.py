@@ -75,9 +75,10 @@ def _links(bone: PoseBone, shown: set[str]) -> list[str]:
 def _skin_by_bone(rig: PosingRig, skin: Skin) -> dict[str, Array]:
     """The points of the skin that each bone moves, in that bone's space."""
     to_bones = np.linalg.pinv(np.array(rig.armature.matrix_world) @ rig.pose())
-    return {
-        bone.name: skin.points[0, weights >= _LEAST_WEIGHT * weights.max()] @ to_bone[:3, :3].T
-        + to_bone[:3, 3]
-        for bone, to_bone, weights in zip(rig.bones.values(), to_bones, skin.weights.T, strict=True)
-        if weights.max() > 0.01
-    }
+    found = {}
+    for row, (bone, to_bone) in enumerate(zip(rig.bones.values(), to_bones, strict=True)):
+        moved, weights = skin.weights.of_bone(row)
+        if weights.max(initial=0) > 0.01:
+            points = skin.points[0, moved[weights >= _LEAST_WEIGHT * weights.max()]]
+            found[bone.name] = points @ to_bone[:3, :3].T + to_bone[:3, 3]
+    return found

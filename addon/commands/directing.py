@@ -13,6 +13,7 @@ from .. import settings
 from ..errors import SinewError
 from ..presets import symmetry_of
 from ..ragdoll.fitting.skeleton import nearest_above
+from ..scene.cast import bodies_of
 from ..scene.curves import remove_action
 from ..scene.read.bodies import pose_bones, preview_skeleton, read_ragdoll
 from ..scene.write.bone_keys import insert_key
@@ -100,7 +101,7 @@ def only_these(armature: Object, bones: str | Iterable[str], looseness: float = 
         raise SinewError(f'No bone of "{armature.name}" is chosen. Select those that should swing')
     set_bones(armature, chosen, is_body=True)
     setup(armature)
-    others = [bone.name for bone in _bodies(armature) if bone.name not in chosen]
+    others = [bone.name for bone in bodies_of(armature) if bone.name not in chosen]
     set_bones(armature, others, mode="KEYFRAMED")
     set_bones(armature, chosen, mode="MOTOR", looseness=looseness)
 
@@ -110,7 +111,7 @@ def use_profile(armature: Object, name: str) -> None:
     if name.upper() not in PROFILES:
         raise SinewError(f'There is no profile "{name}". Use one of: {", ".join(PROFILES)}')
     strength, parts = PROFILES[name.upper()]
-    if not _bodies(armature):
+    if not any(settings.of(bone).is_body for bone in pose_bones(armature)):
         setup(armature)
     ragdoll = read_ragdoll(armature, preview_skeleton(scene_of(armature), armature))
     hips, limbs = {leg.hip for leg in ragdoll.bodies.anatomy.legs}, ragdoll.bodies.limbs()
@@ -158,10 +159,6 @@ def remove_cue(empty: Object, kind: str) -> None:
         bpy.data.objects.remove(empty)
     else:
         settings.of(empty).property_unset(kind)
-
-
-def _bodies(armature: Object) -> list[PoseBone]:
-    return [bone for bone in pose_bones(armature) if settings.of(bone).is_body]
 
 
 def named_bones(armature: Object, bones: str | Iterable[str]) -> list[PoseBone]:

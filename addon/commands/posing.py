@@ -15,7 +15,7 @@ from ..ragdoll.geometry.nearest import between_hulls, on_hull
 from ..ragdoll.maths import rotation as rot
 from ..ragdoll.maths.rotation import Array
 from ..scene import cast
-from ..scene.check.digest import bodies_of
+from ..scene.cast import bodies_of
 from ..scene.evaluate.edit_mode import out_of_edit_mode
 from ..scene.figures.making import dress, new_figure, put_bones
 from ..scene.figures.poses import bodies_at, matrices_of

@@ -1,9 +1,9 @@
 """Who and what takes part in a bake."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import bpy
-from bpy.types import LayerCollection, Object, Scene, ViewLayer
+from bpy.types import LayerCollection, Object, PoseBone, Scene, ViewLayer
 
 from .. import settings
 from ..settings.object import CollectionSettings, ObjectSettings
@@ -56,6 +56,11 @@ def characters(scene: Scene) -> list[Object]:
     return [obj for obj in armatures if settings.of(obj).is_character]
 
 
+def bodies_of(obj: Object) -> list[PoseBone]:
+    """The bones that have a body."""
+    return [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
+
+
 def seed_of(scene: Scene, armature: Object) -> int:
     """Its Seed, mixed with how many armatures were in the scene before it, so that copies differ.
 
@@ -89,10 +94,15 @@ def colliders(scene: Scene) -> dict[Object, Marking]:
     }
 
 
+def included(scene: Scene, is_wanted: Callable[[Object], object]) -> list[Object]:
+    """The `originals` that pass the test, but for those in excluded collections."""
+    found = list(filter(is_wanted, originals(scene)))
+    objects = included_objects(scene) if found else set()
+    return [obj for obj in found if obj in objects]
+
+
 def hits(scene: Scene) -> list[Object]:
-    found = [obj for obj in originals(scene) if settings.of(obj).hit.character]
-    included = included_objects(scene) if found else set()
-    return [obj for obj in found if obj in included]
+    return included(scene, lambda obj: settings.of(obj).hit.character)
 
 
 def is_hold(obj: Object) -> bool:
@@ -101,9 +111,7 @@ def is_hold(obj: Object) -> bool:
 
 
 def holds(scene: Scene) -> list[Object]:
-    found = list(filter(is_hold, originals(scene)))
-    included = included_objects(scene) if found else set()
-    return [obj for obj in found if obj in included]
+    return included(scene, is_hold)
 
 
 def is_act(obj: Object) -> bool:
@@ -111,9 +119,7 @@ def is_act(obj: Object) -> bool:
 
 
 def acts(scene: Scene) -> list[Object]:
-    found = list(filter(is_act, originals(scene)))
-    included = included_objects(scene) if found else set()
-    return [obj for obj in found if obj in included]
+    return included(scene, is_act)
 
 
 def is_figure(obj: Object) -> bool:
@@ -122,9 +128,7 @@ def is_figure(obj: Object) -> bool:
 
 
 def figures(scene: Scene) -> list[Object]:
-    found = list(filter(is_figure, originals(scene)))
-    included = included_objects(scene) if found else set()
-    return [obj for obj in found if obj in included]
+    return included(scene, is_figure)
 
 
 def fields(scene: Scene) -> list[Object]:

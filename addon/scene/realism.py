@@ -17,6 +17,7 @@ from ..ragdoll.model.shot import Character, Shot
 from ..ragdoll.planning.realism.blocking import arriving, filled_in
 from ..ragdoll.planning.realism.mending import mended
 from ..ragdoll.planning.realism.wishes import Wishes, with_what_it_holds
+from .cast import bodies_of
 from .curves import is_animated
 from .evaluate.recording import Recording
 from .read.bodies import pose_bones
@@ -34,10 +35,8 @@ def with_key_poses(
     source: Object, skeleton: Skeleton, recording: Recording, fps: float
 ) -> tuple[Skeleton, Array]:
     """With Realism or Looseness, stepped keys are key poses. Also returns (frames,) where."""
-    bones = (
-        (bone for bone in pose_bones(source) if settings.of(bone).is_body) if source.pose else ()
-    )
-    is_loose = any(recording.track(source, "sinew.looseness", bone).any() for bone in bones)
+    bodies = bodies_of(source)
+    is_loose = bodies and recording.tracks(source, bodies, "looseness").any()
     if is_loose or _has_realism(source, recording):
         return filled_in(skeleton, fps)
     return skeleton, np.zeros(len(recording.frames), bool)
@@ -69,13 +68,10 @@ def with_realism(
 
 
 def _wishes(source: Object, character: Character, recording: Recording, poses: Array) -> Wishes:
-    def of_bodies(name: str) -> Array:
-        bones = (pose_bones(source)[bone] for bone in character.bodies.names)
-        return np.stack([recording.track(source, f"sinew.{name}", bone) for bone in bones], 1)
-
+    bones = [pose_bones(source)[name] for name in character.bodies.names]
     names = "realism", "keep_height", "keep_pose"
     amount, keeps_height, keeps_pose = (recording.track(source, f"sinew.{n}") for n in names)
-    exact, contact = of_bodies("keep_exact"), of_bodies("contact")
+    exact, contact = (recording.tracks(source, bones, n) for n in ("keep_exact", "contact"))
     contact = 1 * (contact == "ON") - (contact == "OFF")
     nothing = np.zeros(exact.shape, bool), np.zeros(exact.shape), np.zeros((*exact.shape, 3))
     return Wishes(amount, keeps_height, keeps_pose, exact, contact, *nothing, poses)

@@ -67,7 +67,7 @@ def capture(scene: Scene) -> Recipe:
 def _capture(scene: Scene, blocks: list[ID]) -> Recipe:
     objects, empties = {}, cues(scene)
     for obj in (*cast.characters(scene), *cast.props(scene), *empties):
-        bones = [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
+        bones = cast.bodies_of(obj)
         blocks.append(obj)
         objects[reference(obj)] = {
             "settings": _read(settings.of(obj), blocks),

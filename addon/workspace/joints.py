@@ -104,6 +104,4 @@ def _axes(matrix: Matrix) -> Matrix:
 
 def _turned(angles: Array, direction: Array) -> Array:
     """`direction`, turned by the rotation that has these `axis_angles`."""
-    tangents = np.tan(np.clip(angles, -3.14, 3.14) / 2)
-    turn = rot.unit(np.concatenate([np.ones_like(tangents[..., :1]), tangents], -1))
-    return rot.rotate(turn, direction)
+    return rot.rotate(rot.from_axis_angles(np.clip(angles, -3.14, 3.14)), direction)

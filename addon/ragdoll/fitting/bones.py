@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..maths import rotation as rot
 from ..maths.pose import Pose, compose, decompose
 from ..maths.rotation import Array
 from ..model.joint_space import to_joints, to_world
@@ -21,11 +20,7 @@ def shown_motion(character: Character, performance: Performance) -> Pose:
 
 
 def bone_matrices(
-    ragdoll: Ragdoll,
-    motion: Pose,
-    performance: Performance,
-    blend: Array,
-    bones: slice = slice(None),
+    ragdoll: Ragdoll, motion: Pose, performance: Performance, blend: Array, bones: slice
 ) -> Array:
     """(frames, bones, 4, 4) in the world, for bodies at `motion`."""
     follow, lag = performance.follow, performance.lag
@@ -38,9 +33,7 @@ def bone_matrices(
     rows = np.ix_(frames, riding)
     # Bones without a body play the frame that the character has got to.
     played = np.clip(np.round(frames - lag[frames] * blend[frames, 0]), 0, len(lag) - 1).astype(int)
-    on_bodies = (
-        ragdoll.motion[played].inverse().matrix()[:, owners] @ matrices[np.ix_(played, riding)]
-    )
+    on_bodies = ragdoll.motion[played].inverse().matrix()[:, owners] @ matrices[:, riding][played]
     if (follow < 1).any():
         on_bodies = _held_while_limp(on_bodies, follow[frames], blend[frames][:, owners])
     matrices[rows] = motion[frames].matrix()[:, owners] @ on_bodies
@@ -55,7 +48,7 @@ def _held_while_limp(on_bodies: Array, follow: Array, blend: Array) -> Array:
     return held if (blend == 1).all() else _mix(on_bodies, held, blend)
 
 
-def _mix(a: Array, b: Array, share: rot.Array) -> Array:
+def _mix(a: Array, b: Array, share: Array) -> Array:
     (pose_a, scale_a), (pose_b, scale_b) = decompose(a), decompose(b)
     share = np.asarray(share)
     return compose(pose_a.mix(pose_b, share), scale_a + (scale_b - scale_a) * share[..., None])

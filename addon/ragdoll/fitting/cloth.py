@@ -13,7 +13,6 @@ from ..maths.rotation import Array
 from ..model.cloth import Cloth
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Character, Mode
-from .limbs import anatomy_of
 from .ragdoll import admitting
 from .seams import lapped, sew
 from .skeleton import nearest_above, sphere_points, spread
@@ -90,7 +89,7 @@ def _hanging(character: Character, may_move: Array) -> Array:
     if not found.any():
         return np.asarray(found)
     thin, wide, long = np.sort([shape.size for shape in character.shapes[: len(bodies)]]).T
-    anatomy, carried = anatomy_of(character), bodies.carried()
+    anatomy, carried = bodies.anatomy, bodies.carried()
     # Without limbs to go by, whatever hangs in front is taken for its neck.
     lines = [*(limb.bodies for limb in anatomy.limbs), anatomy.trunk]
     lines += [anatomy.neck] if anatomy.limbs else []
@@ -104,7 +103,7 @@ def _hanging(character: Character, may_move: Array) -> Array:
 def _pinching(character: Character, is_cloth: Array) -> Array:
     """(cloth, bodies): a skirt and the arms. Animation leaves no room between hand and thigh."""
     pairs = np.zeros((len(is_cloth),) * 2, bool)
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     if not (anatomy.arms and anatomy.legs):
         return pairs
     is_low = is_cloth & ~character.bodies.carried()[anatomy.chest]

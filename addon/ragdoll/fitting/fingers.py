@@ -9,7 +9,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .layout import Run
 from .layout.segments import RestPose
-from .skeleton import Skeleton, nearest_above
+from .skeleton import Skeleton, with_descendants
 from .tree import Tree
 
 _KNUCKLE = 0.35  # of the way from the wrist to a fingertip: nearer bones are in the palm
@@ -92,7 +92,7 @@ def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Fing
 
     def carried(bone: int) -> Array:
         is_moved = np.isin(np.arange(len(tree.links)), rest.below(bone))
-        is_socket = (nearest_above(skeleton.parents, is_moved) >= 0) & (tree.links < 0)
+        is_socket = with_descendants(skeleton.parents, is_moved) & (tree.links < 0)
         return np.flatnonzero(is_moved | is_socket)
 
     def finger(line: Line, thumb: bool) -> Finger:

@@ -8,10 +8,11 @@ from ..maths.rotation import UP, Array
 from ..model.anatomy import Anatomy, Limb
 from ..model.shot import Character
 from .layout import Run
-from .soles import sole_of, underside
+from .soles import underside
 from .tree import Tree
 
 __all__ = ["Anatomy", "Limb", "anatomy_of", "fit_anatomy"]
+_SOLE = 0.04  # leg lengths above a foot's lowest point that touch the ground
 
 
 def anatomy_of(character: Character) -> Anatomy:
@@ -41,7 +42,7 @@ def fit_anatomy(
         on_foot = rest[foot].inverse().apply(points)
         if sole is not None:
             normal = UP if end is None else underside(points, layout.axes @ sole)
-            on_foot = on_foot[sole_of(points, normal, length)]
+            on_foot = on_foot[points @ normal <= (points @ normal).min() + _SOLE * length]
             flat = rot.from_vector(rot.unit(rot.cross(normal, UP)) * np.arccos(min(normal[2], 1)))
             ankle = Pose(rest.position[foot].copy(), rot.IDENTITY)
             rest[extremity] = ankle @ Pose(np.zeros(3), flat) @ ankle.inverse() @ rest[extremity]

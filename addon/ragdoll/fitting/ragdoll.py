@@ -41,14 +41,14 @@ class Ragdoll:
     shapes: tuple[Shape, ...]
     motion: Pose  # (frames, bodies): as animated, in the world
     natural_masses: rot.Array  # before the user's
+    used: rot.Array  # the `animated_range` of its joints
 
 
 def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass: float) -> Ragdoll:
     joints = [choice.joint for choice in choices]
     frames = Pose(np.array([j.offset for j in joints]), np.array([j.axes for j in joints]))
     kinds, scales = [c.shape for c in choices], [c.scale for c in choices]
-    soles = [standing_up(skeleton, leg, tree.layout.axes) for leg in tree.layout.legs]
-    shapes, outlines = fit_shapes(skeleton, tree, frames, kinds, scales, soles)
+    shapes, outlines = fit_shapes(skeleton, tree, frames, kinds, scales)
     motion = Pose.of(skeleton.matrices[:, tree.bones]) @ frames
     hinges = np.array([joint.kind == "HINGE" for joint in joints])
     rest = Pose.of(skeleton.rest[tree.bones]) @ frames
@@ -59,6 +59,7 @@ def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass:
     spans = rot.rotate(rest.rotation[tree.parents], offsets)
     for body, parent in list(enumerate(tree.parents))[1:]:
         rest.position[body] = rest.position[parent] + spans[body]
+    soles = [standing_up(skeleton, leg, tree.layout.axes) for leg in tree.layout.legs]
     anatomy = fit_anatomy(tree, rest, rests, hinges, outlines, soles)
     natural = natural_masses(shapes, tree.parents, anatomy, not skeleton.skin.is_real)
     masses = weigh(natural, np.array([choice.mass for choice in choices]), mass)
@@ -73,7 +74,8 @@ def fit_ragdoll(skeleton: Skeleton, tree: Tree, choices: list[BodyChoice], mass:
         hinges,
         anatomy,
     )
-    return Ragdoll(skeleton, tree, frames, admitting(bodies, motion), shapes, motion, natural)
+    used = animated_range(bodies, motion)
+    return Ragdoll(skeleton, tree, frames, _widened(bodies, used), shapes, motion, natural, used)
 
 
 def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
@@ -87,8 +89,10 @@ def animated_range(bodies: Bodies, motion: Pose) -> rot.Array:
 def admitting(bodies: Bodies, motion: Pose, play: rot.Array | None = None) -> Bodies:
     """Widen the limits to the animation, so that they never fight it, and by `play` (bodies,)."""
     used = animated_range(bodies, motion)
-    if play is not None:
-        used = used + play[:, None, None] * [-1, 1]
+    return _widened(bodies, used if play is None else used + play[:, None, None] * [-1, 1])
+
+
+def _widened(bodies: Bodies, used: rot.Array) -> Bodies:
     least = np.minimum(bodies.limits[..., 0], used[..., 0] - _CLEARANCE)
     most = np.maximum(bodies.limits[..., 1], used[..., 1] + _CLEARANCE)
     limits = np.stack([least, most], -1)

@@ -1,6 +1,6 @@
 """Collision shapes, fitted to the skin."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,21 +21,15 @@ CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)
 
 
 def fit_shapes(
-    skeleton: Skeleton,
-    tree: Tree,
-    frames: Pose,
-    kinds: list[str],
-    scales: list[float],
-    ups: list[Array],
+    skeleton: Skeleton, tree: Tree, frames: Pose, kinds: list[str], scales: list[float]
 ) -> tuple[tuple[Shape, ...], list[Array]]:
     """One shape a body, in their order, then the riders. `frames` are the bodies on their bones.
 
     With them comes each body's outline in the rest pose: its riders too, but not what it holds.
-    `ups` are from `standing_up`, for each leg.
     """
     parts, bones = _parts(skeleton, tree, kinds)
     owners, count, thinnest = tree.owners[bones], len(tree.bones), 0.002 * skeleton.size
-    clouds = _with_soles(skeleton, tree, bones, _clouds(skeleton, tree, parts, bones, kinds), ups)
+    clouds = _clouds(skeleton, tree, parts, bones, kinds)
     fits = [_fit(kinds[body], cloud, thinnest) for body, cloud in zip(owners, clouds, strict=True)]
     axes, centres, sizes, points = zip(*fits, strict=True)
     on_bones = Pose(np.array(centres), rot.from_matrix(np.array(axes)))
@@ -51,9 +45,8 @@ def fit_shapes(
         pose, scale = at_rest[part] if part < count else riding[:, part - count], scales[body]
         shapes.append(Shape(body, kinds[body], pose, sizes[part] * scale, points[part] * scale))
         if part < count or bones[part] not in tree.layout.held:
-            outlines[body] = np.concatenate(
-                [outlines[body], at_rest[part].apply(shapes[-1].points)]
-            )
+            outline = at_rest[part].apply(shapes[-1].points)
+            outlines[body] = np.concatenate([outlines[body], outline])
     return tuple(shapes), outlines
 
 
@@ -62,6 +55,10 @@ def _clouds(
 ) -> Iterator[Array]:
     """For each shape, the points on its bone that it is to hold."""
     weights = skeleton.skin.weights.merged(parts, len(bones))
+    soles: dict[int, Array] = {}
+    for leg in () if skeleton.skin.is_real else tree.layout.legs:
+        if leg.end is not None and leg.end in tree.bones:
+            soles |= dict.fromkeys(tree.below(tree.owners[leg.end]), bare_sole(skeleton, tree, leg))
     for part, bone in enumerate(bones.tolist()):
         moved, shares = weights.of_bone(part)
         skin, holders = skeleton.local_skin(bone, moved), weights.strongest[moved]
@@ -73,19 +70,6 @@ def _clouds(
         if len(points) < 4:  # it moves no skin: from its joint to the next ones
             ends = skeleton.on_bone(bone, skeleton.heads[[bone, *tree.bones[tree.parents == part]]])
             points = (ends[:, None] + _BALL * 0.02 * skeleton.size).reshape(-1, 3)
-        yield points
-
-
-def _with_soles(
-    skeleton: Skeleton, tree: Tree, bones: Array, clouds: Iterable[Array], ups: list[Array]
-) -> Iterator[Array]:
-    """`clouds`, with flat soles on the feet of a skeleton that has no skin."""
-    soles: dict[int, Array] = {}
-    for leg, up in zip(tree.layout.legs, ups, strict=True):
-        if not skeleton.skin.is_real and leg.end is not None and leg.end in tree.bones:
-            sole = bare_sole(skeleton, tree, leg, up)
-            soles |= dict.fromkeys(tree.below(tree.owners[leg.end]), sole)
-    for part, (bone, points) in enumerate(zip(bones, clouds, strict=True)):
         if (body := tree.owners[bone]) in soles:
             move = skeleton.from_rest[bone]
             sole = skeleton.on_bone(bone, soles[body] @ move[:3, :3].T + move[:3, 3])
@@ -114,11 +98,8 @@ def _pulled(
 
 def _parts(skeleton: Skeleton, tree: Tree, kinds: list[str]) -> tuple[Array, Array]:
     """The shape that holds each bone's skin, and each shape's bone: the bodies, then the riders."""
-    parts, bones, strongest = (
-        tree.owners.copy(),
-        tree.bones.tolist(),
-        skeleton.skin.weights.strongest,
-    )
+    parts, bones = tree.owners.copy(), tree.bones.tolist()
+    strongest = skeleton.skin.weights.strongest
     counts = np.bincount(strongest, minlength=len(parts))
     looked = np.union1d(np.flatnonzero(counts >= _FEWEST_POINTS), bones).tolist()
     poses = dict(zip(looked, skeleton.samples(40, looked).matrix().swapaxes(0, 1), strict=True))

@@ -68,11 +68,9 @@ class Skeleton:
     @cached_property
     def rest_skin(self) -> Array:
         """(points, 3): the skin in the rest pose."""
-        back, points = (
-            np.linalg.inv(self.from_rest)[self.skin.weights.strongest],
-            self.skin.points[0],
-        )
-        return np.asarray(np.einsum("pij,pj->pi", back[:, :3, :3], points) + back[:, :3, 3])
+        back = np.linalg.inv(self.from_rest)[self.skin.weights.strongest, :3]
+        points = self.skin.points[0]
+        return np.asarray(np.einsum("pij,pj->pi", back[..., :3], points) + back[..., 3])
 
     def at_rest(self) -> "Skeleton":
         """Without its clip: on one frame, in the rest pose."""

@@ -9,7 +9,6 @@ from .layout import Run
 from .skeleton import Skeleton, with_descendants
 from .tree import Tree
 
-_SOLE = 0.04  # leg lengths above a foot's lowest point
 _TILT = np.radians(12)  # by which the flat of a foot may be off level in the rest pose
 # Sines of a bare foot's pitch and roll there: the legs of a capture are spread wide.
 _BARE_TILT = np.sin(np.radians([15, 40]))
@@ -33,9 +32,10 @@ def standing_up(skeleton: Skeleton, leg: Run, axes: Array) -> Array:
     return np.asarray(np.append(tilt, np.sqrt(1 - tilt @ tilt)) @ axes)
 
 
-def bare_sole(skeleton: Skeleton, tree: Tree, leg: Run, up: Array) -> Array:
-    """(4, 3) in the rest pose: the corners of a flat sole from heel to ball, facing `up`."""
+def bare_sole(skeleton: Skeleton, tree: Tree, leg: Run) -> Array:
+    """(4, 3) in the rest pose: the corners of a flat sole from heel to ball."""
     assert leg.end is not None
+    up = standing_up(skeleton, leg, tree.layout.axes)
     is_foot = with_descendants(tree.links, np.arange(len(tree.links)) == leg.end)
     joints = skeleton.rest[[*leg.segments, leg.end], :3, 3]
     length, movers = rot.length(np.diff(joints, axis=0)).sum(), skeleton.skin.weights.strongest
@@ -62,8 +62,3 @@ def underside(points: Array, up: Array) -> Array:
     heights = -((points - (points.min(0) + points.max(0)) / 2) @ ways.T).min(0)
     best = ways[heights.argmin()]
     return np.asarray(best if best @ up > np.cos(_TILT) else up)
-
-
-def sole_of(points: Array, normal: Array, length: float) -> Array:
-    """Which of a foot's `points` touch the ground, on a leg of that `length`."""
-    return np.asarray(points @ normal <= (points @ normal).min() + _SOLE * length)

@@ -1,7 +1,6 @@
 """Where a character's shapes are in a motion, and when each foot stands."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,10 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.anatomy import Limb
 from ..model.shot import Character
-
-if TYPE_CHECKING:
-    from .limbs import Limb
 
 _STEP_TIME = 0.7  # seconds before and after, within which a foot that is lifted has been lower
 _LIFTED = 0.08  # leg lengths; half as much where only its height tells
@@ -39,7 +36,7 @@ def outline(
 
 
 def stances(
-    character: Character, legs: Sequence["Limb"], motion: Pose, fps: float, may_slide: bool = False
+    character: Character, legs: Sequence[Limb], motion: Pose, fps: float, may_slide: bool = False
 ) -> Array:
     """(frames, legs): whether the foot stands in `motion`, on ground of any height.
 

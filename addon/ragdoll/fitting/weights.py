@@ -1,6 +1,5 @@
 """Skin weights. Few bones move any one point, so only those are kept, and memory stays linear."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,12 +22,6 @@ class Weights:
         """From entries in any order. Those of one point and bone add up."""
         keys, entry = np.unique(bones.astype(np.int64) * shape[0] + points, return_inverse=True)
         return cls(shape, keys % shape[0], keys // shape[0], np.bincount(entry, values))
-
-    @property
-    def T(self) -> Iterator[Array]:
-        """The weights of all points for each bone in turn."""
-        for bone in range(self.shape[1]):
-            yield np.bincount(*self.of_bone(bone), self.shape[0])
 
     def of_bone(self, bone: int) -> tuple[Array, Array]:
         """The points that `bone` moves, and by how much."""

@@ -17,14 +17,9 @@ from .story import NOTED, story_of
 _INSIDE = 0.006  # of the character's size
 _FLUNG = 0.05  # sizes by which a jump of the animation leaves a body behind
 _UNFIT = 'The reflex {reflex} does not suit the body of "{name}", and stays off'
-_REFLEXES = {
-    "balance": "Balance",
-    "flinch": "Flinch",
-    "trip": "Trip",
-    "halt": "Halt",
-    "brace": "Brace",
-    "terrain": "Terrain",
-    "get_up": "Get Up",
+_OF_EVENTS = WARNINGS | {
+    "hung": '"{name}" hangs in the air from frame {frame} to {last}.'
+    " Give it a collider to stand on there, or turn on Reflexes and Knock-Down"
 }
 
 
@@ -40,9 +35,8 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
     deepest = first = None
     if contacts:
         outcome, contact = max(contacts, key=lambda pair: pair[1].depth)
-        deepest = outcome.about(
-            contact, "Deepest penetration: {mm}, {who} in {other} at frame {frame}"
-        )
+        text = "Deepest penetration: {mm}, {who} in {other} at frame {frame}"
+        deepest = outcome.about(contact, text)
         outcome, contact = min(contacts, key=lambda pair: pair[1].frame)
         first = outcome.about(contact, "First contact: {who} with {other} at frame {frame}")
     moments = (moment for outcome in rigs for moment in story_of(outcome))
@@ -60,32 +54,17 @@ def summarise(outcomes: list[CharacterResult]) -> Report:
 
 def _unfit(outcome: CharacterResult) -> Iterator[Finding]:
     for switch in unfit_reflexes(outcome.character):
-        yield outcome.finding(_UNFIT, 0, 0, reflex=_REFLEXES[switch], name=outcome.character.name)
+        yield outcome.finding(_UNFIT, 0, 0, reflex=switch.replace("_", " ").title())
 
 
 def _warnings(outcome: CharacterResult) -> Iterator[Finding]:
-    yield from (
-        *_intrusions(outcome),
-        *_pops(outcome),
-        *_flings(outcome),
-        *_hangings(outcome),
-        *weight_warnings(outcome),
-    )
+    for check in (_intrusions, _pops, _flings, weight_warnings):
+        yield from check(outcome)
     for event in outcome.performance.events:
-        if text := WARNINGS.get(event.kind):
-            other = f'"{event.other}"'
-            yield outcome.finding(text, event.frame, event.body, event.value, other=other)
-
-
-def _hangings(outcome: CharacterResult) -> Iterator[Finding]:
-    text = (
-        '"{name}" hangs in the air from frame {frame} to {last}.'
-        " Give it a collider to stand on there, or turn on Reflexes and Knock-Down"
-    )
-    for event in outcome.performance.events:
-        if event.kind == "hung":
-            name, last = outcome.character.name, outcome.frames[event.frame] + event.value - 1
-            yield outcome.finding(text, event.frame, 0, event.value, name=name, last=f"{last:.0f}")
+        if text := _OF_EVENTS.get(event.kind):
+            last = outcome.frames[event.frame] + event.value - 1  # if its value counts frames
+            more = {"other": f'"{event.other}"', "last": f"{last:.0f}"}
+            yield outcome.finding(text, event.frame, event.body, event.value, **more)
 
 
 def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:
@@ -118,11 +97,10 @@ def _intrusions(outcome: CharacterResult) -> Iterator[Finding]:
 
 def _pops(outcome: CharacterResult) -> Iterator[Finding]:
     """Jumps in the animation, like a T-pose on the first frame of a capture."""
-    character, turns = outcome.character, joint_pops(outcome.character)
-    keyed = (
-        joint_pops(replace(character, motion=character.level.motion)) if character.level else turns
-    )
+    character, level = outcome.character, outcome.character.level
+    turns = joint_pops(character)
     rows = np.flatnonzero(turns.any(1)).tolist()
+    keyed = joint_pops(replace(character, motion=level.motion)) if rows and level else turns
     for row in sorted(rows, key=lambda row: -turns[row].max())[:3]:
         text = (
             "{who} jumps by {degrees} degrees at frame {frame}, which can fling loose parts."
@@ -139,9 +117,8 @@ def _flings(outcome: CharacterResult) -> Iterator[Finding]:
     """The longest jump of the whole character that it had to follow, and did not start after."""
     character, departures = outcome.character, outcome.departures
     is_flung = np.abs(np.diff(departures, axis=0)).max(1) > _FLUNG * character.size
-    is_flung &= (departures[1:].max(1) > _FLUNG * character.size) & (
-        outcome.performance.follow[1:] == 1
-    )
+    is_flung &= departures[1:].max(1) > _FLUNG * character.size
+    is_flung &= outcome.performance.follow[1:] == 1
     if (jumps := leaps(character) * is_flung).any():
         text = (
             "The animation of {who} jumps by {mm} at frame {frame}, which can fling it."

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..fitting.stances import runs
 from ..geometry.ground import Ground
 from ..model.shot import Character
 from ..model.take import Event, Performance
@@ -22,7 +23,4 @@ def hung(character: Character, performance: Performance, ground: Ground) -> list
     floors = ground.under(poses.apply(character.bodies.centres), rows[:, None]).height
     gaps = (character.heights(poses)[..., 0] - floors).min(1)
     hangs[rows] = (gaps > _CLEAR * character.size) & np.isfinite(gaps)
-    spells = np.flatnonzero(np.diff(hangs, prepend=0, append=0)).reshape(-1, 2).tolist()
-    return [
-        Event(first, "hung", value=end - first) for first, end in spells if end - first >= _FRAMES
-    ]
+    return [Event(s.start, "hung", value=len(s)) for s in runs(hangs) if len(s) >= _FRAMES]

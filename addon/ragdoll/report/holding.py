@@ -38,8 +38,6 @@ def as_played(hold: Hold, performance: Performance) -> Hold:
     """On from when it took hold until it ended, in whatever way. It is never on if it missed."""
     events = [e for e in performance.events if e.other == hold.name and e.frame >= hold.frame]
     lead = next((e.frame - hold.frame for e in events if e.kind == "took_hold"), hold.lead)
-    ends = (e for e in events if e.kind in _ENDS)
-    frames = next(
-        (0 if e.kind == "out_of_reach" else e.frame - hold.frame for e in ends), hold.frames
-    )
+    end = next((event for event in events if event.kind in _ENDS), None)
+    frames = (0 if end.kind == "out_of_reach" else end.frame - hold.frame) if end else hold.frames
     return replace(hold, lead=lead, frames=frames, breaks_at=0.0)

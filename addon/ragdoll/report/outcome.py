@@ -42,10 +42,10 @@ class CharacterResult:
         return depths
 
     def finding(self, text: str, row: int, body: int, value: float = 0.0, **more: str) -> Finding:
-        """`text` may hold {who}, {frame}, {mm} and the keys of `more`."""
+        """`text` may hold {who}, {name}, {frame}, {mm} and the keys of `more`."""
         name, bone, frame = self.character.name, self.character.bodies.names[body], self.frames[row]
         who = f'"{bone}" of "{name}"' if bone else f'"{name}"'
-        text = text.format(who=who, frame=frame, mm=f"{1000 * value:.1f} mm", **more)
+        text = text.format(who=who, name=name, frame=frame, mm=f"{1000 * value:.1f} mm", **more)
         return Finding(text, name, bone, frame, float(value))
 
     def about(self, contact: Contact, text: str) -> Finding:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..fitting.stances import runs
 from ..maths.rotation import Array
 from ..model.verdict import Fault
@@ -42,7 +40,7 @@ def weight_warnings(outcome: CharacterResult) -> Iterator[Finding]:
 
 
 def _finding(outcome: CharacterResult, text: str, flags: Array, body: int, **more: str) -> Finding:
-    frames, spans = outcome.frames, runs(np.asarray(flags))
+    frames, spans = outcome.frames, runs(flags)
     named = [
         "..".join(map(str, sorted({frames[s[0]], frames[s[-1]]}))) for s in spans[:_MOST_SPANS]
     ]

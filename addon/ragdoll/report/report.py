@@ -70,18 +70,11 @@ class Report:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Report":
-        def finding(key: str) -> Finding | None:
-            return Finding(**stored[key]) if stored[key] else None
-
-        return cls(
-            finding("departure"),
-            finding("penetration"),
-            finding("first_contact"),
-            tuple(Finding(**item) for item in stored["warnings"]),
-            tuple(Finding(**item) for item in stored["notes"]),
-            stored["seconds"],
-            tuple(Moment(**item) for item in stored.get("story", ())),
-        )
+        measured = (stored[key] for key in ("departure", "penetration", "first_contact"))
+        departure, penetration, first = (Finding(**item) if item else None for item in measured)
+        warnings, notes = (tuple(Finding(**f) for f in stored[k]) for k in ("warnings", "notes"))
+        story = tuple(Moment(**item) for item in stored.get("story", ()))
+        return cls(departure, penetration, first, warnings, notes, stored["seconds"], story)
 
     def __str__(self) -> str:
         lines = [

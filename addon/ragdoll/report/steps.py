@@ -1,11 +1,9 @@
 """Where a character puts its feet down, other than where its animation does."""
 
 from collections.abc import Sequence
-from itertools import repeat
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..fitting.stances import outline, runs, stances
 from ..geometry.cropping import cropped
 from ..geometry.ground import Ground
@@ -24,7 +22,8 @@ def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
     character, motion = outcome.character, outcome.motion
     is_own = rot.length(motion.position - animated.position) > _ASTRAY * character.size
     is_own &= outcome.performance.follow[:, None] == 1
-    legs = anatomy_of(character).legs if is_own.any() and character.reflexes.balance.any() else ()
+    may_step = is_own.any() and character.reflexes.balance.any()
+    legs = character.bodies.anatomy.legs if may_step else ()
     steps = []
     for leg, stands in zip(legs, stances(character, legs, motion, fps).T, strict=True):
         for stance in runs(stands):
@@ -41,7 +40,7 @@ def stood_on(
     """The first such step on each collider. A planned foot is put down with no contact."""
     if not (character.reflexes.balance.any() or character.reflexes.terrain.any()):
         return []
-    feet = np.array([leg.foot for leg in anatomy_of(character).legs], int)
+    feet = np.array([leg.foot for leg in character.bodies.anatomy.legs], int)
     gaps = rot.length(motion.position[:, feet] - animated.position[:, feet])
     rows, legs = np.nonzero(gaps > _ASTRAY * character.size)
     if not len(rows):
@@ -52,7 +51,6 @@ def stood_on(
     spots = ground.under(points, rows)
     down = np.flatnonzero(points[:, 2] - spots.height < _STANDING * character.size)
     firsts = down[np.unique(spots.collider[down], return_index=True)[1]]
-    names = (ground.colliders[index].name for index in spots.collider[firsts])
-    return list(
-        map(Event, rows[firsts].tolist(), repeat("touched"), feet[legs[firsts]].tolist(), names)
-    )
+    names = [ground.colliders[index].name for index in spots.collider[firsts]]
+    steps = zip(rows[firsts].tolist(), feet[legs[firsts]].tolist(), names, strict=True)
+    return [Event(row, "touched", foot, name) for row, foot, name in steps]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..fitting.stances import runs
 from ..model.take import Event
 from .outcome import CharacterResult
@@ -108,7 +106,7 @@ def _close_calls(events: Sequence[Event]) -> Iterator[Event]:
 def _limp_spells(outcome: CharacterResult) -> Iterator[Event]:
     """The starts and ends that no behaviour has told of: Strength was keyed, or it blended up."""
     follow, events = outcome.performance.follow, outcome.performance.events
-    spells = [spell for spell in runs(np.asarray(follow < 1)) if not follow[spell.start]]
+    spells = [spell for spell in runs(follow < 1) if not follow[spell.start]]
     for spell, after in zip(spells, [*(s.start for s in spells[1:]), len(follow)], strict=False):
         start = max(spell.start - 1, 0)
         kinds = {event.kind for event in events if start <= event.frame < after - 1}

@@ -106,7 +106,7 @@ class Digest:
     def read_settings(self, obj: Object) -> None:
         animated = animated_on(obj)
         self.read(settings.of(obj), "sinew.", animated)
-        for bone in bodies_of(obj):
+        for bone in cast.bodies_of(obj):
             self.values.append(bone.name)
             self.read(settings.of(bone), f"{bone.path_from_id()}.sinew.", animated)
 
@@ -301,10 +301,6 @@ def _editable(kind: type) -> tuple[str, ...]:
     is_group, fields = issubclass(kind, PropertyGroup), kind.bl_rna.properties
     names = (field.identifier for field in fields if is_group or not field.is_readonly)
     return tuple(name for name in names if name not in _NO_INPUT and not name.startswith("open_"))
-
-
-def bodies_of(obj: Object) -> list[PoseBone]:
-    return [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
 
 
 def _is_applied(curve: FCurve) -> bool:

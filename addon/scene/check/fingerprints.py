@@ -14,7 +14,7 @@ from ..read.hanging import hanging
 from ..read.outside import played_frames
 from ..recipe import cues
 from ..timing import frame_range, frame_rate, key_times, metres_per_unit
-from .digest import Digest, animated_on, bodies_of
+from .digest import Digest, animated_on
 
 _SHAPING = ("is_body", "part", "shape", "shape_scale", "joint", "joint_offset", "joint_rotation")
 
@@ -54,7 +54,7 @@ def of_motion(scene: Scene, armature: Object) -> str:
 def of_bodies(armature: Object) -> str:
     """Of the settings that shape its bodies."""
     digest = Digest()
-    for bone in bodies_of(armature):
+    for bone in cast.bodies_of(armature):
         digest.values.append(bone.name)
         digest.read(settings.of(bone), "", set(), _SHAPING)
     return finish(digest.finish(()))

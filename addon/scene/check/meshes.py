@@ -1,14 +1,12 @@
 """Checksums of a mesh's weights and attributes."""
 
-import marshal
 import zlib
 
-import bmesh
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh
 
-from ..evaluate.private_scene import read_array
+from ..evaluate.private_scene import read_array, read_weights
 
 _KINDS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": bool}
 _SELECTION = (".select", ".hide", ".uv_select", ".vs.", ".es.")
@@ -22,12 +20,8 @@ def of_weights(mesh: Mesh) -> int:
     That takes a window: a script may edit a mesh and go on without Blender telling of it.
     """
     if bpy.app.background or mesh.session_uid not in _weights:
-        edited = bmesh.new()
-        edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
-        layer = edited.verts.layers.deform.active
-        entries = [vertex[layer].items() for vertex in edited.verts] if layer else []
-        edited.free()
-        _weights[mesh.session_uid] = zlib.crc32(marshal.dumps(entries, 2))
+        entries = read_weights(mesh, range(len(mesh.vertices)))
+        _weights[mesh.session_uid] = zlib.crc32(entries.tobytes())
     return _weights[mesh.session_uid]
 
 

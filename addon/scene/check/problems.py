@@ -3,12 +3,10 @@
 The sidebar lists them before a bake, and every report repeats them. Their texts are in English.
 """
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from typing import cast as as_type
 
 import bpy
 import numpy as np
@@ -30,17 +28,16 @@ from ..figures import poses
 from ..read.blasts import blasts_in
 from ..read.bodies import LIMITS, preview_skeleton
 from ..read.holds import fault_of
-from ..read.joint_limits import fit_limits
+from ..read.joint_limits import edited_limits, fit_limits
 from ..read.outside import played_frames
 from ..timing import GRAVITY, frame_range
-from ..typed import bones_of, owner_of, skeleton_of
+from ..typed import owner_of, skeleton_of
 from ..write.carrying import Carriage
 from ..write.result import leftovers, remove_leftover
 from .limits import require_within_limits
 
 _LIFE_SIZES = (0.05, 6.0)  # metres
 _HUMAN_HEIGHT = 1.8
-_SAME = 1e-5  # radians: settings are stored in single precision
 _DEFORMERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "WAVE", "MESH_CACHE", "MESH_SEQUENCE_CACHE")
 
 
@@ -271,7 +268,7 @@ def _of_character(
     if can_fall and has_gravity and not (hangs or _has_ground(scene, measures.path)):
         text = f'"{name}" can fall, but has nothing to land on'
         yield Problem(text, armature, "", say("Add Floor"), partial(add_floor, scene))
-    for bone in (bone for bone in bones_of(armature) if settings.of(bone).is_body):
+    for bone in cast.bodies_of(armature):
         yield from _of_body(armature, bone)
         if bone.name in measures.used and settings.of(bone).joint != "FREE":
             yield from _of_joint(scene, bone, measures.used[bone.name])
@@ -311,10 +308,7 @@ def _of_body(armature: Object, bone: PoseBone) -> Iterator[Problem]:
 
 def _of_joint(scene: Scene, bone: PoseBone, angles: Array) -> Iterator[Problem]:
     own, armature = settings.of(bone), owner_of(bone)
-    fitted = json.loads(own.fitted or "{}")
-    fields = as_type(dict[str, bpy.types.FloatProperty], own.bl_rna.properties)
-    automatic = {name: fitted.get(name, fields[name].default) for pair in LIMITS for name in pair}
-    edited = {name for name, value in automatic.items() if abs(getattr(own, name) - value) > _SAME}
+    edited = edited_limits(own)
     for (least, most), used in zip(
         LIMITS[: 1 if own.joint == "HINGE" else 3], angles, strict=False
     ):

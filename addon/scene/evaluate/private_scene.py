@@ -7,8 +7,10 @@ so what depends on those is evaluated in the user's scene after all.
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import cast as as_type
 
+import bmesh
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
@@ -128,6 +130,19 @@ def read_triangles(mesh: Mesh) -> Array:
     if len(corners) == 3 * len(mesh.polygons):
         return corners.reshape(-1, 3)
     return np.asarray(corners[read_array(mesh.loop_triangles, "loops", 3, np.int32)])
+
+
+def read_weights(mesh: Mesh, chosen: Iterable[int]) -> Array:
+    """(3, entries): row in the `chosen` vertices, group and weight. BMesh lists them quickest."""
+    edited = bmesh.new()
+    edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
+    vertices, layer = edited.verts, edited.verts.layers.deform.verify()
+    vertices.ensure_lookup_table()
+    # A group of -1 ends each vertex. To keep all their lists would set off the garbage collector.
+    entries = chain.from_iterable([*vertices[index][layer].items(), (-1, 0)] for index in chosen)
+    groups, weights = np.fromiter(chain.from_iterable(entries), float).reshape(-1, 2).T
+    edited.free()
+    return np.array([np.cumsum(groups < 0), groups, weights])[:, groups >= 0]
 
 
 def _attribute(mesh: Mesh, name: str) -> object:

@@ -101,14 +101,19 @@ class Recording:
                     self._read(evaluate(stage, self.frames[row]), row, owners)
             yield row / len(self.frames)
 
-    def track(self, obj: Object | Scene, path: str, bone: PoseBone | None = None) -> Array:
-        """(frames, ...): the property at `path` from `obj`, or from its `bone`."""
-        keyed = self.values[obj]
-        full_path = f"{bone.path_from_id()}.{path}" if bone and keyed else path
-        if full_path in keyed:
-            return np.array(keyed[full_path])
-        value = np.asarray((bone or obj).path_resolve(path))
+    def track(self, obj: Object | Scene, path: str) -> Array:
+        """(frames, ...): the property at `path` from `obj`."""
+        if path in self.values[obj]:
+            return np.array(self.values[obj][path])
+        value = np.asarray(obj.path_resolve(path))
         return np.full((len(self.frames), *value.shape), value)
+
+    def tracks(self, obj: Object, bones: Sequence[PoseBone], setting: str) -> Array:
+        """(frames, bones): one of Sinew's settings on `bones` of `obj`."""
+        path = f"sinew.{setting}"
+        if any(keyed.endswith(f"].{path}") for keyed in self.values[obj]):
+            return np.stack([self.track(obj, f"{b.path_from_id()}.{path}") for b in bones], 1)
+        return np.tile([bone.path_resolve(path) for bone in bones], (len(self.frames), 1))
 
     def _read(self, graph: Depsgraph, row: int, owners: list[Owner]) -> None:
         for owner in owners:

@@ -13,7 +13,7 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.poses import KeyPose
 from ...ragdoll.model.shot import Character
 from .. import cast
-from ..check.digest import bodies_of
+from ..cast import bodies_of
 from ..evaluate.recording import Recording
 from ..read.skeleton import require_usable
 from ..typed import bones_of

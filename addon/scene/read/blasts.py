@@ -11,9 +11,7 @@ from .skeleton import require_usable
 
 
 def blasts_in(scene: Scene) -> list[Object]:
-    found = [obj for obj in cast.originals(scene) if settings.of(obj).blast.is_blast]
-    included = cast.included_objects(scene) if found else set()
-    return [obj for obj in found if obj in included]
+    return cast.included(scene, lambda obj: settings.of(obj).blast.is_blast)
 
 
 def read_blasts(empties: list[Object], recording: Recording, scale: float) -> tuple[Blast, ...]:

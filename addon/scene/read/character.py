@@ -1,6 +1,7 @@
 """Reads the keyable settings of a character or a prop into what a solver needs."""
 
 from dataclasses import fields, replace
+from functools import partial
 
 import numpy as np
 from bpy.types import Object, PoseBone
@@ -167,14 +168,8 @@ def body_move(arrow: Object, scale: float = 1.0) -> Pose:
 def _controls(
     armature: Object, bones: list[PoseBone], recording: Recording, fps: float
 ) -> Controls:
-    def tracks(name: str) -> Array:
-        return np.stack([recording.track(armature, f"sinew.{name}", bone) for bone in bones], 1)
-
-    modes, is_split, rate = (
-        tracks("mode"),
-        tracks("drive") == "TWIST_SWING",
-        1 / (SWITCH_TIME * fps),
-    )
+    tracks, rate = partial(recording.tracks, armature, bones), 1 / (SWITCH_TIME * fps)
+    modes, is_split = tracks("mode"), tracks("drive") == "TWIST_SWING"
     return Controls(
         np.select([modes == mode.name for mode in Mode], list(map(int, Mode))),
         tracks("strength"),

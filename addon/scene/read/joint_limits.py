@@ -2,29 +2,40 @@
 
 import json
 from collections.abc import Sequence
+from typing import cast as as_type
 
 import numpy as np
-from bpy.types import Object, PoseBone, Scene
+from bpy.types import FloatProperty, Object, PoseBone, Scene
 
 from ... import settings
 from ...errors import SinewError
 from ...progress import finish
-from ...ragdoll.fitting.ragdoll import Ragdoll, animated_range
+from ...ragdoll.fitting.ragdoll import Ragdoll
 from ...ragdoll.maths.rotation import Array
+from ...settings.bone import BoneSettings
 from ..evaluate.recording import Recording
 from ..timing import frame_range
 from .bodies import LIMITS, pose_bones, read_ragdoll
 from .skeleton import read_skeleton
 
+_SAME = 1e-5  # radians: settings are stored in single precision
 _PLAY = np.radians(5)  # beyond the clip, for fitted limits
 
 
 def used_limits(ragdoll: Ragdoll) -> dict[str, Array]:
     """For each bone with a joint, (3, 2): the least and greatest angles of its animation."""
-    used = animated_range(ragdoll.bodies, ragdoll.motion)
     matrices = ragdoll.skeleton.matrices[0, ragdoll.tree.bones]
     joints = list(enumerate(ragdoll.bodies.names))[1:]
-    return {name: as_on_bone(used[body], matrices[body]) for body, name in joints}
+    return {name: as_on_bone(ragdoll.used[body], matrices[body]) for body, name in joints}
+
+
+def edited_limits(own: BoneSettings) -> set[str]:
+    """The names of those that are not as Set Up left them."""
+    fitted = json.loads(own.fitted or "{}")
+    fields = as_type(dict[str, FloatProperty], own.bl_rna.properties)
+    names = (name for pair in LIMITS for name in pair)
+    automatic = {name: fitted[name] if name in fitted else fields[name].default for name in names}
+    return {name for name, value in automatic.items() if abs(getattr(own, name) - value) > _SAME}
 
 
 def fit_limits(scene: Scene, armature: Object, bones: Sequence[str], only_widen: bool) -> None:

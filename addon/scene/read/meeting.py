@@ -12,7 +12,8 @@ from ...ragdoll.fitting.cloth import ClothChoices, with_cloth
 from ...ragdoll.model.shot import Character
 from ...settings.bone import BoneSettings
 from .. import cast
-from .bodies import LIMITS, pose_bones
+from .bodies import pose_bones
+from .joint_limits import edited_limits
 
 
 def with_soft_parts(armature: Object, character: Character) -> Character:
@@ -61,8 +62,4 @@ def _body_settings(armature: Object, character: Character) -> list[BoneSettings]
 
 
 def _has_own_limits(own: BoneSettings) -> bool:
-    fitted = json.loads(own.fitted or "{}")
-    limits = [name for pair in LIMITS for name in pair]
-    return own.joint != fitted.get("joint") or not np.allclose(
-        [getattr(own, name) for name in limits], [fitted[name] for name in limits], atol=1e-5
-    )
+    return bool(own.joint != json.loads(own.fitted or "{}").get("joint") or edited_limits(own))

@@ -99,7 +99,7 @@ def _refuse(label: str, matrix: Array, frame: int) -> None:
 
 def is_usable(matrices: Array) -> Array:
     with np.errstate(all="ignore"):
-        x, y, z = (matrices[..., :3, axis] for axis in range(3))
+        x, y, z, place = (matrices[..., :3, axis] for axis in range(4))
         volume = np.abs(rot.dot(rot.cross(x, y), z))
         longest = np.maximum(np.maximum(rot.length(x), rot.length(y)), rot.length(z))
-        return np.asarray((volume > 1e-9 * longest**3) & np.isfinite(matrices).all((-1, -2)))
+        return np.asarray((volume > 1e-9 * longest**3) & np.isfinite(rot.length(place)))

@@ -2,9 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from functools import partial
-from itertools import chain
 
-import bmesh
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
 
@@ -13,7 +11,14 @@ from ...ragdoll.fitting.weights import Weights
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
 from .. import cast
-from ..evaluate.private_scene import evaluate, mesh_of, read_triangles, read_vertices, staged
+from ..evaluate.private_scene import (
+    evaluate,
+    mesh_of,
+    read_triangles,
+    read_vertices,
+    read_weights,
+    staged,
+)
 from ..write.view import is_switched_off
 
 _LOOKS = 4  # frames at which the skin is looked at
@@ -100,7 +105,7 @@ def _weights(
         deforming = {bone.name for bone in source.pose.bones if bone.bone.use_deform}
         names = (group.name for group in obj.vertex_groups)
         columns = np.array([*(bones[name] if name in deforming else -1 for name in names), -1])
-        rows, groups, values = _group_entries(mesh, chosen)
+        rows, groups, values = read_weights(mesh, chosen.tolist())
         movers = columns.take(groups.astype(int), mode="clip")
         counts = (movers >= 0) & (values > 0)
         rows, movers, values = rows[counts].astype(int), movers[counts], values[counts]
@@ -111,19 +116,6 @@ def _weights(
         np.append(movers, np.full(len(carried), carrier)),
         np.append(values, np.ones(len(carried))),
     )
-
-
-def _group_entries(mesh: Mesh, chosen: Array) -> Array:
-    """(3, entries): row in `chosen`, vertex group and weight. BMesh lists them quickest."""
-    edited = bmesh.new()
-    edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
-    vertices, layer = edited.verts, edited.verts.layers.deform.verify()
-    vertices.ensure_lookup_table()
-    entries = [vertices[index][layer].items() for index in chosen.tolist()]
-    edited.free()
-    rows = np.repeat(np.arange(len(chosen)), list(map(len, entries)))
-    pairs = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float, 2 * len(rows))
-    return np.vstack([rows, pairs.reshape(-1, 2).T])
 
 
 def _is_deformed_by(obj: Object, armature: Object) -> bool:

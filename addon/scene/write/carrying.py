@@ -9,6 +9,7 @@ from bpy.types import Mesh, Object
 from ... import settings
 from ...ragdoll.maths.pose import Pose, compose, decompose
 from ...ragdoll.maths.rotation import Array
+from ..cast import bodies_of
 from ..curves import animated_paths
 from ..evaluate.recording import Recording
 from ..typed import bones_of, present
@@ -131,7 +132,7 @@ class Carriage:
 
 def _anchor(obj: Object) -> Place:
     """A character goes where its topmost body does."""
-    bodies = [bone for bone in obj.pose.bones if settings.of(bone).is_body] if obj.pose else []
+    bodies = bodies_of(obj)
     return obj, min(bodies, key=lambda bone: len(bone.parent_recursive)).name if bodies else ""
 
 

@@ -16,7 +16,7 @@ from .pairs import Marks, marked_pairs, twins
 from .segments import RestPose, Run
 from .upper_body import find_arms, find_neck
 
-__all__ = ["NO_LAYOUT", "Layout", "Marks", "Run", "find_layout"]
+__all__ = ["NO_LAYOUT", "Layout", "Run", "find_layout"]
 
 
 @dataclass(frozen=True)

@@ -161,6 +161,9 @@ class RestPose:
         steps = np.diff(self.joints(run.line)[run.cuts[-1] :], axis=0)
         return bool((np.abs(rot.unit(steps) @ up) < 0.8).any())
 
+    def has_fingers(self, bone: int) -> bool:
+        return sum(bool(self.children[child]) for child in self.children[bone]) > 2
+
     def is_held(self, bone: int, forearm: float) -> bool:
         """Whether a bone on a hand moves something too large to be part of it."""
         return bool(len(skin := self.skin_of([bone])) and extent(skin) > 1.5 * forearm)
@@ -221,6 +224,3 @@ class RestPose:
         if parts.min() < 0.2 * length:
             return _UNLIKELY
         return _EVEN if np.ptp(parts) < 0.03 * parts.max() else _UNEVEN
-
-    def has_fingers(self, bone: int) -> bool:
-        return sum(bool(self.children[child]) for child in self.children[bone]) > 2
