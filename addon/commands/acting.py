@@ -25,7 +25,7 @@ def add_act(
     target: Object | None = None,
     bone: str = "",
 ) -> Object:
-    """Have it do something from the frame `first`, until `last` or for good. Returns its empty.
+    """Have the character act from the frame `first`, until `last` or for good. Returns the empty.
 
     `kind` is LOOK, REACH, GUARD or FALL, which are aimed at the `target` or else by the empty;
     CLUTCH or LIMP, which like REACH may have a `bone`; or COLLAPSE, WRITHE or DAZED.
@@ -59,7 +59,7 @@ def add_act(
 
 
 def _place(empty: Object, ragdoll: Ragdoll) -> None:
-    """In front of the character if it may be a target, and otherwise over its head."""
+    """Put the empty in front of the character if it is a target, and otherwise over the head."""
     kind, size = settings.of(empty).act.kind, ragdoll.skeleton.size
     anatomy, pose = ragdoll.bodies.anatomy, ragdoll.motion[0]
     front, head = (Vector(v.tolist()) for v in (anatomy.facing(pose), pose.position[anatomy.head]))

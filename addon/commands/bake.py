@@ -72,14 +72,14 @@ def require_no_render() -> None:
 
 
 def is_rendering() -> bool:
-    """A render reads, on a thread of its own, the objects that a bake replaces."""
+    """A bake must wait for a render, whose thread reads the objects that the bake replaces."""
     return bpy.app.is_job_running("RENDER")
 
 
 def bake_steps(
     scene: Scene, patience: float = math.inf, solve: Solve = simulate, is_live: bool = False
 ) -> Generator[float, None, Report]:
-    """`bake` in steps. With a `patience`, in seconds, they are short, and children help.
+    """`bake` in steps. A `patience`, in seconds, makes them short and has child processes help.
 
     The scene is as it was at every yield, so closing the generator cancels the bake. But
     one that `is_live` shows the result as it comes, until it ends or is closed.
@@ -87,7 +87,7 @@ def bake_steps(
     work = _previewing(_bake(scene, patience, solve, is_live))
     if patience < math.inf:
         return _within(_sparing, work)
-    return _within_once(one_thread(), work)  # to enter it at each step would slow a script's bake
+    return _within_once(one_thread(), work)  # entering it at each step would slow the bake
 
 
 def _previewing(work: Generator[float, None, Report]) -> Generator[float, None, Report]:
@@ -180,7 +180,7 @@ def _bake(
 
 
 def _problems(scene: Scene, reading: Reading | None) -> list[Problem]:
-    """But for those that this bake does away with."""
+    """The scene's problems, except for the leftovers that this bake removes."""
     fits = dict(zip(reading.sources, reading.ragdolls, strict=True)) if reading else {}
 
     def measure(obj: Object) -> Measures:
@@ -208,7 +208,7 @@ def _run(solver: Solver, frames: range, time_scales: Array | None, shot: Shot) -
 def _build(
     scene: Scene, reading: Reading | None, outcomes: list[CharacterResult], to_the_end: ExitStack
 ) -> Generator[float, None, Made]:
-    """Once it returns, Ctrl+C waits for `to_the_end`."""
+    """Build the new physics rigs. From then on, Ctrl+C waits until `to_the_end` closes."""
     results: Made = {}
     if reading:
         cast_list = zip(reading.sources, outcomes, strict=True)
@@ -233,7 +233,10 @@ def _install(scene: Scene, results: Made, frames: Sequence[int]) -> None:
 
 
 def _unwanted(scene: Scene) -> list[Object]:
-    """A character's result is whole without its source, which may have been deleted for that."""
+    """The leftovers that a bake removes.
+
+    A character's result stays, as it works without its source.
+    """
     return [
         obj for obj in leftovers(scene) if obj.type != "ARMATURE" or not cast.is_physics_rig(obj)
     ]
@@ -255,7 +258,10 @@ def _within_once(
 def _as_animated(
     sources: list[Object], work: Generator[float, None, Result]
 ) -> Generator[float, None, Result]:
-    """`work`, which sees what the sources played before Apply. The user never does."""
+    """Run `work` with the animation that the sources had before Apply.
+
+    The user never sees the swap.
+    """
     applied = [source for source in sources if result_action(source) or result_layers(source)]
 
     @contextmanager
@@ -273,7 +279,7 @@ def _within(
     work: Generator[float, None, Result],
     seconds: float = 0.0,
 ) -> Generator[float, None, Result]:
-    """`work`, inside `context()` whenever it runs, which is for so many `seconds` at a time."""
+    """Run `work` inside `context()`, for `seconds` at a time, and leave that at each yield."""
     with closing(work):
         while True:
             with context():

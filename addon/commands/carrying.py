@@ -21,7 +21,7 @@ from .holding import add_hold, remove_hold
 from .setup import scene_of
 
 _DENSITY = 100.0  # kilograms a cubic metre: a packed cardboard box
-_MASSES = (0.005, 0.08)  # of the character's: what two hands carry without giving way
+_MASSES = (0.005, 0.08)  # shares of the character's mass that two hands carry with ease
 
 
 @out_of_edit_mode()

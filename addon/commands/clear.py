@@ -53,14 +53,14 @@ def clear(armature: Object) -> None:
 
 
 def applied_actions(source: Object) -> list[Action]:
-    """Those that Apply made, and that play on `source`."""
+    """The actions that Apply made, and that play on `source`."""
     tracks = (track for track in result_layers(source) if not track.mute)
     actions = (result_action(source), *(s.action for track in tracks for s in track.strips))
     return list(filter(None, actions))
 
 
 def _adopt_applied(source: Object) -> None:
-    """A bake looks past an applied result. After Clear it must simulate what the rig plays."""
+    """Make the applied result the rig's own animation, which a later bake then simulates."""
     strips = [strip for track in result_layers(source) for strip in track.strips]
     theirs = {action for other in _others(source) for action in applied_actions(other)}
     for user in (source.animation_data, *strips):
@@ -71,7 +71,7 @@ def _adopt_applied(source: Object) -> None:
 
 
 def _remove_keys(source: Object) -> None:
-    """But for those that another character, prop or collider plays too, as a duplicate does."""
+    """Remove the keys on settings, unless another character, prop or collider plays them too."""
     if source.animation_data is None:
         return
     shared = {curve for other in _others(source) for curve in curves_of(other, nla=True)}

@@ -69,7 +69,7 @@ def limb(armature: Object, bone: str) -> list[str]:
 
 
 def mark(armature: Object, bones: str | Iterable[str], part: str) -> None:
-    """Say what these bones and their twins on the other side are, and set it up again.
+    """Mark these bones and their twins on the other side as a `part`, and run Set Up again.
 
     `part` is LEG for a thigh, ARM for an upper arm, END for a foot or a hand, HEAD, NONE for a
     chain that is no limb, or AUTO to take a mark away.
@@ -153,7 +153,10 @@ def add_hit(
 
 
 def remove_cue(empty: Object, kind: str) -> None:
-    """A hit, a hold or a blast. An object that has another use only loses those settings."""
+    """Delete a hit, a hold, an act or a blast.
+
+    An object with another use only loses the settings.
+    """
     if empty.type == "EMPTY" and not empty.children:
         remove_action(empty)
         bpy.data.objects.remove(empty)

@@ -62,13 +62,13 @@ def add_hold(
 
 
 def remove_hold(empty: Object) -> None:
-    """With its rope."""
+    """Delete a hold and its rope."""
     remove_ropes([empty])
     remove_cue(empty, "hold")
 
 
 def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> str:
-    """One that holds nothing, if there is one. Without arms, the body that is nearest."""
+    """The nearest hand, and a free one if there is one. Without arms, the nearest body."""
     ragdoll = read_ragdoll(armature, preview_skeleton(scene, armature, frames=[frame]))
     bodies, recording = ragdoll.bodies, Recording([frame], [other])
     finish(recording.record(scene))
@@ -87,7 +87,10 @@ def _nearer_hand(scene: Scene, armature: Object, other: Object, frame: int) -> s
 
 
 def _place(scene: Scene, empty: Object) -> None:
-    """Show it where the animated hand is nearest to the other. Its own location stays zero."""
+    """Show the empty where the animated hand is nearest to what it holds.
+
+    Its location stays zero.
+    """
     own = settings.of(empty).hold
     other, recording = own.target.object, Recording([own.first], [own.character, own.target.object])
     finish(recording.record(scene))

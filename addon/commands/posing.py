@@ -17,7 +17,7 @@ from ..ragdoll.maths.rotation import Array
 from ..scene import cast
 from ..scene.cast import bodies_of
 from ..scene.evaluate.edit_mode import out_of_edit_mode
-from ..scene.figures.making import dress, new_figure, put_bones
+from ..scene.figures.making import add_skin, new_figure, put_bones
 from ..scene.figures.poses import bodies_at, matrices_of
 from ..scene.read.reading import read_shot
 from ..scene.timing import frame_range
@@ -28,7 +28,7 @@ from .directing import named_bones
 from .setup import scene_of
 
 _NEAR = 0.03  # sizes by which a click may miss
-_PULLS = 24  # in which a script's drag arrives; half as many follow for it to settle
+_PULLS = 24  # pulls in which a script's drag arrives; half as many more let it settle
 
 
 @out_of_edit_mode()
@@ -56,7 +56,7 @@ def add_pose(armature: Object, frame: int) -> Object:
     for bone in bones_of(figure):  # a bake takes only the turn of a joint
         bone.lock_location = [not (root and bone.name == root.name)] * 3  # type: ignore[assignment]
         bone.lock_scale = [True] * 3  # type: ignore[assignment]
-    dress(figure, scene.collection)
+    add_skin(figure, scene.collection)
     cast.shown_layer(scene).update()
     return figure
 
@@ -73,7 +73,10 @@ def drag_pose(figure: Object, bone: str, to: Sequence[float]) -> None:
 
 
 class FigureDrag:
-    """Take hold of a figure, and pull: as often as need be. Places are in scene units."""
+    """One drag of a figure: take hold once, then pull any number of times.
+
+    Places are in scene units.
+    """
 
     def __init__(self, figure: Object) -> None:
         if not (isinstance(figure, Object) and cast.is_figure(figure)):
@@ -98,12 +101,12 @@ class FigureDrag:
         self._on_bodies = np.linalg.inv(self._carriers()) @ bones
 
     def take_bone(self, bone: str) -> Array:
-        """Returns the place that is held."""
+        """Take hold of the middle of `bone`, and return that place."""
         body = max(int(self._owners[bones_of(self._figure).find(bone)]), 0)
         return self._take(body, self._pose[body].apply(self._character.bodies.centres[body]))
 
     def take_along(self, origin: Array, way: Array) -> Array | None:
-        """Where a ray meets the figure, or all but does. `way` has length 1."""
+        """Take hold where a ray meets the figure or just misses it. `way` has length 1."""
         origin, size, found = origin * self._scale, self._character.size, []
         for body in range(len(self._pose)):
             points = outline(self._character, self._pose, [body], self._row)
@@ -115,7 +118,7 @@ class FigureDrag:
         return self._take(*min(found)[2:]) if found else None
 
     def pull(self, to: Array) -> None:
-        """For a moment. The figure shows the result."""
+        """Pull the held place toward `to` for a moment, and show the result on the figure."""
         self._pose = self._dragging.pull(to * self._scale)
         put_bones(self._figure, self._carriers() @ self._on_bodies, self._loose)
 

@@ -25,13 +25,16 @@ from ..scene.write.physics_rig import RigInputs, build_rig
 from ..scene.write.preview import show_preview
 
 _FIRST = 1.0  # seconds of the shot that are simulated before any is shown
-_GROWTH = 3  # times as many for each next preview, so that few are keyed
+_GROWTH = 3  # each preview covers so many times the last, so that few are keyed
 
 
 def previews(
     scene: Scene, reading: Reading, frames: range, run: Callable[[Shot], Run]
 ) -> Generator[float, None, None]:
-    """Its progress is the share of the frames that are shown. The caller ends the previews."""
+    """Show the result as it is simulated, and yield the share shown.
+
+    The caller ends the previews.
+    """
     rigs = {s: rig for s in reading.sources if (rig := cast.physics_rig(s)) and _can_show(s, rig)}
     # A loop, and what a result carries, are simulated from the whole of that result.
     is_whole = any(c.loop for c in reading.shot.characters) or any(
@@ -60,7 +63,7 @@ def _can_show(source: Object, rig: Object) -> bool:
 
 
 def _end_of(outcome: CharacterResult) -> int:
-    """How many of its frames are done."""
+    """How many frames of `outcome` have been simulated."""
     pauses = (event.frame + 1 for event in outcome.performance.events if event.kind == PAUSED)
     return max(min(pauses, default=len(outcome.frames)), 2)
 

@@ -26,7 +26,7 @@ from ..scene.read.bodies import (
 from ..settings.versions import require_current, stamp
 from ..solvers import keep_choice
 
-# A Threshold of 0 leaves a fall to its balance.
+# With a Threshold of 0, a character falls only when it loses its balance.
 _FALLS = {"knock_down": True, "knock_down_speed": 0.0, "down_time": 1.5}
 
 

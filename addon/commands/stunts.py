@@ -45,7 +45,7 @@ def add_blast(
 
 
 def physics_between(armature: Object, first: int, last: int) -> None:
-    """Key its Blend, so that it leaves its animation at `first` and is back on it at `last`."""
+    """Key Blend, so that the character leaves its animation at `first` and is back at `last`."""
     source = cast.source_of(armature)
     if not (settings.of(source).is_character or settings.of(source).is_prop):
         raise SinewError(f'"{source.name}" is not a character. Select an armature and press Set Up')

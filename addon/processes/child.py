@@ -56,13 +56,13 @@ class _Answer:
 
 
 class Child:
-    """Raises `Stopped`, as do its methods, if the process cannot start or has died."""
+    """One child process. It raises `Stopped` if the process cannot start or has died."""
 
     def __init__(self) -> None:
         if not sys.executable:  # some builds of Blender have no Python binary
             raise Stopped
         self.is_taken = self.has_started = False
-        self._owed = 1  # answers. The first says that it has started
+        self._owed = 1  # answers still to come. The first says that the child has started
         context = get_context("spawn")
         self.pipe, its_end = context.Pipe()
         names = {"PACKAGE": __name__.removesuffix(".addon.processes.child"), "PIPE": its_end}
@@ -78,7 +78,7 @@ class Child:
 
     @property
     def is_ready(self) -> bool:
-        """Whether it had started, and was done with what was cancelled, at the last `catch_up`."""
+        """Whether the child owed no answer at the last `catch_up`, and so can take a job."""
         return not self._owed
 
     def catch_up(self) -> None:
@@ -88,7 +88,7 @@ class Child:
             raise Stopped(self._process.exitcode)
 
     def do(self, job: Job[Result]) -> Generator[float, None, Result]:
-        """Never waits. Closing the generator cancels the job."""
+        """Have the child do `job`, without ever waiting. Closing the generator cancels the job."""
         share, self.is_taken = 0.0, True
         try:
             self._send(job)
@@ -106,7 +106,7 @@ class Child:
         return cast(Result, message.result)
 
     def tell(self, work: Callable[[], object]) -> None:
-        """Have it drop what it is doing for `work`, whose result nobody waits for."""
+        """Have the child drop its job and do `work`, whose result nobody waits for."""
         with suppress(Stopped):
             self._send(Job(work))
 
@@ -153,7 +153,7 @@ def _main_script_hidden() -> Iterator[None]:
 
 
 def serve(pipe: Connection) -> None:
-    """All that the child does. It ends with an error of the pipe when Blender does."""
+    """The child's main loop. It ends with an error of the pipe when Blender quits."""
     answer = _Answer()
     while True:
         pipe.send_bytes(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))

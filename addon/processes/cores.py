@@ -12,7 +12,7 @@ CORES = "SINEW_CORES"  # the environment variable that limits them
 
 
 def cores() -> int:
-    """Those that this process may use, within a container's quota."""
+    """How many cores this process may use, within a container's quota."""
     limit = os.environ.get(CORES, "")
     if limit.isdecimal() and int(limit):
         return int(limit)

@@ -37,12 +37,12 @@ class _Home:
 _children: list[Child] = []
 _homes: dict[object, _Home] = {}  # by the job's name
 _is_sparing = False
-_can_start = True  # until a child fails to
+_can_start = True  # false once a child has failed to start
 
 
 @contextmanager
 def sparing_blender(is_on: bool) -> Iterator[None]:
-    """What the block can leave to a child, it does."""
+    """Within the block, `aside` leaves its work to a child."""
     global _is_sparing
     before, _is_sparing = _is_sparing, is_on
     try:
@@ -58,7 +58,7 @@ def warm_up(prepare: Callable[[], object] = int) -> None:
 
 
 def is_spared() -> Generator[float, None, bool]:
-    """Whether Blender is to be spared, and a child has started that can do it."""
+    """Whether work is to be left to a child, and a child has started that can do it."""
     while _is_sparing:
         warm_up()
         if not (children := _idle()):
@@ -73,7 +73,7 @@ def is_spared() -> Generator[float, None, bool]:
 def aside(
     work: Callable[..., Generator[float, None, Result] | Result], *inputs: object
 ) -> Generator[float, None, Result]:
-    """`work(*inputs)`, which needs nothing of Blender's. In a child, if Blender is to be spared.
+    """Run `work(*inputs)`, which needs no `bpy`. A child does it if Blender is to be spared.
 
     If `work` is a generator, its progress is passed on, and it can be cancelled at each yield.
     """
@@ -96,7 +96,7 @@ def recall_aside(
 def share_out(
     jobs: Sequence[Job[Result]], in_blender: bool
 ) -> Generator[float, None, list[Result]]:
-    """The result of each. Without `in_blender`, only children do them."""
+    """Do `jobs`, and return the result of each. Without `in_blender`, only children do them."""
     batch = _Batch(jobs, in_blender)
     try:
         while batch.advance():
@@ -108,7 +108,7 @@ def share_out(
 
 
 def dismiss(kept: int = 0) -> None:
-    """End the idle children, but for `kept`, which only forget what they know."""
+    """End the idle children. The first `kept` of them stay, and only forget what they know."""
     global _can_start
     _can_start = True
     _homes.clear()
@@ -141,7 +141,10 @@ class _Batch(Generic[Result]):
         self._cores = cores() if len(jobs) > 1 else 1
 
     def advance(self) -> bool:
-        """One step of Blender's own job, or a short wait for the children. Whether more is left."""
+        """Do a step of Blender's own job, or briefly wait for the children.
+
+        True if jobs are left.
+        """
         if None not in self.running or time.perf_counter() > self._next_look:
             self._give_out()
             busy = [process for process in self.running if process]

@@ -48,7 +48,7 @@ def fault_of(scene: Scene, empty: Object) -> str:
 
 
 def acts_in_play(scene: Scene) -> list[Object]:
-    """Those whose character is simulated. Raises `SinewError` if any is at fault."""
+    """The acts whose character is simulated. Raises `SinewError` if any act is at fault."""
     acts = cast.acts(scene)
     for fault in filter(None, (fault_of(scene, empty) for empty in acts)):
         raise SinewError(fault)
@@ -56,7 +56,7 @@ def acts_in_play(scene: Scene) -> list[Object]:
 
 
 def suited_body(empty: Object, ragdoll: Ragdoll) -> int | None:
-    """That of the act's bone, if it has one. Raises `SinewError` if the act does not suit."""
+    """The body of the act's bone, if it names one. Raises `SinewError` if the act does not suit."""
     own, body = settings.of(empty).act, None
     if own.bone and own.kind in WITH_BONE:
         body = max(int(ragdoll.tree.owners[ragdoll.skeleton.bones.index(own.bone)]), 0)
@@ -111,7 +111,7 @@ def _aim(
     recording: Recording,
     scale: float,
 ) -> tuple[Array, Spot | None]:
-    """The middle of its target, or a character's head. A hand goes to the nearest surface."""
+    """Where the act aims: at its target's middle or head, or with a hand at the nearest surface."""
     target, is_touched = target_of(empty), settings.of(empty).act.kind == "REACH"
     owner, bone = owner_of(target)
     matrices = scale * recording.matrices[target][rows, :3]

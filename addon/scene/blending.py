@@ -18,13 +18,16 @@ from ..ragdoll.report.steps import stood_on
 from .read.depths import as_shown
 from .read.reading import Reading
 
-_SEEN = 0.02  # sizes from its animation: a way back that is worth a note
+_SEEN = 0.02  # sizes from the animation, beyond which blending back is worth a note
 
 
 def blended(
     reading: Reading, source: Object, character: Character, performance: Performance, frames: range
 ) -> CharacterResult:
-    """Its bodies' Blend in the result is all that they show of the simulation."""
+    """The result as it is shown.
+
+    Each body's Blend in it includes the Blend of the whole character.
+    """
     fps, ground = reading.shot.fps, Ground(reading.shot.colliders).of(character)
     blend = without_jumps(reading.recording.track(source, "sinew.blend"), fps)
     if _lands_by_itself(reading, source, character):

@@ -14,7 +14,7 @@ _HUGE, _SMALL = 0.3, 0.025
 
 
 def shrink_shapes(armature: Object) -> bool:
-    """If most of its bone shapes are solid and huge. Says whether they were."""
+    """Shrink the bone shapes if most of them are solid and huge. Returns whether they were."""
     widths, extent = list(map(_solid_width, bones_of(armature))), _extent(armature)
     is_buried = bool(extent and np.median(widths) > _HUGE * extent)
     for bone, width in zip(bones_of(armature), widths, strict=True) if is_buried else ():
@@ -24,7 +24,7 @@ def shrink_shapes(armature: Object) -> bool:
 
 
 def lend_shapes(source: Object, copy: Object) -> None:
-    """Where sticks would be longer than the character, the `copy` is drawn as its `source` is."""
+    """Give `copy` the bone shapes of `source`, if its sticks would be longer than the character."""
     bones = list(bones_of(source))
     if bones and np.median([bone.bone.length for bone in bones]) > _extent(source):
         for bone in (bone for bone in bones if bone.custom_shape and bone.name in bones_of(copy)):
@@ -39,7 +39,7 @@ def _extent(armature: Object) -> float:
 
 
 def _solid_width(bone: PoseBone) -> float:
-    """In the armature's space; 0 for a shape that is drawn as lines."""
+    """The width of the bone's shape in the armature's space; 0 for a shape drawn as lines."""
     shape = bone.custom_shape
     if not (shape and isinstance(shape.data, Mesh) and shape.data.polygons) or bone.bone.show_wire:
         return 0.0

@@ -24,19 +24,22 @@ Carriers = dict[Object, set[Object]]
 
 
 def carried_scenery(scene: Scene, reading: Reading) -> Carriers:
-    """Each with the sources that carry it. A prop may itself be a blast or a field."""
+    """Each carried object, with the sources that carry it.
+
+    A prop may itself be a blast or a field.
+    """
     sources, carriers = set(reading.sources), reading.carriage.carriers
     scenery = (*cast.colliders(scene), *cast.fields(scene), *blasts_in(scene))
     found = {obj: {obj} if obj in sources else carriers[obj] & sources for obj in scenery}
     for source in (source for source in reading.sources if source.pose and not carriers[source]):
         for target in targets_of(source):
             its = {target} if target in sources else carriers[target] & sources
-            found[target] = set() if source in its else its  # or it would chase itself
+            found[target] = set() if source in its else its  # it must not chase what it carries
     return {obj: its for obj, its in found.items() if its}
 
 
 def passing_own_colliders(reading: Reading, hung: Carriers) -> Reading:
-    """Nothing collides with what it carries: it could never get away from that."""
+    """Have each source ignore the colliders that it carries, which it could never get away from."""
     characters = []
     for source, character in zip(reading.sources, reading.shot.characters, strict=True):
         names = (obj.name for obj, carriers in hung.items() if source in carriers and obj != source)
@@ -48,7 +51,7 @@ def passing_own_colliders(reading: Reading, hung: Carriers) -> Reading:
 def misplaced(
     reading: Reading, hung: Carriers, results: dict[Object, Array]
 ) -> dict[Object, Array]:
-    """The matrices to which the `results` take those that were simulated somewhere else."""
+    """Where the `results` take each carried object that was simulated in the wrong place."""
     animated, frames, found = reading.animated, reading.recording.frames, {}
     for obj in hung:
         if obj in results:

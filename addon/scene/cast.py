@@ -8,11 +8,11 @@ from bpy.types import LayerCollection, Object, PoseBone, Scene, ViewLayer
 from .. import settings
 from ..settings.object import CollectionSettings, ObjectSettings
 
-Marking = ObjectSettings | CollectionSettings  # that make an object a collider
+Marking = ObjectSettings | CollectionSettings  # the settings that make an object a collider
 
 GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 FIELD_KINDS = {"WIND", "FORCE", "VORTEX", "TURBULENCE", "HARMONIC", "DRAG"}
-FOLLOWER = "_sinew_follower"  # marks such a copy, for when its original has been deleted
+FOLLOWER = "_sinew_follower"  # marks a copy that follows a physics rig, even without its original
 RIGID_PART = "_sinew_owner"  # on what Create Rigid Bodies makes: the character
 DEPARTURE = "Departure (mm)"  # a property that every physics rig has
 _LINKS = ("object", "target", "pole_target", "space_object", "object_from", "object_to", "origin")
@@ -28,14 +28,14 @@ def is_physics_rig(obj: Object) -> bool:
 
 
 def is_cue(obj: Object) -> bool:
-    """Whether it is the empty of a hit, a hold, a blast or an act."""
+    """Whether `obj` is the empty of a hit, a hold, a blast or an act."""
     own = settings.of(obj)
     directs = own.hit.character or own.blast.is_blast or is_hold(obj) or is_act(obj)
     return obj.type == "EMPTY" and bool(directs)
 
 
 def is_disabled(obj: Object) -> bool:
-    """In viewports, by the user. Sinew disables a force field while its copy acts for it."""
+    """Whether the user has disabled `obj` in viewports. Sinew's own disabling does not count."""
     stored: str = settings.of(obj).hidden_as[2:]
     return stored == "1" if stored else obj.hide_viewport
 
@@ -47,7 +47,7 @@ def has_surface(obj: Object) -> bool:
 
 
 def originals(scene: Scene) -> list[Object]:
-    """In an order that does not depend on the outliner, so that a bake repeats exactly."""
+    """The objects that no bake made, sorted by name so that a bake repeats exactly."""
     return sorted((obj for obj in scene.objects if not is_copy(obj)), key=lambda obj: obj.name_full)
 
 
@@ -62,7 +62,7 @@ def bodies_of(obj: Object) -> list[PoseBone]:
 
 
 def seed_of(scene: Scene, armature: Object) -> int:
-    """Its Seed, mixed with how many armatures were in the scene before it, so that copies differ.
+    """The armature's Seed, mixed with its place among the armatures so that copies differ.
 
     Blender lists a scene's objects as they were added, whatever their names.
     """
@@ -123,7 +123,7 @@ def acts(scene: Scene) -> list[Object]:
 
 
 def is_figure(obj: Object) -> bool:
-    """Whether it is the armature of a pose."""
+    """Whether `obj` is the armature of a pose."""
     return bool(obj.type == "ARMATURE" and settings.of(obj).pose.character)
 
 
@@ -132,7 +132,7 @@ def figures(scene: Scene) -> list[Object]:
 
 
 def fields(scene: Scene) -> list[Object]:
-    """Those that act in Blender, too: the eye only hides a field, and does not turn it off."""
+    """The force fields that act in Blender too. The eye hides a field, but does not turn it off."""
     found = [obj for obj in originals(scene) if obj.field and obj.field.type in FIELD_KINDS]
     enabled = included_objects(scene, enabled=True) if found else set()
     return [obj for obj in found if obj in enabled and not is_disabled(obj)]
@@ -144,7 +144,7 @@ def shown_layer(scene: Scene) -> ViewLayer:
 
 
 def included_objects(scene: Scene, enabled: bool = False) -> set[Object]:
-    """Those in a collection that is not excluded; with `enabled`, nor disabled in viewports."""
+    """The objects whose collection is not excluded, nor with `enabled` disabled in viewports."""
 
     def within(branch: LayerCollection) -> Iterator[Object]:
         if not (enabled and branch.collection.hide_viewport):
@@ -212,7 +212,7 @@ def _leaders(obj: Object) -> Iterator[Object]:
 
 
 def _is_collider(obj: Object) -> bool:
-    """A character's skin is none, though it is easily marked along with the set."""
+    """A character's skin is never a collider, though it is easily marked along with the set."""
     if not settings.of(obj).is_collider:
         return False
     armature = obj.parent if obj.parent_type == "BONE" else obj.find_armature()

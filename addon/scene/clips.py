@@ -21,7 +21,7 @@ _STILL = 1e-5  # keys that differ by less hold one value
 
 @dataclass(frozen=True)
 class Span:
-    """In the scene's frames, which may be fractions."""
+    """A stretch of the scene's frames, which may be fractions."""
 
     first: float
     last: float
@@ -32,7 +32,7 @@ class Span:
 
 
 def clip_span(scene: Scene, armature: Object) -> Span | None:
-    """Of the action and the strips that move its bones. Keys on its settings do not count."""
+    """The span of the action and the strips that move bones. Keys on settings do not count."""
     if not (animation := armature.animation_data):
         return None
     ends: list[float] = []
@@ -47,7 +47,7 @@ def clip_span(scene: Scene, armature: Object) -> Span | None:
 
 
 def span_of(scene: Scene, curves: Iterable[FCurve]) -> Span | None:
-    """Of all the keys of those `curves` that move."""
+    """The span of all the keys of those `curves` that move."""
     return _in_scene(scene, [end for curve in curves if _moves(curve) for end in curve.range()[:]])
 
 
@@ -57,7 +57,7 @@ def is_cycle(armature: Object) -> bool:
 
 
 def freezes_at(scene: Scene, armature: Object, before: float) -> float | None:
-    """The frame, if `before` that one, on which a cycle or a clip in full motion stops."""
+    """The frame on which a cycle or a clip in full motion stops, if earlier than `before`."""
     span = clip_span(scene, armature)
     if not span or span.last >= before:
         return None
@@ -73,7 +73,7 @@ def may_travel(obj: Object) -> bool:
 
 
 def is_extended(obj: Object) -> bool:
-    """Whether Repeat or Travel makes more of its clip than Blender plays on it."""
+    """Whether Repeat or Travel makes more of the clip than Blender plays on `obj`."""
     return may_travel(obj) or bool(obj.pose and settings.of(obj).repeat)
 
 
@@ -102,7 +102,7 @@ def _closes(turns: list[Array]) -> bool:
 
 
 def _is_cut_off(turns: list[Array]) -> bool:
-    """Only a capture has a key on every frame, and so does not ease into its last."""
+    """Whether the clip ends in full motion. Only a capture does, which has a key on every frame."""
     steps = [np.abs(keys[1:] - keys[:-1]) for keys in turns]
     last = sum(own[-1, 1] for own in steps if own[-1, 0] < 2)
     return bool(last > sum(own[:, 1].mean() for own in steps) / 2)
@@ -113,7 +113,7 @@ def _moves_bones(action: Action) -> bool:
 
 
 def _moves(curve: FCurve) -> bool:
-    """Reading all the keys is slow, and two of them mostly tell."""
+    """Whether the keys of `curve` differ. Two of them mostly tell, and reading all is slow."""
     keys = curve.keyframe_points
     if curve.mute or len(keys) < 2:
         return False

@@ -46,7 +46,7 @@ def curves_of(owner: Animated, nla: bool = False) -> list[FCurve]:
 
 
 def playing_curves(owner: Animated) -> list[FCurve]:
-    """Of its action and its NLA, but for muted tracks, where importers put all the other clips."""
+    """The curves of the action and of the unmuted tracks. Importers mute all the other clips."""
     return [curve for curves in channels_of(owner, nla=True, muted=False) for curve in curves]
 
 
@@ -63,7 +63,7 @@ def is_animated(owner: Animated, path: str) -> bool:
 
 
 def value_at(owner: Animated, path: str) -> object:
-    """As a plain value, which stays as it is when the property changes."""
+    """The property at `path` as a plain value, which stays as it is when the property changes."""
     value = owner.path_resolve(path)
     return value if isinstance(value, str | int | float) else tuple(value)  # type: ignore[arg-type]
 
@@ -77,7 +77,7 @@ def assign(owner: Animated, action: Action | None) -> None:
 
 
 def play_a_copy(user: bpy.types.AnimData | bpy.types.NlaStrip) -> None:
-    """In the place of its action, if it has one, and through the same slot."""
+    """Have `user` play a copy of its action, if it has one, through the same slot."""
     slot = user.action_slot.identifier if _HAS_SLOTS and user.action_slot else ""
     user.action = user.action and user.action.copy()
     if slot and user.action:
@@ -139,7 +139,7 @@ def write_keys(
 
 
 def writable_curves(owner: Animated, properties: Iterable[tuple[str, int, str]]) -> list[FCurve]:
-    """One for each component of `properties`, which are a data path, a width and a group each."""
+    """A curve for each component of `properties`, each of which is a path, a width and a group."""
     curves = writable_channels(owner)
     is_new = not len(curves)  # which saves a search through all of them for each one
     return [
@@ -174,7 +174,7 @@ def fill_curves(
 def key_driver(
     owner: Animated, path: str, index: int, times: ArrayLike = (), values: ArrayLike = ()
 ) -> FCurve:
-    """A new driver that maps the frame through these keys. With none it gives its own value."""
+    """A new driver that maps the frame through these keys. With no keys it passes its value on."""
     curve = owner.driver_add(path, index)
     assert isinstance(curve, FCurve) and curve.driver
     curve.driver.expression, curve.extrapolation = "frame", "CONSTANT"
@@ -199,7 +199,7 @@ def remove_action(owner: Animated) -> None:
 
 
 def _keyframed(strip: object) -> "bpy.types.ActionKeyframeStrip":
-    """There is no other kind."""
+    """`strip` with its real type: Blender has only keyframed strips."""
     return as_type("bpy.types.ActionKeyframeStrip", strip)
 
 

@@ -33,7 +33,7 @@ def undone_on_failure(work: Generator[float, None, Result]) -> Generator[float, 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Ctrl+C takes effect after the block."""
+    """Hold back Ctrl+C until the block has ended."""
     handler, caught = signal.getsignal(signal.SIGINT), []
     if not (callable(handler) and _takes_over(lambda *arguments: caught.append(arguments))):
         yield  # Python would raise nothing here

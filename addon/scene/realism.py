@@ -34,7 +34,10 @@ def _has_realism(source: Object, recording: Recording) -> bool:
 def with_key_poses(
     source: Object, skeleton: Skeleton, recording: Recording, fps: float
 ) -> tuple[Skeleton, Array]:
-    """With Realism or Looseness, stepped keys are key poses. Also returns (frames,) where."""
+    """With Realism or Looseness, fill in between stepped keys.
+
+    Also returns (frames,) where those are.
+    """
     bodies = bodies_of(source)
     is_loose = bodies and recording.tracks(source, bodies, "looseness").any()
     if is_loose or _has_realism(source, recording):
@@ -45,7 +48,10 @@ def with_key_poses(
 def with_realism(
     shot: Shot, sources: list[Object], recording: Recording, poses: list[Array], scales: Array
 ) -> Generator[float, None, Shot]:
-    """`poses` are from `with_key_poses`, and `scales` (frames,) are the Time Scale."""
+    """Mend the characters.
+
+    `poses` are from `with_key_poses`, and `scales` (frames,) the Time Scale.
+    """
     cast = [arriving(*each, shot.fps) for each in zip(shot.characters, poses, strict=True)]
     seconds = np.append(0, np.cumsum(scales[1:] + scales[:-1])) / 2 / shot.fps
     wanted = [

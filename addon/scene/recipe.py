@@ -16,7 +16,7 @@ from ..settings.links import reference, set_blocks
 from ..settings.paths import BOOKKEEPING, SETTING
 from . import cast
 from .curves import channels_of, curves_of, play_a_copy, writable_channels
-from .figures.making import dress, new_figure
+from .figures.making import add_skin, new_figure
 from .read.blasts import blasts_in
 from .timing import frame_range, frame_rate, key_times
 from .typed import Struct, action_of, animation_of, bones_of, present
@@ -60,7 +60,7 @@ def cues(scene: Scene) -> list[Object]:
 
 
 def capture(scene: Scene) -> Recipe:
-    """`blocks` lists every `reference` in it."""
+    """The recipe of `scene`. Its entry `blocks` lists every `reference` in it."""
     return _capture(scene, [])
 
 
@@ -90,7 +90,7 @@ def _capture(scene: Scene, blocks: list[ID]) -> Recipe:
 
 
 def note_bake(scene: Scene) -> None:
-    """The settings may have been changed by the time that the result is kept."""
+    """Store this bake's recipe, as the settings may change before the result becomes a take."""
     own, blocks = settings.of(scene), list[ID]()
     own.recipe = json.dumps(_capture(scene, blocks))
     set_blocks(own, {reference(block): block for block in blocks})
@@ -105,7 +105,7 @@ def forget_bake(scene: Scene) -> None:
 
 
 def unshare_keys(scene: Scene, recipe: Recipe, blocks: Blocks) -> None:
-    """Ahead of `put_back`: copy each action that it will change, if another scene plays it too."""
+    """Before `put_back`, copy each action that it will change if another scene plays that too."""
     owners = {blocks.get(name): stored for name, stored in recipe["objects"].items()}
     for owner, stored in (owners | {scene: recipe["scene"]}).items():
         if not (isinstance(owner, Object | Scene) and (action := action_of(owner))):
@@ -117,8 +117,9 @@ def unshare_keys(scene: Scene, recipe: Recipe, blocks: Blocks) -> None:
 
 
 def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:
-    """Change only what differs. A cue that is gone is made again, and a newer one is put aside.
+    """Restore `recipe`, changing only what differs.
 
+    A lost cue is made again, and a newer one put aside.
     Returns `blocks`, with those that were made.
     """
     known, included = dict(blocks), cast.included_objects(scene)
@@ -145,14 +146,17 @@ def put_back(scene: Scene, recipe: Recipe, blocks: Blocks) -> dict[str, ID]:
             cast.shown_layer(scene).update()  # which gives a new figure its bones
             for bone in bones_of(obj):
                 _write(bone, stored["pose"].get(bone.name, {}), known)
-            dress(obj, obj.users_collection[0])
+            add_skin(obj, obj.users_collection[0])
     _write(settings.of(scene), recipe["scene"]["settings"], known)
     _write_keys(scene, recipe["scene"]["keys"])
     return known
 
 
 def _remade(name: str, stored: Values, blocks: Blocks) -> Object | None:
-    """A figure needs the physics rig of its character."""
+    """A new empty or figure for a deleted cue.
+
+    None for a figure whose character has no physics rig.
+    """
     name = name.partition(":")[2]
     if "pose" not in stored:
         return bpy.data.objects.new(name, None)
@@ -162,7 +166,7 @@ def _remade(name: str, stored: Values, blocks: Blocks) -> Object | None:
 
 
 def _put_aside(scene: Scene, cue: Object) -> None:
-    """In an excluded collection, where it does nothing and keeps its settings."""
+    """Move `cue` to an excluded collection, where it does nothing and keeps its settings."""
     unused = next((each for each in scene.collection.children if each.get(_UNUSED)), None)
     if unused is None:
         unused = bpy.data.collections.new(_UNUSED)

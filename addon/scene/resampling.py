@@ -1,6 +1,6 @@
 """Samples a rig and its skin again only if something that moves or shapes them has changed."""
 
-# Or typing's caches would keep `_Kept`, which makes the bpy 4.5 module hang at exit.
+# Without this, typing's caches keep `_Kept`, which makes the bpy 4.5 module hang at exit.
 from __future__ import annotations
 
 import time
@@ -42,7 +42,7 @@ class _Kept(Generic[Result]):
 def record_changes(
     scene: Scene, recording: Recording, patience: float
 ) -> Generator[float, None, None]:
-    """As `recording.record`, but for what is still, or moves as it did in the last bake."""
+    """As `recording.record`, but skip what is still, or moves as it did in the last bake."""
     free = [obj for obj, need in needs(scene, recording.matrices).items() if need == Need.NOTHING]
     still = [obj for obj in free if _is_still(obj) and obj not in recording.vertices]
     rigs = [obj for obj in free if obj.pose and _has_plain_settings(obj)]
@@ -107,7 +107,7 @@ def _nothing(*_key: object) -> _Kept[object]:
 def _digest(
     scene: Scene, objects: list[Object], *more: object, read: Sequence[Object] = ()
 ) -> Generator[float, None, str]:
-    """Of all that moves and shapes `objects`, but for those that have been `read`."""
+    """A digest of all that moves and shapes `objects`, except for those that have been `read`."""
     digest = Digest(frame_rate(scene), key_times(scene, 1), *more, skips=[*read], settings=False)
     return (yield from portion(digest.finish(objects), 0, 0))
 
@@ -117,7 +117,7 @@ def _is_still(obj: Object) -> bool:
 
 
 def _has_plain_settings(rig: Object) -> bool:
-    """Whether its keyed settings are the curves of its action, and nothing more."""
+    """Whether the rig's keyed settings are the curves of its action, and nothing more."""
     own, animation = set(curves_of(rig)), rig.animation_data
     others = {*playing_curves(rig), *drivers_of(rig)} - own
     is_mixed = animation and (
@@ -135,7 +135,7 @@ def _agrees(glance: Recording, old: Recording, rig: Object, row: int) -> bool:
 
 
 def _take_over(scene: Scene, recording: Recording, old: Recording, rig: Object) -> None:
-    """Its motion from the `old` recording, and its settings from their keys."""
+    """Fill in the motion of `rig` from the `old` recording, and its settings from their keys."""
     recording.matrices[rig], recording.poses[rig] = old.matrices[rig], old.poses[rig]
     curves, times = {c.data_path: c for c in curves_of(rig)}, key_times(scene, recording.frames)
     owners: list[Owner] = [rig, skeleton_of(rig)]

@@ -43,7 +43,7 @@ def metres_per_unit(scene: Scene) -> float:
 
 
 def gravity(scene: Scene, recording: Recording) -> Array:
-    """In metres a second²: (3,), or (frames, 3) if it changes.
+    """The scene's gravity in metres a second²: (3,), or (frames, 3) if it changes.
 
     Blender keeps gravity in scene units, and leaves it at 9.81 when the unit scale changes. So the
     number counts as metres, unless it is nearer to Earth's as scene units.

@@ -23,7 +23,7 @@ _Value = TypeVar("_Value")
 
 
 def present(value: _Value | None) -> _Value:
-    """What Blender has just made, or what is known to be there."""
+    """`value`, which is known not to be None, such as what Blender has just made."""
     assert value is not None
     return value
 
@@ -42,7 +42,10 @@ def owner_of(part: bpy.types.Pose | PoseBone) -> Object:
 
 
 def animation_of(owner: Animated) -> AnimData:
-    """It is made if there is none, which has Blender rebuild its graphs."""
+    """The animation data of `owner`.
+
+    It is made if missing, which has Blender rebuild its graphs.
+    """
     return cast(AnimData, owner.animation_data or owner.animation_data_create())
 
 

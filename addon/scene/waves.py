@@ -29,7 +29,7 @@ Outcomes = list[CharacterResult]  # one for each source
 def in_waves(
     scene: Scene, reading: Reading, frames: range, run: Callable[[Shot], Run]
 ) -> Generator[float, None, tuple[Reading, Outcomes]]:
-    """Returns the reading too, in which what is carried has been moved onto its carrier."""
+    """Simulate all. Also returns `reading`, with what is carried moved onto its carrier."""
     hung = carried_scenery(scene, reading)
     if not hung:
         return (yield from _simulate(reading, frames, run, {}))
@@ -58,7 +58,7 @@ def _simulate(
     run: Callable[[Shot], Run],
     fixed: dict[Object, CharacterResult],
 ) -> Generator[float, None, tuple[Reading, Outcomes]]:
-    """Those that are `fixed` play that result."""
+    """Simulate wave after wave. The sources that are `fixed` only play that result."""
     sources, waves = reading.sources, reading.carriage.waves(reading.sources)
     carriers = {carrier for source in sources for carrier in reading.carriage.carriers[source]}
     outcomes, settled = dict(fixed), dict[Object, Array]()
@@ -107,7 +107,7 @@ def _pads(reading: Reading) -> dict[Object, list[Shape]]:
 
 
 def _puppet(outcome: CharacterResult) -> Character:
-    """It plays its result, pushes what it meets, and gives way to nothing."""
+    """A character that plays `outcome`, pushes what it meets, and gives way to nothing."""
     character = outcome.character
     controls, directions = character.controls, character.directions
     ones, full = np.ones_like(controls.strength), np.ones_like(directions.strength, float)

@@ -12,12 +12,12 @@ _SPEED = 15.0  # m/s for an arrow as long as the character: a third of that is a
 
 
 def across(view: RegionView3D | None) -> Vector:
-    """A way in which an arrow is seen from its side: to the right."""
+    """The direction to the right of the view, along which an arrow is seen from its side."""
     return view.view_rotation @ Vector((1, 0, 0)) if view else Vector((0, 1, 0))
 
 
 def move_to_shown(arrow: Object) -> None:
-    """From where it points at the animated body, on the present frame."""
+    """Move `arrow` from the animated body to the shown one, on the present frame."""
     hit = settings.of(arrow).hit
     rig = joints.shown_rig(hit.character)
     arrow.show_in_front = True
@@ -33,7 +33,7 @@ def move_to_shown(arrow: Object) -> None:
 
 
 def draw_out(arrow: Object, start: Vector, end: Vector, size: float) -> None:
-    """The longer it is for a character of that `size`, the harder it hits."""
+    """Draw `arrow` from `start` to `end`. The longer it is for that `size`, the harder it hits."""
     way = end - start
     arrow.location, arrow.empty_display_size = start, way.length
     arrow.rotation_euler = way.to_track_quat("Z", "Y").to_euler()

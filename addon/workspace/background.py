@@ -20,7 +20,7 @@ is_quiet = False
 
 
 def window() -> typed.Window:
-    """A timer has none in its context."""
+    """The window of the context, or else the first: a timer has none in its context."""
     return cast(typed.Window, bpy.context.window or windows()[0])
 
 
@@ -29,14 +29,14 @@ def windows() -> list[typed.Window]:
 
 
 def flush() -> None:
-    """Have Blender evaluate, and tell of, the edits made so far."""
+    """Have Blender evaluate the edits made so far, and tell its handlers of them."""
     for each in windows():
         each.view_layer.update()
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """What the block changes is not the user's edit."""
+    """Keep what the block changes from being taken for the user's edit."""
     global is_quiet
     flush()
     is_quiet = True
@@ -82,7 +82,7 @@ class RunningBake:
     running: "RunningBake | None" = None
 
     def __init__(self, scene: Scene, steps: Generator[float, None, object] | None = None) -> None:
-        """`steps` may be a series of bakes."""
+        """Start a bake of `scene`, or else `steps`, which may be a series of bakes."""
         RunningBake.cancel()
         self.progress, self.scene_uid = 0.0, scene.session_uid
         self.has_news, self._next_news = False, 0.0
@@ -103,7 +103,7 @@ class RunningBake:
             try:
                 while True:
                     self.progress = max(self.progress, next(self._steps))
-                    flush()  # it counts: a step can make Blender rebuild its graph
+                    flush()  # within the slice, as a step can make Blender rebuild its graph
                     if time.perf_counter() > deadline:
                         break
             except StopIteration as stop:

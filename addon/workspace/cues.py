@@ -31,7 +31,7 @@ def in_order(scene: Scene) -> list[Object]:
 
 
 def current(context: Context) -> Object | None:
-    """The active object if it is one; else the one that was last chosen."""
+    """The active object if it is a cue; otherwise the cue that was last chosen."""
     cues = in_order(context.scene)
     chosen = (cue for cue in cues if cue.session_uid == _chosen)
     return context.object if context.object in cues else next(chosen, None)
@@ -43,7 +43,10 @@ def remember(cue: Object) -> None:
 
 
 def choose(context: Context, cue: Object) -> None:
-    """In Object Mode it is selected too, ready to be moved or turned."""
+    """Make `cue` the current one.
+
+    In Object Mode it is selected too, ready to be moved or turned.
+    """
     remember(cue)
     if context.mode == "OBJECT":
         selection.activate(context, cue)

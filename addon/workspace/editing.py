@@ -66,7 +66,7 @@ def _mirror_setting(bone: PoseBone, twin: PoseBone, name: str, symmetry: Symmetr
 
 
 def _auto_key(bone: PoseBone, name: str) -> None:
-    """As Blender does for its own: with Auto Keying on, key a setting that has keys."""
+    """With Auto Keying on, key a setting that has keys, as Blender does for its own."""
     scene = typed.context().scene
     assert scene.tool_settings
     curve = scene.tool_settings.use_keyframe_insert_auto and curve_of(bone, name)
@@ -89,6 +89,6 @@ def _on_edit(name: str) -> Callable[[BoneSettings, Context], None]:
 
 
 def register() -> None:
-    """Declare the bones' settings again, now with a callback. They go with their class."""
+    """Declare the bones' settings again with a callback. Unregistering their class removes them."""
     for name, field in BoneSettings.__annotations__.items():
         setattr(BoneSettings, name, field.function(**field.keywords | {"update": _on_edit(name)}))

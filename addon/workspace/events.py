@@ -26,7 +26,7 @@ def _edited(scene: Scene, graph: Depsgraph) -> None:
 
 
 def _let_go(*_ignored: object) -> None:
-    """Undo and loading free the data that a run holds on to."""
+    """Cancel any bake, since undo and loading free the data that it holds on to."""
     live.cancel()
     RunningBake.cancel()
 
@@ -50,7 +50,7 @@ def _redone(*_ignored: object) -> None:
 
 
 def _loaded(*_ignored: object) -> None:
-    """Opening a file never bakes it."""
+    """Forget the last file, and take the new one as baked: opening a file never bakes it."""
     _forget()
     remove_strays()
     end_previews()

@@ -24,7 +24,7 @@ from .typed import bones_of
 
 @dataclass(frozen=True)
 class Body:
-    """Its shape is in the axes of its bone, and at a Size of 1."""
+    """One body to draw. Its shape is in the axes of its bone, and at a Size of 1."""
 
     bone: str
     parent: str  # the bone of the body that carries it; empty for the root

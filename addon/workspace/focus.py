@@ -1,4 +1,4 @@
-"""Makes one character of two rigs: what is shown is what is selected.
+"""Lets a character's two rigs act as one: the rig that is shown is the one that is selected.
 
 Under Simulated the user's own rig is hidden, unless it is being posed or has just been picked. Only
 a window does this, from a timer, so that a script can still select the rig that it has baked.
@@ -30,7 +30,7 @@ def notice() -> None:
 
 
 def forget() -> None:
-    """After an undo or a load, what is active was not picked just now."""
+    """Forget the active object: after an undo or a load, the user has not just picked it."""
     global _last
     _last = None
     background.stop(tick)
@@ -58,7 +58,7 @@ def follow(context: Context) -> None:
 
 
 def select_body(context: Context, armature: Object, bone: str, extend: bool) -> None:
-    """On its physics rig, so that Frame Selected goes to the limb that is shown."""
+    """Select `bone` on the physics rig, so that Frame Selected goes to the limb that is shown."""
     rig, is_posing = cast.physics_rig(armature), context.mode == "POSE"
     assert rig
     others = [each.name for each in selection.selected_bones(armature)] if extend else []

@@ -26,7 +26,7 @@ TWIST_RADIUS = 0.55  # of the cone's
 
 @dataclass(frozen=True)
 class PosedJoint:
-    """In the world. Axes are the columns of a matrix, and mirrored on a mirrored bone."""
+    """A joint in the world. Axes are the columns of a matrix, and mirrored on a mirrored bone."""
 
     pivot: Array
     rest: Array  # the axes at which its angles are zero
@@ -40,7 +40,7 @@ class PosedJoint:
         return rot.axis_angles(np.array(turn))
 
     def at_limit(self) -> Array:
-        """For bend, twist and side."""
+        """Whether the joint is at a limit, for bend, twist and side."""
         angles = self.angles
         return np.asarray(
             (angles < self.bounds[:, 0] + _NEAR) | (angles > self.bounds[:, 1] - _NEAR)
@@ -72,7 +72,10 @@ def shown_rig(armature: Object) -> Object:
 
 
 def has_bones(rig: Object, names: Iterable[str]) -> bool:
-    """A figure or a bake may be older than the last edit of the armature."""
+    """Whether `rig` has these bones.
+
+    A figure or a bake may be older than the armature's last edit.
+    """
     return all(name in bones_of(rig) for name in names if name)
 
 
@@ -97,7 +100,7 @@ def posed(armature: Object, rig: Object, figure: Figure, body: Body) -> PosedJoi
 
 
 def _axes(matrix: Matrix) -> Matrix:
-    """Without scale or shear, but still mirrored."""
+    """The axes of `matrix` without scale or shear, but still mirrored."""
     turn: Quaternion = matrix.to_quaternion()
     return turn.to_matrix() * (-1.0 if matrix.is_negative else 1.0)
 

@@ -32,7 +32,7 @@ def has_cast(scene: Scene) -> bool:
 
 
 def notice(scene: Scene) -> None:
-    """Something in `scene` may have changed."""
+    """Note that something in `scene` may have changed."""
     global _is_edited, _edited_at
     if settings.of(scene).live or scene.session_uid in _seen:
         _is_edited, _edited_at = True, time.monotonic()
@@ -40,14 +40,14 @@ def notice(scene: Scene) -> None:
 
 
 def settle() -> None:
-    """Take the scenes as they now are for baked."""
+    """Count the scenes as baked in their present state."""
     cancel()
     _seen.clear()
     _seen.update({s.session_uid: fingerprints.of_shot(s) for s in bpy.data.scenes if _is_live(s)})
 
 
 def stepped(way: str) -> None:
-    """After an undo or a redo."""
+    """Note that an undo or a redo has happened."""
     global _stepping
     _stepping = way
     _seen.clear()

@@ -41,7 +41,7 @@ def add_pin(canvas: Canvas, bone: PoseBone, rig: Object, size: float) -> None:
 
 
 def add_holds(canvas: Canvas, scene: Scene, armature: Object, rig: Object) -> None:
-    """A line from the hand, which stands for a rope too until that is baked."""
+    """Draw a line from each holding hand, which also stands for a rope until that is baked."""
     for empty in cast.holds(scene):
         hold, frame = settings.of(empty).hold, scene.frame_current
         is_on = hold.first <= frame and not (hold.lets_go and frame > hold.last)
@@ -73,7 +73,7 @@ def add_contacts(canvas: Canvas, scene: Scene, rig: Object) -> None:
 def add_centre_of_mass(
     canvas: Canvas, scene: Scene, armature: Object, rig: Object, figure: Figure
 ) -> None:
-    """With a plumb line, which shows whether it is over its feet."""
+    """Draw the centre of mass, with a plumb line that shows whether it is over the feet."""
     masses = survey.request(scene).masses.get(armature.session_uid, {})
     if masses.keys() != figure.bodies.keys():
         return
@@ -90,7 +90,7 @@ def add_centre_of_mass(
 
 
 def add_weight(canvas: Canvas, rig: Object) -> None:
-    """The animation's centre of mass, red where that is impossible, and the arcs of gravity."""
+    """Draw the clip's centre of mass, red where that is impossible, and the arcs of gravity."""
     path, arcs = (_rows(rig, name) for name in (PATH, ARCS))
     lines, is_wrong = np.stack([path[:-1, 1:], path[1:, 1:]], 1), path[:-1, 0] > 0
     canvas.add("LINES", lines[~is_wrong], CENTRE)
@@ -101,7 +101,7 @@ def add_weight(canvas: Canvas, rig: Object) -> None:
 
 
 def add_steps(canvas: Canvas, scene: Scene, rig: Object, radius: float) -> None:
-    """Each grows brighter until its foot lands."""
+    """Draw the coming steps. Each grows brighter until its foot lands."""
     for frame, *place in _rows(rig, STEPS):
         wait = (frame - scene.frame_current) / frame_rate(scene) / _AHEAD
         if 0 <= wait < 1:
@@ -109,7 +109,7 @@ def add_steps(canvas: Canvas, scene: Scene, rig: Object, radius: float) -> None:
 
 
 def add_brackets(canvas: Canvas, scene: Scene, objects: Iterable[Object], color: Color) -> None:
-    """On the corners of each one's box, and a cross on its top: a floor's corners are far off."""
+    """Mark the corners of each object's box, and its top, as a floor's corners are far off."""
     if not len(corners := np.array([read_box(obj) for obj in objects])):
         return
     edges = corners[:, _NEXT] - corners[:, :, None]

@@ -56,7 +56,7 @@ def under(context: Context, event: Event, among: Iterable[Object]) -> Spot | Non
 
 
 def pick(context: Context, origin: Vector, way: Vector, among: Iterable[Object]) -> Spot | None:
-    """On a skin; or on a body's shape, as a bare skeleton has no other. `way` has length 1."""
+    """The spot that a ray meets on a skin, or on a bare skeleton's shapes. `way` has length 1."""
     surface, point = _first_surface(context, origin, way)
     nearest, found = (point - origin).length if surface else math.inf, None
     for armature in among:

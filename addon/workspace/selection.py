@@ -43,7 +43,7 @@ def prop(context: Context) -> Object | None:
 
 
 def character(context: Context) -> Object | None:
-    """`armature`, if it is set up. While the set is selected, the scene's only character."""
+    """The `armature`, if it is set up. While scenery is selected, the scene's only character."""
     if found := armature(context):
         return found if found.pose and settings.of(found).version else None
     everyone = cast.characters(context.scene)
@@ -51,7 +51,7 @@ def character(context: Context) -> Object | None:
 
 
 def the_character(context: Context) -> Object:
-    """For a button or a panel that has made sure of one."""
+    """The `character`, for a button or a panel that has made sure that there is one."""
     found = character(context)
     assert found
     return found
@@ -98,7 +98,7 @@ def selected_bones(owner: Object) -> list[PoseBone]:
 
 
 def select_bones(owner: Object, names: Sequence[str]) -> None:
-    """Select just these, and make the first active."""
+    """Select just the bones `names`, and make the first active."""
     handover.select_bones(handled(owner), names, names[0])
 
 

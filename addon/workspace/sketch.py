@@ -32,7 +32,7 @@ _SMALL = 0.4  # of a joint that is not selected
 def add_character(
     canvas: Canvas, context: Context, armature: Object, figure: Figure, toward: Array
 ) -> None:
-    """`toward` is the direction of the viewer."""
+    """Draw a character's overlay. `toward` is the direction of the viewer."""
     own, rig = state.current(), joints.shown_rig(armature)
     rigs = dict.fromkeys((rig, armature) if settings.of(armature).view == "BOTH" else (rig,))
     selected = {bone.name for bone in selection.selected_bones(armature)}
@@ -65,7 +65,7 @@ def add_character(
 
 
 def body_color(bone: PoseBone, rig: Object) -> Array:
-    """Only a physics rig knows that it has been knocked down."""
+    """The colour of the bone's body. Only a physics `rig` knows that it has been knocked down."""
     strength = settings.of(owner_of(bone)).strength * (1 - rig.get(physics_rig.LIMP, 0))
     if settings.of(bone).mode == "MOTOR":
         return np.asarray(LIMP + (STRONG - LIMP) * strength * settings.of(bone).strength)
@@ -74,7 +74,7 @@ def body_color(bone: PoseBone, rig: Object) -> Array:
 
 
 def _add_limbs(canvas: Canvas, rig: Object, figure: Figure) -> None:
-    """A line through the joints of each limb, on to the middle of its foot or hand."""
+    """Draw a line through the joints of each limb, on to the middle of its foot or hand."""
 
     def middle(bone: str) -> Vector:
         return joints.world_matrix(rig, bone) @ Vector(figure.bodies[bone].centre.tolist())
@@ -138,5 +138,5 @@ def _add_joint(
 
 
 def _reach(share: Array, limits: Array, middle: float) -> Array:
-    """Each quarter of the cone is a quarter of its own ellipse, since limits are asymmetric."""
+    """The angles at `share`, -1 to 1, of the way to each limit. The two sides of a cone differ."""
     return np.asarray(middle + share * np.where(share < 0, middle - limits[0], limits[1] - middle))

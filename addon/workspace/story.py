@@ -18,13 +18,13 @@ def report_of(scene: Scene) -> Report | None:
 
 
 def caption(report: Report, moment: Moment) -> str:
-    """In the user's language, and with its character's name if the story has several."""
+    """The translated caption of `moment`, with its character's name if the story has several."""
     is_alone = all(each.object == moment.object for each in report.story)
     return retell(moment.caption) if is_alone else f"{moment.object}: {retell(moment.caption)}"
 
 
 def mark(scene: Scene) -> int:
-    """One marker for each frame of the story. Returns how many that is."""
+    """Add a timeline marker on each frame of the story. Returns how many that is."""
     markers, report = scene.timeline_markers, report_of(scene) or Report()
     for marker in [each for each in markers if each.name.startswith(_OURS) and not each.camera]:
         markers.remove(marker)

@@ -21,7 +21,10 @@ _PAUSE = 0.2  # seconds without an edit
 
 @dataclass(frozen=True)
 class Overview:
-    """Objects are given by `session_uid`: undo makes references to Blender's data unsafe."""
+    """What the sidebar shows.
+
+    Objects are given by `session_uid`, as undo makes references unsafe.
+    """
 
     problems: list[Problem] = field(default_factory=list)
     is_stale: bool = False  # whether the shot has changed since it was baked
@@ -32,12 +35,12 @@ class Overview:
 
 _last = Overview()
 _surveyed: int | None = None  # the scene's `session_uid`, until it is edited
-_baked_from = ""  # of the result that it had: a bake's own changes raise no notice
+_baked_from = ""  # of the result that was surveyed, as a bake's own changes raise no notice
 _edited_at = 0.0
 
 
 def request(scene: Scene) -> Overview:
-    """The last one, and a new one soon if that is old. Safe while drawing."""
+    """The last overview. If that is old, a new one follows soon. Safe while drawing."""
     is_new_result = settings.of(scene).baked_from != _baked_from
     if scene.session_uid != _surveyed or is_new_result:
         background.start(tick)
@@ -84,7 +87,10 @@ def tick() -> float | None:
 
 
 def _is_stale(scene: Scene) -> bool:
-    """A result that does not say what it was made from is taken as up to date, from now on."""
+    """Whether the shot has changed since its bake.
+
+    A result without a digest gets the present one.
+    """
     own = settings.of(scene)
     if not own.report or scene.library:
         return False

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from bpy.stub_internal.rna_enums import IconItems, OperatorReturnItems, WmReportItems
 
     class Context(bpy.types.Context):
-        """As it is in a window. Only a viewport has `region_data`."""
+        """The context as it is in a window. Only a viewport has `region_data`."""
 
         area: bpy.types.Area
         preferences: bpy.types.Preferences

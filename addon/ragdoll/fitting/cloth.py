@@ -21,11 +21,11 @@ _DIRECTIONS = sphere_points(1500).astype(np.float32)
 _WAYS_OUT = sphere_points(200)
 _ROOM = 0.015  # sizes between the joint at the top of a chain and a body that pushes it
 _UNPOSED = np.radians(15)  # from the rest pose: a joint that stays within it was not animated
-_THIN = 0.4  # of its length for a strand, and of its width for a sheet
+_THIN = 0.4  # the most thickness of cloth: a share of a strand's length, or a sheet's width
 _ENTERED = 0.01  # sizes by which the animation puts a body into cloth, beyond a graze
-_SNUG = 0.02  # sizes: a hull fills the hollow of a curved panel, and so is in what that covers
+_SNUG = 0.02  # sizes of overlap at rest that are allowed, as a hull fills a curved panel
 _ADJOINING = 0.02  # sizes between pieces of cloth
-_LIGHT = 0.2  # of its weight as flesh. Much lighter, and Bullet's joints would stretch
+_LIGHT = 0.2  # share of its weight as flesh that cloth keeps. Less stretches Bullet's joints
 _LOOKS = 24  # poses in which a body is looked for in the cloth
 _SHIFTS = 4  # rounds in which a shape is moved off those that it lies on
 # Degrees of bend, twist and side. A thigh lifts the top of a skirt beyond level.
@@ -34,7 +34,7 @@ _TOP, _BELOW = (140, 25, 140), (70, 20, 70)
 
 @dataclass(frozen=True)
 class ClothChoices:
-    """The animator's, all (bodies,)."""
+    """What the animator has chosen for each body: arrays of (bodies,)."""
 
     always: Array
     never: Array
@@ -44,7 +44,7 @@ class ClothChoices:
 
 
 def with_cloth(character: Character, choices: ClothChoices) -> Character:
-    """The same character, if it has no cloth that is asked for or that its animation enters."""
+    """`character`, with the cloth that the animator asks for or that its animation enters."""
     bodies, controls = character.bodies, character.controls
     may_move = (controls.mode != Mode.KEYFRAMED).all(0) & (bodies.parents >= 0)
     asked = may_move & (choices.always | (choices.links > 0))
@@ -101,7 +101,7 @@ def _hanging(character: Character, may_move: Array) -> Array:
 
 
 def _pinching(character: Character, is_cloth: Array) -> Array:
-    """(cloth, bodies): a skirt and the arms. Animation leaves no room between hand and thigh."""
+    """(cloth, bodies): each skirt with the arms, which would pinch it against the thighs."""
     pairs = np.zeros((len(is_cloth),) * 2, bool)
     anatomy = character.bodies.anatomy
     if not (anatomy.arms and anatomy.legs):
@@ -112,7 +112,7 @@ def _pinching(character: Character, is_cloth: Array) -> Array:
 
 
 def _supports(character: Character, world: Pose) -> Array:
-    """(bodies, 2, directions): where each one's shape starts and ends along each direction."""
+    """(bodies, 2, directions): where each body's shape starts and ends along each direction."""
     found = []
     for shape in character.shapes[: len(world)]:
         points = (world[shape.body] @ shape.pose).apply(shape.points) - world.position[0]
@@ -122,14 +122,14 @@ def _supports(character: Character, world: Pose) -> Array:
 
 
 def _gaps(character: Character, world: Pose, which: Array | None = None) -> Array:
-    """(bodies or `which`, bodies): between their shapes. Negative where they overlap."""
+    """(bodies or `which`, bodies): the gaps between shapes, negative where they overlap."""
     supports = _supports(character, world)
     starts = supports[slice(None) if which is None else which, 0]
     return np.array([(start - supports[:, 1]).max(1) for start in starts])
 
 
 def _entered(character: Character, pairs: Array, at_rest: Array) -> Array:
-    """(bodies,): the cloth into which the animation puts the other of one of its `pairs`."""
+    """(bodies,): the cloth that the animation puts a body into, among the `pairs`."""
     motion, which, found = character.motion, pairs.any(1), np.zeros(len(pairs), bool)
     for frame in spread(len(motion), _LOOKS) if which.any() else ():
         depths = at_rest[which] - _gaps(character, motion[frame], which)
@@ -138,7 +138,7 @@ def _entered(character: Character, pairs: Array, at_rest: Array) -> Array:
 
 
 def _moved_clear(character: Character, rest: Pose, pairs: Array) -> tuple[Character, Array]:
-    """With the cloth's shapes just clear of the body at `rest`, and the `pairs` that then are."""
+    """Move the cloth's shapes clear of the body at `rest`. Also returns the `pairs` now clear."""
     shapes, pairs, room = list(character.shapes), pairs.copy(), 2 * character.skin
     supports = _supports(character, rest)
     for body in np.flatnonzero(pairs.any(1)).tolist():
@@ -154,7 +154,7 @@ def _moved_clear(character: Character, rest: Pose, pairs: Array) -> tuple[Charac
 
 
 def _ridden_up(character: Character, rest: Pose, pairs: Array) -> Character:
-    """With the joint at the top of each chain lifted out of the bodies of its `pairs`.
+    """Lift the joint at the top of each chain out of the bodies that it has in `pairs`.
 
     A sitter's thighs reach the waistband, and no turn about a joint inside them would clear them.
     """
@@ -174,7 +174,7 @@ def _ridden_up(character: Character, rest: Pose, pairs: Array) -> Character:
 
 
 def _lightened(character: Character, which: Array) -> Character:
-    """It was weighed as flesh, and would hold a leg back. The root takes the difference."""
+    """Lighten cloth, which as flesh would hold a leg back. The root takes the difference."""
     bodies, shares = character.bodies, np.where(which, _LIGHT, 1.0)
     shares[0] += bodies.masses @ (1 - shares) / bodies.masses[0]
     masses, inertias = bodies.masses * shares, bodies.inertias * shares[:, None, None]
@@ -182,7 +182,7 @@ def _lightened(character: Character, which: Array) -> Character:
 
 
 def _supple(character: Character, freed: Array) -> Character:
-    """The limits that Set Up gives a chain would stop a leg."""
+    """Widen the limits of the `freed` bodies: those that Set Up gives a chain would stop a leg."""
     bodies = character.bodies
     widest = np.radians(np.where(freed[bodies.parents, None], _BELOW, _TOP))
     limits = np.where(freed[:, None, None], widest[..., None] * [-1, 1], bodies.limits)

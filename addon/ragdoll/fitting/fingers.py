@@ -20,7 +20,7 @@ Line = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Finger:
-    """Its methods take `matrices` (frames, bones, 4, 4) in the world."""
+    """One finger. Its methods take `matrices` (frames, bones, 4, 4) in the world."""
 
     palm: int  # the bone on which it turns
     bones: Line  # up to three, from the knuckle
@@ -36,12 +36,12 @@ class Finger:
         return rot.unit(rot.cross(self.joints[1] - self.joints[0], self.inward))
 
     def on_palm(self, matrices: Array, way: Array) -> Array:
-        """(frames, 3): where a `way` of the rest pose points."""
+        """(frames, 3): where a `way` of the rest pose points as the palm turns."""
         on_bone = np.linalg.solve(self.rest[self.palm, :3, :3], way)
         return rot.unit(matrices[:, self.palm, :3, :3] @ on_bone)
 
     def ends(self, matrices: Array) -> Array:
-        """(frames, bones, 3): the far end of each."""
+        """(frames, bones, 3): the far end of each of its bones."""
         ends = np.append(self.joints[1:], np.ones((len(self.bones), 1)), 1)[..., None]
         on_bones = np.linalg.solve(self.rest[list(self.bones)], ends)
         return np.asarray((matrices[:, self.bones, :3] @ on_bones)[..., 0])
@@ -59,14 +59,14 @@ class Finger:
             self.turn(matrices, changes[:, joint], joint)
 
     def turn(self, matrices: Array, rotations: Array, joint: int = 0) -> None:
-        """About one of its joints, by `rotations` (frames, 4) in the world."""
+        """Turn the finger about one of its joints, by `rotations` (frames, 4) in the world."""
         pivot, carried = matrices[:, self.bones[joint], :3, 3], self.carried[joint]
         move = Pose(pivot - rot.rotate(rotations, pivot), rotations).matrix()
         matrices[:, carried] = move[:, None] @ matrices[:, carried]
 
 
 def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Finger]:
-    """None if the rig has something in that hand, whose grip the animator has posed."""
+    """The fingers of `arm`. None if the hand holds something, as the animator posed that grip."""
     rest, palm = RestPose(skeleton, tree.links), arm.palm
     lines = [rest.path(bone) for bone in rest.below(palm)[1:] if not rest.children[bone]]
     lines = [line[line.index(palm) + 1 :] for line in lines]
@@ -108,7 +108,7 @@ def fingers_of(skeleton: Skeleton, tree: Tree, arm: Run, side: int) -> list[Fing
 
 
 def _thumb(sizes: Array) -> Array:
-    """Whether each is the thumb, given how far from the wrist it starts and ends, together."""
+    """Which finger is the thumb. `sizes` add how far from the wrist each starts and ends."""
     others = np.delete(sizes, sizes.argmin())
     is_short = len(others) and sizes.min() < _THUMB * np.median(others)
     return np.asarray((np.arange(len(sizes)) == sizes.argmin()) & bool(is_short))
@@ -117,7 +117,7 @@ def _thumb(sizes: Array) -> Array:
 def _from_the_knuckle(
     rest: RestPose, line: Line, lines: list[Line], wrist: Array, least: float
 ) -> Line:
-    """From its first bone that no other finger shares, and that is `least` from the wrist."""
+    """`line`, from its first bone that no other finger shares and is `least` from the wrist."""
     others = {bone for other in lines if other != line for bone in other}
     is_own = [bone not in others and rot.length(rest.heads[bone] - wrist) >= least for bone in line]
     return line[next((at for at, flag in enumerate(is_own) if flag), -1) :]

@@ -26,7 +26,7 @@ def standing(clip: Clip) -> Array:
 
 
 def travel(course: Course) -> Array:
-    """The velocity along the ground at which its steps take it; zero if they take it nowhere."""
+    """The velocity along the ground at which the course walks; zero if it stays in place."""
     clip, reach = course.clip, round(_STEP_TIME * course.clip.fps)
     rows = slice(max(course.row - reach // 4, 0), course.row + reach + 1)
     root, stands = course.placed(clip.motion[rows, 0]).position, clip.derived(standing)[rows]

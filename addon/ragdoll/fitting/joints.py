@@ -24,7 +24,7 @@ _HINGE_REACH = 145  # from straight
 # Over all the joints of the back, and of the neck. Forward is positive.
 _BACK = np.array(((-15, 70), (-25, 25), (-25, 25)))
 _NECK = np.array(((-25, 45), (-40, 40), (-25, 25)))
-_FEWEST, _MOST = 1.5, 3  # joints that share it: one alone would crease, and a long neck is supple
+_FEWEST, _MOST = 1.5, 3  # joints that share that: one would crease, and a long neck is supple
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def fit_joints(skeleton: Skeleton, tree: Tree) -> dict[int, Joint]:
 
 
 def _spine_limits(tree: Tree) -> dict[int, Array]:
-    """Degrees for each body from the hips to the head. A rope or a snake has no front."""
+    """Limits in degrees for each body from the hips to the head. None for a rope or a snake."""
     layout = tree.layout
     if not layout.legs:
         return {}

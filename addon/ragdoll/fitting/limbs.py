@@ -22,7 +22,7 @@ def anatomy_of(character: Character) -> Anatomy:
 def fit_anatomy(
     tree: Tree, rest: Pose, rests: Array, hinges: Array, outlines: list[Array], soles: list[Array]
 ) -> Anatomy:
-    """`rest` has the bodies in the rig's rest pose, and `outlines` are their shapes on them there.
+    """The limbs, trunk and neck. `rest` has the bodies at rest, and `outlines` are on them.
 
     `soles` are the normals of the legs' soles in that pose, as far as the layout tells.
     """

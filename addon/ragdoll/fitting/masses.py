@@ -20,7 +20,7 @@ _BUILD = 13.0  # kilograms over the cube of the height: 70 at 1.75 m
 def natural_masses(
     shapes: tuple[Shape, ...], parents: Array, anatomy: Anatomy, is_bare: bool
 ) -> Array:
-    """Kilograms. A skeleton without skin that is built like a person gets a person's shares."""
+    """Each body's kilograms. A bare skeleton that is built like a person gets a person's shares."""
     masses = np.array([_DENSITY * _SOLIDS[s.kind][0] * 8 * s.size.prod() for s in shapes])
     masses = masses[: len(parents)]
     arms = anatomy.arms + anatomy.more_arms
@@ -55,7 +55,7 @@ def natural_masses(
 
 
 def weigh(natural: Array, given: Array, total: float) -> Array:
-    """With the user's masses. A `given` mass or a `total` of 0 is left `natural`."""
+    """The masses that the user has set. Where `given` or `total` is 0, `natural` decides."""
     free = given <= 0
     if total > given.sum() and free.any():
         natural = natural * (total - given.sum()) / natural[free].sum()
@@ -63,7 +63,7 @@ def weigh(natural: Array, given: Array, total: float) -> Array:
 
 
 def inertias(shapes: tuple[Shape, ...], masses: Array) -> Array:
-    """(bodies, 3, 3): about the centre of each one's own shape."""
+    """(bodies, 3, 3): each body's inertia about the centre of its own shape."""
     own = shapes[: len(masses)]
     axes = rot.to_matrix(np.array([shape.pose.rotation for shape in own]))
     squares = np.array([_SOLIDS[shape.kind][1] * shape.size**2 for shape in own])
@@ -72,6 +72,6 @@ def inertias(shapes: tuple[Shape, ...], masses: Array) -> Array:
 
 
 def _parts(limb: Limb) -> list[list[int]]:
-    """The first segment, the others, and the foot or hand if it has one."""
+    """The bodies of a limb's first segment, of its others, and of any foot or hand."""
     first, *others = limb.segments
     return [[first], others, *([] if limb.end is None else [list(limb.extremity)])]

@@ -13,7 +13,7 @@ _BALL = sphere_points(30)
 
 
 def padding(carrier: Pose, worn: Character) -> list[Shape]:
-    """Riders for a character that is animated as `carrier`: what of `worn` cannot give way.
+    """Extra shapes for a character animated as `carrier`: the parts of `worn` that cannot yield.
 
     That is its keyframed root, and the joints on it. One with legs is a passenger, and has none.
     """

@@ -13,7 +13,7 @@ _SAME = 1e-3  # of its scale
 
 
 def resized(prop: Ragdoll) -> tuple[Ragdoll, Array | None]:
-    """With its shape at its largest, and for each frame the `Character.stretch` of that shape.
+    """The prop with its shape at its largest, and the `Character.stretch` of that on each frame.
 
     Its body goes with its middle, which scaling moves if its origin is elsewhere.
     """

@@ -16,7 +16,7 @@ _ABREAST = 0.7  # the greatest cosine between a chain and the way to its neighbo
 
 
 def sew(character: Character, rest: Pose, links: Array, gaps: Array) -> Seams:
-    """`links` (bodies,) are from 0 to 1, and `gaps` (bodies, bodies) are those at `rest`."""
+    """The seams between linked chains. `links` (bodies,) are 0 to 1, and `gaps` are at `rest`."""
     bodies = character.bodies
     centres, pairs = rest.apply(bodies.centres), set()
     for one, other in _neighbours(character, rest, links > 0):
@@ -35,7 +35,7 @@ def sew(character: Character, rest: Pose, links: Array, gaps: Array) -> Seams:
 
 
 def lapped(character: Character, rest: Pose, seams: Seams) -> Character:
-    """With each linked shape reaching to its neighbour's middle: a stretched seam has no gap."""
+    """Extend each linked shape to its neighbour's middle, so that a stretched seam has no gap."""
     shapes, centres = list(character.shapes), rest.apply(character.bodies.centres)
     for body, other in np.concatenate([seams.bodies, seams.bodies[:, ::-1]]).tolist():
         if (shape := shapes[body]).kind != "HULL":
@@ -51,7 +51,7 @@ def lapped(character: Character, rest: Pose, seams: Seams) -> Character:
 
 
 def _neighbours(character: Character, rest: Pose, is_linked: Array) -> list[tuple[Array, Array]]:
-    """Chains side by side with no third between them: a ring for a skirt, a row for a cape."""
+    """Pairs of chains with no third between them: a ring for a skirt, a row for a cape."""
     bodies = character.bodies
     below = bodies.carried() & is_linked
     tops = np.flatnonzero(is_linked & (below[is_linked].sum(0) == 1))

@@ -13,9 +13,9 @@ from .soles import bare_sole, flattened
 from .tree import Tree
 
 _RIDER_TRAVEL = 0.005  # of the character's size: skin that moves more on its body gets a shape
-_FEWEST_POINTS = 6  # of a rider's skin
+_FEWEST_POINTS = 6  # of skin, for a bone to get a shape without a body
 _SHARED_WEIGHT = 0.35  # skin this much on two bodies is in both shapes, which then overlap
-_BEND, _STRAY = 0.5, 0.004  # at a joint bent so many radians, skin may leave its shape by sizes
+_BEND, _STRAY = 0.5, 0.004  # at a bend of so many radians, skin may stick out by so many sizes
 _BALL = sphere_points(50)
 CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
 

@@ -10,7 +10,7 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from .weights import Weights
 
-_SAME_SCALE = 0.02  # a share: on a limb, a few millimetres
+_SAME_SCALE = 0.02  # the share by which scales may differ: on a limb, a few millimetres
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Skeleton:
 
     @property
     def heads(self) -> Array:
-        """(bones, 3) on the first frame at which the skin was looked at."""
+        """(bones, 3): each bone's head, on the first frame at which the skin was read."""
         return self._under_skin[0, :, :3, 3]
 
     @cached_property
@@ -62,7 +62,7 @@ class Skeleton:
 
     @cached_property
     def from_rest(self) -> Array:
-        """(bones, 4, 4): each one's move from the rest pose to where its `heads` are."""
+        """(bones, 4, 4): each bone's move from the rest pose to the frame of `heads`."""
         return np.asarray(self.matrices[self.skin.frames[0]] @ np.linalg.inv(self.rest))
 
     @cached_property
@@ -73,12 +73,12 @@ class Skeleton:
         return np.asarray(np.einsum("pij,pj->pi", back[..., :3], points) + back[..., 3])
 
     def at_rest(self) -> "Skeleton":
-        """Without its clip: on one frame, in the rest pose."""
+        """The same rig without its clip: one frame, in the rest pose."""
         skin = replace(self.skin, frames=np.zeros(1, int), points=self.rest_skin[None])
         return replace(self, matrices=self.rest[None], skin=skin)
 
     def on_bone(self, bone: int, points: Array) -> Array:
-        """`points` in the world, as `heads` are, in the axes of `bone`."""
+        """`points` in the world, on the frame of `heads`, brought into the axes of `bone`."""
         return np.asarray((points - self.heads[bone]) @ self._under_skin[0, bone, :3, :3])
 
     def local_skin(self, bone: int, chosen: Array) -> Array:
@@ -89,7 +89,7 @@ class Skeleton:
 
     @cached_property
     def _under_skin(self) -> Array:
-        """(skin's frames, bones, 4, 4), without scale."""
+        """(skin's frames, bones, 4, 4): the bones' matrices on those frames, without scale."""
         return Pose.of(self.matrices[self.skin.frames]).matrix()
 
     def scaled(self, factor: float) -> "Skeleton":
@@ -109,7 +109,7 @@ def usual_rows(matrices: Array) -> Array:
 
 
 def usual_scale(scales: Array) -> float:
-    """Their median, in which each counts by its size: a rig may be hidden for most of a shot."""
+    """The median of `scales`, each weighed by its size: a rig may be hidden for most of a shot."""
     ordered = np.sort(scales)
     return float(ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)])
 

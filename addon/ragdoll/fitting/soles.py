@@ -20,14 +20,14 @@ _NUDGES = np.array([(x, y, 0) for x in range(-15, 16) for y in range(-15, 16)]) 
 
 
 def standing_up(skeleton: Skeleton, leg: Run, axes: Array) -> Array:
-    """The normal of its sole in the rest pose. Without skin, the clip shows how the foot stands."""
+    """The normal of a leg's sole at rest. Without skin, the clip shows how the foot stands."""
     if skeleton.skin.is_real or leg.end is None:
         return np.asarray(axes[2])
     foot = skeleton.samples(60, [leg.end])[:, 0]
     lowest = foot[foot.position[:, 2] <= np.percentile(foot.position[:, 2], 30)]
     to_rest = Pose.of(skeleton.rest[leg.end]) @ lowest.inverse()
     found = rot.unit(np.median(rot.rotate(to_rest.rotation, rot.UP), axis=0))
-    is_upright = found @ axes[2] > 0.5  # otherwise the clip has it lying
+    is_upright = found @ axes[2] > 0.5  # otherwise the character lies in this clip
     tilt = np.clip(axes[:2] @ found, -_BARE_TILT, _BARE_TILT) * is_upright
     return np.asarray(np.append(tilt, np.sqrt(1 - tilt @ tilt)) @ axes)
 

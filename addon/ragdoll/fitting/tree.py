@@ -12,7 +12,7 @@ from .layout import NO_LAYOUT, Layout, Run
 from .skeleton import Skeleton, nearest_above, sum_below, top_down, with_descendants
 
 _OWN_SHARE = 0.005  # of the skin, that a body moves by itself
-_LIMB_SHARE = 0.008  # and with all that it carries
+_LIMB_SHARE = 0.008  # of the skin, that a body moves with all that it carries
 _LOOKS = 13  # poses by which a clip is judged
 
 
@@ -31,7 +31,7 @@ class Tree:
         return [int(self.owners[bone]) for bone in bones if bone in self.bones]
 
     def path(self, body: int) -> list[int]:
-        """From the root to `body`."""
+        """The bodies from the root to `body`."""
         return [*self.path(int(self.parents[body])), body] if body >= 0 else []
 
     def below(self, body: int) -> list[int]:
@@ -40,12 +40,12 @@ class Tree:
         return list(range(body, body + int(count)))
 
     def limb(self, run: Run) -> tuple[list[int], int | None]:
-        """The bodies of its segments and of its foot, where the user may have taken some away."""
+        """The bodies of the segments of `run`, and of its foot. The user may have removed some."""
         bodies, ends = self.along(run.bones), self.along(run.line[run.cuts[-1] :])
         return (bodies, ends[0]) if ends and len(bodies) > 1 else ([*bodies, *ends[:1]], None)
 
     def jointed(self, runs: Sequence[Run]) -> list[tuple[int, Run]]:
-        """Those of the pairs in `runs` that have two segments with bodies, with their places."""
+        """Each limb, with its index, of the pairs in which both have two segments with bodies."""
         has_two = [len(self.limb(run)[0]) > 1 for run in runs]
         return [(at, run) for at, run in enumerate(runs) if has_two[at] and has_two[at ^ 1]]
 
@@ -189,7 +189,7 @@ def _wander(poses: Pose, bones: Array, carriers: Array) -> Array:
 
 
 def _attachment_costs(skeleton: Skeleton, poses: Pose, bones: Array, carrier: int) -> Array:
-    """How ill the head of each of `bones` sits in the skin of `carrier`."""
+    """How badly the head of each of `bones` fits in the skin of `carrier`."""
     outside, off_centre = _outside(skeleton, bones, carrier)
     # Among skins that all hold the head, the larger is the likelier carrier.
     slight = 0.02 * skeleton.size * (1 - min(1, skeleton.shares[carrier] / 0.02))
@@ -207,7 +207,7 @@ def _outside(skeleton: Skeleton, bones: Array, carrier: int) -> tuple[Array, Arr
 
 
 def _side_twists(skeleton: Skeleton, links: Array, major: Array) -> list[int]:
-    """Last bones that lie along their parent, and only share out its roll."""
+    """The twist bones that end a branch: they lie along their parent and share out its roll."""
     heads, twists = skeleton.heads, []
     children = [np.flatnonzero(major & (links == bone)) for bone in range(len(links))]
     for bone in np.flatnonzero(major & (links >= 0)).tolist():

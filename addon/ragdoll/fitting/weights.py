@@ -19,7 +19,7 @@ class Weights:
 
     @classmethod
     def of(cls, shape: tuple[int, int], points: Array, bones: Array, values: Array) -> "Weights":
-        """From entries in any order. Those of one point and bone add up."""
+        """Weights from entries in any order. Entries for the same point and bone add up."""
         keys, entry = np.unique(bones.astype(np.int64) * shape[0] + points, return_inverse=True)
         return cls(shape, keys % shape[0], keys // shape[0], np.bincount(entry, values))
 
@@ -29,12 +29,12 @@ class Weights:
         return self.points[entries], self.values[entries]
 
     def totals(self, amounts: Array) -> Array:
-        """(bones,): each one's share of `amounts`, of which there is one a point."""
+        """(bones,): each bone's share of `amounts`, of which there is one for each point."""
         return np.bincount(self.bones, self.values * amounts[self.points], self.shape[1])
 
     @cached_property
     def strongest(self) -> Array:
-        """(points,): the bone that moves each the most, or -1."""
+        """(points,): the bone that moves each point the most, or -1."""
         most, bones = np.zeros(self.shape[0]), np.full(self.shape[0], -1)
         np.maximum.at(most, self.points, self.values)
         best = np.flatnonzero(self.values == most[self.points])[::-1]  # so the first of a tie stays
@@ -42,7 +42,7 @@ class Weights:
         return bones
 
     def merged(self, groups: Array, count: int) -> "Weights":
-        """With `count` groups in place of the bones. A bone of group -1 is left out."""
+        """The weights of `count` groups of bones. A bone of group -1 is left out."""
         kept = groups[self.bones] >= 0
         entries = self.points[kept], groups[self.bones[kept]], self.values[kept]
         return Weights.of((self.shape[0], count), *entries)

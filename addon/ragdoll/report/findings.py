@@ -114,7 +114,7 @@ def _pops(outcome: CharacterResult) -> Iterator[Finding]:
 
 
 def _flings(outcome: CharacterResult) -> Iterator[Finding]:
-    """The longest jump of the whole character that it had to follow, and did not start after."""
+    """The longest jump of the whole animation, among those that left the body behind."""
     character, departures = outcome.character, outcome.departures
     is_flung = np.abs(np.diff(departures, axis=0)).max(1) > _FLUNG * character.size
     is_flung &= departures[1:].max(1) > _FLUNG * character.size

@@ -9,11 +9,11 @@ from ..model.take import Event, Performance
 
 _CARRIED = 0.5  # the share of its weight from which the unseen help carries it
 _CLEAR = 0.025  # sizes over the ground, from which it is in the air
-_FRAMES = 6  # in a row: fewer pass for a hop
+_FRAMES = 6  # frames in a row in the air: fewer look like a hop
 
 
 def hung(character: Character, performance: Performance, ground: Ground) -> list[Event]:
-    """One for each spell in the air. Its value is how many frames that lasts."""
+    """An event for each spell in the air, whose value is the number of its frames."""
     hangs = performance.help > _CARRIED
     hangs[[contact.frame for contact in performance.contacts if contact.frame >= 0]] = False
     rows = np.flatnonzero(hangs)

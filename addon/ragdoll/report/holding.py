@@ -35,7 +35,7 @@ def grips(character: Character, performance: Performance, body: int, early: int)
 
 
 def as_played(hold: Hold, performance: Performance) -> Hold:
-    """On from when it took hold until it ended, in whatever way. It is never on if it missed."""
+    """`hold` with the frames on which it really held, which are none if it missed."""
     events = [e for e in performance.events if e.other == hold.name and e.frame >= hold.frame]
     lead = next((e.frame - hold.frame for e in events if e.kind == "took_hold"), hold.lead)
     end = next((event for event in events if event.kind in _ENDS), None)

@@ -31,18 +31,18 @@ class CharacterResult:
         return np.asarray(np.maximum(at_joint, at_centre))
 
     def contacts(self) -> list[Contact]:
-        """Those on the baked frames."""
+        """The contacts on the baked frames."""
         return [contact for contact in self.performance.contacts if contact.frame >= 0]
 
     def penetrations(self) -> Array:
-        """(frames,): metres into anything outside the character."""
+        """(frames,): metres by which the character is in anything but itself."""
         depths = np.zeros(len(self.frames))
         for contact in self.contacts():
             depths[contact.frame] = max(depths[contact.frame], contact.depth)
         return depths
 
     def finding(self, text: str, row: int, body: int, value: float = 0.0, **more: str) -> Finding:
-        """`text` may hold {who}, {name}, {frame}, {mm} and the keys of `more`."""
+        """A finding whose `text` may hold {who}, {name}, {frame}, {mm} and the keys of `more`."""
         name, bone, frame = self.character.name, self.character.bodies.names[body], self.frames[row]
         who = f'"{bone}" of "{name}"' if bone else f'"{name}"'
         text = text.format(who=who, name=name, frame=frame, mm=f"{1000 * value:.1f} mm", **more)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-_SLIGHT = 0.0005  # metres that are no finding
+_SLIGHT = 0.0005  # metres: less than this is not worth telling
 # What takes a character away from its animation on purpose.
 _LEAVING = {"hit", "thrown", "limp", "knocked_down", "stepped", "tripped", "halted", "veered"}
 
@@ -21,7 +21,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Moment(Finding):
-    """A step of the story. Its `caption` is its text without the who and the when."""
+    """A step of the story. Its `caption` is its text without the names and the frame."""
 
     kind: str = ""
     caption: str = ""

@@ -18,7 +18,7 @@ _ASTRAY, _STANDING = 0.02, 0.06  # sizes: from its animation; and from a foot's 
 
 
 def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
-    """(steps, 4): the frame on which each lands, and the middle of its sole."""
+    """(steps, 4): the frame on which each unanimated step lands, and the middle of its sole."""
     character, motion = outcome.character, outcome.motion
     is_own = rot.length(motion.position - animated.position) > _ASTRAY * character.size
     is_own &= outcome.performance.follow[:, None] == 1
@@ -37,7 +37,7 @@ def own_steps(outcome: CharacterResult, animated: Pose, fps: float) -> Array:
 def stood_on(
     character: Character, motion: Pose, animated: Pose, colliders: Sequence[Collider]
 ) -> list[Event]:
-    """The first such step on each collider. A planned foot is put down with no contact."""
+    """The first unanimated step on each collider. A planned step makes no contact to tell by."""
     if not (character.reflexes.balance.any() or character.reflexes.terrain.any()):
         return []
     feet = np.array([leg.foot for leg in character.bodies.anatomy.legs], int)

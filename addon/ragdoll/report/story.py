@@ -70,7 +70,7 @@ def _template(event: Event) -> str:
 
 
 def _touches(outcome: CharacterResult, events: Sequence[Event]) -> list[Event]:
-    """The first with each thing, unless another event names it."""
+    """The first touch of each thing, unless another event names that thing."""
     named = {event.other for event in events if event.kind != "touched"}
     touches = [Event(c.frame, "touched", c.body, c.other) for c in outcome.contacts()]
     touches += [event for event in events if event.kind == "touched"]
@@ -79,7 +79,7 @@ def _touches(outcome: CharacterResult, events: Sequence[Event]) -> list[Event]:
 
 
 def _staggers(events: Sequence[Event]) -> list[Event]:
-    """One for each push, whose value counts the steps. A step's own is the time since the push."""
+    """An event for each push, valued at its steps. A step's value is the time since the push."""
     falls = {event.frame for event in events if event.kind == "knocked_down"}
     staggers: list[list[Event]] = []
     for step in (e for e in events if e.kind == "stepped" and not falls & {e.frame, e.frame + 1}):
@@ -104,7 +104,7 @@ def _close_calls(events: Sequence[Event]) -> Iterator[Event]:
 
 
 def _limp_spells(outcome: CharacterResult) -> Iterator[Event]:
-    """The starts and ends that no behaviour has told of: Strength was keyed, or it blended up."""
+    """When it goes limp or is up again, if no behaviour told: Strength was keyed, or it blended."""
     follow, events = outcome.performance.follow, outcome.performance.events
     spells = [spell for spell in runs(follow < 1) if not follow[spell.start]]
     for spell, after in zip(spells, [*(s.start for s in spells[1:]), len(follow)], strict=False):

@@ -29,7 +29,7 @@ def unmended(scene: Scene, report: Report) -> list[tuple[Finding, Object]]:
 def find_crossings(
     scene: Scene, outcomes: Sequence[CharacterResult], scale: float
 ) -> Iterator[Finding]:
-    """The first of each character with each still mesh. A brush of a hand or a foot is none."""
+    """Each character's first crossing of each still mesh. Its arms and feet do not count."""
     if not (meshes := _candidates(scene)):
         return
     layer = cast.shown_layer(scene)
@@ -58,7 +58,7 @@ def _candidates(scene: Scene) -> list[Object]:
 
 
 def _is_unmarked(obj: Object) -> bool:
-    """Whether it is a mesh that has no part in the simulation by its own settings."""
+    """Whether `obj` is a mesh that has no part in the simulation by its own settings."""
     own = settings.of(obj)
     return obj.type == "MESH" and not (own.is_collider or own.is_prop or cast.is_copy(obj))
 
@@ -74,7 +74,7 @@ def _is_still_and_solid(obj: Object) -> bool:
 
 
 def _first(obj: Object, paths: Array, graph: Depsgraph | None) -> int:
-    """The first row by which one of `paths` (rows, points, 3) has met its surface; 0 for none."""
+    """The first row by which one of `paths` (rows, points, 3) has met `obj`; 0 for none."""
     box, starts, ends = read_box(obj), paths[:-1], paths[1:]
     is_near = (np.minimum(starts, ends) <= box.max(0)) & (np.maximum(starts, ends) >= box.min(0))
     rows, points = np.nonzero(is_near.all(-1) & (starts != ends).any(-1))

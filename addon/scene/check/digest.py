@@ -74,7 +74,7 @@ class Digest:
     def __init__(
         self, *values: object, follows: bool = True, settings: bool = True, skips: Iterable[ID] = ()
     ) -> None:
-        """Unless it `follows` pointers, it tells only whether they are set.
+        """Start with `values`. Unless `follows` is on, a pointer counts only as set or not set.
 
         Without `settings`, the keys on Sinew's do not count, unless a driver reads one.
         """
@@ -153,7 +153,7 @@ class Digest:
     def read_part(
         self, part: object, prefix: str, animated: set[str], names: Iterable[str] = ()
     ) -> None:
-        """A modifier or a constraint, with what it keeps in lists."""
+        """Read a modifier or a constraint, with its targets and its inputs."""
         self.read(part, prefix, animated, names)
         for row, target in enumerate(getattr(part, "targets", ())):
             self.read(target, f"{prefix}targets[{row}].", animated)
@@ -169,7 +169,7 @@ class Digest:
             self._add(value, path, set())
 
     def _read_block(self, block: ID) -> None:
-        """What a modifier or an instance is made from."""
+        """Read a collection, a texture or a node tree that a modifier or an instance uses."""
         if isinstance(block, Collection):
             self.values += block.instance_offset[:]
             for obj in sorted(block.all_objects, key=lambda obj: obj.name_full):
@@ -290,7 +290,7 @@ class Digest:
 
 @lru_cache(16)
 def _is_on_every_frame(times: bytes) -> bool:
-    """Then nothing lies between the keys. Most curves of an action have the same `times`."""
+    """Whether no frame lies between the keys. Most curves of an action have the same `times`."""
     frames = np.frombuffer(times, np.float32)
     return not ((np.diff(frames) != 1).any() or (frames[:1] % 1).any())
 
@@ -304,7 +304,7 @@ def _editable(kind: type) -> tuple[str, ...]:
 
 
 def _is_applied(curve: FCurve) -> bool:
-    """A bake reads the animation from before Apply, so polishing the result changes nothing."""
+    """Whether Apply keyed `curve`. A bake reads the animation from before, so it does not count."""
     action = curve.id_data
     assert isinstance(action, Action)
     return bool(settings.of(action).is_result and not SETTING.search(curve.data_path))
@@ -316,7 +316,7 @@ def animated_on(block: ID | None) -> set[str]:
 
 
 def _custom_values(holder: Holder, path: str, animated: set[str]) -> Iterator[float]:
-    """Such as a rig's switch between IK and FK."""
+    """The custom numbers that are not animated, such as a rig's switch between IK and FK."""
     for key, value in holder.items():
         is_animated = f'{path}["{bpy.utils.escape_identifier(key)}"]' in animated
         if isinstance(value, int | float) and not is_animated:

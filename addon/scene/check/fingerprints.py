@@ -46,13 +46,13 @@ def shot_steps(scene: Scene) -> Generator[float, None, str]:
 
 
 def of_motion(scene: Scene, armature: Object) -> str:
-    """Of its bones, its skin and their animation."""
+    """A digest of the armature's bones, its skin and their animation."""
     digest = Digest(frame_range(scene, allow_empty=True))
     return finish(digest.finish([armature, *cast.followers(scene, armature)]))
 
 
 def of_bodies(armature: Object) -> str:
-    """Of the settings that shape its bodies."""
+    """A digest of the settings that shape the armature's bodies."""
     digest = Digest()
     for bone in cast.bodies_of(armature):
         digest.values.append(bone.name)

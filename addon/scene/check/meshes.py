@@ -15,7 +15,7 @@ _weights: dict[int, int] = {}  # by the mesh's `session_uid`
 
 
 def of_weights(mesh: Mesh) -> int:
-    """Blender gives weights only one by one, so they are read again only after an edit.
+    """A checksum of the weights. Blender gives them one by one, so it is kept until an edit.
 
     That takes a window: a script may edit a mesh and go on without Blender telling of it.
     """
@@ -26,7 +26,7 @@ def of_weights(mesh: Mesh) -> int:
 
 
 def of_attributes(mesh: Mesh) -> int:
-    """Its vertices, faces and UV maps are among them. What is selected or hidden does not count."""
+    """A checksum of the attributes, such as vertices, faces and UVs, but not of the selection."""
     total = 0
     for attribute in mesh.attributes:
         items = attribute.data  # type: ignore[attr-defined]

@@ -20,7 +20,7 @@ def contents_of(tree: NodeTree) -> Iterator[tuple[str, object]]:
 
 
 def inputs_of(modifier: NodesModifier) -> Iterator[tuple[str, object]]:
-    """Each with its path from the modifier. Older Blenders keep them as custom properties."""
+    """Each input with its path from the modifier. Older Blenders keep them as custom properties."""
     if not hasattr(modifier, "properties"):
         yield from ((f'["{key}"]', value) for key, value in modifier.items())
     elif inputs := getattr(modifier.properties, "inputs", None):

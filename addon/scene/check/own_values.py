@@ -14,7 +14,10 @@ from .digest import Digest, animated_on
 def of_values(
     struct: Object | bpy.types.Modifier | bpy.types.Constraint, names: Iterable[str] = ()
 ) -> str:
-    """Of its own settings, or of those `names`. What they point at does not count."""
+    """A digest of all the settings of `struct`, or of `names`.
+
+    What they point at does not count.
+    """
     digest, owner = Digest(follows=False), struct.id_data
     assert isinstance(owner, Object)
     prefix = "" if struct == owner else f"{struct.path_from_id()}."
@@ -23,7 +26,7 @@ def of_values(
 
 
 def of_data(obj: Object) -> str:
-    """Of all that a user can edit in its mesh, curve, light or camera, but for materials."""
+    """A digest of all that a user can edit in the object's data, except for its materials."""
     digest, data = Digest(follows=False), obj.data
     if isinstance(data, Mesh):
         digest.values += [meshes.of_attributes(data), meshes.of_weights(data)]

@@ -58,7 +58,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Measures:
-    """What only a fitted character tells."""
+    """The measurements that are known only once a character has been fitted."""
 
     size: float  # metres
     used: dict[str, Array]  # as from `used_limits`
@@ -84,7 +84,7 @@ def find_problems(scene: Scene, measure: Callable[[Object], Measures]) -> list[P
 
 
 def add_floor(scene: Scene) -> Object:
-    """A wide slab to collide with, whose top is at the world's zero."""
+    """Add a wide slab to collide with, whose top is at the world's zero."""
     size = max((preview_skeleton(scene, each).size for each in cast.characters(scene)), default=2.0)
     half = 25 * size
     corners = [(x, y, z) for x in (-half, half) for y in (-half, half) for z in (-size / 4, 0)]
@@ -230,7 +230,7 @@ def _beyond_solver(scene: Scene) -> Iterator[Problem]:
 
 
 def _deforms(obj: Object) -> bool:
-    """As far as can be told without playing the shot."""
+    """Whether `obj` deforms, as far as can be told without playing the shot."""
     keys = getattr(obj.data, "shape_keys", None)
     is_moved = any(part.type in _DEFORMERS and part.show_viewport for part in obj.modifiers)
     scales = (curve.keyframe_points for curve in curves_of(obj) if curve.data_path == "scale")
@@ -288,7 +288,7 @@ def _of_clip(scene: Scene, armature: Object) -> Iterator[Problem]:
 
 
 def _has_ground(scene: Scene, path: Array) -> bool:
-    """As far as their boxes tell: a collider is under its start, or is lower than its hips."""
+    """Whether the box of any collider is under the start of `path`, or lower than the hips get."""
     for obj in cast.colliders(scene):
         corners = read_box(obj)
         low, high = corners.min(0), corners.max(0)

@@ -23,12 +23,12 @@ _PLACE = {"location", "rotation_euler", "rotation_quaternion", "rotation_axis_an
 
 class Need(IntEnum):
     NOTHING = 0
-    SCENE = 1  # its properties, its camera, or a script that may read anything
+    SCENE = 1  # the scene's properties or camera, or a script that may read anything
     HISTORY = 2  # also each frame before, for one of Blender's own simulations
 
 
 def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
-    """For each object, the most that it needs, or anything that it depends on."""
+    """For each object, the greatest need of that object or of anything that it depends on."""
     handlers, objects = bpy.app.handlers, list(objects)
     least = Need.SCENE if handlers.frame_change_pre or handlers.frame_change_post else Need.NOTHING
     inputs = _inputs_below(objects)
@@ -43,7 +43,7 @@ def needs(scene: Scene, objects: Iterable[Object]) -> dict[Object, Need]:
 
 
 def changing(objects: Iterable[Object]) -> set[Object]:
-    """Those whose instances may move on them. Moving as a whole does not count."""
+    """The objects whose instances may move on them. Moving as a whole does not count."""
     objects = list(objects)
     inputs, found = _inputs_below(objects) if objects else {}, set()
     for obj in objects:
@@ -64,7 +64,7 @@ def _is_animated(block: ID) -> bool:
 
 
 def _has_clock(block: ID) -> bool:
-    """Whether it changes over time without keys."""
+    """Whether `block` changes over time without keys."""
     kinds = {each.bl_idname for each in getattr(block, "nodes", ())}
     kinds |= {each.type for each in getattr(block, "modifiers", ())}
     return bool(kinds & _CLOCKS or getattr(block, "rigid_body", None))
@@ -85,12 +85,12 @@ def _inputs_below(objects: Iterable[Object]) -> dict[ID, set[ID]]:
 
 
 def _inputs(block: ID, used: set[ID]) -> Iterator[ID]:
-    """Those of the blocks that it points at which can move or shape it."""
+    """Those of the `used` blocks that can move or shape `block`."""
     if isinstance(block, Scene):
         return
     if isinstance(block, Object):
         used = used - {settings.of(block).physics_rig, settings.of(block).source}
-        if _is_dress(block):
+        if _is_worn(block):
             used = {each for each in used if not isinstance(each, bpy.types.NodeTree)}
     yield from (each for each in used if not isinstance(each, bpy.types.Material))
 
@@ -114,15 +114,18 @@ def _reads_context(driver: bpy.types.Driver) -> bool:
 
 
 def _is_simulated(scene: Scene, obj: Object) -> bool:
-    """By Blender. A prop's rigid body is left to the bake."""
+    """Whether Blender simulates `obj`. A prop's rigid body is left to the bake."""
     is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE" and scene.rigidbody_world
     if is_active and not settings.of(obj).is_prop:
         return True
     kinds = {part.type for part in obj.modifiers if part.show_viewport}
-    return bool(kinds & _SIMULATIONS) and not _is_dress(obj)
+    return bool(kinds & _SIMULATIONS) and not _is_worn(obj)
 
 
-def _is_dress(obj: Object) -> bool:
-    """Bodies are fitted to a character's cape or hair as it is without its simulation."""
+def _is_worn(obj: Object) -> bool:
+    """Whether a character wears `obj`.
+
+    Bodies are fitted to a cape or hair without its simulation.
+    """
     armature = obj.find_armature()
     return bool(armature and settings.of(armature).is_character)

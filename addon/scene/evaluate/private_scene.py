@@ -58,7 +58,7 @@ def need_of(scene: Scene, objects: Iterable[Object]) -> Need:
 
 
 def is_unseen(objects: Iterable[Object], need: Need) -> bool:
-    """Whether `scene_for` changes nothing of the user's, who may then work while it stands."""
+    """Whether `scene_for` changes nothing of the user's, who may then go on working meanwhile."""
     return not (need or any(obj.hide_viewport for obj in objects))
 
 
@@ -67,7 +67,7 @@ def staged(
     objects: list[Object],
     work: Callable[[Scene], Generator[float, None, Result]],
 ) -> Generator[float, None, Result]:
-    """`work` on the scene that `scene_for` gives. It pauses only if that `is_unseen`."""
+    """Run `work` on the scene that `scene_for` gives. It pauses only if that `is_unseen`."""
     need = need_of(scene, objects)
     may_pause = is_unseen(objects, need)
     yield 0.0
@@ -82,7 +82,7 @@ def staged(
 
 
 def remove_strays() -> None:
-    """An undo step or a file may have been stored while a private scene stood."""
+    """Delete the private scenes that an undo step or a saved file has brought back."""
     for scene in [s for s in bpy.data.scenes if s.name.startswith(_NAME) and not s.library]:
         bpy.data.scenes.remove(scene)
 
@@ -112,7 +112,7 @@ def read_matrices(collection: object, name: str) -> Array:
 
 
 def read_box(obj: Object) -> Array:
-    """(8, 3): the corners of its `bound_box`, in the world."""
+    """(8, 3): the corners of the object's `bound_box`, in the world."""
     matrix = np.array(obj.matrix_world)
     return np.asarray(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
 
@@ -138,7 +138,7 @@ def read_weights(mesh: Mesh, chosen: Iterable[int]) -> Array:
     edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
     vertices, layer = edited.verts, edited.verts.layers.deform.verify()
     vertices.ensure_lookup_table()
-    # A group of -1 ends each vertex. To keep all their lists would set off the garbage collector.
+    # A group of -1 ends each vertex. A list of all their lists would set off the garbage collector.
     entries = chain.from_iterable([*vertices[index][layer].items(), (-1, 0)] for index in chosen)
     groups, weights = np.fromiter(chain.from_iterable(entries), float).reshape(-1, 2).T
     edited.free()

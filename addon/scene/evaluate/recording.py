@@ -55,7 +55,7 @@ class Recording:
         self.digests: dict[Object, str] = {}  # of what moves each, where that has been worked out
 
     def of(self, obj: Object, count: int | None = None) -> "Recording":
-        """Of `obj` alone, on all the frames or on the first `count`."""
+        """The recording of `obj` alone, on all the frames or on the first `count`."""
         part = copy(self)
         owners: list[Owner] = [obj, skeleton_of(obj)] if obj in self.poses else [obj]
         part.frames, part.vertices = self.frames[:count], {}
@@ -67,7 +67,10 @@ class Recording:
     def record(
         self, scene: Scene, patience: float = math.inf, known: Collection[Object] = ()
     ) -> Generator[float, None, None]:
-        """All but the `known`. Yields about every `patience` seconds, with the scene as it was."""
+        """Record all but the `known`.
+
+        Yields about every `patience` seconds, leaving the scene as it was.
+        """
         wanted = [obj for obj in self.matrices if obj not in known]
         found: dict[Owner, Need] = dict(needs(scene, wanted).items()) if wanted else {}
         found |= {scene: Need.SCENE} if self.values.get(scene) else {}

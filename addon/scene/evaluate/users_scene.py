@@ -12,12 +12,12 @@ from .. import cast
 from ..curves import curves_of, value_at
 from ..typed import Animated
 
-_starts: dict[Scene, int] = {}  # of the scenes that must be played rather than jumped through
+_starts: dict[Scene, int] = {}  # the first frame of each scene that must be played in order
 
 
 @contextmanager
 def stepping_through(scene: Scene, objects: Iterable[Object], in_order: bool) -> Iterator[None]:
-    """`objects` are evaluated wherever they are. With `in_order`, `go_to` skips no frame."""
+    """Have Blender evaluate `objects` even if excluded. With `in_order`, `go_to` skips no frame."""
     with ExitStack() as undo:
         undo.enter_context(hand_edits_kept())
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
@@ -35,7 +35,7 @@ def stepping_through(scene: Scene, objects: Iterable[Object], in_order: bool) ->
 
 @contextmanager
 def hand_edits_kept() -> Iterator[None]:
-    """The block may change the frame, and what was posed but not keyed is still there after it."""
+    """Keep what was posed but not keyed, although the block changes the frame."""
     values = _set_by_hand()
     try:
         yield

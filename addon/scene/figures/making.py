@@ -17,7 +17,7 @@ from . import see_through
 
 
 def new_figure(rig: Object, name: str) -> Object:
-    """In no scene, and without skin."""
+    """A figure for the physics `rig`, as yet in no scene and without skin."""
     skeleton = local_copy(skeleton_of(rig))
     skeleton.name, skeleton.display_type = name, "STICK"
     skeleton.animation_data_clear()
@@ -26,8 +26,8 @@ def new_figure(rig: Object, name: str) -> Object:
     return figure
 
 
-def dress(figure: Object, home: Collection) -> None:
-    """Give it the skin of its character's result, if it has none."""
+def add_skin(figure: Object, home: Collection) -> None:
+    """Give `figure` the skin of its character's result, if it has none."""
     rig = cast.physics_rig(settings.of(figure).pose.character)
     if not rig or cast.copies(figure):
         return
@@ -47,7 +47,7 @@ def dress(figure: Object, home: Collection) -> None:
 
 
 def put_bones(figure: Object, matrices: Array, rows: list[int]) -> None:
-    """Bring the bones `rows` to their `matrices` (bones, 4, 4) in its own space."""
+    """Bring the bones `rows` to their `matrices` (bones, 4, 4) in the figure's space."""
     bones = bones_of(figure)
     for row in rows:
         bone = bones[row]

@@ -50,7 +50,7 @@ def with_poses(
 
 
 def matrices_of(scene: Scene, rig: Object, frame: int) -> tuple[Array, Array]:
-    """On `frame`: its own in the world, and those (bones, 4, 4) of its bones in it."""
+    """The world matrix of `rig` on `frame`, and its bones' matrices (bones, 4, 4) in its space."""
     recording = Recording([frame], [rig])
     finish(recording.record(scene))
     require_usable(recording.matrices[rig][:, None], recording, [f'"{rig.name}"'])
@@ -58,7 +58,7 @@ def matrices_of(scene: Scene, rig: Object, frame: int) -> tuple[Array, Array]:
 
 
 def bodies_at(figure: Object, ragdoll: Ragdoll, bones: Array, scale: float) -> Pose:
-    """(bodies,) in metres, for the figure's `bones` in the world."""
+    """(bodies,): the bodies' poses in metres, for the figure's `bones` in the world."""
     if fault := fault_of(figure):
         raise SinewError(fault)
     pose = Pose.of(bones[[bones_of(figure).find(name) for name in ragdoll.bodies.names]])

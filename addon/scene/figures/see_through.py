@@ -8,7 +8,7 @@ _COLOUR = (0.25, 0.6, 1.0, 0.4)
 
 
 def make_see_through(obj: Object) -> None:
-    """Of a mesh, a curve or a text. Anything else becomes a wireframe."""
+    """Make a mesh, a curve or a text see-through. Anything else becomes a wireframe."""
     if obj.type not in ("MESH", "CURVE", "FONT"):
         obj.display_type = "WIRE"
         return

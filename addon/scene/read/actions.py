@@ -48,7 +48,7 @@ def playing(character: Character, idle: Pose | None, get_ups: tuple[Pose, ...]) 
 def sample_action(
     scene: Scene, armature: Object, ragdoll: Ragdoll, action: Action, scale: float
 ) -> Pose:
-    """(frames, bodies) in the world: one row for each frame of `action`, and at least two.
+    """(frames, bodies): the poses in the world on each frame of `action`, and on at least two.
 
     The object stands as it does on the scene's first frame. `scale` is metres a scene unit.
     """

@@ -15,7 +15,7 @@ def blasts_in(scene: Scene) -> list[Object]:
 
 
 def read_blasts(empties: list[Object], recording: Recording, scale: float) -> tuple[Blast, ...]:
-    """Those that go off on the baked frames. `scale` is metres a scene unit."""
+    """The blasts that go off on the baked frames. `scale` is metres a scene unit."""
     due = (obj for obj in empties if settings.of(obj).blast.frame in recording.frames[:-1])
     return tuple(_read_blast(empty, recording, scale) for empty in due)
 

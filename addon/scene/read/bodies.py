@@ -53,7 +53,7 @@ def read_ragdoll(armature: Object, skeleton: Skeleton) -> Ragdoll:
 def ragdoll_steps(
     armature: Object, skeleton: Skeleton, remember: bool
 ) -> Generator[float, None, Ragdoll]:
-    """With `remember`, the fit is kept for the next bake."""
+    """Fit bodies to `skeleton` by the bones' settings. With `remember`, the fit is kept."""
     run = recall_aside if remember else aside
     bones = list(pose_bones(armature))
     is_body = np.array([settings.of(bone).is_body for bone in bones])
@@ -73,14 +73,14 @@ def ragdoll_steps(
 def layout_steps(
     armature: Object, skeleton: Skeleton, remember: bool
 ) -> Generator[float, None, tuple[Array, Layout]]:
-    """Which bone hangs on which, and the limbs. Those that Set Up has found serve a bake too."""
+    """Which bone hangs on which, and the limbs. A bake reuses the limbs that Set Up remembered."""
     run = recall_aside if remember else aside
     links = yield from run(find_links, skeleton)
     return links, (yield from run(find_layout, skeleton.at_rest(), links, marked_parts(armature)))
 
 
 def marked_parts(armature: Object) -> dict[int, str]:
-    """By the row of a bone, what the user says that it is."""
+    """The part that the user has marked each bone as, by the bone's row."""
     parts = (settings.of(bone).part for bone in pose_bones(armature))
     return {row: part for row, part in enumerate(parts) if part != "AUTO"}
 

@@ -35,7 +35,7 @@ _SINK, _BARE_SINK = 0.03, 0.06
 
 
 def targets_of(armature: Object) -> list[Object]:
-    """The objects that its bodies hold on to or turn with."""
+    """The objects that the armature's bodies hold on to or turn with."""
     bodies = (own for bone in pose_bones(armature) if (own := settings.of(bone)).is_body)
     return [target for own in bodies for target in (own.pin_target, own.rotation_target) if target]
 
@@ -43,7 +43,7 @@ def targets_of(armature: Object) -> list[Object]:
 def read_targets(
     armature: Object, ragdoll: Ragdoll, recording: Recording, scale: float
 ) -> tuple[dict[int, Pose], dict[int, Array]]:
-    """The `pins` and the `aims` of its Character."""
+    """The `pins` and the `aims` of the armature's Character."""
     pins, aims = {}, {}
     for body, name in enumerate(ragdoll.bodies.names):
         own = settings.of(pose_bones(armature)[name])
@@ -62,7 +62,10 @@ def read_character(
     scale: float,
     fps: float,
 ) -> Character:
-    """`scale` is metres a scene unit, which the ragdoll is already in."""
+    """The Character of `armature`.
+
+    `scale` is metres a scene unit; `ragdoll` is in metres already.
+    """
     own, skeleton = settings.of(armature), ragdoll.skeleton
     bones = [pose_bones(armature)[name] for name in ragdoll.bodies.names]
     controls = _controls(armature, bones, recording, fps)
@@ -103,7 +106,10 @@ def read_character(
 
 
 def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ragdoll, Character]:
-    """A prop starts with its animated velocity. Its own rigid body settings come first."""
+    """Fit and read a prop.
+
+    It starts with its animated velocity, and its rigid body settings win.
+    """
     own, rigid = settings.of(obj), obj.rigid_body
     choice, surface = BodyChoice(mass=own.mass), Surface(own.friction, angular_drag=0.1)
     is_animated = np.zeros(len(recording.frames), bool)
@@ -153,14 +159,14 @@ def read_prop(obj: Object, skeleton: Skeleton, recording: Recording) -> tuple[Ra
 
 
 def pose_of(obj: Object, recording: Recording, scale: float) -> Pose:
-    """(frames,) in metres."""
+    """(frames,): the pose of `obj` in the world, in metres."""
     require_usable(recording.matrices[obj][:, None], recording, [f'"{obj.name}"'])
     pose = Pose.of(recording.matrices[obj])
     return Pose(pose.position * scale, pose.rotation)
 
 
 def body_move(arrow: Object, scale: float = 1.0) -> Pose:
-    """From the animated body that a hit strikes, to the one at which its arrow points."""
+    """The move from the animated body that a hit strikes to the shown one at the arrow's tip."""
     stored = np.array(settings.of(arrow).hit.body_moved)
     return Pose(stored[:3] * scale, rot.unit(stored[3:]))
 

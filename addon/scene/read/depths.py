@@ -20,7 +20,7 @@ _PROBES = 6  # of a body's points, those furthest toward a surface
 
 
 def as_shown(character: Character, done: Performance, motion: Pose, ground: Ground) -> Performance:
-    """With the contacts of `motion`, wherever a body is not where it was simulated."""
+    """`done` with the contacts of `motion`, wherever a body is not where it was simulated."""
     turns = rot.length(rot.to_vector(rot.between(motion.rotation, done.motion.rotation)))
     moves = rot.length(motion.position - done.motion.position) / character.size
     is_moved = np.maximum(moves, turns) > _MOVED
@@ -45,7 +45,7 @@ def as_shown(character: Character, done: Performance, motion: Pose, ground: Grou
 
 
 class _Solid:
-    """A collider, whichever way its faces point."""
+    """A collider that points can be tested against, whichever way its faces point."""
 
     def __init__(self, collider: Collider) -> None:
         if collider.is_convex and collider.hull:
@@ -57,13 +57,13 @@ class _Solid:
         self._trees: dict[int, BVHTree] = {}
 
     def near(self, outlines: Array, frames: Array) -> Array:
-        """Which of `outlines` (frames, points, 3) reach into its box."""
+        """Which of `outlines` (frames, points, 3) reach into the collider's box."""
         pose = self._collider.pose[np.minimum(frames, len(self._collider.pose) - 1)]
         local = (outlines - pose.position[:, None]) @ rot.to_matrix(pose.rotation)
         return np.flatnonzero(((local.max(1) > self._low) & (local.min(1) < self._high)).all(1))
 
     def contacts(self, points: Array, frame: int, body: int) -> Iterator[Contact]:
-        """At those of a body's `points` that are inside, or across a face from its middle."""
+        """A contact at each of a body's `points` that is inside, or past a face from its middle."""
         collider = self._collider
         pose = collider.pose[min(frame, len(collider.pose) - 1)]
         local, row = pose.inverse().apply(points), min(frame, len(collider.vertices) - 1)
@@ -79,7 +79,7 @@ class _Solid:
                 yield Contact(frame, body, collider.name, pose.apply(near), normal, inside)
 
     def _nearest(self, row: int, point: Array) -> tuple[Array, bool]:
-        """On the surface; and whether `point` is inside, which only a convex solid can tell."""
+        """The nearest point of the surface, and whether `point` is inside a convex collider."""
         near, normal = map(np.array, self._tree(row).find_nearest(point.tolist())[:2])
         sides = (normal @ (near - point)) * (normal @ (near - self._middles[row]))
         return near, self._collider.is_convex and bool(sides > 0)

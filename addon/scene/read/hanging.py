@@ -51,7 +51,7 @@ def blocks_of(obj: Object) -> list[Animated]:
 
 
 def targets_of(block: Animated) -> Iterator[tuple[DriverVariable, DriverTarget]]:
-    """What its drivers read."""
+    """The variables and targets that the drivers of `block` read."""
     drivers = filter(None, (curve.driver for curve in drivers_of(block)))
     return ((each, target) for d in drivers for each in d.variables for target in each.targets)
 
@@ -73,7 +73,7 @@ def _spread(
 
 
 def _read_by(obj: Object, sources: list[Object]) -> Iterator[ID | None]:
-    """The objects whose place its modifiers, constraints, drivers and focus read."""
+    """The objects whose place the modifiers, constraints, drivers and focus of `obj` read."""
     yield from (getattr(holder, name) for holder, name in cast.links(obj))
     if isinstance(obj.data, Camera) and obj.data.dof:
         yield obj.data.dof.focus_object

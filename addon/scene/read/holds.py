@@ -76,7 +76,7 @@ def fault_of(scene: Scene, empty: Object) -> str:
 
 
 def holds_in_play(scene: Scene) -> list[Object]:
-    """Those whose character is simulated. Raises `SinewError` if any is at fault."""
+    """The holds whose character is simulated. Raises `SinewError` if any hold is at fault."""
     holds = cast.holds(scene)
     for fault in filter(None, (fault_of(scene, empty) for empty in holds)):
         raise SinewError(fault)
@@ -157,7 +157,7 @@ def _girth(hold: Hold, other: Character | None) -> float:
 
 
 def _is_marked(empty: Object, other: Object) -> bool:
-    """Whether the empty shows the place to take: it was moved, or there is no nearer one."""
+    """Whether the empty shows the place to hold: the user moved it, or there is no better place."""
     own = settings.of(empty).hold
     target = cast.source_of(own.target.object)
     if any(empty.location[:]):
@@ -166,7 +166,7 @@ def _is_marked(empty: Object, other: Object) -> bool:
 
 
 def _leaders(obj: Object) -> Iterator[Object]:
-    """All that it hangs on, by parents and constraints."""
+    """All the objects that `obj` hangs on, by parents and constraints."""
     seen: set[Object] = set()
     waiting: list[Object | None] = [obj]
     while waiting:
@@ -177,7 +177,7 @@ def _leaders(obj: Object) -> Iterator[Object]:
 
 
 def _body_of(ragdoll: Ragdoll, bone: str, row: int) -> int:
-    """The one that moves the bone's skin. A control, such as an IK hand, means the nearest."""
+    """The body that moves the bone's skin. For a control, such as an IK hand, the nearest body."""
     skeleton, pose = ragdoll.skeleton, ragdoll.motion[row]
     index = skeleton.bones.index(bone)
     if ragdoll.tree.owners[index] >= 0 and (skeleton.shares[index] or bone in ragdoll.bodies.names):
@@ -187,7 +187,10 @@ def _body_of(ragdoll: Ragdoll, bone: str, row: int) -> int:
 
 
 def _on_body(hold: Hold, other: Ragdoll, bone: str, mark: Array | None, palm: Array) -> Hold:
-    """Without a `mark`, a grip is left to find its place, and a rope is tied to a body's middle."""
+    """`hold` on a body of `other`.
+
+    Without a `mark`, a grip finds its place, and a rope takes the middle.
+    """
     body = _body_of(other, bone, hold.frame + hold.lead) if bone else None
     if mark is None and not hold.length:
         return replace(hold, other_body=body)
@@ -199,7 +202,7 @@ def _on_body(hold: Hold, other: Ragdoll, bone: str, mark: Array | None, palm: Ar
 
 
 def _freed(prop: Character, row: int) -> Character:
-    """A hold takes a prop off its animation."""
+    """`prop`, which a hold takes off its animation from `row` on."""
     strength = prop.directions.strength * (np.arange(len(prop.motion)) < row)
     return replace(prop, directions=replace(prop.directions, strength=strength))
 
@@ -223,7 +226,7 @@ def _on_surface(hold: Hold, scene: Scene, obj: Object, recording: Recording, sca
 
 
 def surface_of(scene: Scene, obj: Object, frame: int) -> Array:
-    """(triangles, 3, 3) in its own space. An empty has none."""
+    """(triangles, 3, 3): the surface of `obj` in its own space. An empty has none."""
     if obj.type not in cast.GEOMETRY:
         return np.zeros((0, 3, 3))
     with (

@@ -11,8 +11,8 @@ from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
 from ..evaluate.private_scene import evaluate, read_triangles, read_vertices
 
-_STILL = 1e-5  # of a matrix's entries
-_MOST_MOVING = 100  # that are solids of their own: more are one mesh that deforms
+_STILL = 1e-5  # an instance whose matrix changes by less stands still
+_MOST_MOVING = 100  # moving instances that stay separate: more become one deforming mesh
 _MOST_TRIANGLES = 2_000_000  # beyond them, the instances furthest from the cast are left out
 _OPEN = 0.25  # the share of a mesh's edges with one face, from which it is made of blades or cards
 _TUFT, _BLADE = 1.0, 0.01  # metres across such a mesh, and square metres of its mean triangle
@@ -29,7 +29,7 @@ class Part:
     matrices: list[Array] = field(default_factory=list)  # one, or one a frame
 
     def on(self, row: int) -> Array:
-        """Its vertices in its collider's space."""
+        """The vertices on the frame `row`, in the collider's space."""
         matrix = self.matrices[min(row, len(self.matrices) - 1)]
         vertices = self.vertices[max(each for each in self.vertices if each <= row)]
         return np.asarray(vertices @ matrix[:3, :3].T + matrix[:3, 3], np.float32)
@@ -43,7 +43,10 @@ class Part:
 def read_instances(
     stage: Scene, objects: Sequence[Object], changing: set[Object], frames: Sequence[int]
 ) -> Generator[float, None, dict[Object, list[Part]]]:
-    """Those of the `changing` objects are followed over `frames`, if they are there on all."""
+    """The instances of each object.
+
+    Those of `changing` ones are followed, and must be on all `frames`.
+    """
     found: dict[Object, dict[Key, Part]] = {obj: {} for obj in objects}
     for row, frame in enumerate(frames if changing else frames[:1]):
         yield 0.0
@@ -65,7 +68,10 @@ def read_instances(
 
 
 def without_grass(parts: list[Part], metres: float) -> list[Part]:
-    """Grass and leaves on a ground are no obstacles. `metres` is a unit of its space."""
+    """`parts` without grass and leaves, which are no obstacles.
+
+    `metres` is a unit of their space.
+    """
     measures: dict[int, tuple[float, float]] = {}  # by mesh: its extent, and its mean triangle
     for part in parts:
         if id(part.triangles) not in measures:
@@ -85,7 +91,7 @@ def without_grass(parts: list[Part], metres: float) -> list[Part]:
 
 
 def gathered(parts: list[Part], visited: Array, count: int) -> list[Part]:
-    """Each moving one, and one mesh of all that are still. The cast has `visited` (points, 3)."""
+    """Each moving part, and one mesh of all the still ones. The cast has `visited` (points, 3)."""
     if sum(len(part.triangles) for part in parts) > _MOST_TRIANGLES:
         parts = sorted(parts, key=lambda p: float(rot.length(visited - p.matrices[0][:3, 3]).min()))
         fits = np.cumsum([len(part.triangles) for part in parts]) <= _MOST_TRIANGLES

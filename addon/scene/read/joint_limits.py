@@ -30,7 +30,7 @@ def used_limits(ragdoll: Ragdoll) -> dict[str, Array]:
 
 
 def edited_limits(own: BoneSettings) -> set[str]:
-    """The names of those that are not as Set Up left them."""
+    """The names of the limits that are not as Set Up left them."""
     fitted = json.loads(own.fitted or "{}")
     fields = as_type(dict[str, FloatProperty], own.bl_rna.properties)
     names = (name for pair in LIMITS for name in pair)
@@ -57,7 +57,7 @@ def fit_limits(scene: Scene, armature: Object, bones: Sequence[str], only_widen:
 
 
 def reset_joint(bone: PoseBone) -> None:
-    """Give it the joint that Set Up chose."""
+    """Give `bone` the joint that Set Up chose."""
     own = settings.of(bone)
     fitted = json.loads(own.fitted or "{}")
     for name in ("joint", "joint_offset", "joint_rotation", *np.ravel(LIMITS).tolist()):

@@ -51,7 +51,10 @@ def with_ignored(scene: Scene, source: Object, character: Character) -> Characte
 
 
 def _members(scene: Scene, collection: Collection) -> set[str]:
-    """A character is in a collection if its armature is, or any of its skin."""
+    """The names of all in `collection`.
+
+    A character is in it if its armature is, or any of its skin.
+    """
     objects = set(collection.all_objects)
     wearers = (c for c in cast.characters(scene) if objects.intersection(cast.followers(scene, c)))
     return {obj.name for obj in (*objects, *wearers)}

@@ -13,11 +13,11 @@ from ..clips import is_extended
 from ..evaluate.recording import Recording
 from .skeleton import is_usable
 
-_AT_HOME = 1e-3  # of the matrices' entries: a prop that has not left its animation
+_AT_HOME = 1e-3  # a prop whose matrix differs by less has not left its animation
 
 
 def played_frames(scene: Scene, baked: Sequence[int], sources: list[Object]) -> Sequence[int]:
-    """Those on which the result has keys. They are the `baked` ones, if more would be too many."""
+    """The frames on which the result has keys: only the `baked` ones, if more would be too many."""
     whole = range(min(baked[0], scene.frame_start), max(baked[-1], scene.frame_end) + 1)
     bones = sum(len(source.pose.bones) for source in sources if source.pose)
     fits = len(whole) <= MAX_FRAMES and bones * len(whole) <= MAX_BONE_FRAMES
@@ -27,7 +27,10 @@ def played_frames(scene: Scene, baked: Sequence[int], sources: list[Object]) -> 
 def record_around(
     scene: Scene, baked: Recording, sources: list[Object], patience: float
 ) -> Generator[float, None, Recording]:
-    """`sources` on all the `played_frames`, of which those that are `baked` are known."""
+    """A recording of `sources` on all the `played_frames`.
+
+    The `baked` frames are not read again.
+    """
     frames = played_frames(scene, baked.frames, sources)
     if len(frames) == len(baked.frames):
         return baked
@@ -51,7 +54,7 @@ def record_around(
 def among_animation(
     source: Object, played: Recording, baked: range, placement: Array, bones: Array
 ) -> tuple[Array, Array]:
-    """The object's `placement` and its `bones` on the `baked` frames, on all that are `played`.
+    """Extend the object's `placement` and `bones` from the `baked` frames to the `played` ones.
 
     A prop stays where the bake left it, and so does whatever is scaled to nothing, and a
     character that repeats or travels, whose own rig is somewhere else.

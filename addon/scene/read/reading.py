@@ -63,7 +63,7 @@ class Reading:
 def read_shot(
     scene: Scene, patience: float, flown: Mapping[Object, Array] | None = None
 ) -> Generator[float, None, Reading]:
-    """Yields about every `patience` seconds. `flown` is as for `Carriage`."""
+    """Read the scene, and yield about every `patience` seconds. `flown` is as for `Carriage`."""
     frames, fps, own = frame_range(scene), frame_rate(scene), settings.of(scene)
     armatures, props, colliders = cast.characters(scene), cast.props(scene), cast.colliders(scene)
     hits, fields, blasts = cast.hits(scene), cast.fields(scene), blasts_in(scene)
@@ -150,7 +150,7 @@ def read_shot(
 def carried(
     reading: Reading, sources: list[Object], results: dict[Object, Array]
 ) -> Generator[float, None, Reading]:
-    """With `sources` moved onto the `results` of their carriers, and their targets and hits too."""
+    """Move `sources` onto the `results` of their carriers, along with their targets and hits."""
     carriage, animated, scale = reading.carriage, reading.animated, reading.scale
     recording, ragdolls = reading.recording, list(reading.ragdolls)
     characters = list(reading.shot.characters)

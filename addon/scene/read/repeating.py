@@ -44,7 +44,7 @@ class _Repeat:
 
 
 def repeated_span(scene: Scene, source: Object) -> Span | None:
-    """The frames of the clip that Repeat plays. None if it is off, or there is no clip."""
+    """The frames of the clip that Repeat plays. None if Repeat is off, or there is no clip."""
     return clip_span(scene, source) if source.pose and settings.of(source).repeat else None
 
 
@@ -71,7 +71,7 @@ def _read_repeat(
 def played_skeleton(
     scene: Scene, source: Object, animated: Recording, patience: float
 ) -> Generator[float, None, Skeleton]:
-    """The skeleton of `source` on the frames of `animated`, whose bendy bones repeat with it."""
+    """The skeleton of `source` on the frames of `animated`. Its bendy bones repeat there too."""
     repeat = yield from _read_repeat(scene, source, animated.frames, patience)
     if repeat is None:
         return (yield from skeleton_steps(scene, source, animated))
@@ -107,7 +107,7 @@ def played_skeleton(
 def _loop(
     scene: Scene, source: Object, span: Span, patience: float
 ) -> Generator[float, None, Span]:
-    """All of a cycle, or the part of any other clip that comes nearest to being one."""
+    """The span to repeat: all of a cycle, or the part of another clip that is most like one."""
     times = np.append(np.arange(span.first, span.last - 0.5), span.last).tolist()
     bones = list(pose_bones(source))
     bodies = [row for row, bone in enumerate(bones) if settings.of(bone).is_body]

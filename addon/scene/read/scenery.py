@@ -37,7 +37,7 @@ def may_deform(obj: Object) -> bool:
 def read_colliders(
     scene: Scene, marked: dict[Object, Marking], recording: Recording, scale: float
 ) -> Generator[float, None, tuple[Collider, ...]]:
-    """`marked` is from `cast.colliders`, and `scale` is metres a scene unit.
+    """Read the colliders `marked`, which are from `cast.colliders`. `scale` is metres a scene unit.
 
     An object that instances others gives several, which all have its name.
     """

@@ -19,7 +19,7 @@ from ..resampling import skin_of
 
 
 def read_skeleton(scene: Scene, source: Object, recording: Recording) -> Skeleton:
-    """In scene units. A prop is a skeleton of one bone without a name."""
+    """The skeleton of `source` in scene units. A prop is a skeleton of one bone without a name."""
     return finish(skeleton_steps(scene, source, recording))
 
 
@@ -76,7 +76,10 @@ def skeleton_steps(
 
 
 def require_usable(matrices: Array, recording: Recording, labels: list[str]) -> None:
-    """`matrices` is (frames, things, 4, 4), and `labels` name the things."""
+    """Refuse `matrices` (frames, things, 4, 4) that are NaN or scaled to zero.
+
+    `labels` name the things.
+    """
     for row, thing in np.argwhere(~is_usable(matrices))[:1]:
         _refuse(labels[thing], matrices[row, thing], recording.frames[row])
 

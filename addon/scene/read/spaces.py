@@ -12,12 +12,12 @@ _ON = 0.01  # the influence from which a constraint counts
 
 
 def has_space(bone: PoseBone) -> bool:
-    """Whether a constraint now decides the space in which its channels act."""
+    """Whether a constraint now decides the space in which the bone's channels act."""
     return any(c.type in _PARENTING and c.influence > _ON and not c.mute for c in bone.constraints)
 
 
 def carrier_of(bone: PoseBone) -> PoseBone | None:
-    """The bone that it now follows most. None if that is another object, or nothing."""
+    """The bone that `bone` now follows most. None if it follows another object, or nothing."""
     if not bone.constraints:
         return bone.parent
     shares = [(share, target) for share, target in _ties(bone) if share > 0.5]
@@ -25,7 +25,7 @@ def carrier_of(bone: PoseBone) -> PoseBone | None:
 
 
 def depths(bones: list[PoseBone]) -> list[int]:
-    """A bone is deeper than every bone that may carry it, in whichever space it is switched to."""
+    """Each bone's depth, which exceeds that of every bone that may carry it in any space."""
     entered: set[PoseBone] = set()
 
     @cache
@@ -40,7 +40,7 @@ def depths(bones: list[PoseBone]) -> list[int]:
 
 
 def _ties(bone: PoseBone) -> Iterator[tuple[float, PoseBone | None]]:
-    """Each target that can carry it, with the share by which it does so now."""
+    """Each target that can carry `bone`, with the share by which it does so now."""
     rig = owner_of(bone)
     for rule in bone.constraints:
         is_copy = rule.type == "COPY_TRANSFORMS" and rule.target_space in ("WORLD", "POSE")

@@ -20,7 +20,7 @@ def paths_of(armatures: list[Object]) -> list[Object]:
 
 
 def read_travel(source: Object, recording: Recording, scale: float) -> Travel | None:
-    """None if it never travels. The path is taken as it lies on the first frame."""
+    """The Travel of `source`, or None if it never travels. The path is read on the first frame."""
     is_on, path = recording.track(source, "sinew.travel"), settings.of(source).path
     if not (source.pose and is_on.any()):
         return None
@@ -38,7 +38,7 @@ def read_travel(source: Object, recording: Recording, scale: float) -> Travel | 
 
 
 def _points(path: Object) -> tuple[Array, bool]:
-    """Along the middle of its first spline, whatever its bevel; and whether that is a ring."""
+    """Points along the middle of the first spline, whatever its bevel; and whether it is a ring."""
     if not (isinstance(path.data, Curve) and path.data.splines):
         return np.zeros((0, 3)), False
     line = path.data.copy()

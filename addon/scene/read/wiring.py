@@ -18,7 +18,7 @@ _OBJECT, _OUTSIDE = -1, -2  # stand among the bones: the rig's own properties, a
 
 
 class Wiring:
-    """Bones are indices of pose bones. In doubt, one can move the other."""
+    """The links among a rig's bones, by the index of the pose bone. In doubt, two are linked."""
 
     def __init__(self, armature: Object, poses_only: bool = False) -> None:
         """With `poses_only`, links through properties and through other objects are left out."""
@@ -40,11 +40,11 @@ class Wiring:
                 self._outputs[mover].add(index)
 
     def may_loop_outside(self) -> bool:
-        """Whether it reads other data that may in turn hang on its bones."""
+        """Whether the rig reads other data that may in turn hang on its bones."""
         return bool(self._outputs[_OUTSIDE])
 
     def inputs(self, bone: int) -> set[int]:
-        """What it reads directly."""
+        """The bones that `bone` reads directly."""
         return self._inputs[bone] - {_OBJECT, bone}
 
     def upstream(self, bones: Iterable[int]) -> set[int]:
@@ -97,7 +97,7 @@ class Wiring:
         return self.numbers.get(bone, _OBJECT) if is_own else _OUTSIDE
 
     def _with_handles(self, name: str) -> list[str]:
-        """A bendy bone takes its shape from its neighbours."""
+        """`name`, and the neighbours from which it takes its shape if it is a bendy bone."""
         bone = skeleton_of(self._armature).bones.get(name)
         if not bone or bone.bbone_segments == 1:
             return [name]

@@ -1,4 +1,4 @@
-"""Puts its hull in the place of a dense collider that is convex, or too nearly so to tell."""
+"""Replaces a dense collider by its hull, if it is convex or very nearly so."""
 
 from dataclasses import replace
 
@@ -12,12 +12,12 @@ from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.shot import Collider
 from ...solvers.bullet.solids import hull
 
-_HOLLOW = 0.002  # sizes: the deepest that is filled in, which is the room kept around a skin
+_HOLLOW = 0.002  # sizes: the deepest hollow that is filled in, as much as is kept around skin
 _GLANCE = 300  # vertices, which are enough to tell that most meshes are not convex
 
 
 def wrapped(collider: Collider, size: float) -> Collider:
-    """`size` is that of the characters."""
+    """`collider`, or its hull if that will do. `size` is that of the characters."""
     if collider.is_convex or len(collider.vertices) > 1 or not is_too_large_to_test(collider):
         return collider
     vertices = collider.vertices[0]
@@ -33,7 +33,7 @@ def wrapped(collider: Collider, size: float) -> Collider:
 
 
 def _filled(vertices: Array, triangles: Array, size: float) -> tuple[Array, Array] | None:
-    """The hull, if the mesh fills it. A thin bowl lies along its hull too."""
+    """The hull, if the mesh fills it. A thin bowl lies along its hull, but does not fill it."""
     found = _hull_around(vertices, np.vstack([vertices, vertices[triangles].mean(1)]), size)
     return found if found and volume(vertices, triangles) > 0.9 * volume(*found) else None
 

@@ -22,7 +22,10 @@ Block = TypeVar("Block", bound=ID)
 def copy_armature(
     scene: Scene, source: Object, name: str, shown: Sequence[str]
 ) -> Generator[float, None, Object]:
-    """Without constraints, drivers or settings, and with only the bones `shown` visible."""
+    """A copy of `source` without constraints, drivers or settings.
+
+    Only the bones `shown` are visible.
+    """
     data = local_copy(skeleton_of(source))
     data.name, data.use_fake_user = name, False
     data.animation_data_clear()
@@ -71,7 +74,7 @@ def copy_bendy_settings(source: Object, rig: Object, recording: Recording, times
 
 
 def local_copy(block: Block) -> Block:
-    """A copy of a library override is another override, until it is made local."""
+    """A local copy of `block`. Blender's copy of a library override would be another override."""
     copy = block.copy()
     assert copy
     return copy.make_local(clear_liboverride=True) if copy.override_library else copy
@@ -91,7 +94,7 @@ def editing(rig: Object, private: Scene) -> Iterator[bpy.types.ArmatureEditBones
 
 
 def _name_handles(bone: Bone) -> None:
-    """Automatic handles are the connected neighbours, which disconnecting would lose."""
+    """Name a bendy bone's automatic handles: disconnecting its neighbours would lose them."""
     before = bone.parent if bone.use_connect else None
     after = next((child for child in reversed(bone.children) if child.use_connect), None)
     for end, handle in (("start", before), ("end", after)):

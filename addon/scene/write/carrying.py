@@ -66,7 +66,7 @@ class Carriage:
                 self.paths.setdefault(place[0], set()).update(shares)
 
     def waves(self, sources: list[Object]) -> list[list[Object]]:
-        """`sources`, each in a later wave than its carriers."""
+        """`sources` in groups, each source in a later group than its carriers."""
         waves, waiting = [], list(sources)
         while waiting:
             ready = [source for source in waiting if self._awaited(source).isdisjoint(waiting)]
@@ -94,7 +94,7 @@ class Carriage:
         def move(place: Place) -> Array:
             if place in moves:
                 return moves[place]
-            moves[place], obj = still, place[0]  # which also ends a cycle of constraints
+            moves[place], obj = still, place[0]  # set early, to end a cycle of constraints
             row = obj.pose.bones.find(place[1]) if obj.pose and place[1] else -1
             own = animated.matrices[obj]
             own = own @ animated.poses[obj][:, row] if row >= 0 else own
@@ -131,13 +131,13 @@ class Carriage:
 
 
 def _anchor(obj: Object) -> Place:
-    """A character goes where its topmost body does."""
+    """The place that carries `obj`. A character goes where its topmost body does."""
     bodies = bodies_of(obj)
     return obj, min(bodies, key=lambda bone: len(bone.parent_recursive)).name if bodies else ""
 
 
 def _ties(obj: Object, bone: str) -> Iterator[_Tie]:
-    """In the order in which Blender applies them."""
+    """The parent and the constraints of an object or a bone, in the order that they apply."""
     holder = bones_of(obj)[bone] if bone else obj
     if bone:
         yield _Tie((obj, holder.parent.name if holder.parent else ""))

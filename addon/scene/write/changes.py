@@ -22,7 +22,7 @@ _STRIP = (
     *("action_frame_end", "action_frame_start", "repeat", "scale", "frame_start_ui"),
     *("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
 )
-_NOT_COPIED = ("COLLISION", "HOOK")  # by Blender's own operator
+_NOT_COPIED = ("COLLISION", "HOOK")  # the modifiers that Blender's own operator does not copy
 
 
 def carry_over(old: Object | None, new: Object, original: Object) -> None:
@@ -99,7 +99,7 @@ def _keep_action(old: Animated | None, new: Animated | None, was: object) -> Non
 
 
 def _keep_layers(old: Object, new: Object) -> None:
-    """Its NLA tracks, and the drivers that the original lacks."""
+    """Copy the NLA tracks of `old` to `new`, and the drivers that `new` lacks."""
     animation = animation_of(new)
     for track in list(animation.nla_tracks):
         animation.nla_tracks.remove(track)

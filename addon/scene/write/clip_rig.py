@@ -1,4 +1,4 @@
-"""What Show: Animated shows of a character that repeats or travels, which its own rig does not.
+"""Shows a character's repeated or travelling clip for Show: Animated, as its own rig cannot.
 
 A bake keys a second rig with that clip. It is in the scene, with its skin, only while it is shown.
 """
@@ -15,7 +15,10 @@ CLIP = "_sinew_clip"  # on a physics rig: that second rig
 
 
 def clip_of(rig: Object) -> Object | None:
-    """The second rig of a physics `rig`. A copy of that starts out pointing at its original's."""
+    """The second rig of a physics `rig`.
+
+    A duplicated rig points at its original's, and has none.
+    """
     clip: Object | None = rig.get(CLIP)
     return clip if clip and settings.of(clip).source == settings.of(rig).source else None
 
@@ -29,7 +32,10 @@ def stands_in(rig: Object) -> bool:
 
 
 def put_out(rig: Object) -> list[Object]:
-    """Bring the clip of a physics `rig` into its collections. Returns the parts that were not."""
+    """Link the clip of a physics `rig` into its collections.
+
+    Returns the parts that are new there.
+    """
     if not (clip := clip_of(rig)) or clip.users_collection:
         return []
     made = duplicate_result(rig)

@@ -17,7 +17,7 @@ Made = dict[Object, Object]  # the copy of each original
 
 
 def unlinked_copy(obj: Object) -> Object:
-    """In no scene, and with no settings."""
+    """A copy of `obj` that is in no scene and has no settings."""
     copy = local_copy(obj)
     for collection in copy.users_collection:  # Blender adds the copy of a rigid body to its world
         collection.objects.unlink(copy)
@@ -31,7 +31,7 @@ def has_own_data(copy: Object) -> bool:
 
 
 def give_own_data(copy: Object) -> dict[ID, ID]:
-    """Returns the new data and shape keys, by the old."""
+    """Give `copy` its own data. Returns the new data and shape keys, by the old."""
     assert copy.data
     shared, data = blocks_of(copy)[1:], local_copy(copy.data)
     data.use_fake_user, data[_OWN] = False, True
@@ -40,7 +40,7 @@ def give_own_data(copy: Object) -> dict[ID, ID]:
 
 
 def retarget(copy: Object, made: Mapping[Object, Object]) -> None:
-    """Point its parent, modifiers and constraints at the copies of what they point at."""
+    """Point the parent, modifiers and constraints of `copy` at the copies of their targets."""
     if copy.parent and copy.parent in made:
         kept = copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse.copy()
         copy.parent = made[copy.parent]
@@ -69,7 +69,7 @@ def duplicate_result(rig: Object) -> Made:
 
 
 def delete_copies(copies: Collection[Object]) -> None:
-    """With the data and the actions that only they use."""
+    """Delete `copies`, with the data and the actions that only they use."""
     own = {obj.data for obj in copies if obj.data and (obj.pose or has_own_data(obj))}
     for obj in copies:
         if cast.is_physics_rig(obj):

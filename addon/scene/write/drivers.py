@@ -43,8 +43,9 @@ _CHAINS = ("IK", "SPLINE_IK")
 def follow_results(
     scene: Scene, results: dict[Object, Made], late: Collection[Object], frames: Sequence[int]
 ) -> None:
-    """`results` is by source, and each gains its mechanism, as the copy of its physics rig.
+    """Point the copies at each other.
 
+    `results` is by source, and may gain a mechanism under its rig.
     The `late` sources may fall behind their clips, which are sampled on `frames`.
     """
     made = {original: copy for own in results.values() for original, copy in own.items()}
@@ -94,7 +95,7 @@ class _Reads:
                 self._paths[source] |= {f"data{p}" for p in self._paths[blocks_of(source)[1]]}
 
     def __call__(self, variable: DriverVariable, target: DriverTarget) -> bool:
-        """A slider of the rig is the same, and so goes on working without a bake."""
+        """A slider of the rig is the same in the result, and so goes on working without a bake."""
         if variable.type != "SINGLE_PROP" or target.id not in self._paths:
             return True
         path = re.sub(r"\[\d+\]$", "", target.data_path)
@@ -113,7 +114,7 @@ def _needs_own_data(obj: Object, twins: dict[ID, ID], reads: _Reads, is_late: bo
 
 
 def _pose_by(mechanism: Object, rig: Object) -> None:
-    """All but its helpers: the bones that follow the body by constraints or drivers."""
+    """Have `rig` pose `mechanism`, except for helpers, which follow by constraints or drivers."""
     wiring, bones = Wiring(mechanism, poses_only=True), list(bones_of(mechanism))
     bodies = wiring.upstream(row for row, bone in enumerate(bones) if settings.of(bone).is_body)
     driven = {bone_in(c.data_path) for c in drivers_of(mechanism) if _PLACE.search(c.data_path)}
@@ -135,7 +136,10 @@ def _pose_by(mechanism: Object, rig: Object) -> None:
 
 
 def _point(variable: DriverVariable, target: DriverTarget, twin: ID, is_source: bool) -> None:
-    """At `twin`. The channels of a simulated bone have no keys there, so its pose is read."""
+    """Point `target` at `twin`.
+
+    A simulated bone's channels have no keys there, so its pose is read.
+    """
     source, target.id = target.id, twin
     if not (is_source and isinstance(source, Object)):
         return
@@ -159,7 +163,7 @@ def _point(variable: DriverVariable, target: DriverTarget, twin: ID, is_source: 
 
 
 def _is_constrained(holder: Object | PoseBone) -> bool:
-    """Then its channels were never its pose."""
+    """Whether a constraint poses `holder`, whose channels then never were its pose."""
     tips = (holder, *holder.children_recursive) if isinstance(holder, PoseBone) else ()
     chains = (chain_of(tip, c) for tip in tips for c in tip.constraints if c.type in _CHAINS)
     is_tied = any(next(cast.links_of(each), None) for each in holder.constraints)
@@ -193,7 +197,10 @@ def _play_late(
 def _sampled(
     scene: Scene, block: Animated, paths: list[str], frames: Sequence[int]
 ) -> dict[str, Array]:
-    """Those of `paths` that are numbers. An empty reads them, so that no mesh is evaluated."""
+    """The track of each of `paths` that is a number.
+
+    An empty reads them, so no mesh is evaluated.
+    """
     probe, names = bpy.data.objects.new(".Sinew", None), {}
     try:
         for number, path in enumerate(paths):
@@ -209,7 +216,10 @@ def _sampled(
 
 
 def _read(curve: FCurve, block: ID, path: str, expression: str) -> None:
-    """The `expression`, of `value`, is simple enough for Blender to work out without Python."""
+    """Have the driver read `path` as `value`.
+
+    Blender works out such an `expression` without Python.
+    """
     assert curve.driver
     variable = curve.driver.variables.new()
     variable.name, target = "value", variable.targets[0]

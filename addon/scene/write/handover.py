@@ -9,7 +9,7 @@ from .. import cast
 
 
 def hand_over(old: Object, new: Object) -> None:
-    """`new` becomes selected, active and posed as `old` is, with the same bones selected."""
+    """Make `new` selected, active and in Pose Mode as `old` is, with the same bones selected."""
     if old.pose and new.pose:
         select_bones(new, selected_names(old), active_name(old))
     for scene in old.users_scene:
@@ -54,5 +54,5 @@ def is_selected(bone: PoseBone) -> bool:
 
 
 def _selectable(bone: PoseBone) -> PoseBone:
-    """Blender 5 moved the selection from the bone to the pose bone."""
+    """What holds the selection: the pose bone from Blender 5 on, and before that the bone."""
     return bone if hasattr(bone, "select") else bone.bone  # type: ignore[return-value]

@@ -28,7 +28,7 @@ _AT_ONCE = 300  # frames
 
 
 def pose_fingers(ragdoll: Ragdoll, outcome: CharacterResult, matrices: Array, fps: float) -> None:
-    """Change `matrices` (frames, bones, 4, 4), which have the fingers as animated or as frozen."""
+    """Pose the fingers in `matrices` (frames, bones, 4, 4), where they are animated or frozen."""
     character, tree, soon = outcome.character, ragdoll.tree, round(_QUICK * fps)
 
     def eased(flags: Array) -> Array:
@@ -66,7 +66,7 @@ def pose_fingers(ragdoll: Ragdoll, outcome: CharacterResult, matrices: Array, fp
 
 
 def _bends(finger: Finger, parts: Array, girths: Array) -> Array:
-    """(frames, bones), for a hand that holds, presses and is limp by the three `parts`."""
+    """(frames, bones): the angles for a hand that holds, presses and is limp by three `parts`."""
     fist, relaxed, flat = (_THUMB if finger.is_thumb else _FINGER)[:, : len(finger.bones)]
     # Round something of that radius, each joint turns by the arc that its bone spans.
     lengths = rot.length(np.diff(finger.joints, axis=0))
@@ -75,7 +75,7 @@ def _bends(finger: Finger, parts: Array, girths: Array) -> Array:
 
 
 def _limpness(follow: Array, fps: float) -> Array:
-    """It grows while nothing follows the animation, and fades as the rest of the body returns."""
+    """How slack the hands are. That grows while the body is limp, and fades as it recovers."""
     limp = np.zeros(len(follow))
     for row in np.flatnonzero(follow < 1).tolist():
         before = limp[row - 1] if row else 1.0
@@ -86,7 +86,7 @@ def _limpness(follow: Array, fps: float) -> Array:
 
 
 def _bridged(girths: Array) -> Array:
-    """With a value on every frame, for a hand that is opening."""
+    """`girths` with their gaps filled in, for a hand that is opening."""
     known = np.flatnonzero(~np.isnan(girths))
     return (
         np.interp(np.arange(len(girths)), known, girths[known])

@@ -25,7 +25,7 @@ AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": 
 
 
 def batches(bones: int, frames: int) -> list[slice]:
-    """As many bones at a time as make a short step."""
+    """Slices of the bones, each few enough for a short step."""
     count = max(_AT_ONCE // frames, 1)
     return [slice(start, start + count) for start in range(0, bones, count)]
 
@@ -128,7 +128,7 @@ def _as_blender_does(bone: Bone, mode: _Inherit, matrices: Array, parents: Array
 
 
 def _inverse(matrices: Array) -> Array:
-    """Of affine matrices. Several times quicker than the general routine."""
+    """The inverses of affine `matrices`. This is several times quicker than numpy's routine."""
     (x, y, z, place), inverse = _columns(matrices), np.zeros_like(matrices)
     rows = np.array([np.cross(a, b, axis=0) for a, b in ((y, z), (z, x), (x, y))])
     rows /= (rows[0] * x).sum(0)
@@ -145,5 +145,5 @@ def _shear(matrices: Array) -> Array:
 
 
 def _columns(matrices: Array) -> Array:
-    """(4, 3, ...): numpy is far quicker when the short axes come first."""
+    """(4, 3, ...): the columns of `matrices`. numpy is far quicker with the short axes first."""
     return np.moveaxis(matrices[..., :3, :], (-1, -2), (0, 1)).copy()

@@ -27,13 +27,13 @@ _STRIP = ("frame_start", "frame_end", "action_frame_start", "scale", "blend_type
 
 
 def mark_unedited(rig: Object, known: str = "") -> str:
-    """What `rig` plays now may be replaced without loss. Returns its fingerprint."""
+    """Note that what `rig` plays now may be replaced without loss. Returns its fingerprint."""
     rig[_FINGERPRINT] = known = known or fingerprint(rig)
     return known
 
 
 def is_marked(rig: Object) -> bool:
-    """A result from before release 2.0 is not."""
+    """Whether `rig` has a fingerprint, which a result from before release 2.0 lacks."""
     return rig.get(_FINGERPRINT) is not None
 
 
@@ -42,7 +42,7 @@ def is_edited(rig: Object) -> bool:
 
 
 def has_layers(rig: Object) -> bool:
-    """Whether more than its action moves it."""
+    """Whether more than its action moves `rig`."""
     return next(_layers(rig), None) is not None
 
 
@@ -115,7 +115,10 @@ def _layers(rig: Object) -> Iterator[object]:
 
 
 def fingerprint(rig: Object) -> str:
-    """The order of the curves does not count: another Blender may list them differently."""
+    """A checksum of all that moves `rig`.
+
+    The order of curves varies by Blender, and does not count.
+    """
     curves = {curve: curve.data_path for curve in curves_of(rig, nla=True)}
     total = sum(_checksum(curve) for curve, path in curves.items() if STEERING not in path)
     total += zlib.crc32(repr([*_layers(rig), action_of(rig) is None]).encode())

@@ -67,7 +67,7 @@ def simulated_matrices(
     scale: float,
     fps: float,
 ) -> Generator[float, None, tuple[Array, Root]]:
-    """(frames, bones and then the object, 4, 4) in the world, in scene units; and its root.
+    """World matrices (frames, bones and then the object, 4, 4) in scene units, and the root.
 
     `placement` has the object's animated matrices. A prop has one bone, and nothing after it.
     """

@@ -14,7 +14,7 @@ _ACTION, _SKELETON = "_sinew_own_action", "_sinew_own_skeleton"
 
 
 def show_preview(rig: Object, draft: Object) -> None:
-    """Have `rig` play the keys of a `draft` of the next one, which is used up."""
+    """Have `rig` play the keys of a `draft` of its next result. The draft is deleted."""
     end_preview(rig)
     rig[_ACTION] = action_of(rig)
     if rig.pose:

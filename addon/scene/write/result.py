@@ -25,7 +25,7 @@ _USERS = {"OBJECT", "CAMERA", "LIGHT", "KEY", "NODETREE"}  # that may point at a
 
 
 def install_results(scene: Scene, rigs: Made, frames: Sequence[int]) -> None:
-    """Put the `rigs`, with copies of all that hangs on their sources, in the place of the last.
+    """Replace the last results with `rigs`, and with copies of all that hangs on their sources.
 
     They have keys on `frames`.
     """
@@ -78,7 +78,7 @@ def remove_leftover(obj: Object) -> None:
 
 
 def _falls_behind(scene: Scene, source: Object, rig: Object) -> bool:
-    """In this result, in a take that may be played on it, or by starting its clip again."""
+    """Whether `rig` lags behind its clip: in this result, in one of its takes, or by Repeat."""
     if repeated_span(scene, source):
         return True
     kept = (part.action for take in settings.of(scene).takes for part in take.parts)

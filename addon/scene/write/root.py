@@ -20,7 +20,7 @@ from ..typed import bones_of
 OBJECT = -1  # the row of the object, which comes after its bones
 _TRAVEL = 0.3  # sizes that the hips must go for their root to count as going along
 _NEAR, _FAR = 0.1, 0.35  # sizes: a root stays as animated within the one, and lets go by the other
-_SLIGHT_TURN, _CLEAR_TURN = np.radians([15, 45])  # the same for its heading
+_SLIGHT_TURN, _CLEAR_TURN = np.radians([15, 45])  # the same for the root's heading
 _SLACK = 0.03  # sizes by which it may be higher or lower than the body's lowest point
 
 
@@ -31,7 +31,7 @@ class Root:
 
 
 def find_root(source: Object, ragdoll: Ragdoll, outcome: CharacterResult, placement: Array) -> Root:
-    """The topmost thing that travels with the hips. It carries nothing if there is none.
+    """The topmost bone or object that travels with the hips. Without one, the root carries nothing.
 
     `placement` is the object's, (frames, 4, 4) in metres.
     """

@@ -42,7 +42,7 @@ def shape_ropes(shot: Shot, outcomes: list[CharacterResult], scale: float) -> Ro
 
 
 def write_ropes(scene: Scene, ropes: Ropes, frames: range) -> None:
-    """Those of the scene that are not among them go."""
+    """Key a curve for each of `ropes`, and delete the scene's other ropes."""
     curves: dict[str, Object] = {}
     for obj in list(scene.objects):
         hold = settings.of(obj).hold.rope_of

@@ -45,7 +45,7 @@ def show(source: Object) -> None:
 
 
 def switch_camera(old: Object, new: Object) -> None:
-    """Wherever a scene or one of its markers looks through `old`."""
+    """Have each scene and marker that looks through `old` look through `new`."""
     for scene in bpy.data.scenes if old.type == "CAMERA" else ():
         for user in (scene, *scene.timeline_markers):
             if user.camera == old and not scene.library:

@@ -11,7 +11,7 @@ FRONT_LEFT_UP = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])  # as Blender has
 # In leg lengths: a leg goes down by the first, and to within the second of the lowest one.
 _DESCENT, _STANDING = 0.35, 0.15
 _AROUND = 0.45  # leg lengths: what hangs straight down so near to a leg is a skirt
-_UPRIGHT = np.cos(np.radians(16))  # legs and weight that both lean by more are not meant to
+_UPRIGHT = np.cos(np.radians(16))  # if legs and weight both lean by more, the rest pose is tilted
 
 
 def find_legs(
@@ -38,7 +38,7 @@ def find_legs(
 
 
 def axes_of(rest: RestPose, legs: list[Pair], up: Array, left: Array) -> Array:
-    """Rows for forward, left and up. The feet, a biped's knees and Blender's front have a vote."""
+    """Rows for forward, left and up. The feet, a biped's knees and Blender's -Y vote on forward."""
     forward = rot.unit(rot.cross(left, up))
     if not legs or not forward.any():
         return FRONT_LEFT_UP
@@ -76,7 +76,7 @@ def _standing(rest: RestPose, pairs: list[Pair], marked: list[Pair], up: Array) 
 
 
 def _low(pair: Pair, up: Array) -> float:
-    """How low their skin goes, but no further beyond the last joint than a foot would."""
+    """How low the pair's skin goes, but no further beyond the last joint than a foot would."""
     lows = []
     for run in (pair.one, pair.other):
         tip = (pair.rest.joints(run.line)[run.cuts[0] :] @ up).min()

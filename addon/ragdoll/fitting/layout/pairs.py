@@ -27,12 +27,12 @@ class Pair:
 
     @cached_property
     def girdle(self) -> tuple[int, ...]:
-        """From the root to the bone on which both hang."""
+        """The bones from the root to the one on which both limbs hang."""
         return tuple(a for a, b in zip(self.one.line, self.other.line, strict=False) if a == b)
 
     @cached_property
     def hips(self) -> Array:
-        """Half way between where they start."""
+        """The point half way between the starts of the two limbs."""
         return np.asarray(self.rest.heads[[self.one.bones[0], self.other.bones[0]]].mean(0))
 
     @cached_property
@@ -41,12 +41,12 @@ class Pair:
 
     @cached_property
     def ways(self) -> Array:
-        """(2, 3): in which each points."""
+        """(2, 3): the direction in which each limb points."""
         return rot.unit(np.array([self.rest.spans(run).sum(0) for run in (self.one, self.other)]))
 
     @cached_property
     def across(self) -> Array:
-        """From one to the other. It goes by the hips, since a rest pose may be in mid-stride."""
+        """The direction between the hips. Feet would mislead in a mid-stride rest pose."""
         one, other = (self.rest.heads[run.segments[:2]] for run in (self.one, self.other))
         return rot.unit([1, 0.05] @ (one - other))
 
@@ -65,7 +65,7 @@ class Pair:
         return bool(rot.length(self.hips - legs.hips) < lengths * legs.length)
 
     def unlikeness(self, left: Array) -> float:
-        """How far they are from being mirror images."""
+        """How far the two limbs are from being mirror images."""
         heads, runs = self.rest.heads, (self.one, self.other)
         one, other = heads[[run.bones[0] for run in runs]] - heads[self.girdle[-1]]
         gap = rot.length(one - 2 * (one @ left) * left - other) / self.length
@@ -77,7 +77,7 @@ class Pair:
 
 
 def twins(rest: RestPose, marked: list[Pair]) -> tuple[list[Pair], Array]:
-    """The pairs beside the `marked`, of which none hangs on another, and the mirror's normal."""
+    """The unmarked pairs, of which none hangs on another, and the normal of the rig's mirror."""
     found = (rest.run_from(bone) for bone in np.flatnonzero(rest.links >= 0).tolist())
     runs = [run for run in found if run and run.likeness > _SHORTEST * rest.size]
     runs = sorted(runs, key=lambda run: -run.likeness)[:_MOST_RUNS]
@@ -128,7 +128,7 @@ def marked_pairs(skeleton: Skeleton, rest: RestPose, marks: Marks, part: str) ->
 
 
 def _symmetry(pair: Pair) -> float:
-    """How many of the main joints have an image in the mirror between the two."""
+    """How many of the main joints have an image in the mirror between the pair's limbs."""
     rest = pair.rest
     bones = np.argsort(-rest.carried)[:150][: (rest.carried > 0).sum()]
     joints = rest.heads[bones]

@@ -17,7 +17,7 @@ _MOST_BONES = 4  # in one segment
 # a sliver of a bone in it or ends in no joint. These settle a limb that is straight from
 # collarbone to fingertip.
 _EVEN, _UNEVEN, _UNLIKELY = 0.95, 0.7, 0.5
-_ASIDE = 0.75  # and a bone whose skin does not lie toward the next joint
+_ASIDE = 0.75  # how likely a bone is whose skin does not lie toward the next joint
 # A leg's third segment: its length as a share of its neighbour's, and its cosine with "down".
 _BELOW, _ABOVE = (0.6, 0.85), (0.35, 0.5)
 
@@ -53,11 +53,11 @@ class Run:
         return self.line[self.cuts[0] : self.cuts[-1]]
 
     def is_apart_from(self, other: "Run") -> bool:
-        """Whether neither hangs on the other."""
+        """Whether neither limb hangs on the other."""
         return self.bones[0] not in other.line and other.bones[0] not in self.line
 
     def ending_at(self, ends: set[int]) -> "Run":
-        """With its foot or hand at one of `ends`, if that is beyond its knee or elbow."""
+        """The limb with its foot or hand at one of `ends`, if that is past the knee or elbow."""
         for cut in range(self.cuts[1] + 1, len(self.line)):
             if self.line[cut] in ends:
                 return replace(self, cuts=(*(own for own in self.cuts if own < cut), cut))
@@ -88,7 +88,7 @@ class RestPose:
                 self._farthest[bone] = ends[rot.length(middles - self.heads[bone]).argmax()]
 
     def path(self, bone: int) -> tuple[int, ...]:
-        """From the root to `bone`."""
+        """The bones from the root to `bone`."""
         line = [bone]
         while self.links[line[-1]] >= 0:
             line.append(int(self.links[line[-1]]))
@@ -105,11 +105,11 @@ class RestPose:
         return np.asarray(self.skin[np.isin(self._movers, bones)])
 
     def joints(self, line: tuple[int, ...]) -> Array:
-        """(bones + 1, 3): the head of each, and the tip of the last."""
+        """(bones + 1, 3): the head of each bone of `line`, and the tip of the last."""
         return np.concatenate([self.heads[list(line)], self._tips[line[-1], None]])
 
     def spans(self, run: Run) -> Array:
-        """(segments, 3)"""
+        """(segments, 3): from the start of each segment to its end."""
         return np.diff(self.joints(run.line)[list(run.cuts)], axis=0)
 
     def run_from(self, hip: int) -> Run | None:
@@ -129,7 +129,7 @@ class RestPose:
         return best
 
     def as_leg(self, run: Run, left: Array, up: Array) -> Run:
-        """An animal's leg has a third segment. On a short leg, the foot is as long as the shin."""
+        """`run` with an animal's third segment, if it has one. A long foot is not one."""
         joints, cuts = self.joints(run.line), run.cuts
         (upper, lower), (above, below) = self.spans(run), self._neighbours(run)
 
@@ -145,7 +145,7 @@ class RestPose:
         return run
 
     def as_arm(self, run: Run) -> Run:
-        """Some arms have a bone for the wrist, and some have fingers but no hand."""
+        """`run` with its hand put right: some arms have a wrist bone, and some no hand bone."""
         cuts, lower = run.cuts, float(rot.length(self.spans(run)[-1]))
         end, beyond = [*run.line[cuts[-1] :], -1, -1][:2]
         if end >= 0 and self.has_fingers(int(self.links[end])):  # that is a finger: it has no hand
@@ -157,7 +157,7 @@ class RestPose:
         return replace(run, cuts=cuts)
 
     def has_foot(self, run: Run, up: Array) -> bool:
-        """Whether anything beyond its segments turns level."""
+        """Whether anything beyond the segments of `run` turns level."""
         steps = np.diff(self.joints(run.line)[run.cuts[-1] :], axis=0)
         return bool((np.abs(rot.unit(steps) @ up) < 0.8).any())
 
@@ -169,7 +169,7 @@ class RestPose:
         return bool(len(skin := self.skin_of([bone])) and extent(skin) > 1.5 * forearm)
 
     def is_strand(self, run: Run) -> bool:
-        """Whether it is three or more like bones in a row, as in a skirt or a pigtail."""
+        """Whether `run` is three or more like bones in a row, as in a skirt or a pigtail."""
         steps = np.diff(self.joints(run.line)[run.cuts[0] :], axis=0)
         steps = steps[rot.length(steps) > 0.01 * self.size]
         lengths, ways = rot.length(steps), rot.unit(steps)
@@ -178,7 +178,7 @@ class RestPose:
         return bool(is_even and all(a @ b > 0.9 for a, b in pairwise(ways)))
 
     def _neighbours(self, run: Run) -> tuple[int, int]:
-        """Where in its line a segment would start above it, and end below it. 0 if none can."""
+        """Where in its line a segment could start above `run`, and end below it; or 0."""
         first, last = run.cuts[0], run.cuts[-1]
         above = [
             start

@@ -13,7 +13,7 @@ _DOUBT = 0.2  # times the odds of a biped's arm that is a strand, a sheet or far
 def find_arms(
     rest: RestPose, pairs: list[Pair], legs: list[Pair], marked: list[Pair], axes: Array
 ) -> list[Pair]:
-    """Those beside the `marked`, the likeliest first. Capes, wings and pigtails are less likely."""
+    """The unmarked arms, the likeliest first. Capes, wings and pigtails are less likely."""
 
     def odds(pair: Pair) -> float:
         run, girdle, way = pair.one, pair.girdle[-1], axes @ pair.ways[0]
@@ -43,7 +43,7 @@ def find_arms(
 def find_neck(
     rest: RestPose, trunk: tuple[int, ...], pairs: list[Pair], axes: Array
 ) -> tuple[int, ...]:
-    """It ends at the first large bone that bulges or has a face, or else at the last large one."""
+    """The neck, up to the first large bone that bulges or has a face, or the last large one."""
     way = _way_to_the_head(rest, trunk[-1], pairs, axes)
     own = -np.diff(rest.carried[way], append=0)  # with its ears and hair
     large = np.flatnonzero(own >= 0.5 * own.max(initial=0))
@@ -53,7 +53,7 @@ def find_neck(
 
 
 def _way_to_the_head(rest: RestPose, start: int, pairs: list[Pair], axes: Array) -> list[int]:
-    """On into the branch that has the most skin up and ahead, and least to one side."""
+    """The bones after `start`, following the most skin up and ahead and the least to one side."""
     way, limbs = [start], {run.line[len(p.girdle)] for p in pairs for run in (p.one, p.other)}
     while onward := [child for child in rest.children[way[-1]] if child not in limbs]:
         ahead, aside, up = axes @ (rest.centres - rest.heads[way[-1]]).T
