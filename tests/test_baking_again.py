@@ -8,11 +8,14 @@ import pytest
 from shots import empty, floor, inventory, key, person, play
 
 import sinew
+from sinew.addon.progress import finish
 from sinew.addon.ragdoll.maths import memory
 from sinew.addon.scene import cast, resampling
 from sinew.addon.scene.check import fingerprints
 from sinew.addon.scene.curves import channels, curves_of
 from sinew.addon.scene.evaluate import recording
+from sinew.addon.scene.read import bodies
+from sinew.addon.scene.read.reading import read_shot
 
 
 @pytest.fixture
@@ -74,6 +77,45 @@ def test_a_rig_is_sampled_again_only_if_its_motion_changed(scene, sampled, edit)
     memory.forget()
     sinew.bake()
     assert (motion(hero) == again).all() and not (again == before).all()
+
+
+def move_a_wrist(hero):
+    bpy.context.view_layer.objects.active = hero
+    bpy.ops.object.mode_set(mode="EDIT")
+    hero.data.edit_bones["hand.L"].head.y += 0.02
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize(
+    ("change", "searches"),
+    [
+        (lambda hero: None, 1),
+        (swell, 2),
+        (move_a_wrist, 2),
+        (lambda hero: sinew.set_bones(hero, "neck", part="HEAD"), 2),
+    ],
+)
+def test_a_bake_takes_the_limbs_from_set_up_unless_the_rig_has_changed(
+    scene, monkeypatch, change, searches
+):
+    found, find = [], bodies.find_layout
+    monkeypatch.setattr(bodies, "find_layout", lambda *given: found.append(1) or find(*given))
+    change(person(40, "walk"))
+    finish(read_shot(scene, math.inf))
+    assert len(found) == searches
+
+
+def test_handles_count_only_between_keys_that_use_them(scene):
+    hero, seen = person(4), []
+    key(hero, "sinew.strength", {1: 1, 4: 0}, "LINEAR")
+    first = next(c for c in curves_of(hero) if c.data_path == "sinew.strength").keyframe_points[0]
+    first.handle_right_type = "FREE"
+    for interpolation in ("LINEAR", "BEZIER"):
+        first.interpolation = interpolation
+        seen.append(fingerprints.of_shot(scene))
+        first.handle_right.y += 1
+        seen.append(fingerprints.of_shot(scene))
+    assert seen[0] == seen[1] and len(set(seen)) == 3
 
 
 def test_a_clip_in_a_muted_track_counts_only_once_it_plays(scene):

@@ -26,17 +26,17 @@ def bone_matrices(
     follow, lag = performance.follow, performance.lag
     matrices = ragdoll.skeleton.matrices[:, bones].copy()
     riding = np.flatnonzero(ragdoll.tree.owners[bones] >= 0)
-    owners = ragdoll.tree.owners[bones][riding]
+    bodies, owners = np.unique(ragdoll.tree.owners[bones][riding], return_inverse=True)
     is_moved = (motion.position != ragdoll.motion.position).any((1, 2))
     is_moved |= (motion.rotation != ragdoll.motion.rotation).any((1, 2)) | (follow < 1) | (lag != 0)
     frames = np.flatnonzero(is_moved | np.append(is_moved[1:], False))
-    rows = np.ix_(frames, riding)
     # Bones without a body play the frame that the character has got to.
     played = np.clip(np.round(frames - lag[frames] * blend[frames, 0]), 0, len(lag) - 1).astype(int)
-    on_bodies = ragdoll.motion[played].inverse().matrix()[:, owners] @ matrices[:, riding][played]
+    to_bodies = ragdoll.motion[np.ix_(played, bodies)].inverse().matrix()[:, owners]
+    on_bodies, rows = to_bodies @ matrices[np.ix_(played, riding)], np.ix_(frames, bodies)
     if (follow < 1).any():
-        on_bodies = _held_while_limp(on_bodies, follow[frames], blend[frames][:, owners])
-    matrices[rows] = motion[frames].matrix()[:, owners] @ on_bodies
+        on_bodies = _held_while_limp(on_bodies, follow[frames], blend[rows][:, owners])
+    matrices[np.ix_(frames, riding)] = motion[rows].matrix()[:, owners] @ on_bodies
     return matrices
 
 

@@ -271,7 +271,8 @@ class Digest:
             points = read_array(keys, "co", 2)
             self._digest.update(points.tobytes())
             self.values.append(bool(group and group.mute))
-            if is_retimed or not _is_on_every_frame(points[:, 0].tobytes()):
+            is_extrapolated = curve.extrapolation != "CONSTANT"
+            if is_retimed or is_extrapolated or not _is_on_every_frame(points[:, 0].tobytes()):
                 self._read_in_betweens(keys)
             for part in filter(None, (*curve.modifiers, curve.driver)):
                 self.read(part, "", {"is_valid"})
