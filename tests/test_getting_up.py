@@ -277,8 +277,8 @@ def test_the_seed_chooses_among_the_ways(scene, monkeypatch):
 @pytest.mark.slow
 def test_a_plan_that_does_not_fit_is_not_played(scene, monkeypatch):
     def floating(*given):
-        motion = grounded(*given)
-        return Pose(motion.position + np.array([0, 0, 0.2]), motion.rotation)
+        for motion in grounded(*given):
+            yield Pose(motion.position + np.array([0, 0, 0.2]), motion.rotation)
 
     floor()
     figure, grounded = floored(person(UP + 12), FACE), getting_up.grounded

@@ -8,6 +8,7 @@ from shots import person
 from sinew.addon.ragdoll.maths import rotation as rot
 from sinew.addon.ragdoll.model.joint_space import to_joints
 from sinew.addon.ragdoll.planning.optimiser import likeness, support
+from sinew.addon.ragdoll.planning.optimiser.balance import Balanced, Heavy
 from sinew.addon.ragdoll.planning.optimiser.banded import Banded
 from sinew.addon.ragdoll.planning.optimiser.contact import KeepOut, Touches
 from sinew.addon.ragdoll.planning.optimiser.physique import Physique
@@ -65,6 +66,8 @@ def test_every_term_has_the_slope_of_its_cost(scene):
         likeness.Level(3, np.array([0.0, 1, 0]), ones[:, :1]),
         KeepOut(lambda points: (points[..., 2], rot.UP), np.full((rows, 1), 0.5), 0.01),
         touches,
+        Balanced.on(trial, feet, trial.centres[:, feet], ones, ones, 1e4 * ones[:, :1]),
+        Heavy(feet[:1], ones[2:]),
         support.Supported(support.Masses.of(physique, rows), 5.0, -9.81 * rot.UP, (bearing,), 1.0),
     ]
     nudge = 1e-7 * random.normal(size=change.shape)

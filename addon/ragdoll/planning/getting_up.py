@@ -24,8 +24,11 @@ from .optimiser.physique import Physique
 __all__ = ["LEAD_IN", "GetUpPlan", "has_own_way", "plan_get_up"]
 
 _TRIES = 3
+# A joint's axis with less range than this stays as sketched. It would cost time, and hardly help.
+_STIFF, _STIFF_TRUNK = np.radians([32, 20])
 # A later way must be less bad by so much; and by so much more for each size that it suits less.
-_SECOND_CHOICE, _UNSUITED = 0.15, 5.0
+_SECOND_CHOICE, _UNSUITED = 0.25, 5.0
+_GOOD, _HOPELESS = 0.25, 5.0  # the badness of a draft
 _TEMPO = (0.88, 1.1)  # times as long as usual, by the seed
 
 
@@ -50,7 +53,7 @@ def plan_get_up(
     It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
     anatomy, reflexes, row = anatomy_of(character), character.reflexes, round(course.animation_row)
-    physique = Physique.of(character, row).as_it_looks()
+    physique = _physique(character, row)
     site = survey(ground, others, frame, character, pose, float(physique.bottom(course.pose)))
     if not site:
         return None
@@ -66,8 +69,8 @@ def plan_get_up(
         ) > least:
             break
         script = Script(physique, anatomy, way, clip, wish)
-        motion = grounded(fallen, script, clip.fps)
-        if (bad := against + badness(faults_of(fallen, script, motion))) < least:
+        motion, bad = _best_draft(fallen, script, clip.fps)
+        if (bad := against + bad) < least:
             # The user's own action is theirs to judge, unless it does not fit the place at all.
             best, least = (script, motion), -1.0 if way.is_action else bad
     if not best:
@@ -79,6 +82,23 @@ def plan_get_up(
     ride = ground.carrying(int(bearer), frame, frames)
     onward = Course(clip, round(rows[-1]), placement=ride[-1] @ placement)
     return GetUpPlan(clip.planned(ride[:, None] @ motion, rows), onward, script.way.route.name)
+
+
+def _best_draft(fallen: Fallen, script: Script, fps: float) -> tuple[Pose, float]:
+    """With its badness. No more drafts are made after one that is good, or hopeless."""
+    judged: list[tuple[Pose, float]] = []
+    for motion in grounded(fallen, script, fps):
+        judged.append((motion, bad := badness(faults_of(fallen, script, motion))))
+        if not _GOOD < bad < _HOPELESS:
+            break
+    return min(judged, key=lambda draft: draft[1])
+
+
+def _physique(character: Character, row: int) -> Physique:
+    physique = Physique.of(character, row).as_it_looks()
+    is_trunk = np.isin(range(1, len(character.bodies)), anatomy_of(character).trunk)[:, None]
+    is_supple = np.diff(physique.limits)[..., 0] > np.where(is_trunk, _STIFF_TRUNK, _STIFF)
+    return physique.stiffened(np.insert(is_supple, 0, True, 0))
 
 
 def _placement(fallen: Fallen, script: Script, motion: Pose, clip: Clip) -> Pose:

@@ -3,18 +3,20 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
+from ...maths.memory import recall
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP
 from ...model.joint_space import to_joints, to_world
 from ..optimiser.physique import Physique
 from .animal_routes import ON_FOUR_LEGS, ON_TWO_LEGS
 from .furniture import ways_down
-from .postures import Contact, Route, beat, is_upright, posed
+from .postures import TRUNK, Contact, Route, beat, is_upright, paired, posed
 from .routes import FROM_THE_FLOOR
 from .site import WAYS
 from .way import Fallen, Way
@@ -26,6 +28,8 @@ _UNBORNE, _EASY_RISE = 0.5, 0.04  # and by which it is over it, beyond the secon
 _LUCK, _HURRY, _DETOUR = 0.035, 0.02, 0.02
 _SLIDE, _CLUTTER = 0.22, 4.0  # for each size that it has to slide; and of what is in its way
 _UNEVEN, _BLOCKED = 0.02, 0.1  # sizes of that which do not count, and beyond which all is alike
+_GROUNDED = 0.05  # sizes from the ground
+_FLESH = 0.05  # sizes around the centre of a body
 _SLIDES = np.vstack([np.zeros(3), *(WAYS[::4] * far for far in (0.12, 0.25, 0.4, 0.55, 0.7))])
 _BRISK, _WEARY = 2.5, 6.0  # a Duration of so many beats
 _GATHER, _GATHER_PACE = 0.3, 1.1  # beats to the first pose, and for each size that a body has to go
@@ -40,11 +44,12 @@ def ways_up(
     fallen: Fallen, actions: tuple[Pose, ...], fps: float, seconds: float, seed: str
 ) -> Iterator[Way]:
     """Best first, and each route once: what spoils one side of it mostly spoils the other."""
-    own = [_laid(fallen, _acted(fallen.physique, action, fps)) for action in actions]
-    fitting = [way for way in own if way.cost < _UNLIKE]
-    ways = [*fitting, *(_weighed(fallen, way, seconds, seed) for way in _built_in(fallen))] or own
+    own = [_acted(fallen.physique, action, fps) for action in actions]
+    ways = _matched(fallen, [*own, *_built_in(fallen)], seconds, seed)
+    ways = [way for way in ways if not way.is_action or way.cost < _UNLIKE] or ways
     ways.sort(key=lambda way: (not way.is_action, way.cost))
-    ways = [_moved_clear(fallen, way) for way in _each_route(ways, fallen.site.is_plain)]
+    laid = (_laid(fallen, way) for way in _each_route(ways, fallen.site.is_plain))
+    ways = [_moved_clear(fallen, way) for way in laid]
     ways.sort(key=lambda way: (not way.is_action, way.cost))
     for way in (*ways_down(fallen), *_each_route(ways, True)):
         yield _entered(fallen, way)
@@ -65,16 +70,16 @@ def _routes(anatomy: Anatomy) -> tuple[Route, ...]:
 
 def _built_in(fallen: Fallen) -> Iterator[Way]:
     routes = _routes(fallen.anatomy)
-    every = [posture for route in routes for posture in route.postures]
+    postures = tuple(dict.fromkeys(p._replace(time=0) for route in routes for p in route.postures))
     for side in (1, -1) if routes else ():
-        keys, seen = posed(fallen.physique, fallen.anatomy, every, side), set()
+        every, seen = recall(posed, fallen.physique, fallen.anatomy, postures, side), set()
         for route in routes:
             times = np.array([posture.time for posture in route.postures])
-            own, keys = keys[: len(times)], keys[len(times) :]
+            keys = every[[postures.index(posture._replace(time=0)) for posture in route.postures]]
             for entry in (entry for entry in route.entries if route.postures[entry:] not in seen):
                 seen.add(route.postures[entry:])
                 entered = route._replace(detour=route.detour * (not entry))
-                yield _laid(fallen, Way(entered, times[entry:], own[entry:], side, entry))
+                yield Way(entered, times[entry:], keys[entry:], side, entry)
 
 
 def _acted(physique: Physique, action: Pose, fps: float) -> Way:
@@ -84,30 +89,35 @@ def _acted(physique: Physique, action: Pose, fps: float) -> Way:
     return Way(Route("action", (), (), (), poised=0.0), times, keys)
 
 
+def _matched(fallen: Fallen, ways: list[Way], seconds: float, seed: str) -> list[Way]:
+    """Each with its cost, which goes by its first key alone."""
+    physique = fallen.physique
+    firsts = to_world(physique.bodies, Pose.join([way.keys[:1] for way in ways]))
+    rises = (physique.centre(firsts)[:, 2] - fallen.height) / physique.size
+    costs = _BACK_DOWN * (-rises - 0.01).clip(0) + _UNBORNE * (rises - _EASY_RISE).clip(0)
+    costs += max(fallen.site.perch, 0) / physique.size
+    hurry = np.interp(seconds / beat(physique), (_BRISK, _WEARY), (1, -1)) if seconds else 0.0
+
+    @cache
+    def luck(of: str | int) -> float:
+        return _LUCK * random.Random(f"{seed} {of}").random()
+
+    def weighed(way: Way, unlike: float, cost: float) -> Way:
+        cost += luck(way.route.name) + 0.3 * luck(way.side)
+        cost += _DETOUR * way.route.detour - _HURRY * hurry * way.route.haste
+        return replace(way, cost=float(unlike + cost * (not way.is_action)))
+
+    return list(map(weighed, ways, fallen.matched(firsts)[1], costs))
+
+
 def _laid(fallen: Fallen, way: Way) -> Way:
     """`way`, put on the floor so that it starts as near to the fallen body as can be."""
     site, keys = fallen.site, way.keys.copy()
-    move, unlike = fallen.matched(keys[:1])
+    move = fallen.matched(to_world(fallen.physique.bodies, keys[:1]))[0]
     heights = keys.position[:, 0, 2] / keys.position[-1, 0, 2]
     upright = np.clip(2 * heights - 1, 0, 1) * (len(fallen.anatomy.legs) < 4)
     keys[:, 0] = Pose(site.centre, rot.mix(site.tilt, rot.IDENTITY, upright)) @ move @ keys[:, 0]
-    return replace(way, keys=keys, cost=unlike)
-
-
-def _weighed(fallen: Fallen, way: Way, seconds: float, seed: str) -> Way:
-    physique, route = fallen.physique, way.route
-    first = to_world(physique.bodies, way.keys[:1])[0]
-    rise = fallen.site.over(physique.centre(first))[2] - fallen.height
-    rise /= physique.size
-    cost = max(fallen.site.perch, 0) / physique.size
-    cost += _BACK_DOWN * max(-rise - 0.01, 0) + _UNBORNE * max(rise - _EASY_RISE, 0)
-    luck = sum(
-        share * random.Random(f"{seed} {of}").random()
-        for of, share in ((route.name, 1), (way.side, 0.3))
-    )
-    hurry = np.interp(seconds / beat(physique), (_BRISK, _WEARY), (1, -1)) if seconds else 0.0
-    cost += _LUCK * luck + _DETOUR * route.detour - _HURRY * hurry * route.haste
-    return replace(way, cost=way.cost + float(cost))
+    return replace(way, keys=keys)
 
 
 def _moved_clear(fallen: Fallen, way: Way) -> Way:
@@ -117,9 +127,9 @@ def _moved_clear(fallen: Fallen, way: Way) -> Way:
         return way
     world = to_world(physique.bodies, way.keys[1 :: 1 + len(way.keys) // 12])
     places = world.apply(physique.bodies.centres)[:, physique.solid].reshape(-1, 3)
-    places = places + 0.06 * size * WAYS[np.arange(len(places)) * 7 % len(WAYS)]  # for its flesh
     slides = size * (_SLIDES + UP * (_SLIDES @ site.slope)[:, None])
-    blocked = (site.in_the_way(places + slides[:, None]) / size - _UNEVEN).clip(0, _BLOCKED)
+    heights = site.in_the_way(places + slides[:, None], _FLESH * size)
+    blocked = (heights / size - _UNEVEN).clip(0, _BLOCKED)
     costs = _CLUTTER * np.sqrt((blocked**2).mean(1)) + _SLIDE * rot.length(_SLIDES)
     keys, best = way.keys.copy(), int(costs.argmin())
     keys.position[:, 0] += slides[best]
@@ -136,19 +146,23 @@ def _entered(fallen: Fallen, way: Way) -> Way:
         share = np.clip((fallen.pose.position[0, 2] - low) / (high - low) + 0.15, 0, 0.7)
         keys[:1] = keys[:1].mix(keys[1:2], np.full((1, 1), share))
         times = np.append(times[0] + share * (times[1] - times[0]), times[1:])
-    ours, theirs = map(physique.outline, (to_world(physique.bodies, keys[:1])[0], fallen.pose))
+    ends = Pose.join([to_world(physique.bodies, keys[:1]), fallen.pose[None]])
+    ours, theirs = physique.outline(ends)
     apart = rot.length((ours - theirs).mean(1))
     slide = rot.length((keys.position[0, 0] - fallen.pose.position[0]) * LEVEL)
     start = (
         times[0] - _GATHER - _GATHER_PACE * (apart[physique.solid].max() + slide) / physique.size
     )
     # A hand that the first pose leans on slides there: with it in the air, nothing bears the chest.
-    leaned_on = {c.limb for c in way.route.contacts if c.start <= times[0] < c.end}
-    hands = {2, 3} - leaned_on if anatomy.arms and len(anatomy.legs) == 2 else set()
+    down = [c for c in way.route.contacts if c.start <= times[0] < c.end]
+    hands = {2, 3} - {c.limb for c in down} if anatomy.arms and len(anatomy.legs) == 2 else set()
+    if not any(c.part in TRUNK for c in down):  # it also leans on a weapon that reaches the ground
+        limbs, lows = paired(anatomy, way.side), fallen.site.gaps(ours)[0].min(1) / physique.size
+        hands = {hand for hand in hands if lows[list(limbs[hand].extremity)].min() > _GROUNDED}
     lifts = [Contact("hand", hand, start, times[0]) for hand in sorted(hands)]
     is_high = any(contact.is_high for contact in way.route.contacts)
-    is_up = fallen.is_half_up(Pose.join([fallen.pose[None], to_world(physique.bodies, keys[:1])]))
-    if is_high or (len(anatomy.legs) == 2 and is_up.any()):  # the feet step
+    is_up = fallen.is_half_up(physique.centre(ends)).any()
+    if is_high or (len(anatomy.legs) == 2 and is_up):  # the feet step
         middle = (start + times[0]) / 2
         lifts += [Contact("toes", 1, start, middle), Contact("toes", 0, middle, times[0])]
     return replace(

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...maths import rotation as rot
 from ...maths.limb_ik import reach
+from ...maths.memory import recall
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.joint_space import to_world
-from .postures import Route, is_upright, posed
+from .postures import TRUNK, Route, is_upright, posed
 from .routes import LEGS_HANGING, OFF_THE_BELLY, OVER_THE_EDGE
 from .site import WAYS
 from .way import Fallen, Way
@@ -33,7 +34,7 @@ def ways_down(fallen: Fallen) -> list[Way]:
     for route, facing in (
         ((OVER_THE_EDGE, 1), (LEGS_HANGING, 1), (OFF_THE_BELLY, -1)) if edges else ()
     ):
-        keys = posed(fallen.physique, fallen.anatomy, route.postures, 1)
+        keys = recall(posed, fallen.physique, fallen.anatomy, route.postures, 1)
         ways = (
             _way(fallen, route, keys, entry, rim, outward, facing)
             for rim, outward in edges
@@ -57,7 +58,7 @@ def _edges(fallen: Fallen) -> Iterator[tuple[Array, Array]]:
     taken: list[Array] = []
     for ray in sorted(np.flatnonzero(is_off.any(1)), key=lambda ray: is_off[ray].argmax()):
         off = lines[ray, is_off[ray].argmax()]
-        out, _, outward = site.relief.edge(site.over(off))
+        out, outward = site.relief.edge(site.over(off))
         rim = (off - out * outward) * LEVEL
         has_room = site.in_the_way(rim + size * _ROOM[:, None] * outward).max() < site.perch / 3
         if has_room and all(outward @ other < 0.9 for other in taken):
@@ -74,12 +75,12 @@ def _way(
     outs = np.array([posture.out for posture in postures])
     stays, hips = np.isnan(outs), fallen.pose.position[0]
     turn = rot.from_vector(np.arctan2(*(facing * outward)[1::-1]) * UP)
-    lies = fallen.matched(keys[:1])[0].rotation if stays[0] else turn
+    lies = fallen.matched(to_world(physique.bodies, keys[:1])[0])[0].rotation if stays[0] else turn
     places = np.where(stays[:, None], hips * LEVEL, rim + size * outs[:, None] * outward)
     keys[:, 0] = Pose(places, np.where(stays[:, None], lies, turn)) @ keys[:, 0]
 
     lows = physique.outline(to_world(physique.bodies, keys))[..., 2].min(-1)
-    lying = max(c.end for c in route.contacts if c.part in ("seat", "sitting", "chest"))
+    lying = max(c.end for c in route.contacts if c.part in TRUNK)
     is_on_top = np.array([posture.time <= lying for posture in postures])
     bearers = list(fallen.anatomy.trunk) if facing > 0 else [fallen.anatomy.chest]
     keys.position[:, 0, 2] += site.floor(places) + is_on_top * (

@@ -16,10 +16,10 @@ from .way import Fallen
 # The most of each that a good plan has. In sizes; the jolt in sizes a beat squared, and how far a
 # joint is past its limit in radians.
 _BOUNDS = {
-    "hover": 0.012, "sink": 0.01, "skid": 0.05, "scuff": 0.04,
+    "hover": 0.012, "sink": 0.004, "skid": 0.05, "scuff": 0.04,
     "lean": 0.1, "drop": 0.05, "jolt": 35, "past": 0.1,
 }  # fmt: skip
-_WILD = {"hover": 4.0, "sink": 4.0, "lean": 4.0}  # times its bound, at which it is not played
+_WILD = {"hover": 4.0, "sink": 10.0, "lean": 4.0}  # times its bound, at which it is not played
 _TOUCHING, _BEARING = 0.009, 0.02  # sizes
 
 
@@ -31,29 +31,29 @@ def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
     points = physique.outline(motion)[:, physique.solid].reshape(len(motion), -1, 3)
     gaps, normals = site.gaps(points)
     gaps, is_placed = (gaps - physique.skin) / size, times > script.way.times[1]
-    depths = -np.minimum(gaps, site.wall_gaps(points)[0] / size).min(1)
+    walls = site.wall_gaps(points)[0] / size if site.is_walled else np.inf
+    depths = -np.minimum(gaps, walls).min(1)
     heights = np.where(normals @ UP > 0.3, gaps, np.inf)
     lows, centre = heights.min(1), physique.centre(motion)
 
-    moves = rot.length(np.diff(points, axis=0) * rot.LEVEL) / size
-    moves[np.maximum(heights[1:], heights[:-1]) > _TOUCHING] = np.inf
     owners = np.flatnonzero(physique.solid).repeat(physique.points.shape[1])
+    frames, touching = np.nonzero(np.maximum(heights[1:], heights[:-1]) <= _TOUCHING)
+    moves = rot.length((points[frames + 1, touching] - points[frames, touching]) * rot.LEVEL) / size
 
     def slid(bodies: Sequence[int] | Array, counts: Array) -> float:
         """How far the stillest of their points that touch goes, so that rolling is free."""
-        stillest = moves[:, np.isin(owners, bodies)].min(1)
+        stillest, is_theirs = np.full(len(motion) - 1, np.inf), np.isin(owners[touching], bodies)
+        np.minimum.at(stillest, frames[is_theirs], moves[is_theirs])
         return float(stillest[np.isfinite(stillest) & (counts & is_steady)[:-1]].sum())
 
     bears = heights < np.maximum(lows, 0)[:, None] + _BEARING
-    edges = np.array(
-        [(own[on] @ WAYS[::2].T).max(0) for own, on in zip(points, bears, strict=True)]
-    )
+    edges = np.maximum.reduceat(points[bears] @ WAYS[::2].T, bears.sum(1).cumsum() - bears.sum(1))
     rising = centre[is_steady & (times < 0), 2] / size
     angles = angles_of(to_joints(physique.bodies, motion[is_placed]))[:, physique.jointed[1:]]
     least, most = np.moveaxis(physique.limits[physique.jointed[1:]], -1, 0)
     is_new = np.diff(times) > 0
     kinks = rot.length(np.diff(motion.position[:, physique.solid], 2, axis=0)).max(1)
-    is_up = np.logical_or.accumulate(fallen.is_half_up(motion))
+    is_up = np.logical_or.accumulate(fallen.is_half_up(centre))
     faults = {
         "hover": lows[is_own].max(),
         "sink": (depths - max(depths[0], 0) * ~is_placed)[is_own].max(),

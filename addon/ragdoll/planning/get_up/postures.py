@@ -21,6 +21,7 @@ _X, _Y, _Z = np.eye(3)
 _BEAT = 0.62  # seconds, for a body of one metre
 _LEVEL_BACK = 0.65  # the sine of the steepest trunk that is carried level
 _WEAPON = 0.2  # sizes: a hand that is longer than this holds something
+TRUNK = ("seat", "sitting", "chest")  # the parts of contacts on which it lies
 Three = tuple[float, float, float]
 
 

@@ -9,6 +9,7 @@ from ...maths import rotation as rot
 from ...maths.rotation import LEVEL, UP, Array
 
 _CELLS = 96
+_FLAT = 1e-4  # of its reach
 _HALVINGS = 4  # of a cell, to find where in it an edge is
 _STRAIGHT = 2.1  # cells over which an edge counts as straight
 
@@ -21,28 +22,27 @@ class Relief:
     heights: Array
     is_smooth: Array  # whether no edge is between this height and the next along X and Y
     # Of the nearest edge:
-    rims: Array  # (..., 3): a point on top of it
-    outward: Array  # (..., 3): level, toward its low side
+    outward: Array  # (2, cells, cells): X and Y of the way toward its low side
+    levels: Array  # how far along that way it is
+    tops: Array
     bottoms: Array
 
     @classmethod
-    def of(cls, height: Callable[[Array], Array], reach: float, step: float) -> "Relief":
-        """`height` is that of the ground under points. A rise over `step` in a cell is an edge."""
+    def of(cls, height: Callable[[Array], Array], reach: float, step: float) -> "Relief | None":
+        """`height` is that of the ground under points. A rise over `step` in a cell is an edge.
+
+        None where it is all flat.
+        """
         line, cell = np.linspace(-reach, reach, _CELLS), 2 * reach / (_CELLS - 1)
         grid = np.stack(np.meshgrid(line, line, [0.0], indexing="ij"), -1)[:, :, 0]
         heights, wide = height(grid), ((0, 1), (0, 1))
+        if np.abs(heights).max() < _FLAT * reach:
+            return None
         corners = np.lib.stride_tricks.sliding_window_view(np.pad(heights, wide, "edge"), (2, 2))
         is_smooth = np.ptp(corners, axis=(2, 3)) <= step
         rims, normals, bottoms = _edges(height, grid, heights, step, cell)
-        if not len(rims):
-            return cls(
-                reach,
-                heights,
-                is_smooth,
-                grid - 10 * reach * (UP + LEVEL),
-                LEVEL + 0 * grid,
-                heights,
-            )
+        if not len(rims):  # one that is far off stands in
+            rims, normals, bottoms = -10 * reach * (UP + LEVEL)[None], LEVEL[None], np.zeros(1)
         flat = (rims * LEVEL).astype(np.float32)
         nearest = (rot.dot(flat, flat) - 2 * grid.astype(np.float32) @ flat.T).argmin(-1)
         rims, outward, bottoms = rims[nearest], normals[nearest], bottoms[nearest]
@@ -50,41 +50,50 @@ class Relief:
         is_far = rot.length(away) > _STRAIGHT * cell
         is_far &= np.abs(rot.dot(rot.unit(away), outward)) < 0.9  # off a corner
         outward[is_far] = (rot.unit(away) * np.where(is_high, -1, 1)[..., None])[is_far]
-        return cls(reach, heights, is_smooth, rims, outward, bottoms)
+        ways, tops = np.moveaxis(outward[..., :2], -1, 0).copy(), rims[..., 2].copy()
+        return cls(reach, heights, is_smooth, ways, rot.dot(rims, outward), tops, bottoms)
 
-    def edge(self, points: Array) -> tuple[Array, Array, Array]:
-        """How far out from the nearest edge `points` are; a point on its rim; and the way out."""
-        at = tuple(np.moveaxis(np.rint(self._cells(points)).astype(int), -1, 0))
-        rims, outward = self.rims[at], self.outward[at]
-        return rot.dot(points - rims, outward), rims, outward
+    def edge(self, point: Array) -> tuple[float, Array]:
+        """How far out from the nearest edge a `point` is, and the way out."""
+        _, out, _, ways = self._at(*point[:2, None])
+        return float(out[0]), np.append(ways, 0.0)
 
     def height(self, points: Array) -> Array:
         """(...): under or over `points` (..., 3)."""
-        return self._height(points, *self.edge(points)[:2])
+        return self._at(points[..., 0], points[..., 1])[0]
 
-    def gaps(self, points: Array) -> tuple[Array, Array]:
-        """How far `points` are outside it, and the way out."""
-        out, rims, outward = self.edge(points)
-        above, over = (
-            points[..., 2] - self._height(points, out, rims),
-            points[..., 2] - rims[..., 2],
-        )
-        aside = np.where(out > 0, np.hypot(out, over.clip(0)), out)
-        is_aside = np.where(out > 0, aside < above, (above < out) & (out < 0))
-        ways = outward * np.abs(out)[..., None] + UP * (over.clip(0) * (out > 0))[..., None]
-        normals = np.where(is_aside[..., None], rot.unit(ways), UP)
-        return np.where(is_aside, aside, above), normals
+    def unevenness(self, points: Array, margin: float) -> Array:
+        """(...): how high or deep it is at `points`, or beyond an edge within `margin` of them."""
+        height, out, tops, _ = self._at(points[..., 0], points[..., 1])
+        return np.asarray(np.maximum(np.abs(height), tops * (np.abs(out) < margin)))
 
-    def _cells(self, points: Array) -> Array:
-        cells = (points[..., :2] / self.reach + 1) * (_CELLS - 1) / 2
-        return np.asarray(cells.clip(0, _CELLS - 1.001))
+    def gaps(self, x: Array, y: Array, z: Array) -> tuple[Array, Array]:
+        """How far points are outside it, and the way out (3, ...). Axis by axis is quickest."""
+        height, out, tops, outward = self._at(x, y)
+        gaps, normals = z - height, np.zeros((3, *z.shape))
+        over = np.maximum(z - tops, 0) * (out > 0)
+        aside = np.sqrt(out * out + over * over) + 1e-12
+        is_aside = aside < np.where(out > 0, gaps, -gaps)
+        out, aside = out[is_aside], aside[is_aside]
+        gaps[is_aside], normals[2] = np.copysign(aside, out), 1
+        ways = np.vstack([outward[:, is_aside] * np.abs(out), over[is_aside]])
+        normals[:, is_aside] = ways / aside
+        return gaps, normals
 
-    def _height(self, points: Array, out: Array, rims: Array) -> Array:
-        cells = self._cells(points)
-        (i, j), (u, v) = np.moveaxis(cells.astype(int), -1, 0), np.moveaxis(cells % 1, -1, 0)
-        near, far = (self.heights[k, j] * (1 - v) + self.heights[k, j + 1] * v for k in (i, i + 1))
-        sharp = np.where(out > 0, self.bottoms[i + (u > 0.5), j + (v > 0.5)], rims[..., 2])
-        return np.where(self.is_smooth[i, j], near + (far - near) * u, sharp)
+    def _at(self, x: Array, y: Array) -> tuple[Array, Array, Array, Array]:
+        """The height; and of the nearest edge, how far out they are, its top, and the way out."""
+        middle = (_CELLS - 1) / 2
+        u, v = ((own * (middle / self.reach) + middle).clip(0, _CELLS - 1.001) for own in (x, y))
+        i, j = np.floor(u), np.floor(v)
+        u, v, corner = u - i, v - j, (i * _CELLS + j).astype(int)
+        nearest = corner + _CELLS * (u > 0.5) + (v > 0.5)
+        outward, tops = self.outward.reshape(2, -1).take(nearest, 1), self.tops.take(nearest)
+        out = x * outward[0] + y * outward[1] - self.levels.take(nearest)
+        a, b, c, d = (self.heights.take(corner + more) for more in (0, 1, _CELLS, _CELLS + 1))
+        near, far = a + (b - a) * v, c + (d - c) * v
+        sharp = np.where(out > 0, self.bottoms.take(nearest), tops)
+        height = np.where(self.is_smooth.take(corner), near + (far - near) * u, sharp)
+        return height, out, tops, outward
 
 
 def _edges(

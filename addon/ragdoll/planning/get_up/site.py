@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,6 +47,11 @@ class Site:
         """Whether there is nothing but the floor."""
         return not (self.clutter or self.is_walled)
 
+    @cached_property
+    def up(self) -> Array:
+        """The floor's normal."""
+        return rot.unit(UP - self.slope)
+
     @property
     def tilt(self) -> Array:
         """Turns level ground to the floor's slope."""
@@ -66,23 +72,25 @@ class Site:
 
     def gaps(self, points: Array) -> tuple[Array, Array]:
         """How far `points` are outside the floor and the relief, and the way out."""
-        up = rot.unit(UP - self.slope)
+        up = self.up
         if not self.relief:
-            return (points - self.centre) @ up, up
-        gaps, normals = self.relief.gaps(self.over(points))
-        return gaps * up[2], normals + normals[..., 2:] * (up - UP)
+            return points @ up - self.centre @ up, up
+        x, y, z = (points[..., axis] - self.centre[axis] for axis in range(3))
+        gaps, normals = self.relief.gaps(x, y, z - x * self.slope[0] - y * self.slope[1])
+        return gaps * up[2], np.moveaxis(normals + np.multiply.outer(up - UP, normals[2]), 0, -1)
 
     def wall_gaps(self, points: Array) -> tuple[Array, Array]:
         """How far `points` are in front of the wall on their side, and its normal."""
-        offsets = points - self.centre
-        turns = np.arctan2(offsets[..., 1], offsets[..., 0]) / (2 * np.pi)
-        rays = np.round(turns * _RAYS).astype(int) % _RAYS
-        return rot.dot(points - self.walls[rays], self.normals[rays]), self.normals[rays]
+        x, y = (points[..., axis] - self.centre[axis] for axis in range(2))
+        rays = np.rint(np.arctan2(y, x, dtype="f") * _RAYS / (2 * np.pi)).astype(int)
+        normals = self.normals.take(rays, 0)
+        levels = rot.dot(self.walls - self.centre, self.normals)
+        return x * normals[..., 0] + y * normals[..., 1] - levels.take(rays), normals
 
-    def in_the_way(self, points: Array) -> Array:
-        """(...): metres of furniture, ledge or wall that there are at `points`."""
-        uneven = np.abs(self.clutter.height(self.over(points))) if self.clutter else 0.0
-        return np.asarray(np.maximum(uneven, -3 * self.wall_gaps(points)[0]))
+    def in_the_way(self, points: Array, margin: float = 0.0) -> Array:
+        """(...): metres of furniture, ledge or wall that there are within `margin` of `points`."""
+        uneven = self.clutter.unevenness(self.over(points), margin) if self.clutter else 0.0
+        return np.asarray(np.maximum(uneven, 3 * (margin - self.wall_gaps(points)[0])))
 
 
 def survey(
@@ -114,8 +122,7 @@ def survey(
             found = under((centre + offsets) * LEVEL + UP * (base + ceiling)[..., None])
             return np.asarray(np.maximum(found - base, -size))
 
-        found = Relief.of(height, _REACH * size, _EDGE * size)
-        return found if np.abs(found.heights).max() > 1e-4 * size else None
+        return Relief.of(height, _REACH * size, _EDGE * size)
 
     heights = lying[:, 2] - floor(lying)
     ceiling = max(heights[is_borne].max(), _KNEE * size)

@@ -1,6 +1,7 @@
 """What a way up asks of the parts that touch the ground, as terms for the optimiser."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,20 +10,19 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
-from ...model.shot import EARTH_GRAVITY, STANDABLE
+from ...model.shot import STANDABLE
+from ..optimiser.balance import Balanced
 from ..optimiser.contact import Touches
 from ..optimiser.physique import Physique
 from ..optimiser.search import Term
-from ..optimiser.support import Bearing, Masses, Support, Supported
 from ..optimiser.trial import Trial
-from .postures import Contact, beat, weapon_of
+from .postures import Contact, weapon_of
 from .script import PEEL, RATE, Script
 from .way import Fallen
 
 # Errors that all cost 1. In sizes, and for sliding in sizes a row:
 _HOVER, _SLIDE, _DRAG = 0.005, 0.0009, 0.004
-# In weights, and the torque in weights times sizes. A cost on each push spreads the load.
-_UNSEEN_FORCE, _UNSEEN_TORQUE, _PUSH = 0.06, 0.02, 0.15
+_LEAN = 0.02  # of its weight beyond what bears it
 
 _NEAR = 0.012  # sizes from the ground, within which a part drags on it
 _DOWN, _STAYING = 0.03, 0.5  # sizes from it, within which a part is down; how firmly it stays
@@ -41,67 +41,76 @@ class Sketch:
     script: Script
     times: Array
     joints: Pose
-    is_still: bool = False  # whether each row is a pose by itself
+    span: float = 0  # from row to row, in rows at `RATE`. At 0, each row is a pose by itself
+
+    @property
+    def is_still(self) -> bool:
+        return not self.span
+
+    @cached_property
+    def contacts(self) -> list[Contact]:
+        return self.script.contacts()
+
+    @cached_property
+    def bearers(self) -> tuple[Array, ...]:
+        """What `_touch` gives, for all its contacts."""
+        return tuple(map(np.array, zip(*(_touch(self, c) for c in self.contacts), strict=True)))
+
+    @cached_property
+    def fidelity(self) -> Array:
+        return self.script.fidelity(self.times)
 
 
 def touching(sketch: Sketch, trial: Trial) -> list[Term]:
     """With the ground as it is under `trial`."""
     physique, script, times = sketch.fallen.physique, sketch.script, sketch.times
-    if not (contacts := script.contacts()):
-        return [_lying(sketch, trial)]
-    each = (_touch(sketch, contact) for contact in contacts)
-    bodies, parts, presses, holds, loads = map(np.array, zip(*each, strict=True))
-    normals = np.tile(rot.unit(UP - sketch.fallen.site.slope), (len(times), len(bodies), 1))
-    holds = np.minimum(holds.T[1:], holds.T[:-1]) * (not sketch.is_still)
+    lying, lows, under = _lying(sketch, trial)
+    if not sketch.contacts:
+        return [lying]
+    bodies, parts, presses, holds, loads = sketch.bearers
+    normals = np.tile(sketch.fallen.site.up, (len(times), len(bodies), 1))
+    holds = np.minimum(holds.T[1:], holds.T[:-1]) * (not sketch.is_still) / (sketch.span or 1)
     scales = presses.T / (_HOVER * physique.size), holds / (_SLIDE * physique.size)
     touches = Touches(bodies, parts, normals, np.zeros(normals.shape[:2]), *scales)
-    touches = replace(touches, levels=_levels(sketch.fallen, trial, touches, contacts))
+    lowest = touches.gaps(trial.points).argmin(-1)
+    spots = trial.points[np.arange(len(lowest))[:, None], bodies, lowest]
+    touches = replace(touches, levels=_levels(sketch, spots))
 
     # Until its contacts take over, whatever lies on the ground bears it too.
-    lying, poised = _lying(sketch, trial), script.way.route.poised
-    is_down = ease(lying.gaps(trial.points).min(-1), _DOWN * physique.size, _NEAR * physique.size)
-    lies = (
-        is_down
-        * ease(times, max(poised, script.way.times[1]) + 0.3, max(poised, script.way.times[1]))[
-            :, None
-        ]
-    )
-    poise = (
-        (1 - script.fidelity(times))
-        * (loads.sum(0) + lies.sum(1)).clip(0, 1)
-        * (times >= script.way.slides_until)
-    )
-    slack = np.repeat([_UNSEEN_FORCE, _UNSEEN_TORQUE * physique.size], 3)
-    support = Support.of(trial, touches, _PUSH * loads.T, _NEAR * physique.size, 0.0)
-    support = support.joined(Support.of(trial, lying, _PUSH * lies, _NEAR * physique.size, 0.0))
-    bearing = Bearing(support, slack / np.sqrt(poise.clip(1e-12))[:, None])
-    rate = 0.0 if sketch.is_still else 1 / (times[1] - times[0]) / beat(physique)
-    supported = Supported(Masses.of(physique, len(times)), rate, -EARTH_GRAVITY * UP, (bearing,))
-    return [lying, touches, supported]
+    poised = max(script.way.route.poised, script.way.times[1])
+    lies = ease(lows / physique.size, _DOWN, _NEAR) * ease(times, poised + 0.3, poised)[:, None]
+    loads, is_steady = np.hstack([loads.T, lies]), times >= script.way.slides_until
+    poise = (1 - sketch.fidelity).clip(0) * loads.sum(1).clip(0, 1) * is_steady
+    gaps = np.hstack([spots @ sketch.fallen.site.up - touches.levels, lows])
+    bodies, spots = np.append(bodies, lying.bodies), np.hstack([spots, under])
+    weights = np.sqrt(poise)[:, None] / (_LEAN * physique.size)
+    return [lying, touches, Balanced.on(trial, bodies, spots, gaps, loads, weights)]
 
 
-def _levels(fallen: Fallen, trial: Trial, touches: Touches, contacts: list[Contact]) -> Array:
-    """Along their normals: of the ground under each contact, or of the furniture's top."""
+def _levels(sketch: Sketch, spots: Array) -> Array:
+    """Along the floor's normal: of the ground under each contact, or of the furniture's top."""
+    fallen, contacts = sketch.fallen, sketch.contacts
     site, size = fallen.site, fallen.physique.size
-    lowest = touches.gaps(trial.points).argmin(-1)
-    spots = trial.points[np.arange(len(lowest))[:, None], touches.bodies, lowest]
     rises = site.rise(spots)
     highest = [_REACH_UP if contact.part == "hand" else _STEP for contact in contacts]
     rises *= (rises / size < highest) & (rises / size > -_STEP)
     if any(is_high := [contact.is_high for contact in contacts]):
         rises = np.where(is_high, site.perch, rises * (rises < site.perch / 2))
     grounds = spots * LEVEL + (site.floor(spots) + rises)[..., None] * UP
-    return np.asarray(rot.dot(grounds, touches.normals) + fallen.physique.skin)
+    return np.asarray(grounds @ site.up + fallen.physique.skin)
 
 
-def _lying(sketch: Sketch, trial: Trial) -> Touches:
-    """Whatever is lowest is on the ground, and whatever is on the ground drags on it."""
+def _lying(sketch: Sketch, trial: Trial) -> tuple[Touches, Array, Array]:
+    """Whatever is lowest is on the ground, and whatever is on the ground drags on it.
+
+    Also gives how high the lowest point of each body is over the ground, and where that is.
+    """
     physique, times, size = sketch.fallen.physique, sketch.times, sketch.fallen.physique.size
     bodies = np.flatnonzero(physique.solid)
-    points, rough = trial.points[:, bodies], np.sqrt((1 - sketch.script.fidelity(times)).clip(0))
+    points, rough = trial.points[:, bodies], np.sqrt((1 - sketch.fidelity).clip(0))
     gaps, normals = sketch.fallen.site.gaps(points)
-    normals = np.broadcast_to(normals, points.shape)
     heights = np.where(normals[..., 2] > STANDABLE, gaps - physique.skin, size)
+    normals = np.broadcast_to(normals, points.shape)
     at = *np.indices(gaps.shape[:2]), heights.argmin(-1)
     lows, ups, masses = heights[at], normals[at], physique.shares[bodies] / physique.shares.max()
     # What is down both as it lies and in the first posture stays down, or nothing would bear it.
@@ -120,17 +129,19 @@ def _lying(sketch: Sketch, trial: Trial) -> Touches:
     is_foot = np.isin(
         bodies, [body for leg in sketch.fallen.anatomy.legs for body in leg.extremity]
     )
-    is_up = sketch.fallen.is_half_up(trial.world)[:, None] & is_steady & (not sketch.is_still)
+    is_up = sketch.fallen.is_half_up(trial.centre)[:, None] & is_steady & (not sketch.is_still)
     is_down = ease(lows, _NEAR * size, 0.0)
     # One part bears most and stays put, or they would all slide a little.
-    firmest = (is_down * (masses + stays)).argmax(1, keepdims=True) == np.arange(len(bodies))
+    bears = ease(lows, _NEAR / 2 * size, 0.0) * (masses + stays)
+    firmest = bears.argmax(1, keepdims=True) == np.arange(len(bodies))
     holds = np.where(firmest & is_steady & (not sketch.is_still) | is_foot & is_up, _FIRMEST, holds)
-    drags = np.sqrt(is_down * holds) * rough[:, None] / (_DRAG * size)
+    drags = np.sqrt(is_down * holds) * rough[:, None] / (_DRAG * size * (sketch.span or 1))
     # Past an edge, the rest of a body may hang below the plane on which it lies.
-    over = rot.dot(points - points[at][:, :, None], ups[:, :, None])
+    over = (points @ ups[..., None])[..., 0] - rot.dot(points[at], ups)[..., None]
     parts = np.abs(over - gaps + gaps[at][..., None]) < _NEAR * size
     levels = rot.dot(points[at], ups) - lows
-    return Touches(bodies, parts, ups, levels, press, np.minimum(drags[1:], drags[:-1]))
+    touches = Touches(bodies, parts, ups, levels, press, np.minimum(drags[1:], drags[:-1]))
+    return touches, lows, points[at]
 
 
 def _touch(sketch: Sketch, contact: Contact) -> tuple[int, Array, Array, Array, Array]:
@@ -156,7 +167,7 @@ def _part(physique: Physique, anatomy: Anatomy, limb: Limb, name: str) -> tuple[
     body = {"knee": limb.segments[1], "toes": limb.extremity[-1]}.get(name, limb.foot)
     if name == "hand" and weapon_of(physique, anatomy, limb) is not None:  # it leans on that
         body = max(limb.extremity, key=lambda each: np.ptp(physique.points[each], axis=0).max())
-    points = physique.outline(anatomy.rest)[body]
+    points = anatomy.rest[body].apply(physique.points[body])
     if name == "knee":
         nearness = -rot.length(physique.points[body])
     elif name == "hand":

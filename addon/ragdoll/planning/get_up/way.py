@@ -8,8 +8,7 @@ import numpy as np
 from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
 from ...maths.pose import Pose
-from ...maths.rotation import LEVEL, UP, Array
-from ...model.joint_space import to_world
+from ...maths.rotation import LEVEL, Array
 from ..optimiser.physique import Physique
 from .postures import Route
 from .site import Site
@@ -53,42 +52,32 @@ class Fallen:
         """Of its centre of mass, over what it lies on."""
         return float(self.site.over(self.physique.centre(self.pose))[2] - max(self.site.perch, 0))
 
-    def is_half_up(self, world: Pose) -> Array:
-        """(...): whether a pose is so high that sliding feet would look like skating."""
-        heights = self.site.over(self.physique.centre(world))[..., 2]
+    def is_half_up(self, centres: Array) -> Array:
+        """Whether with its mass at `centres` (..., 3), sliding feet would look like skating."""
+        heights = self.site.over(centres)[..., 2]
         return np.asarray(heights > _HALF_UP * self.physique.centre(self.anatomy.rest)[2])
 
-    def matched(self, key: Pose) -> tuple[Pose, float]:
-        """The move over the floor that takes `key` (1, bodies) nearest to it, and sizes to go.
+    def matched(self, world: Pose) -> tuple[Pose, Array]:
+        """The moves over the floor that take poses (..., bodies) nearest to it, and sizes to go.
 
-        The move is in the floor's own axes, and leaves the hips over its hips.
+        A move is in the floor's own axes, and leaves the hips over its hips.
         """
-        first, shares = to_world(self.physique.bodies, key)[0], self._shares
-        ours, theirs = self._landmarks(first), self._own_landmarks
-        sine, cosine = (
-            shares @ rot.cross(ours, theirs)[:, 2],
-            shares @ rot.dot(ours, theirs * LEVEL),
-        )
-        turn = rot.from_vector(np.arctan2(sine, cosine) * UP)
-        shift = (self._level.position[0] - rot.rotate(turn, first.position[0])) * LEVEL
-        apart = rot.rotate(turn, ours) - theirs
-        return Pose(shift, turn), self._sizes(apart)
+        ours, theirs, shares = self._landmarks(world), self._landmarks(self._level), self._shares
+        sine, cosine = rot.cross(ours, theirs)[..., 2], rot.dot(ours, theirs * LEVEL)
+        turn = rot.about_up(np.arctan2(sine @ shares, cosine @ shares))
+        shift = (self._level.position[0] - rot.rotate(turn, world.position[..., 0, :])) * LEVEL
+        return Pose(shift, turn), self._sizes(rot.rotate(turn[..., None, :], ours) - theirs)
 
     def unlike(self, world: Pose) -> float:
         """Sizes between it and a pose (bodies,), as that is turned, wherever that is."""
-        apart = self._landmarks(world) - self._landmarks(self.pose)
-        return self._sizes(apart)
+        return float(self._sizes(self._landmarks(world) - self._landmarks(self.pose)))
 
-    def _sizes(self, apart: Array) -> float:
-        return float(np.sqrt(self._shares @ rot.dot(apart, apart)) / self.physique.size)
+    def _sizes(self, apart: Array) -> Array:
+        return np.asarray(np.sqrt(rot.dot(apart, apart) @ self._shares) / self.physique.size)
 
     @cached_property
     def _level(self) -> Pose:
         return Pose(self.site.centre, self.site.tilt).inverse() @ self.pose
-
-    @cached_property
-    def _own_landmarks(self) -> Array:
-        return self._landmarks(self._level)
 
     @cached_property
     def _shares(self) -> Array:
@@ -102,13 +91,9 @@ class Fallen:
 
         In height too, since legs that cannot fold flat hold a key pose up.
         """
-        centres, ways = (
-            pose.apply(self.physique.bodies.centres),
-            _AROUND * _AXIS * self.physique.size,
-        )
-        around = (
-            centres[body] + rot.rotate(self.anatomy.turn(pose, body), ways)
-            for body in (0, self.anatomy.chest)
-        )
-        marks = np.vstack([centres, *around])
-        return np.asarray(marks - self._shares @ marks)
+        centres, bodies = pose.apply(self.physique.bodies.centres), [0, self.anatomy.chest]
+        turns = np.stack([self.anatomy.turn(pose, body) for body in bodies], -2)
+        ways = rot.rotate(turns[..., None, :], _AROUND * _AXIS * self.physique.size)
+        around = (centres[..., bodies, None, :] + ways).reshape(*centres.shape[:-2], -1, 3)
+        marks = np.concatenate([centres, around], -2)
+        return np.asarray(marks - (self._shares @ marks)[..., None, :])

@@ -6,6 +6,8 @@ import numpy as np
 
 from ...maths.rotation import Array
 
+_DIFFERENCES = ((1,), (-1, 1), (1, -2, 1))
+
 
 class Banded:
     """Collects errors, and finds the step (rows, columns) after which their squares are least."""
@@ -26,7 +28,7 @@ class Banded:
     def add_differences(self, order: int, weights: Array, track: Array) -> None:
         """The differences of `track` plus the step, of `order` 0 to 2, with squared `weights`."""
         errors = np.diff(track, order, axis=0)
-        factors = np.diff(np.eye(order + 1), order, axis=0)[0]
+        factors = _DIFFERENCES[order]
         for start, factor in enumerate(factors):
             rows = slice(start, start + len(errors))
             self._gradient[rows] += factor * weights * errors
@@ -37,9 +39,10 @@ class Banded:
         """By block elimination, in time that is linear in the rows."""
         (own, near, far), gradient = self._normal_equations()
         count, width = gradient.shape
+        gains = []
         for row in range(count):
             # Rounding makes the block lopsided, and that would grow from row to row.
-            inverse = np.linalg.inv(own[row] + own[row].T) * 2
+            inverse = np.linalg.inv((own[row] + own[row].T) / 2)
             step, by_near, by_far = inverse @ gradient[row], inverse @ near[row], inverse @ far[row]
             if row + 1 < count:
                 own[row + 1] -= near[row].T @ by_near
@@ -48,10 +51,10 @@ class Banded:
             if row + 2 < count:
                 own[row + 2] -= far[row].T @ by_far
                 gradient[row + 2] -= step @ far[row]
-            gradient[row], near[row], far[row] = step, by_near, by_far
+            gains.append((step, by_near, by_far))
         steps = np.zeros((count + 2, width))
-        for row in reversed(range(count)):
-            steps[row] = -gradient[row] - near[row] @ steps[row + 1] - far[row] @ steps[row + 2]
+        for row, (step, by_near, by_far) in reversed(list(enumerate(gains))):
+            steps[row] = -step - by_near @ steps[row + 1] - by_far @ steps[row + 2]
         return steps[:count]
 
     def _normal_equations(self) -> tuple[Array, Array]:
@@ -62,7 +65,7 @@ class Banded:
         for parts in self._errors.values():
             errors, *slopes = (np.concatenate(same, 1) for same in zip(*parts, strict=True))
             for first, own in enumerate(slopes):
-                rows, across = slice(first, first + len(errors)), own.swapaxes(1, 2).copy()
+                rows, across = slice(first, first + len(errors)), own.swapaxes(1, 2)
                 gradient[rows] += (errors[:, None] @ own)[:, 0]
                 for band, other in zip(bands, slopes[first:], strict=False):
                     band[rows] += across @ other

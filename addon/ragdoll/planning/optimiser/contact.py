@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...maths.easing import ease
 from ...maths.rotation import Array
 from .physique import QUARTERS
 from .search import Cost, squares
-from .trial import Trial
+from .trial import Trial, busiest
 
 _FLAT = 0.003  # sizes above a part's lowest point, within which others share its weight
 _NEAR = 3.0  # times the slack: a point this near is slowed, or it would go in and out by turns
@@ -29,22 +30,20 @@ class KeepOut:
 
     def __call__(self, trial: Trial) -> Iterator[Cost]:
         gaps, normals = self.scenery(trial.points)
-        shape = len(gaps), QUARTERS * gaps.shape[1], -1
-        gaps = (gaps - self.clearance[..., None]).reshape(shape)
-        least = gaps.min(-1)
+        quarters = gaps.reshape(len(gaps), QUARTERS * gaps.shape[1], -1)
+        deepest = quarters.argmin(-1)
+        least = np.take_along_axis(quarters, deepest[..., None], -1)[..., 0]
+        least -= np.broadcast_to(self.clearance, gaps.shape[:2]).repeat(QUARTERS, 1)
         scales = np.sqrt(ease(least, _NEAR * self.slack, 0.0)) / self.slack
-        # Only so many quarters as the busiest row needs, and on each row its own.
-        rows, count = np.arange(len(gaps))[:, None], int((scales > 0).sum(1).max())
-        quarters = least.argsort(1)[:, :count]
-        scales = scales[rows, quarters]
+        near = busiest(scales)
 
         def slopes() -> list[Array]:
-            bodies, within = np.divmod(quarters, QUARTERS)
-            at = rows, bodies, within * gaps.shape[-1] + gaps[rows, quarters].argmin(-1)
-            ways = np.broadcast_to(normals, trial.points.shape)[at] * scales[..., None]
+            bodies, within = np.divmod(near[1], QUARTERS)
+            at = near[0], bodies, within * quarters.shape[-1] + deepest[near]
+            ways = np.broadcast_to(normals, trial.points.shape)[at] * scales[near][..., None]
             return [trial.moving(bodies, trial.points[at], ways)]
 
-        yield squares(np.minimum(least[rows, quarters], 0) * scales, slopes)
+        yield squares(np.minimum(least[near], 0) * scales[near], slopes)
 
 
 @dataclass(frozen=True)
@@ -64,31 +63,61 @@ class Touches:
         along = (points[:, self.bodies] @ self.normals[..., None])[..., 0]
         return np.where(self.parts, along - self.levels[..., None], np.inf)
 
+    @cached_property
+    def _active(self) -> tuple[Array, Array]:
+        """Indexes those that press or hold on each row: a few of very many."""
+        holds = np.pad(self.hold, ((1, 1), (0, 0)))
+        return busiest(self.press + holds[1:] + holds[:-1])
+
     def __call__(self, trial: Trial) -> Iterator[Cost]:
-        points, gaps = trial.points[:, self.bodies], self.gaps(trial.points)
-        lows = gaps.min(-1, keepdims=True)
-        shares = np.exp((lows - gaps) / (_FLAT * trial.physique.size))
-        spots, ways = _middle(points, shares), self.normals * self.press[..., None]
-        yield squares(lows[..., 0] * self.press, lambda: [trial.moving(self.bodies, spots, ways)])
-        if self.hold.any():
-            yield self._sliding(trial, points, shares[1:] * shares[:-1] + 1e-30)
+        at, places, (held, ways, drift) = self._active, self._places, self._holding
+        bodies, normals = self.bodies[at[1]], self.normals[at]
+        points = trial.points.swapaxes(2, 3)[at[0], bodies]
+        gaps = (normals[:, :, None] @ points)[:, :, 0] + self._offsets
+        lows = np.take_along_axis(gaps, gaps.argmin(-1)[..., None], -1)
+        shares = np.exp(np.maximum((lows - gaps) / (_FLAT * trial.physique.size), -40), dtype="f")
+        press = self.press[at]
 
-    def _sliding(self, trial: Trial, points: Array, shares: Array) -> Cost:
-        """Of the spot that is low on both rows, so that a part may roll."""
-        at = np.arange(len(shares))[:, None], (-self.hold).argsort(1)[:, : _busiest(self.hold)]
-        before, after = (_middle(each[at], shares[at]) for each in (points[:-1], points[1:]))
-        moves = after - before - np.broadcast_to(self.drift, self.normals[1:].shape)[at]
-        ways = tangents(self.normals[at]) * self.hold[at][..., None, None]
-        errors = (ways @ moves[..., None]).reshape(len(moves), -1)
-        bodies, ways = self.bodies[at[1]].repeat(2, 1), ways.reshape(len(ways), -1, 3)
+        def pressing() -> list[Array]:
+            return [trial.moving(bodies, _middle(points, shares), normals * press[..., None])]
 
-        def slopes() -> list[Array]:
+        yield squares(lows[..., 0] * press, pressing)
+        if not self.hold.any():
+            return
+        # What slides is the spot that is low on both rows, so that a part may roll.
+        now, then = ((rows, places[rows, held[1]]) for rows in (held[0], held[0] + 1))
+        both = shares[now] * shares[then]
+        before, after = _middle(points[now], both), _middle(points[then], both)
+        errors = np.einsum("rnij,rnj->rni", ways, after - before - drift).reshape(len(ways), -1)
+
+        def sliding() -> list[Array]:
+            own, across = self.bodies[held[1]].repeat(2, 1), ways.reshape(len(ways), -1, 3)
             return [
-                trial.moving(bodies, before.repeat(2, 1), -ways, slice(None, -1)),
-                trial.moving(bodies, after.repeat(2, 1), ways, slice(1, None)),
+                trial.moving(own, before.repeat(2, 1), -across, slice(None, -1)),
+                trial.moving(own, after.repeat(2, 1), across, slice(1, None)),
             ]
 
-        return squares(errors, slopes)
+        yield squares(errors, sliding)
+
+    @cached_property
+    def _places(self) -> Array:
+        """(rows, touches): where each is among the active ones of its row."""
+        places = np.zeros(self.press.shape, int)
+        places[self._active] = np.arange(self._active[1].shape[1])
+        return places
+
+    @cached_property
+    def _offsets(self) -> Array:
+        """(rows, active, points): what is added to a point's height, to give its gap."""
+        parts = np.broadcast_to(self.parts, (*self.press.shape, self.parts.shape[-1]))
+        return np.where(parts[self._active], -self.levels[self._active][..., None], np.inf)
+
+    @cached_property
+    def _holding(self) -> tuple[tuple[Array, Array], Array, Array]:
+        """The index of those that hold, their weighted tangents, and their surfaces' drift."""
+        at = busiest(self.hold)
+        ways = tangents(self.normals[at]) * self.hold[at][..., None, None]
+        return at, ways, np.broadcast_to(self.drift, self.normals[1:].shape)[at]
 
 
 def tangents(normals: Array) -> Array:
@@ -97,9 +126,7 @@ def tangents(normals: Array) -> Array:
     return np.stack([first, rot.cross(normals, first)], -2)
 
 
-def _busiest(weights: Array) -> int:
-    return int((weights > 0).sum(1).max())
-
-
 def _middle(points: Array, shares: Array) -> Array:
-    return np.asarray((shares[..., None, :] @ points)[..., 0, :] / shares.sum(-1, keepdims=True))
+    """(..., 3): the mean of `points` (..., 3, points), weighted by `shares`."""
+    sums = (points @ shares.astype(float)[..., None])[..., 0]
+    return np.asarray(sums / (shares @ np.ones((shares.shape[-1], 1))))

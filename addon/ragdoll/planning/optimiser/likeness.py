@@ -9,7 +9,7 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.rotation import Array
 from .search import Cost, differences, squares
-from .trial import Trial, skew
+from .trial import Trial, busiest
 
 _NEAR_LIMIT = 0.02  # radians from a limit, within which a step is slowed
 
@@ -44,18 +44,19 @@ class WithinLimits:
         physique, angles = trial.physique, rot.axis_angles(trial.joints.rotation[:, 1:])
         least, most = physique.limits[..., 0], physique.limits[..., 1]
         scales = ease(np.minimum(angles - least, most - angles), _NEAR_LIMIT, 0.0) / self.slack
-        joints, axes = np.nonzero(scales.any(0) & physique.jointed[1:, None])
-        scales = scales[:, joints, axes]
+        at = busiest((scales * physique.is_free[1:]).reshape(len(scales), -1))
+        rows, (joints, axes) = at[0], np.divmod(at[1], 3)
+        scales = scales[rows, joints, axes] * physique.is_free[joints + 1, axes]
 
         def slopes() -> list[Array]:
-            halves = np.tan(angles[:, joints] / 2)
-            rates = np.eye(3) + skew(halves) + halves[..., None] * halves[..., None, :]
-            rates = rates / (1 + halves**2)[..., None] @ trial.rates[:, joints + 1]
-            own = rates[:, np.arange(len(axes)), axes] * scales[..., None]
-            is_own = physique.freedoms // 3 == joints[:, None] + 2
+            halves = np.tan(angles[rows, joints] / 2)
+            half, axis = np.tan(angles[rows, joints, axes] / 2)[..., None], np.eye(3)[axes]
+            rates = (axis + rot.cross(axis, halves) + half * halves) / (1 + half**2)
+            own = (rates[..., None, :] @ trial.rates[rows, joints + 1])[:, :, 0] * scales[..., None]
+            is_own = physique.freedoms // 3 == joints[..., None] + 2
             return [own[..., physique.freedoms % 3] * is_own]
 
-        yield squares((angles - np.clip(angles, least, most))[:, joints, axes] * scales, slopes)
+        yield squares((angles - np.clip(angles, least, most))[rows, joints, axes] * scales, slopes)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class InPlace:
     far: Array | float = 1e3
 
     def __call__(self, trial: Trial) -> Iterator[Cost]:
-        spots = trial.world[:, self.bodies].apply(trial.physique.bodies.centres[self.bodies])
+        spots = trial.centres[:, self.bodies]
         apart = spots - self.places
         fars = rot.dot(apart, apart)[..., None] / self.far**2 + 1e-12
         scales = 1 / (self.slack * np.sqrt(1 + fars)) + 0 * apart
@@ -108,7 +109,8 @@ class Level:
     slack: Array  # (rows, 1): radians that cost 1
 
     def __call__(self, trial: Trial) -> Iterator[Cost]:
-        way = rot.rotate(trial.world.rotation[:, self.body], self.way) / self.slack
+        ends = trial.placed(np.full(2, self.body), np.array([0 * self.way, self.way]))
+        way = (ends[:, 1] - ends[:, 0]) / self.slack
         axes = rot.cross(way, rot.UP)[:, None]
         yield squares(way[:, 2:], lambda: [trial.turning(np.array([self.body]), axes)])
 

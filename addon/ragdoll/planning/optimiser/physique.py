@@ -9,7 +9,6 @@ from ...fitting.stances import outline
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import Array
-from ...model.joint_space import to_world
 from ...model.shot import Bodies, Character
 
 QUARTERS, _EACH = 4, 12  # a body's points come in quarters around its length, so many to each
@@ -23,7 +22,7 @@ _CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], float)
 class Physique:
     """Its freedoms are the root's shift and turn in the world, then each joint's in its own axes.
 
-    A hinge has only one, and a body that is not `jointed` has none.
+    A joint has one for each axis that `is_free`.
     """
 
     bodies: Bodies
@@ -32,7 +31,7 @@ class Physique:
     points: Array  # (bodies, points, 3) on each: the outermost of its shapes. May be a track
     limits: Array  # (bodies - 1, 3, 2) of the joints; infinite for a free one
     solid: Array  # (bodies,): cloth is not, since it gives way to everything
-    jointed: Array  # (bodies,)
+    is_free: Array  # (bodies, 3): a hinge has one such axis, and cloth has none
 
     @classmethod
     def of(cls, character: Character, rows: int | Array) -> "Physique":
@@ -48,8 +47,9 @@ class Physique:
         limits = limits + np.minimum(np.diff(limits) / 2, _SPARE) * [1, -1]
         solid = ~character.cloth.bodies if character.cloth else np.ones(count, bool)
         jointed = character.bodies.carried() @ solid
+        is_free = jointed[:, None] & (~character.bodies.hinges[:, None] | [True, False, False])
         size, skin = character.size, character.skin
-        return cls(character.bodies, size, skin, np.stack(points, -3), limits, solid, jointed)
+        return cls(character.bodies, size, skin, np.stack(points, -3), limits, solid, is_free)
 
     def as_it_looks(self) -> "Physique":
         """A huge head or weapon may be light, but looks as if it would topple whoever has it."""
@@ -61,6 +61,15 @@ class Physique:
         return replace(
             self, bodies=replace(bodies, masses=masses, centres=centres, inertias=inertias)
         )
+
+    def stiffened(self, is_kept: Array) -> "Physique":
+        """With only those of its freedoms that are kept: (bodies, 3), or (bodies, 1)."""
+        return replace(self, is_free=self.is_free & is_kept)
+
+    @cached_property
+    def jointed(self) -> Array:
+        """(bodies,): whether its joint has any freedom."""
+        return np.asarray(self.is_free.any(1))
 
     @cached_property
     def shares(self) -> Array:
@@ -78,8 +87,7 @@ class Physique:
     @cached_property
     def freedoms(self) -> Array:
         """Where each is among the three of the shift and the three of every body."""
-        is_free = self.jointed[:, None] & (~self.bodies.hinges[:, None] | [True, False, False])
-        return np.flatnonzero(np.append([True] * 6, is_free[1:]))
+        return np.flatnonzero(np.append([True] * 6, self.is_free[1:]))
 
     @cached_property
     def moves(self) -> Array:
@@ -89,12 +97,30 @@ class Physique:
     def per_freedom(self, shift: float, turns: Array | float) -> Array:
         """(..., freedoms) from one value for the shift, and `turns` (..., bodies, 3)."""
         turns = turns + np.zeros((len(self.bodies), 3))
-        return np.insert(turns, 0, shift, -2).reshape(*turns.shape[:-2], -1)[..., self.freedoms]
+        every = np.concatenate([np.full_like(turns[..., :1, :], shift), turns], -2)
+        return every.reshape(*turns.shape[:-2], -1)[..., self.freedoms]
+
+    @cached_property
+    def columns(self) -> Array:
+        """(..., bodies, 4, points): its points with a 1 added, for one product to place them."""
+        ones = np.ones_like(self.points[..., :1])
+        return np.concatenate([self.points, ones], -1).swapaxes(-1, -2).copy()
+
+    def frames(self, joints: Pose) -> Array:
+        """(rows, bodies, 3, 4): the axes and origins in the world, of `joints` (rows, bodies)."""
+        turns = rot.multiply(self.bodies.rests, joints.rotation)
+        local = Pose(joints.position, turns).matrix()
+        for body, parent in enumerate(self.bodies.parents[1:].tolist(), 1):
+            local[:, body] = local[:, parent] @ local[:, body]
+        return local[..., :3, :]
+
+    def placed(self, frames: Array) -> Array:
+        """(..., bodies, points, 3): its points, on `frames` (..., bodies, 3, 4)."""
+        return np.asarray(frames @ self.columns).swapaxes(-1, -2)
 
     def outline(self, world: Pose) -> Array:
         """(..., bodies, points, 3) of a pose (..., bodies)."""
-        turned = self.points @ rot.to_matrix(world.rotation).swapaxes(-1, -2)
-        return np.asarray(turned + world.position[..., None, :])
+        return self.placed(world.matrix()[..., :3, :])
 
     def centre(self, world: Pose) -> Array:
         """(..., 3): of the mass of a pose (..., bodies)."""
@@ -108,12 +134,6 @@ class Physique:
         """`joints` (..., bodies), with none past its limits."""
         angles = np.clip(angles_of(joints), self.limits[..., 0], self.limits[..., 1])
         return with_angles(joints, angles)
-
-    def lowered(self, joints: Pose) -> Pose:
-        """`joints` (rows, bodies), each row resting on z = 0."""
-        result = joints.copy()
-        result.position[:, 0, 2] -= self.bottom(to_world(self.bodies, joints))
-        return result
 
 
 def angles_of(joints: Pose) -> Array:
@@ -129,14 +149,17 @@ def with_angles(joints: Pose, angles: Array) -> Pose:
 
 def _outermost(points: Array) -> Array:
     """The one furthest along each of `_ways`. A repeat makes room for a corner that none found."""
-    points = points / np.maximum(np.ptp(points, axis=0), 1e-9)
+    points = (points - points[0]) / np.maximum(np.ptp(points, axis=0), 1e-9)
     chosen = (points @ _ways().T).argmax(0)
-    repeats = np.setdiff1d(np.arange(len(chosen)), np.unique(chosen, return_index=True)[1])
+    repeats = np.flatnonzero(np.tril(chosen[:, None] == chosen, -1).any(1))
+    squares = rot.dot(points, points)
+    apart = squares + (squares[chosen, None] - 2 * points[chosen] @ points.T)
+    nearest = apart.min(0)
     for place in repeats:
-        gaps = rot.length(points[:, None] - points[chosen]).min(1)
-        if gaps.max() < _SAME_CORNER:
+        if nearest[corner := nearest.argmax()] < _SAME_CORNER**2:
             break
-        chosen[place] = gaps.argmax()
+        chosen[place] = corner
+        nearest = np.minimum(nearest, squares + squares[corner] - 2 * points @ points[corner])
     return np.asarray(chosen)
 
 

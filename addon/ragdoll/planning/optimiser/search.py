@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.pose import Pose
 from ...maths.rotation import Array
 from .banded import Banded
-from .physique import Physique
 from .trial import Trial
 
 _ROOT_KINKS = 0.3  # sizes of the root's shift that count as a radian
@@ -43,30 +41,25 @@ class Search(NamedTuple):
 
 
 def optimise(
-    physique: Physique,
-    joints: Pose,
-    terms: Sequence[Term],
-    search: Search,
-    change: Array,
-    is_fixed: Array,
-) -> Generator[float, None, Array]:
-    """The change (rows, freedoms) to `joints` that costs least, starting from `change`.
+    trial: Trial, terms: Sequence[Term], search: Search, is_fixed: Array
+) -> Generator[float, None, Trial]:
+    """The trial whose change costs least, starting from this one.
 
     It stays as it is on the rows that are fixed. Yields how much is done.
     """
 
-    def tried(change: Array) -> tuple[float, list[Cost]]:
-        trial = Trial(physique, joints, change)
+    def costed(trial: Trial) -> tuple[float, list[Cost]]:
         costs = [cost for term in terms for cost in term(trial)]
         return sum(cost.value for cost in costs), costs
 
+    physique = trial.physique
     units = physique.per_freedom(physique.size, 1.0)
     caution = physique.per_freedom(10 * physique.size, search.caution) ** -2.0  # a shift is linear
     smoothness = (search.kink * physique.per_freedom(_ROOT_KINKS * physique.size, 1.0)) ** -2.0
-    total, costs = tried(change)
-    damping, still = 1.0, np.zeros(change.shape)
+    total, costs = costed(trial)
+    damping, still = 1.0, np.zeros(trial.change.shape)
     for done in range(search.rounds):
-        system = Banded(*change.shape)
+        system = Banded(*still.shape)
         for cost in costs:
             cost.add_to(system)
         system.add_differences(0, damping * caution + 1e10 * is_fixed[:, None], still)
@@ -74,15 +67,16 @@ def optimise(
         step = system.solve() * ~is_fixed[:, None]
         step *= _BOLDEST / max(np.abs(step / units).max(), _BOLDEST)
         for share in _SHARES:
-            if (new := tried(change + share * step))[0] <= total:
+            tried = Trial(physique, trial.start, trial.change + share * step)
+            if (new := costed(tried))[0] <= total:
                 break
         else:
             damping *= 10
             continue
-        change, saved = change + share * step, total - new[0]
+        trial, saved = tried, total - new[0]
         total, costs = new
         if share == 1 and saved < search.enough * total:
             break
         damping = max(damping / 2, 0.1) if share == 1 else damping / share
         yield (done + 1) / search.rounds
-    return change
+    return trial

@@ -12,14 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from ...maths import rotation as rot
-from ...maths.pose import Pose
 from ...maths.rotation import Array
 from ...model.shot import EARTH_GRAVITY
 from .banded import Banded
 from .contact import Touches, tangents
 from .physique import Physique
 from .search import Cost, squares
-from .trial import Trial, skew
+from .trial import Trial, busiest, skew
 
 FRICTION = 1.0  # of a sole on a floor, at best
 _CORNERS = 6  # of each touch
@@ -47,25 +46,19 @@ class Support:
 
         `strengths` (rows, touches) are the forces that cost 1; at 0 a touch bears nothing.
         """
-        rows, count = np.arange(len(strengths))[:, None], max((strengths > 0).sum(1).max(), 1)
-        at = rows, (-strengths).argsort(1, kind="stable")[:, :count]
-        bodies, normals, gaps = (
-            touches.bodies[at[1]],
-            touches.normals[at],
-            touches.gaps(trial.points),
-        )
-        points, gaps, across = trial.points[rows, bodies], gaps[at], tangents(normals)
+        rows, chosen = at = busiest(strengths)
+        bodies, normals = touches.bodies[chosen], touches.normals[at]
+        points, across = trial.points[rows, bodies], tangents(normals)
+        gaps = touches.gaps(trial.points)[at]
         ways, bears = _AROUND @ across, gaps < gaps.min(-1, keepdims=True) + patch
         corners = np.where(bears[..., None], points @ ways.swapaxes(-1, -2), -np.inf).argmax(-2)
         spots = np.take_along_axis(points, corners[..., None], 2)
         heights = np.take_along_axis(gaps, corners, 2)[..., None]
         pushes = (normals[:, :, None] + _SLANTS @ across) * strengths[at][..., None, None]
+        owners = bodies.repeat(_CORNERS, 1)
         return cls(
-            bodies.repeat(_CORNERS, 1),
-            trial.world[rows[..., None], bodies[..., None]]
-            .inverse()
-            .apply(spots)
-            .reshape(len(rows), -1, 3),
+            owners,
+            trial.unplaced(owners, spots.reshape(len(rows), -1, 3)),
             (margin * ways - heights * normals[:, :, None]).reshape(len(rows), -1, 3),
             pushes.repeat(_CORNERS, 1),
         )
@@ -74,13 +67,10 @@ class Support:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Support(*(np.concatenate(pair, 1) for pair in pairs))
 
-    def placed(self, world: Pose) -> Array:
-        """(rows, spots, 3): its spots in the world."""
-        return world[np.arange(len(world))[:, None], self.bodies].apply(self.spots)
-
-    def narrowed(self, world: Pose, depths: Array) -> "Support":
+    def narrowed(self, trial: Trial, depths: Array) -> "Support":
         """Drawn in by `depths` (rows,) at each end of its length and width, as far as it can."""
-        places, bears = self.placed(world) + self.offsets, self.pushes.any((-2, -1))[..., None]
+        places = trial.placed(self.bodies, self.spots) + self.offsets
+        bears = self.pushes.any((-2, -1))[..., None]
         middle = (places * bears).sum(1) / np.maximum(bears.sum(1), 1)
         spread = ((places - middle[:, None]) * bears)[..., :2]
         axes = np.linalg.eigh(spread.swapaxes(1, 2) @ spread)[1]
@@ -110,9 +100,9 @@ class Needs:
     """The force, and the torque about its centre, that a motion needs on all but its end rows."""
 
     def __init__(self, trial: Trial, masses: Masses, rate: float, gravity: Array) -> None:
-        """`rate` is in rows a second; at 0 each row stands still. `gravity` may be a track."""
+        """`rate` is in rows a second. `gravity` may be a track."""
         self._trial, self._bodies, self._gain = trial, masses.bodies, rate**2 / EARTH_GRAVITY
-        self._points = points = trial.world[:, masses.bodies].apply(masses.spots)
+        self._points = points = trial.placed(masses.bodies, masses.spots)
         self._shares = shares = masses.shares[_NOW, :, None]
         self.centre = (shares * points[_NOW]).sum(1) / shares.sum(1)
         self._arms = points[_NOW] - self.centre[:, None]
@@ -169,7 +159,8 @@ class Bearing:
 
     def _scaled(self, trial: Trial, needs: Needs) -> tuple[Array, Array, Array]:
         """1 over the slack; the spots; and the wrench (rows - 2, pushes, 6) of each push."""
-        scales, spots = 1 / self.slack[_NOW], self.support.placed(trial.world)[_NOW]
+        scales = 1 / self.slack[_NOW]
+        spots = trial.placed(self.support.bodies, self.support.spots)[_NOW]
         arms = spots + self.support.offsets[_NOW] - needs.centre[:, None]
         pushes = self.support.pushes[_NOW]
         wrenches = np.concatenate([pushes, rot.cross(arms[:, :, None], pushes)], -1)
@@ -179,7 +170,7 @@ class Bearing:
 @dataclass(frozen=True)
 class Supported:
     masses: Masses
-    rate: float  # as for `Needs`
+    rate: float  # rows a second
     gravity: Array
     bearings: tuple[Bearing, ...]
     most: float = np.inf  # weights that its muscles give

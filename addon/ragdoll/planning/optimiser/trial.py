@@ -28,23 +28,48 @@ def skew(vectors: Array) -> Array:
     return rot.cross(_EYE, vectors[..., None, :])
 
 
+def busiest(weights: Array) -> tuple[Array, Array]:
+    """Indexes each row's greatest `weights` (rows, columns): so many as any row has over 0."""
+    count = max(int((weights > 0).sum(1).max()), 1)
+    return np.arange(len(weights))[:, None], (-weights).argsort(1, kind="stable")[:, :count]
+
+
 class Trial:
-    """Slopes have the shape (rows, errors, freedoms)."""
+    """Slopes have the shape (rows, errors, freedoms). `bodies` are (n,), or a track (rows, n)."""
 
     def __init__(self, physique: Physique, start: Pose, change: Array) -> None:
-        self.physique, self.change = physique, change
+        self.physique, self.start, self.change = physique, start, change
         self.joints = changed(physique, start, change)
-        self.world = to_world(physique.bodies, self.joints)
-        self._axes = rot.to_matrix(self.world.rotation).swapaxes(-1, -2)
+        self._frames, self._rows = physique.frames(self.joints), np.arange(len(start))[:, None]
+
+    @cached_property
+    def world(self) -> Pose:
+        return to_world(self.physique.bodies, self.joints)
 
     @cached_property
     def points(self) -> Array:
         """(rows, bodies, points, 3): the physique's, in the world."""
-        return self.placed(self.physique.points)
+        return self.physique.placed(self._frames)
 
-    def placed(self, points: Array) -> Array:
-        """`points` (..., bodies, points, 3) on the bodies, in the world."""
-        return np.asarray(points @ self._axes + self.world.position[:, :, None])
+    @cached_property
+    def centres(self) -> Array:
+        """(rows, bodies, 3): of mass, in the world."""
+        return self.placed(np.arange(len(self.physique.bodies)), self.physique.bodies.centres)
+
+    @cached_property
+    def centre(self) -> Array:
+        """(rows, 3): of the whole mass."""
+        return np.asarray(self.physique.shares @ self.centres)
+
+    def placed(self, bodies: Array, spots: Array) -> Array:
+        """(rows, n, 3): `spots` on `bodies`, in the world."""
+        frames = self._frames[self._rows, bodies]
+        return np.asarray(np.einsum("...ij,...j->...i", frames[..., :3], spots) + frames[..., 3])
+
+    def unplaced(self, bodies: Array, spots: Array) -> Array:
+        """(rows, n, 3): `spots` in the world, on `bodies`."""
+        frames = self._frames[self._rows, bodies]
+        return np.asarray(np.einsum("...ji,...j->...i", frames[..., :3], spots - frames[..., 3]))
 
     @cached_property
     def rates(self) -> Array:
@@ -57,11 +82,14 @@ class Trial:
     @cached_property
     def _screws(self) -> Array:
         """(rows, 6, freedoms): the spin, and the speed at the origin, that each freedom gives."""
-        spins = self.rates.swapaxes(-1, -2) @ self._axes
-        spins[:, 0] = self.rates[:, 0]
-        turns = np.concatenate([spins, rot.cross(self.world.position[:, :, None], spins)], -1)
-        every = np.insert(turns, 0, np.eye(3, 6, 3), 1).reshape(len(turns), -1, 6)
-        return every[:, self.physique.freedoms].swapaxes(1, 2).copy()
+        spins = self._frames[..., :3] @ self.rates
+        spins[:, 0] = self.rates[:, 0].swapaxes(1, 2)
+        bodies, axes = np.divmod(self.physique.freedoms[3:] - 3, 3)
+        spins, pivots = spins.swapaxes(2, 3)[:, bodies, axes], self._frames[..., 3][:, bodies]
+        screws = np.zeros((len(spins), 6, 3 + len(axes)))
+        screws[:, 3:, :3] = _EYE
+        screws[..., 3:] = np.concatenate([spins, rot.cross(pivots, spins)], -1).swapaxes(1, 2)
+        return screws
 
     def moving(self, bodies: Array, spots: Array, ways: Array, rows: slice = EVERY) -> Array:
         """The slopes of `spots` (rows, spots, 3) on `bodies`, along `ways`, which scale them."""
@@ -69,6 +97,14 @@ class Trial:
         slopes = np.concatenate([rot.cross(spots, ways), ways], -1) @ self._screws[rows]
         slopes *= self.physique.moves[bodies]
         return np.asarray(slopes)
+
+    @cached_property
+    def shifting(self) -> Array:
+        """(rows, 3, freedoms): the slopes of the centre of mass."""
+        shares = self.physique.shares[:, None] * self.physique.moves
+        moments, spins = shares.T @ self.centres, self._screws[:, :3].swapaxes(1, 2)
+        turning = rot.cross(spins, moments).swapaxes(1, 2)
+        return np.asarray(turning + shares.sum(0) * self._screws[:, 3:])
 
     def turning(self, bodies: Array, ways: Array) -> Array:
         """The slopes of the turn of `bodies` about `ways` (rows, bodies, 3)."""

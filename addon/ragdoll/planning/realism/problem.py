@@ -66,11 +66,12 @@ def solved(footing: Footing, is_on: Array, start: Array) -> Generator[float, Non
     change = _knees_bent(footing) * ~is_fixed[:, None]
     change[: len(start)], is_fixed[: len(start)] = start, True
     terms = [*_likeness(footing, len(start)), *_places(footing), *_contact(footing, is_on)]
+    trial = Trial(physique, stretch.joints, change)
     for done, (softness, search) in enumerate(_SEARCHES):
         every: list[Term] = [*terms, _supported(footing, given, is_on, softness)]
-        work = optimise(physique, stretch.joints, every, search, change, is_fixed)
-        change = yield from portion(work, done / len(_SEARCHES), (done + 1) / len(_SEARCHES))
-    return change
+        work = optimise(trial, every, search, is_fixed)
+        trial = yield from portion(work, done / len(_SEARCHES), (done + 1) / len(_SEARCHES))
+    return trial.change
 
 
 def _legs(footing: Footing) -> list[int]:
@@ -201,7 +202,7 @@ def _supported(footing: Footing, given: Trial, is_on: Array, softness: float) ->
     if calm.any():
         slack = excused * np.repeat([_FORCE, _NEAR_EDGE * size], 3) / (calm[:, None] + 1e-9)
         depths = size * np.interp(loads, (0, _HEAVY), _DEPTH)
-        bearings.append(Bearing(support.narrowed(stretch.world, depths), slack))
+        bearings.append(Bearing(support.narrowed(given, depths), slack))
     most = _MOST + loads[1:-1]
     strain = softness * _STRAIN * excused[1:-1]
     return Supported(stretch.masses, stretch.rate, stretch.gravity, tuple(bearings), most, strain)

@@ -1,6 +1,6 @@
 """Some seconds of a clip, at the rate at which Realism works."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -50,7 +50,7 @@ class Stretch:
         anatomy, jointed = anatomy_of(self.character), carried >= least
         jointed[[body for limb in anatomy.arms for body in (*limb.segments, limb.foot)]] = True
         jointed[[body for leg in anatomy.legs for body in leg.bodies]] = True
-        return replace(physique, jointed=jointed)
+        return physique.stiffened(jointed[:, None])
 
     @cached_property
     def points(self) -> Array:
