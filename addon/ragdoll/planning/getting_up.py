@@ -28,7 +28,7 @@ _TRIES = 3
 _STIFF, _STIFF_TRUNK = np.radians([32, 20])
 # A later way must be less bad by so much; and by so much more for each size that it suits less.
 _SECOND_CHOICE, _UNSUITED = 0.25, 5.0
-_GOOD, _HOPELESS = 0.25, 5.0  # the badness of a draft
+_GOOD, _HOPELESS = 0.1, 5.0  # the badness of a draft
 _TEMPO = (0.88, 1.1)  # times as long as usual, by the seed
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...fitting.limbs import Anatomy
-from ...fitting.stances import stances
 from ...maths import rotation as rot
 from ...maths.easing import at_times, ease
 from ...maths.keys import through_keys
@@ -15,6 +14,7 @@ from ...maths.rotation import LEVEL, UP, Array
 from ...model.course import Clip
 from ...model.joint_space import to_world
 from ..optimiser.physique import Physique, angles_of, with_angles
+from ..terrain.walk import feet_down
 from .postures import Contact, beat, paired
 from .way import Way
 
@@ -150,9 +150,12 @@ class Script:
         """
         clip, legs = self._clip, self.limbs[: len(self._anatomy.legs)]
         last = min(in_time, len(clip) - 1)
+        if not (legs and last):
+            return in_time, np.ones(len(legs), bool)
         rows = np.arange(max(last - round(_LOOK_BACK * clip.fps), 0), last + 1)
         motion = clip.motion[rows]
-        stands = stances(clip.character, legs, motion, clip.fps)
+        order = [[own.hip for own in self._anatomy.legs].index(leg.hip) for leg in legs]
+        stands = feet_down(clip.character, motion, clip.fps)[:, order]
         if stands[len(rows) // 2 :].all() or in_time > last:
             return in_time, stands[-1]
         lifted = {step.limb for step in self.steps if step.end == self.stood}

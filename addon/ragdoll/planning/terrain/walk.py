@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy, Limb
+from ...fitting.limbs import Anatomy, Limb, anatomy_of
 from ...fitting.stances import outline, stances
 from ...geometry.ground import Ground, Spots
 from ...maths import rotation as rot
@@ -139,7 +139,7 @@ def walk_on(
     height of the floor, if neither the feet nor the ground tell otherwise.
     """
     ground = _without_rods(ground, anatomy.legs[0].length)
-    stands = _stands(character, anatomy, motion, fps)
+    stands = feet_down(character, motion, fps)
     walk = Walk(character, anatomy, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
     soles = float(walk.lows[stands].min() if stands.any() else walk.lows.min())
     start = float(walk.lows[: round(fps / 2) + 1].min()) if start is None else start
@@ -154,8 +154,9 @@ def walk_on(
     return walk
 
 
-def _stands(character: Character, anatomy: Anatomy, motion: Pose, fps: float) -> Array:
+def feet_down(character: Character, motion: Pose, fps: float) -> Array:
     """(rows, legs): when each foot is down, also in a clip whose feet slide."""
+    anatomy = anatomy_of(character)
     still, low = (stances(character, anatomy.legs, motion, fps, slides) for slides in (False, True))
     ankles = np.stack([leg.end_in(motion).position for leg in anatomy.legs], 1)
     pace = blurred(np.gradient(motion.position[:, :1], axis=0) * rot.LEVEL, _PACE_TIME * fps)
