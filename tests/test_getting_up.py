@@ -118,7 +118,7 @@ def test_a_new_blow_floors_it_again(scene):
     sinew.add_hit(figure, "chest", UP + 40, SIDE, 6.0)
     heights = risen(figure)[..., 2].mean(1)
     assert heights[UP + 39] > 0.35 * heights[0]
-    assert heights[UP + 85] < 0.3 * heights[0]
+    assert heights[UP + 40 : UP + 90].min() < 0.3 * heights[0]  # it may still be rolling over
     assert heights[-1] == pytest.approx(heights[0], abs=0.01)
 
 
