@@ -9,6 +9,12 @@ SEAM = 1e-7  # share of a triangle by which a ray may miss it, so that none slip
 MOST_PAIRS = 1_000_000  # of a ray and a triangle, tested at once: bounds the memory
 
 
+def fan(count: int) -> Array:
+    """(count, 3): level directions, evenly spread all round from X."""
+    angles = 2 * np.pi * np.arange(count) / count
+    return np.stack([np.cos(angles), np.sin(angles), 0 * angles], 1)
+
+
 class Triangles:
     """Triangles (triangles, 3, 3) with their boxes, so that a ray tests only those near it."""
 

@@ -73,7 +73,7 @@ def _fit(character: Character, ground: Ground, fps: float, may_slow: bool) -> Ch
         if not anatomy.legs or stop - start < SHORTEST:
             continue
         rows, frames = slice(start, stop), np.arange(start, stop)
-        walk = walk_on(character, anatomy, character.motion[rows], fps, ground, frames)
+        walk = walk_on(character, character.motion[rows], fps, ground, frames)
         if is_level(walk) or was_made_for_it(walk):
             continue
         # A cut and a ride on a platform both happen on a given frame, so it must not be late.

@@ -88,9 +88,7 @@ class Fitter:
         clip, stage = course.clip, float(course.placed(Pose.identity()).position[2])
         motion = course.placed(clip.character.motion[first:])
         frames = np.clip(np.arange(first, len(clip)) + lag, 0, self.frame_count - 1)
-        return walk_on(
-            clip.character, self.anatomy, motion, clip.fps, self.ground, frames, height, stage
-        )
+        return walk_on(clip.character, motion, clip.fps, self.ground, frames, height, stage)
 
 
 def unfitted(course: Course) -> Course:

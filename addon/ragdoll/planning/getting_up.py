@@ -16,7 +16,7 @@ from ..model.shot import Character
 from .get_up.choosing import has_own_way, ways_up
 from .get_up.grounding import grounded
 from .get_up.judging import badness, faults_of
-from .get_up.script import LEAD_IN, START, Script, Wish, facing, yaw
+from .get_up.script import LEAD_IN, START, Script, Wish, facing
 from .get_up.site import Others, survey
 from .get_up.way import Fallen
 from .optimiser.physique import Physique
@@ -58,17 +58,16 @@ def plan_get_up(
     if not site:
         return None
     fallen, seed = Fallen(physique, anatomy, site, pose), f"{character.seed} {frame}"
-    heading = yaw(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
+    heading = rot.about_up(facing(anatomy, course.pose) - facing(anatomy, clip.motion[row]))
     seconds, tempo = reflexes.get_up_time[frame], random.Random(seed).uniform(*_TEMPO)
     wish = Wish(row, heading if reflexes.turn_back[frame] else None, seconds, tempo)
     ways = list(islice(ways_up(fallen, character.get_ups, clip.fps, seconds, seed), _TRIES))
     best, least = None, np.inf
     for place, way in enumerate(ways):
-        if (
-            against := _SECOND_CHOICE * place + _UNSUITED * max(way.cost - ways[0].cost, 0)
-        ) > least:
+        against = _SECOND_CHOICE * place + _UNSUITED * max(way.cost - ways[0].cost, 0)
+        if against > least:
             break
-        script = Script(physique, anatomy, way, clip, wish)
+        script = Script(physique, way, clip, wish)
         motion, bad = _best_draft(fallen, script, clip.fps)
         if (bad := against + bad) < least:
             # The user's own action is theirs to judge, unless it does not fit the place at all.

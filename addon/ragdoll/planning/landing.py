@@ -36,7 +36,7 @@ def without_jumps(blend: Array, fps: float) -> Array:
 def landed(character: Character, shown: Pose, blend: Array, ground: Ground, fps: float) -> Pose:
     """(frames, bodies): `shown` where `blend` is 1, and the user's own animation where it is 0."""
     animated = character.level.motion if character.level else character.motion
-    motion = shown.copy()
+    motion, bodies = shown.copy(), range(len(character.bodies))
     motion[blend == 0] = animated[blend == 0]
     for run in runs((blend > 0) & (blend < 1)):
         rows = np.array(run)
@@ -45,7 +45,10 @@ def landed(character: Character, shown: Pose, blend: Array, ground: Ground, fps:
         fade = ease(np.minimum(share, 1 - share), 0, _ENDS)
         _keep_feet(character, joints, *ends, share, fade)
         way = to_world(character.bodies, joints)
-        at_0, at_1, between = (depths(character, each, ground, rows) for each in (*ends, way))
+        at_0, at_1, between = (
+            np.stack([depth(character, each, body, ground, rows) for body in bodies], 1)
+            for each in (*ends, way)
+        )
         need = np.maximum((between - at_0 - (at_1 - at_0) * share[:, None]).max(1), 0)
         lift = need + fade * (covering(need, _LIFT_TIME * fps) - need)
         rise = _LIFT_SPEED * character.size / fps
@@ -54,14 +57,8 @@ def landed(character: Character, shown: Pose, blend: Array, ground: Ground, fps:
     return motion
 
 
-def depths(character: Character, motion: Pose, ground: Ground, frames: Array) -> Array:
-    """(frames, bodies): how far each is in the ground, with `motion` on those `frames`."""
-    bodies = range(len(character.bodies))
-    return np.stack([depth(character, motion, body, ground, frames) for body in bodies], 1)
-
-
 def depth(character: Character, motion: Pose, body: int, ground: Ground, frames: Array) -> Array:
-    """(frames,): the same for one body."""
+    """(frames,): how far `body` is in the ground, with `motion` on those `frames`."""
     points = outline(character, motion, [body], frames)
     spots = ground.under(points + _DEEPEST * character.size * rot.UP, frames[:, None])
     return np.asarray(np.maximum((spots.height - points[..., 2]).max(1), 0))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..fitting.gait import standing
-from ..fitting.limbs import Anatomy, Limb
+from ..fitting.limbs import Anatomy, Limb, anatomy_of
 from ..fitting.stances import outline
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
@@ -15,6 +15,7 @@ from ..maths.rotation import LEVEL, UP, Array
 from ..model.course import Course
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Character
+from .posing import hip_height
 
 _WINDOW = 1.0  # seconds to each side of the playhead that it learns from
 _STRAIGHTEN = 0.85  # the share of the way from the clip's mean to the rest pose, for a biped's back
@@ -37,14 +38,13 @@ def standing_still(
     facings = anatomy.facing(motion)
     facing = rot.unit(facings[max(course.row - rows.start - window // 2, 0) :][:window].mean(0))
     stands = course.clip.derived(standing)[rows]
-    cycle = stand(course.clip.character, anatomy, motion, stands, facing, course.clip.fps)
+    cycle = stand(course.clip.character, motion, stands, facing, course.clip.fps)
     cycle = Pose(place(cycle[0]), rot.IDENTITY) @ cycle
     return _on_the_ground(course, anatomy, cycle, motion, ground, frame)
 
 
 def stand(
     character: Character,
-    anatomy: Anatomy,
     motion: Pose,
     stands: Array,
     facing: Array,
@@ -56,7 +56,8 @@ def stand(
     `stands` (rows, legs) tells when each foot is down. A leg spans `straight` of its length.
     """
     if (idle := character.idle) is None:
-        return _relaxed(character, anatomy, motion, stands | ~stands.any(0), facing, fps, straight)
+        return _relaxed(character, motion, stands | ~stands.any(0), facing, fps, straight)
+    anatomy = anatomy_of(character)
     feet = [body for leg in anatomy.legs for body in leg.extremity]
     bottom = outline(character, idle, feet)[..., 2].min()
     own = _heading(anatomy.facing(idle).mean(0))
@@ -72,14 +73,9 @@ def flattest(character: Character, leg: Limb, motion: Pose, stands: Array, fps: 
 
 
 def _relaxed(
-    character: Character,
-    anatomy: Anatomy,
-    motion: Pose,
-    stands: Array,
-    facing: Array,
-    fps: float,
-    straight: float,
+    character: Character, motion: Pose, stands: Array, facing: Array, fps: float, straight: float
 ) -> Pose:
+    anatomy = anatomy_of(character)
     legs, bodies = anatomy.legs, character.bodies
     joints, left = to_joints(bodies, motion), rot.cross(UP, facing)
     turns = rot.unit(rot.without_flips(joints.rotation).mean(0))
@@ -118,11 +114,10 @@ def _relaxed(
         middle = hips.mean(0)
         ahead = (character.centre(world) - middle) @ facing - legs[0].length / 20
         spots = middle + _APART * (hips - middle) + ahead * facing
-        longest = rot.length(
-            legs[0].end_in(motion).position - motion.position[:, legs[0].hip]
-        ).max()
+        strides = legs[0].end_in(motion).position - motion.position[:, legs[0].hip]
+        longest = rot.length(strides).max()
         length = min(longest * straight / _STRAIGHT, straight * full_reach(legs[0], mean))
-        drops = np.sqrt(np.maximum(length**2 - rot.length((spots - hips) * LEVEL) ** 2, 0))
+        drops = hip_height(length, spots - hips)
     else:  # each pair stands abreast
         spots, drops = hips + spans, -spans[:, 2]
         along = (spots @ facing).reshape(-1, 2)
@@ -148,15 +143,12 @@ def _on_the_ground(
     heights = np.where(is_near, spots.height + character.skin, floor)
     joints = to_joints(character.bodies, cycle)
     joints.position[:, 0, 2] += heights.min()
-    for leg, foot, height, normal in zip(
-        legs, feet, heights, np.where(is_near[:, None], spots.normal, UP), strict=True
-    ):
-        reach(
-            leg, joints, foot.position + UP * height, rot.multiply(arc(UP, normal), foot.rotation)
-        )
+    tilts = arc(UP, np.where(is_near[:, None], spots.normal, UP))
+    for leg, foot, height, tilt in zip(legs, feet, heights, tilts, strict=True):
+        reach(leg, joints, foot.position + UP * height, rot.multiply(tilt, foot.rotation))
     return to_world(character.bodies, joints)
 
 
 def _heading(facing: Array) -> Array:
     """The turn about the vertical that takes X to `facing`."""
-    return rot.from_vector(UP * np.arctan2(facing[1], facing[0]))
+    return rot.about_up(np.arctan2(facing[1], facing[0]))

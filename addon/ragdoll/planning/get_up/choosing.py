@@ -150,9 +150,8 @@ def _entered(fallen: Fallen, way: Way) -> Way:
     ours, theirs = physique.outline(ends)
     apart = rot.length((ours - theirs).mean(1))
     slide = rot.length((keys.position[0, 0] - fallen.pose.position[0]) * LEVEL)
-    start = (
-        times[0] - _GATHER - _GATHER_PACE * (apart[physique.solid].max() + slide) / physique.size
-    )
+    furthest = (apart[physique.solid].max() + slide) / physique.size
+    start = times[0] - _GATHER - _GATHER_PACE * furthest
     # A hand that the first pose leans on slides there: with it in the air, nothing bears the chest.
     down = [c for c in way.route.contacts if c.start <= times[0] < c.end]
     hands = {2, 3} - {c.limb for c in down} if anatomy.arms and len(anatomy.legs) == 2 else set()

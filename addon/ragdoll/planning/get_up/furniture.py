@@ -30,10 +30,10 @@ def ways_down(fallen: Fallen) -> list[Way]:
     """The best of each route, best first. None unless a person lies on something high."""
     if not is_upright(fallen.anatomy) or fallen.site.perch < _HIGH * fallen.physique.size:
         return []
-    edges, best = list(_edges(fallen)), []
-    for route, facing in (
-        ((OVER_THE_EDGE, 1), (LEGS_HANGING, 1), (OFF_THE_BELLY, -1)) if edges else ()
-    ):
+    if not (edges := list(_edges(fallen))):
+        return []
+    best = []
+    for route, facing in ((OVER_THE_EDGE, 1), (LEGS_HANGING, 1), (OFF_THE_BELLY, -1)):
         keys = recall(posed, fallen.physique, fallen.anatomy, route.postures, 1)
         ways = (
             _way(fallen, route, keys, entry, rim, outward, facing)
@@ -74,7 +74,7 @@ def _way(
     keys, postures = keys[entry:].copy(), route.postures[entry:]
     outs = np.array([posture.out for posture in postures])
     stays, hips = np.isnan(outs), fallen.pose.position[0]
-    turn = rot.from_vector(np.arctan2(*(facing * outward)[1::-1]) * UP)
+    turn = rot.about_up(np.arctan2(*(facing * outward)[1::-1]))
     lies = fallen.matched(to_world(physique.bodies, keys[:1])[0])[0].rotation if stays[0] else turn
     places = np.where(stays[:, None], hips * LEVEL, rim + size * outs[:, None] * outward)
     keys[:, 0] = Pose(places, np.where(stays[:, None], lies, turn)) @ keys[:, 0]
@@ -83,9 +83,8 @@ def _way(
     lying = max(c.end for c in route.contacts if c.part in TRUNK)
     is_on_top = np.array([posture.time <= lying for posture in postures])
     bearers = list(fallen.anatomy.trunk) if facing > 0 else [fallen.anatomy.chest]
-    keys.position[:, 0, 2] += site.floor(places) + is_on_top * (
-        site.perch - lows[:, bearers].min(1)
-    )
+    lifts = is_on_top * (site.perch - lows[:, bearers].min(1))
+    keys.position[:, 0, 2] += site.floor(places) + lifts
 
     first = int(stays.sum())  # at the edge
     slide = float(rot.length(places[first] - hips * LEVEL)) / size

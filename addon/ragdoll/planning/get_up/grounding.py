@@ -17,7 +17,7 @@ from ..optimiser.likeness import InPlace, Level, Small, WithinLimits
 from ..optimiser.search import Search, Term, optimise
 from ..optimiser.trial import Trial, changed
 from ..smoothing import covering
-from ..travel.stepping import sampled
+from ..tracks import sampled
 from .postures import weapon_of
 from .script import LEAD_IN, PEEL, RATE, STEP, Script
 from .touching import Sketch, touching
@@ -121,7 +121,7 @@ def _likeness(sketch: Sketch) -> list[Term]:
         places = sketch.joints[:, :1].apply(physique.bodies.centres[:1])
         slack = np.where(is_mark[:, None, None] * LEVEL, _OFF_MARK * size, np.inf)
         terms.append(InPlace(np.zeros(1, int), places, slack))
-    if not sketch.is_still:
+    if sketch.span:
         steady = physique.per_freedom(_STRAY * size, np.inf) / np.sqrt(fidelity[1:, None] + 1e-12)
         steady[0] = physique.per_freedom(_STRAY * size, _KINK) / 4  # it starts from rest
         smooth = np.tile(physique.per_freedom(_LURCH * size, _KINK), (len(times) - 2, 1))
@@ -141,9 +141,8 @@ def _keeping_out(sketch: Sketch) -> list[Term]:
     clearance = passing + physique.skin
     clearance[:, :1] += _BULGE * size * gathered
     thighs = [leg.hip for leg in sketch.fallen.anatomy.legs]
-    hips = site.over(sketch.joints.position[:, :1])[..., 2] - site.rise(
-        sketch.joints.position[:, :1]
-    )
+    root = sketch.joints.position[:, :1]
+    hips = site.over(root)[..., 2] - site.rise(root)
     clearance[:, thighs] += _BULGE * size * gathered * ease(hips / size, *_SEATED)
     for swing in (*script.way.route.swings, *script.steps):
         limb, margins = script.limbs[swing.limb], np.minimum(times - swing.start, swing.end - times)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
-from ...maths.easing import at_times, ease
+from ...maths.easing import ease
 from ...maths.keys import through_keys
 from ...maths.limb_ik import reach
 from ...maths.pose import Pose
@@ -14,7 +14,9 @@ from ...maths.rotation import LEVEL, UP, Array
 from ...model.course import Clip
 from ...model.joint_space import to_world
 from ..optimiser.physique import Physique, angles_of, with_angles
+from ..posing import about
 from ..terrain.walk import feet_down
+from ..tracks import sampled
 from .postures import Contact, beat, paired
 from .way import Way
 
@@ -44,15 +46,14 @@ class Wish:
 class Script:
     """`times` are the beats of its frames, and `steps` the swings of its feet once it is up."""
 
-    def __init__(
-        self, physique: Physique, anatomy: Anatomy, way: Way, clip: Clip, wish: Wish
-    ) -> None:
-        self._physique, self._anatomy, self.way, self._clip = physique, anatomy, way, clip
+    def __init__(self, physique: Physique, way: Way, clip: Clip, wish: Wish) -> None:
+        anatomy = self._anatomy = physique.anatomy
+        self._physique, self.way, self._clip = physique, way, clip
         self.limbs = paired(anatomy, way.side)
         stand = to_world(physique.bodies, way.keys[-1:])[0]
         soon = wish.row + (wish.seconds or -way.times[0] * beat(physique)) * clip.fps
         ahead = facing(anatomy, clip.motion[min(round(soon), len(clip) - 1)])
-        self.heading = yaw(facing(anatomy, stand) - ahead)
+        self.heading = rot.about_up(facing(anatomy, stand) - ahead)
         turn = rot.between(self.heading, self.heading if wish.heading is None else wish.heading)
         self._angle, self.turn = float(rot.to_vector(turn)[2]), turn
 
@@ -84,9 +85,8 @@ class Script:
         )
         own = with_angles(own, through_keys(way.times, angles_of(way.keys), times))
         joints = own.mix(self._clip_at(times), self._into_clip(times)[:, None])
-        turns = yaw(self._angle * self._turned(times))
-        pivot = way.keys.position[-1, 0]
-        joints[:, 0] = Pose(pivot - rot.rotate(turns, pivot), turns) @ joints[:, 0]
+        turns = rot.about_up(self._angle * self._turned(times))
+        joints[:, 0] = about(way.keys.position[-1, 0], turns) @ joints[:, 0]
         for step in (step for step in self.steps if step.start >= 0):  # the keys have the others
             leg, bump = self.limbs[step.limb], np.clip((times - step.start) / STEP, 0, 1)
             lifts = _STEP_HEIGHT * leg.length * np.sin(np.pi * bump) ** 2
@@ -96,8 +96,7 @@ class Script:
     def _clip_at(self, times: Array) -> Pose:
         """In joint space, standing where the last key does, and facing its way."""
         bodies, last = self._physique.bodies, self.way.keys[-1:]
-        targets, rows = self._clip.targets[:, : len(bodies)], self.rows(times)
-        clip = Pose(at_times(targets.position, rows), rot.unit(at_times(targets.rotation, rows)))
+        clip = sampled(self._clip.targets[:, : len(bodies)], self.rows(times))
         floor = self._physique.bottom(to_world(bodies, last))[0]
         origin = clip.position[0, 0] * LEVEL + self.floor * UP
         place = last.position[0, 0] * LEVEL + floor * UP - rot.rotate(self.heading, origin)
@@ -188,7 +187,3 @@ def facing(anatomy: Anatomy, pose: Pose) -> float:
     bodies = (0, *(leg.foot for leg in anatomy.legs))
     left = np.sum([rot.to_matrix(anatomy.turn(pose, body))[:, 1] for body in bodies], 0)
     return float(np.arctan2(-left[0], left[1]))
-
-
-def yaw(angles: Array | float) -> Array:
-    return rot.from_vector(np.multiply.outer(angles, UP))

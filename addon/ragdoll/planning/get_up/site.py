@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...geometry.ground import Ground
+from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.limb_ik import arc
 from ...maths.pose import Pose
@@ -22,8 +23,7 @@ RAISED = 0.1  # over the floor: a trunk that lies this high is on something
 _KNEE, _HEAD = 0.33, 0.8  # over the floor: what is lower can be leant on; and what can be hit
 _DEEPEST = 0.7  # that it climbs down
 _RAYS = 48
-_ANGLES = 2 * np.pi * np.arange(_RAYS) / _RAYS
-WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES], 1)
+WAYS = fan(_RAYS)
 _FACES = np.stack(np.meshgrid(*[[-1.0, 0, 1]] * 3), -1).reshape(-1, 3)[np.arange(27) != 13]
 
 Under = Callable[[Array], Array]  # the height of what is below points, or -inf

@@ -43,9 +43,9 @@ class Sketch:
     joints: Pose
     span: float = 0  # from row to row, in rows at `RATE`. At 0, each row is a pose by itself
 
-    @property
-    def is_still(self) -> bool:
-        return not self.span
+    def holding(self, firmness: Array) -> Array:
+        """The weights against sliding to each next row, of parts that hold so firmly on each."""
+        return np.asarray(np.minimum(firmness[1:], firmness[:-1]) / (self.span or np.inf))
 
     @cached_property
     def contacts(self) -> list[Contact]:
@@ -69,7 +69,7 @@ def touching(sketch: Sketch, trial: Trial) -> list[Term]:
         return [lying]
     bodies, parts, presses, holds, loads = sketch.bearers
     normals = np.tile(sketch.fallen.site.up, (len(times), len(bodies), 1))
-    holds = np.minimum(holds.T[1:], holds.T[:-1]) * (not sketch.is_still) / (sketch.span or 1)
+    holds = sketch.holding(holds.T)
     scales = presses.T / (_HOVER * physique.size), holds / (_SLIDE * physique.size)
     touches = Touches(bodies, parts, normals, np.zeros(normals.shape[:2]), *scales)
     lowest = touches.gaps(trial.points).argmin(-1)
@@ -106,41 +106,40 @@ def _lying(sketch: Sketch, trial: Trial) -> tuple[Touches, Array, Array]:
     Also gives how high the lowest point of each body is over the ground, and where that is.
     """
     physique, times, size = sketch.fallen.physique, sketch.times, sketch.fallen.physique.size
-    bodies = np.flatnonzero(physique.solid)
+    site, way, bodies = sketch.fallen.site, sketch.script.way, np.flatnonzero(physique.solid)
     points, rough = trial.points[:, bodies], np.sqrt((1 - sketch.fidelity).clip(0))
-    gaps, normals = sketch.fallen.site.gaps(points)
+    gaps, normals = site.gaps(points)
     heights = np.where(normals[..., 2] > STANDABLE, gaps - physique.skin, size)
     normals = np.broadcast_to(normals, points.shape)
     at = *np.indices(gaps.shape[:2]), heights.argmin(-1)
     lows, ups, masses = heights[at], normals[at], physique.shares[bodies] / physique.shares.max()
     # What is down both as it lies and in the first posture stays down, or nothing would bear it.
-    first = int(np.searchsorted(times, sketch.script.way.times[1]))
+    first = int(np.searchsorted(times, way.times[1]))
     stays = (lows[[0, first]] < _DOWN * size).all(0) & (np.arange(len(times)) < first)[:, None]
-    stays &= sketch.script.way.mark is None
+    stays &= way.mark is None
     press = np.maximum(lows == lows.min(1, keepdims=True), _STAYING * stays)
-    if sketch.script.way.mark is not None:  # as it slides, its trunk lies on whatever is under it
+    if way.mark is not None:  # as it slides, its trunk lies on whatever is under it
         trunk = np.isin(bodies, (0, sketch.fallen.anatomy.chest)) & (lows < _STEP * size)
         slides = ease(times, times[first], times[first] - 0.4)[:, None]
         press = np.maximum(press, _LYING["seat"] * trunk * slides)
     press = press * rough[:, None] / (_HOVER * size)
-    site, is_steady = sketch.fallen.site, times[:, None] >= sketch.script.way.slides_until
+    is_steady = times[:, None] >= way.slides_until
     is_below = site.over(points[at])[..., 2] < site.perch - _STEP * size  # as it slides off a table
-    holds = np.where(is_steady, masses, is_below) * (not sketch.is_still)
-    is_foot = np.isin(
-        bodies, [body for leg in sketch.fallen.anatomy.legs for body in leg.extremity]
-    )
-    is_up = sketch.fallen.is_half_up(trial.centre)[:, None] & is_steady & (not sketch.is_still)
+    holds = np.where(is_steady, masses, is_below)
+    feet = [body for leg in sketch.fallen.anatomy.legs for body in leg.extremity]
+    is_foot = np.isin(bodies, feet)
+    is_up = sketch.fallen.is_half_up(trial.centre)[:, None]
     is_down = ease(lows, _NEAR * size, 0.0)
     # One part bears most and stays put, or they would all slide a little.
     bears = ease(lows, _NEAR / 2 * size, 0.0) * (masses + stays)
     firmest = bears.argmax(1, keepdims=True) == np.arange(len(bodies))
-    holds = np.where(firmest & is_steady & (not sketch.is_still) | is_foot & is_up, _FIRMEST, holds)
-    drags = np.sqrt(is_down * holds) * rough[:, None] / (_DRAG * size * (sketch.span or 1))
+    holds = np.where(is_steady & (firmest | is_foot & is_up), _FIRMEST, holds)
+    drags = np.sqrt(is_down * holds) * rough[:, None] / (_DRAG * size)
     # Past an edge, the rest of a body may hang below the plane on which it lies.
     over = (points @ ups[..., None])[..., 0] - rot.dot(points[at], ups)[..., None]
     parts = np.abs(over - gaps + gaps[at][..., None]) < _NEAR * size
     levels = rot.dot(points[at], ups) - lows
-    touches = Touches(bodies, parts, ups, levels, press, np.minimum(drags[1:], drags[:-1]))
+    touches = Touches(bodies, parts, ups, levels, press, sketch.holding(drags))
     return touches, lows, points[at]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...fitting.limbs import Anatomy
+from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, Array
@@ -16,7 +17,7 @@ from .site import Site
 _AXIS = 0.12  # sizes: how much the way that the hips and the chest face counts beside their places
 _LIMBS = 0.5  # how much the limbs count beside the trunk
 _HALF_UP = 0.6  # of the height of its centre when it stands
-_AROUND = np.vstack([np.eye(2, 3), -np.eye(2, 3)])
+_AROUND = fan(4)
 
 
 @dataclass(frozen=True)

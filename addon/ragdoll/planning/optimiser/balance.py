@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.rotation import Array
 from .search import Cost, squares
 from .trial import Trial
 
-_WAYS = rot.rotate(rot.about_up(np.arange(12) * np.pi / 6), np.array([1.0, 0, 0]))
+_WAYS = fan(12)
 _PATCH = 0.01  # sizes around a spot that bear too
 # A spot counts as drawn in by so many times its height, so one that is needed stays on the ground.
 _LIFTED = 3.0

@@ -9,6 +9,7 @@ from ...fitting.stances import outline
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import Array
+from ...model.anatomy import Anatomy
 from ...model.shot import Bodies, Character
 
 QUARTERS, _EACH = 4, 12  # a body's points come in quarters around its length, so many to each
@@ -65,6 +66,10 @@ class Physique:
     def stiffened(self, is_kept: Array) -> "Physique":
         """With only those of its freedoms that are kept: (bodies, 3), or (bodies, 1)."""
         return replace(self, is_free=self.is_free & is_kept)
+
+    @property
+    def anatomy(self) -> Anatomy:
+        return self.bodies.anatomy
 
     @cached_property
     def jointed(self) -> Array:

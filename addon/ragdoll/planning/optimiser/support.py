@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.rotation import Array
 from ...model.shot import EARTH_GRAVITY
@@ -22,8 +23,7 @@ from .trial import Trial, busiest, skew
 
 FRICTION = 1.0  # of a sole on a floor, at best
 _CORNERS = 6  # of each touch
-_ANGLES = 2 * np.pi * np.arange(_CORNERS) / _CORNERS
-_AROUND = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
+_AROUND = fan(_CORNERS)[:, :2]
 _SLANTS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]]) * FRICTION
 _MOST_ROUNDS = 25
 _BEFORE, _NOW, _AFTER = slice(None, -2), slice(1, -1), slice(2, None)
@@ -141,10 +141,8 @@ class Bearing:
         missing = _missing(wrenches, wanted)
 
         def add_to(system: Banded) -> None:
-            amounts, pushes = (
-                np.maximum(wrenches @ missing[..., None], 0),
-                self.support.pushes[_NOW],
-            )
+            amounts = np.maximum(wrenches @ missing[..., None], 0)
+            pushes = self.support.pushes[_NOW]
             forces = (amounts.reshape(*pushes.shape[:3], 1) * pushes).sum(2)
             (before, now, after), centre = needs.slopes
             now = now + trial.summed(self.support.bodies[_NOW], spots, np.zeros(1), forces, _NOW)

@@ -45,11 +45,8 @@ class Footing:
         gaps = np.where(stretch.physique.solid & (keyed >= 0), heights.min(-1), np.inf)
         is_under = heights < heights.min(-1, keepdims=True) + _SOLE * size
         moves = np.diff(points, axis=0) - surfaces.drift[:-1, :, None]
-        moves = np.sqrt(
-            (rot.dot(moves, moves) - (moves @ surfaces.normals[:-1, ..., None])[..., 0] ** 2).clip(
-                0
-            )
-        )
+        rises = (moves @ surfaces.normals[:-1, ..., None])[..., 0]
+        moves = np.sqrt((rot.dot(moves, moves) - rises**2).clip(0))
         moves = np.where(is_under[1:] | is_under[:-1], moves, np.inf).min(-1) * rate
         moves = np.pad(moves, ((1, 1), (0, 0)), "edge")
         speeds = np.minimum(moves[1:], moves[:-1])
@@ -79,14 +76,8 @@ class Footing:
         least = np.where(beside & touches[:, None], gaps[:, None], np.inf).min(-1)
         above = np.where(touches & (keyed == 0), gaps - least.clip(None, size), 0.0)
         firmness = touches * ease(above, 0.8 * _SOLE * size, 0.0)
-        return cls(
-            stretch,
-            surfaces,
-            touches,
-            firmness,
-            touches @ beside,
-            np.maximum(moves[1:], moves[:-1]),
-        )
+        slips = np.maximum(moves[1:], moves[:-1])
+        return cls(stretch, surfaces, touches, firmness, touches @ beside, slips)
 
     @property
     def play(self) -> float:
@@ -102,18 +93,15 @@ class Footing:
 
         On the ground, a level force at its centre would keep it from toppling as a torque does.
         """
-        slack = np.tile(
-            np.repeat([force, torque * self.stretch.character.size], 3), (len(self.flies), 1)
-        )
+        each = np.repeat([force, torque * self.stretch.character.size], 3)
+        slack = np.tile(each, (len(self.flies), 1))
         slack[~self.flies, :2] = min(force, torque / _LEVER)
         return slack
 
     def resting(self, hover: Array, slide: Array) -> Touches:
         """`hover` (rows, 1) and `slide` (rows - 1, 1) are the metres that cost 1."""
-        surfaces, bodies = (
-            self.surfaces,
-            np.flatnonzero(self.touches.any(0) | (np.arange(self.touches.shape[1]) == 0)),
-        )
+        # The root is always among them, so that there is at least one.
+        surfaces, bodies = self.surfaces, np.union1d(0, np.flatnonzero(self.touches.any(0)))
         levels = surfaces.levels + surfaces.lows(self.stretch.points).clip(-self.play, self.play)
         firmness = np.sqrt(self.firmness[:, bodies])
         return Touches(

@@ -39,9 +39,8 @@ def faults_of(footing: Footing) -> tuple[Array, Array]:
     lows = np.where(stretch.physique.solid, footing.surfaces.lows(stretch.points), 0)
     for body, firmness in enumerate(footing.firmness.T):
         for run in runs(firmness > 0.5):
-            if (footing.slips[run[1:-1], body] / character.size - _CREEP).clip(
-                0
-            ).sum() / rate > _SLIDING:
+            speeds = footing.slips[run[1:-1], body] / character.size
+            if (speeds - _CREEP).clip(0).sum() / rate > _SLIDING:
                 faults[run], bodies[run] = Fault.SLIDES, body
     for run in runs(lows.min(1) < -_SINKING * character.sink):
         faults[run], bodies[run] = Fault.SINKS, lows[run].min(0).argmin()

@@ -21,7 +21,7 @@ from ...model.verdict import Verdict
 from ..optimiser.trial import changed
 from ..retiming import retimed
 from ..smoothing import covering
-from ..travel.stepping import sampled
+from ..tracks import sampled
 from .flights import arcs, retiming
 from .footing import Footing
 from .judging import faults_of, unseen
@@ -81,17 +81,15 @@ def mended(
         failed[span] = is_left[part.nearest] & (wishes.amount[span] > 0)
         shares = (wishes.amount * ~(wishes.keeps_pose | failed))[span]
         change = part.on_frames(change, character) * shares[:, None]
-        joints = changed(
-            whole.part(frames[:1]).physique, to_joints(character.bodies, motion[span]), change
-        )
+        physique = whole.part(frames[:1]).physique
+        joints = changed(physique, to_joints(character.bodies, motion[span]), change)
         moved = np.array(span)[shares > 0]
         motion[moved] = to_world(character.bodies, joints[shares > 0])
     verdict = Verdict(faults, bodies, centres, thrown, wishes.amount * ~failed, failed)
     if not wishes.amount.any():
         return replace(character, verdict=verdict)
-    return replace(
-        character, bodies=admitting(character.bodies, motion), motion=motion, verdict=verdict
-    )
+    admitted = admitting(character.bodies, motion)
+    return replace(character, bodies=admitted, motion=motion, verdict=verdict)
 
 
 @dataclass(frozen=True)
@@ -170,10 +168,8 @@ def _change(whole: Stretch) -> Generator[float, None, tuple[Array, Array]]:
     is_left = whole.wishes.amount == 0
     for rows, settled in _windows(len(whole)):
         footing, start = Footing.of(whole.part(rows)), change[rows[:settled]]
-        done = (
-            rows[settled] / len(whole),
-            (rows[-1] + 1 - _OVERLAP * (rows[-1] + 1 < len(whole))) / len(whole),
-        )
+        last = rows[-1] + 1 - _OVERLAP * (rows[-1] + 1 < len(whole))
+        done = rows[settled] / len(whole), last / len(whole)
         is_on = ~is_left[rows]
         for flight in runs(footing.flies):
             is_on[flight] &= len(flight) < min(_LONGEST_FLIGHT * whole.rate, len(rows))
@@ -185,10 +181,8 @@ def _change(whole: Stretch) -> Generator[float, None, tuple[Array, Array]]:
             if not (is_bad := _is_bad(footing, found, is_on)).any():
                 break
             is_on &= ~(is_bad | is_last)
-        change[rows[settled:]], is_left[rows[settled:]] = (
-            (found * is_on[:, None])[settled:],
-            ~is_on[settled:],
-        )
+        change[rows[settled:]] = (found * is_on[:, None])[settled:]
+        is_left[rows[settled:]] = ~is_on[settled:]
     return change, is_left
 
 
@@ -204,9 +198,8 @@ def _is_bad(footing: Footing, change: Array, is_on: Array) -> Array:
         return np.asarray(np.convolve(flags, np.ones(2 * reach + 1))[reach:-reach] > 0)
 
     stands = footing.touches / np.maximum(footing.touches.sum(1, keepdims=True), 1)
-    leans = rot.length((shift - (stands[:, None] @ moves)[:, 0]) * rot.LEVEL) * ~widened(
-        footing.flies
-    )
+    leans = rot.length((shift - (stands[:, None] @ moves)[:, 0]) * rot.LEVEL)
+    leans *= ~widened(footing.flies)
     is_wild = (rot.length(shift) > _WILD) | (leans > _WILD_LEAN)
     is_wild |= rot.length(change[:, 3:6]) > _WILD_TURN
     is_wild |= rot.length(moves - shift[:, None]).mean(1) > _WILD_POSE

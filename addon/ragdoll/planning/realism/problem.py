@@ -82,9 +82,8 @@ def _legs(footing: Footing) -> list[int]:
 def _calm(footing: Footing) -> Array:
     """(rows,) from 0 to 1: how slowly it moves over the ground."""
     stretch = footing.stretch
-    moves = (
-        np.gradient(stretch.physique.centre(stretch.world), axis=0) - footing.surfaces.drift[:, 0]
-    )
+    centres = stretch.physique.centre(stretch.world)
+    moves = np.gradient(centres, axis=0) - footing.surfaces.drift[:, 0]
     speeds = rot.length(moves) * stretch.rate / stretch.character.size
     return np.asarray(ease(covering(speeds, 0.3 * stretch.rate), *_CALM) * ~footing.flies)
 
@@ -156,9 +155,8 @@ def _places(footing: Footing) -> list[Term]:
             slack[top, 0, 2], far[top, 0] = _APEX, 1e3
     some = np.flatnonzero(physique.jointed | wishes.exact.any(0))
     held = np.flatnonzero((footing.touches | wishes.exact | (wishes.loads > 0)).any(0))
-    tilts = np.where(
-        exact, 10 * _EXACT, np.where(touches | (wishes.loads[..., None] > 0), _TILT, np.inf)
-    )
+    is_borne = touches | (wishes.loads[..., None] > 0)
+    tilts = np.where(exact, 10 * _EXACT, np.where(is_borne, _TILT, np.inf))
     return [
         InPlace(some, places[:, some], size * slack[:, some], size * far[:, some]),
         Unturned(held, stretch.world.rotation[:, held], tilts[:, held]),
@@ -188,10 +186,8 @@ def _supported(footing: Footing, given: Trial, is_on: Array, softness: float) ->
     stretch, size, support = footing.stretch, footing.stretch.character.size, footing.support(given)
     # Coming from frames that stay as they are, it needs an unseen force to get its balance.
     amount = stretch.wishes.amount
-    settled = (
-        ease(blurred(1.0 * is_on, _SETTLING * stretch.rate), 0.6, 1.0)
-        * (amount / amount.max()) ** 4
-    )
+    settled = ease(blurred(1.0 * is_on, _SETTLING * stretch.rate), 0.6, 1.0)
+    settled *= (amount / amount.max()) ** 4
     excused = np.where(is_on, 1 / np.maximum(settled, footing.flies).clip(0.01), np.inf)[:, None]
     slack = softness * footing.slack(_FORCE, _TORQUE)
     for flight in runs(footing.flies):

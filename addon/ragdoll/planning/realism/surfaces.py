@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...fitting.limbs import anatomy_of
 from ...fitting.stances import runs, stances
+from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.rotation import LEVEL, UP, Array
 from ..optimiser.physique import QUARTERS
@@ -26,7 +27,7 @@ _STEP = 0.035  # off its floor, from which a foot that stands is on something el
 _LEANING = 0.03  # from a wall
 _RESTING = 0.25  # sizes a second, up or down
 _AROUND, _STOOD = 1.0, 0.25  # seconds to each side in which the floor is found; of a real stance
-_SIDES = np.array([(np.cos(a), np.sin(a), 0) for a in np.arange(6) * np.pi / 3])
+_SIDES = fan(6)
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,7 @@ def surfaces_of(stretch: Stretch) -> Surfaces:
     if stretch.ground.colliders:
         scenery = _scenery(stretch)
         on_level, on_scenery = (_standing(stretch, each)[1] for each in (found, scenery))
-        spreads = [
-            np.percentile(np.abs(own - np.median(own)), 85) for own in (on_level, on_scenery)
-        ]
+        spreads = [np.percentile(abs(own - np.median(own)), 85) for own in (on_level, on_scenery)]
         nearest = np.abs(scenery.lows(points)[:, stretch.physique.solid].min(1)).min()
         if nearest < _MADE_FOR * size and spreads[1] < spreads[0] + 0.01 * size:
             found, is_scenery = scenery, True
@@ -79,19 +78,14 @@ def _scenery(stretch: Stretch) -> Surfaces:
     size, shape, frames = stretch.character.size, stretch.points.shape[:2], stretch.frames
     quarters = stretch.points.reshape(*shape, QUARTERS, -1, 3)
     lowest = np.take_along_axis(quarters, quarters[..., 2:].argmin(3)[..., None], 3)
-    spots = stretch.ground.under(
-        lowest + size * _LOOK_FROM[:, None] * UP, frames[:, None, None, None]
-    )
+    starts = lowest + size * _LOOK_FROM[:, None] * UP
+    spots = stretch.ground.under(starts, frames[:, None, None, None])
     gaps = np.where(spots.is_standable, lowest[..., 2] - spots.height, _FAR * size)
     at = *np.indices(gaps.shape[:3]), np.abs(gaps).argmin(-1)
     gaps, normals, colliders = gaps[at], spots.normal[at], spots.collider[at]
     # A toe in a riser is far under the next tread, and not what the foot stands on.
-    is_odd = (
-        gaps
-        < -_STEP
-        * size
-        * np.where(np.ptp(gaps - lowest[..., 0, 2], axis=-1) > _STEP * size, 1, np.inf)[..., None]
-    )
+    is_uneven = np.ptp(gaps - lowest[..., 0, 2], axis=-1, keepdims=True) > _STEP * size
+    is_odd = is_uneven & (gaps < -_STEP * size)
     at = *np.indices(shape), np.where(is_odd, np.inf, gaps).argmin(-1)
     gaps, colliders = gaps[at], colliders[at]
     normals = np.where(gaps[..., None] < _FAR * size, normals[at], UP)
@@ -153,9 +147,8 @@ def _own_steps(stretch: Stretch, surfaces: Surfaces) -> Array:
         for run in (run for run in runs(own) if len(run) > _STOOD * stretch.rate):
             level = np.median(sole[run])
             is_flat = np.percentile(np.abs(sole[run] - level), 75) < step / 4
-            levels[run] = level * (
-                is_flat and (level < -step or min(level, others[run].max()) > step)
-            )
+            is_off_the_floor = level < -step or min(level, others[run].max()) > step
+            levels[run] = level * (is_flat and is_off_the_floor)
         if np.nan_to_num(levels).any():
             between = np.interp(np.arange(len(own)), np.flatnonzero(own), levels[own])
             rises[:, leg.bodies] = np.where(own, levels, np.minimum(between, sole - step))[:, None]

@@ -16,6 +16,7 @@ from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
 from ...model.joint_space import to_joints, to_world
 from ...model.shot import Level
+from ..posing import hip_height
 from ..smoothing import covering
 from .footfalls import find_footfalls
 from .platforms import drops_away, ride, rides_already
@@ -78,16 +79,14 @@ def was_made_for_it(walk: Walk) -> bool:
         return True
 
     def misfit(heights: Array) -> float:
-        return float(
-            np.minimum(np.abs(heights - np.median(heights)) / walk.length, _OVERHANG).mean()
-        )
+        off = np.abs(heights - np.median(heights)) / walk.length
+        return float(np.minimum(off, _OVERHANG).mean())
 
     points = np.concatenate(soles)
     gaps = points[:, 2] - walk.cast(points, points[:, 2], np.array(frames)).height
     gaps = np.minimum(gaps, walk.length)
-    return abs(np.median(gaps)) < walk.character.sink and misfit(gaps) < _BETTER * misfit(
-        points[:, 2]
-    )
+    is_on_it = abs(np.median(gaps)) < walk.character.sink
+    return is_on_it and misfit(gaps) < _BETTER * misfit(points[:, 2])
 
 
 def _catches(walk: Walk, feet: Feet) -> bool:
@@ -109,8 +108,7 @@ def _posed(walk: Walk, feet: Feet) -> Pose:
     feet = hanging_from(walk, feet, hips)
     too_far = overreach(walk, feet, hips, longest)
     below = hips - walk.ankles - feet.shifts
-    aside = rot.length(below[..., :2])
-    nearest = np.sqrt(np.maximum((_FOLDED * walk.length) ** 2 - aside**2, 0))
+    nearest = hip_height(_FOLDED * walk.length, below)
     in_time = _QUICKEST * walk.length * seconds_off(feet.stands, walk.fps)
     headroom = np.clip(below[..., 2] - nearest, 0, in_time)
     for leg, stands in enumerate(feet.stands.T):
@@ -145,8 +143,7 @@ def _pose_leg(walk: Walk, feet: Feet, index: int, lift: Array, joints: Pose) -> 
     goal = walk.ankles[:, index] + feet.shifts[:, index] + lift[:, None] * UP
     tilted = rot.multiply(rot.from_vector(feet.turns[:, index]), walk.motion.rotation[:, leg.foot])
     reach(leg, joints, goal)
-    is_loose = (
-        ease((walk.lows[:, index] - walk.floor) / walk.length, *HIGH) * ~feet.stands[:, index]
-    )
+    heights = (walk.lows[:, index] - walk.floor) / walk.length
+    is_loose = ease(heights, *HIGH) * ~feet.stands[:, index]
     end = leg.end_of(joints)
     reach(leg, joints, end.position, rot.mix(tilted, end.rotation, is_loose))

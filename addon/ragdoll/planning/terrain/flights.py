@@ -6,6 +6,7 @@ import numpy as np
 
 from ...fitting.stances import runs
 from ...maths.rotation import Array
+from ..tracks import interpolated
 from ..travel.gait import Gait
 from .walk import STEP_DOWN, Walk
 
@@ -44,7 +45,7 @@ class Profile:
     @classmethod
     def along(cls, walk: Walk, gait: Gait) -> "Profile":
         gone = np.arange(0, gait.gone[-1], _SPACING * walk.length)
-        points = np.stack([np.interp(gone, gait.gone, axis) for axis in gait.route.position.T], 1)
+        points = interpolated(gone, gait.gone, gait.route.position)
         rows = np.searchsorted(gait.gone, gone)
         levels = walk.levels[rows].mean(1)
         heights = walk.with_floor(walk.cast(points, levels, walk.frames[rows]).height, levels)

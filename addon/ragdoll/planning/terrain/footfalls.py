@@ -109,15 +109,12 @@ class _Places:
         self.centres = windows(lattice).mean((1, 3))
 
         # The ground's height above each tilted sole, which rests on its highest point.
-        around, slopes = (
-            windows(lattice)[0] - self.centres[0, :, None],
-            self.normals / self.normals[:, 2:],
-        )
+        around = windows(lattice)[0] - self.centres[0, :, None]
+        slopes = self.normals / self.normals[:, 2:]
         relief = windows(heights) + np.einsum("pi,aij->paj", slopes, around)
         under = relief[..., sole].reshape(len(relief), -1)
-        self.colliders = windows(spots.collider)[..., sole].reshape(under.shape)[
-            np.arange(len(under)), under.argmax(1)
-        ]
+        colliders = windows(spots.collider)[..., sole].reshape(under.shape)
+        self.colliders = colliders[np.arange(len(under)), under.argmax(1)]
         self.centres[:, 2] = np.maximum(under.max(1), lowest)
         relief = (relief - self.centres[:, 2, None, None]) / walk.length
 

@@ -17,8 +17,9 @@ from ...maths.rotation import Array
 from ..retiming import retimed
 from ..smoothing import blurred
 from ..standing import flattest
+from ..tracks import interpolated, sampled
 from ..travel.gait import Gait
-from ..travel.stepping import Going, sampled, stepped
+from ..travel.stepping import Going, stepped
 from .flights import Flight, Profile
 from .walk import Walk
 
@@ -53,8 +54,7 @@ class _Bout:
 
 def paced(walk: Walk) -> Walk | None:
     """With another motion and its character, still on the level floor. None if nothing slows it."""
-    character, count = replace(walk.character, motion=walk.motion), len(walk.motion)
-    gait = Gait.of(character, walk.anatomy, walk.fps, walk.stands, walk.floor)
+    gait, count = Gait.of(walk), len(walk.motion)
     if not (bouts := _bouts(gait)):
         return None
     profile, rows = Profile.along(walk, gait), np.arange(count)
@@ -73,14 +73,11 @@ def paced(walk: Walk) -> Walk | None:
     earlier, later, share = _sources(bouts, places, extra)
 
     def blended(track: Array) -> Array:
-        first, second = (
-            np.stack([np.interp(each, rows, own) for own in track.T], 1)
-            for each in (earlier, later)
-        )
+        first, second = (interpolated(each, rows, track) for each in (earlier, later))
         return np.asarray(first + (second - first) * share[:, None])
 
     played = np.where(share < 0.5, earlier, later)
-    character = retimed(character, character.motion, played)
+    character = retimed(gait.character, walk.motion, played)
     new = replace(
         gait,
         character=character,
@@ -113,11 +110,8 @@ def _bouts(gait: Gait) -> list[_Bout]:
         last = own[-1] + after if count - own[-1] > 1.2 * after else count - 1
         first = max(first, int(bouts[-1].rows[-1]) + 1 if bouts else 0)
         rows = np.array([first, *own, last])
-        laps = [
-            (first - own[0]) / before,
-            *range(len(own)),
-            len(own) - 1 + (last - own[-1]) / after,
-        ]
+        lead, trail = (first - own[0]) / before, (last - own[-1]) / after
+        laps = [lead, *range(len(own)), len(own) - 1 + trail]
         if first <= own[0]:
             bouts.append(_Bout(rows, np.array(laps)))
     return bouts

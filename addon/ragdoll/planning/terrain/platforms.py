@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...maths import rotation as rot
-from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
 from ...model.shot import EARTH_GRAVITY
+from ..posing import about
 from ..smoothing import blurred
 from .walk import STEP_DOWN, Walk
 
@@ -25,11 +25,9 @@ def ride(walk: Walk) -> Walk:
     carriers, lands = under[:0], np.diff(walk.stands, axis=0, prepend=False) & walk.stands
     for row in range(count - 1):
         frame, middle = walk.frames[row], middles[row] + shifts[row]
-        ankles = middle + rot.rotate(
-            rot.from_vector(angles[row] * UP), walk.ankles[row] - middles[row]
-        )
+        ankles = about(middles[row], rot.about_up(angles[row]), shifts[row]).apply(walk.ankles[row])
         spots = walk.cast(ankles, levels, frame)
-        is_reached = spots.is_standable & (spots.height > levels - STEP_DOWN * walk.length)
+        is_reached = walk.reaches(spots, levels)
         levels = np.where(is_reached, spots.height, levels)
         # What slides under a foot that already stands does not carry it.
         under = np.where(lands[row], np.where(is_reached, spots.collider, -1), under)
@@ -45,8 +43,7 @@ def ride(walk: Walk) -> Walk:
     hoist, shifts = shifts[:, 2], shifts * rot.LEVEL
     shifts, angles = (blurred(track, _BOARDING_TIME * walk.fps, True) for track in (shifts, angles))
     shifts, angles = shifts - shifts[walk.now], angles - angles[walk.now]
-    turns = rot.from_vector(angles[:, None] * UP)
-    carry = Pose(middles + shifts - rot.rotate(turns, middles), turns)
+    carry = about(middles, rot.about_up(angles), shifts)
     return replace(walk, motion=carry[:, None] @ walk.motion, carry=carry, hoist=hoist)
 
 

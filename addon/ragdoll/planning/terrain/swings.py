@@ -14,8 +14,9 @@ from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
 from ...model.shot import STANDABLE
 from ..smoothing import arch, blurred
+from ..tracks import distances, interpolated, to_nearest
 from .footfalls import Footfall
-from .walk import STEP_DOWN, Walk
+from .walk import Walk
 
 HIGH = (0.1, 0.3)  # leg lengths up: where a foot starts to go with its leg, and does fully
 _CLEARANCE = 0.035  # leg lengths around a swinging foot, where the clip leaves as much
@@ -72,9 +73,8 @@ def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
         clear = steps * (0.01 + ease((walk.lows[:, leg] - walk.floor) / walk.length, 0, HIGH[0]))
         shifts = feet.shifts[:, leg]
         shifts[:, :2] = _filled(shifts[:, :2], known, clear)
-        shifts[:, 2] = (
-            _filled((shifts[:, 2] - walk.hoist)[:, None], known, steps)[:, 0] + walk.hoist
-        )
+        heights = (shifts[:, 2] - walk.hoist)[:, None]
+        shifts[:, 2] = _filled(heights, known, steps)[:, 0] + walk.hoist
         feet.turns[:, leg] = _filled(feet.turns[:, leg], known, steps)
         for swing in runs(~feet.stands[:, leg]):
             rows = np.arange(max(swing.start - 1, 0), min(swing.stop + 1, count))
@@ -113,9 +113,8 @@ def looks(walk: Walk, stands: Array) -> Array:
     fastest = rot.length(np.diff(walk.ankles, axis=0)).max()
     each = int(np.clip(np.ceil(fastest / (_STRIDE * walk.length)), _FEWEST_LOOKS, _MOST_LOOKS))
     times = np.arange((len(stands) - 1) * each + 1) / each
-    return np.asarray(
-        times[~(stands[np.floor(times).astype(int)] & stands[np.ceil(times).astype(int)])]
-    )
+    is_down = stands[np.floor(times).astype(int)] & stands[np.ceil(times).astype(int)]
+    return np.asarray(times[~is_down])
 
 
 def shortfalls(walk: Walk, feet: Feet, leg: int, posed: Pose, times: Array) -> Array:
@@ -160,24 +159,19 @@ def lifts(walk: Walk, stands: Array, times: Array, least: Array) -> Array:
 def _filled(track: Array, known: Array, steps: Array) -> Array:
     """`track` (rows, columns) between its `known` rows, going on by `steps` from row to row."""
     gone = np.cumsum(steps)
-    return np.stack([np.interp(gone, gone[known], column[known]) for column in track.T], 1)
+    return interpolated(gone, gone[known], track[known])
 
 
 def _ground_at(walk: Walk, leg: int, row: int) -> tuple[float, Array]:
     level = float(walk.levels[row, leg])
     spot = walk.cast(walk.ankles[row, leg], level, walk.frames[row])
-    if spot.is_standable and spot.height > level - STEP_DOWN * walk.length:
-        return float(spot.height), spot.normal
-    return level, UP
+    return (float(spot.height), spot.normal) if walk.reaches(spot, level) else (level, UP)
 
 
 def _margins(walk: Walk, feet: Feet, leg: int) -> Array:
     """(rows,): the room that a foot keeps around it. Next to its footfall it may have little."""
-    places = (walk.ankles[:, leg] + feet.shifts[:, leg]) * rot.LEVEL
-    gone = np.append(0, np.cumsum(rot.length(np.diff(places, axis=0))))
-    since = gone - np.maximum.accumulate(np.where(feet.stands[:, leg], gone, -np.inf))
-    until = np.minimum.accumulate(np.where(feet.stands[:, leg], gone, np.inf)[::-1])[::-1] - gone
-    return np.asarray(np.minimum(np.minimum(since, until) / 4, _CLEARANCE * walk.length))
+    gone = distances((walk.ankles[:, leg] + feet.shifts[:, leg]) * rot.LEVEL)
+    return (to_nearest(feet.stands[:, leg], gone) / 4).clip(None, _CLEARANCE * walk.length)
 
 
 def _tops(walk: Walk, feet: Feet, leg: int) -> Array:
@@ -185,9 +179,8 @@ def _tops(walk: Walk, feet: Feet, leg: int) -> Array:
     heights = walk.floor + feet.shifts[:, leg, 2]
     # A swing that is cut off may be on its way to a step higher than where it has got to.
     heights[[0, -1]] += _STEP_OVER * walk.length * ~feet.stands[[0, -1], leg]
-    for first, last in pairwise(
-        np.union1d(np.flatnonzero(feet.stands[:, leg]), [0, len(heights) - 1])
-    ):
+    known = np.union1d(np.flatnonzero(feet.stands[:, leg]), [0, len(heights) - 1])
+    for first, last in pairwise(known):
         heights[first:last] = max(heights[first], heights[last])
     return np.asarray(heights + _STEP_OVER * walk.length)
 

@@ -6,7 +6,9 @@ from ...maths import rotation as rot
 from ...maths.limb_ik import arc
 from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
+from ..posing import about, hip_height, turn_neck
 from ..smoothing import blurred, covering
+from ..tracks import to_nearest
 from .swings import Feet
 from .walk import Walk
 
@@ -15,10 +17,8 @@ _SLOPE_TIME = 0.3  # and a biped the slope that it leans to
 _DROP_TIME = 0.08  # in which the hips sink for a leg that would not reach
 _DRAW_UP = 12.0  # leg lengths a second², with which a foot in the air may be drawn after the hips
 # The hips go this share of the way from over the feet to square on a slope, and so crouch less:
-_DOWNHILL, _AT_SPEEDS = (
-    (0.05, 0.3, 0.3, 0.6),
-    (0.7, 1.2, 2.0, 6.0),
-)  # at so many leg lengths a second
+_DOWNHILL = (0.05, 0.3, 0.3, 0.6)
+_AT_SPEEDS = (0.7, 1.2, 2.0, 6.0)  # leg lengths a second
 _LEAN = 0.5  # share of a slope by which a biped leans uphill
 _HEAD_UP = 0.6  # share of a pitch forward that the neck takes back, to see where it goes
 _SLOW = 0.2  # leg lengths a second, under which it does neither
@@ -43,35 +43,27 @@ def carry_trunk(walk: Walk, feet: Feet, longest: Array) -> Pose:
 
 def raise_head(walk: Walk, trunk: Pose, joints: Pose) -> None:
     """Where the trunk pitches forward, the neck makes up for some of it. Changes `joints`."""
-    if neck := list(walk.anatomy.neck):
-        left = rot.cross(UP, walk.anatomy.facing(walk.motion))
-        pitch = np.maximum(rot.dot(rot.to_vector(trunk.rotation), left), 0)
-        turn = -_HEAD_UP / len(neck) * pitch[:, None, None] * left[:, None]
-        own = rot.from_vector(rot.rotate(rot.inverse(walk.motion.rotation[:, neck]), turn))
-        joints.rotation[:, neck] = rot.multiply(joints.rotation[:, neck], own)
+    left = rot.cross(UP, walk.anatomy.facing(walk.motion))
+    pitch = np.maximum(rot.dot(rot.to_vector(trunk.rotation), left), 0)
+    turn_neck(walk.anatomy.neck, walk.motion, joints, -_HEAD_UP * pitch[:, None] * left)
 
 
 def overreach(walk: Walk, feet: Feet, hips: Array, longest: Array) -> Array:
     """(rows, legs): by how much `hips` are too high above the feet for legs of `longest`."""
     apart = hips - walk.ankles - feet.shifts
-    level = rot.length(apart[..., :2])
-    return np.asarray(apart[..., 2] - np.sqrt(np.maximum(longest**2 - level**2, longest**2 / 16)))
+    return np.asarray(apart[..., 2] - hip_height(longest, apart, longest / 4))
 
 
 def _upright(walk: Walk, shift: Array) -> Pose:
     speed, middle = rot.length(walk.pace), walk.hips.mean(1)
-    climb = (
-        np.gradient(shift[:, 2] - walk.hoist)
-        * walk.fps
-        * speed
-        / (speed**2 + (_SLOW * walk.length) ** 2)
-    )
+    rises = np.gradient(shift[:, 2] - walk.hoist) * walk.fps
+    climb = rises * speed / (speed**2 + (_SLOW * walk.length) ** 2)
     slope = blurred(climb, _SLOPE_TIME * walk.fps)[:, None]
     height = np.median(middle[:, 2]) - walk.floor
     share = np.interp(speed / walk.length, _AT_SPEEDS, _DOWNHILL)[:, None]
     back = -share * height * slope * (walk.ways + slope * UP)
     turn = rot.from_vector(_LEAN * np.maximum(slope, 0) * rot.cross(UP, walk.ways))
-    return _about(middle, turn, shift + back)
+    return about(middle, turn, shift + back)
 
 
 def _level(walk: Walk, shifts: Array) -> Pose:
@@ -80,16 +72,9 @@ def _level(walk: Walk, shifts: Array) -> Pose:
     spine = rot.unit((walk.hips[:, -2:].mean(1) - walk.hips[:, :2].mean(1)) * [1, 1, 0])
     along = rot.dot(walk.hips - middle[:, None], spine[:, None])
     slope = (along * shifts[..., 2]).sum(1) / np.maximum((along**2).sum(1), 1e-12)
-    return _about(middle, arc(spine, spine + slope[:, None] * UP), shifts.mean(1))
-
-
-def _about(centre: Array, turn: Array, shift: Array) -> Pose:
-    return Pose(centre + shift - rot.rotate(turn, centre), turn)
+    return about(middle, arc(spine, spine + slope[:, None] * UP), shifts.mean(1))
 
 
 def seconds_off(stands: Array, fps: float) -> Array:
     """(rows, legs): the time to the nearest row on which each foot stands."""
-    rows = np.arange(len(stands))[:, None]
-    since = rows - np.maximum.accumulate(np.where(stands, rows, -np.inf))
-    until = np.minimum.accumulate(np.where(stands, rows, np.inf)[::-1])[::-1] - rows
-    return np.asarray(np.minimum(since, until) / fps)
+    return to_nearest(stands, np.arange(len(stands))[:, None] / fps)

@@ -13,6 +13,7 @@ from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
 from ...model.shot import Character, Collider
 from ..smoothing import blurred
+from ..tracks import interpolated
 
 STEP_UP = 0.6  # leg lengths: anything higher is a wall
 STEP_DOWN = 0.55  # leg lengths: anything deeper is a drop, and left to the simulation
@@ -34,7 +35,6 @@ class Walk:
     """Tracks have a row for each frame of `motion`, and then a column for each leg."""
 
     character: Character
-    anatomy: Anatomy
     motion: Pose  # (rows, bodies) in the world, on a level floor
     stands: Array
     fps: float
@@ -46,6 +46,10 @@ class Walk:
     floor: float = 0.0  # the height of that level floor
     start: float = 0.0  # and about that of the ground on the first row
     void: float = -np.inf  # where no ground is higher than this, the level floor stands in
+
+    @property
+    def anatomy(self) -> Anatomy:
+        return anatomy_of(self.character)
 
     @property
     def legs(self) -> tuple[Limb, ...]:
@@ -96,7 +100,7 @@ class Walk:
         steps = rot.length(np.diff(path[:, :2], axis=0)).max()
         each = int(np.clip(np.ceil(steps / (_SPACING * self.length)), 1, 8))
         times = np.arange((len(path) - 1) * each + 1) / each
-        points = np.stack([np.interp(times, np.arange(len(path)), axis) for axis in path.T], 1)
+        points = interpolated(times, np.arange(len(path)), path)
         frames, levels = self.frames[np.round(times).astype(int)], np.empty(len(times))
         done, level = 0, self.start
         while done < len(times):
@@ -118,6 +122,10 @@ class Walk:
         tops = np.asarray(level + STEP_UP * self.length)[..., None] * UP
         return self.ground.under(points * [1, 1, 0] + tops, frames)
 
+    def reaches(self, spots: Spots, level: float | Array) -> Array:
+        """Whether a foot can stand on `spots`, coming from `level`."""
+        return np.asarray(spots.is_standable & (spots.height > level - STEP_DOWN * self.length))
+
     def with_floor(self, heights: Array, level: float | Array = np.inf) -> Array:
         """`heights` of the ground. Where there is none, the floor stands in, or a lower `level`."""
         return np.where(heights > self.void, heights, np.minimum(self.floor, level))
@@ -125,7 +133,6 @@ class Walk:
 
 def walk_on(
     character: Character,
-    anatomy: Anatomy,
     motion: Pose,
     fps: float,
     ground: Ground,
@@ -138,13 +145,13 @@ def walk_on(
     `start` is about the ground's height under it, if that is not where its feet are. `stage` is the
     height of the floor, if neither the feet nor the ground tell otherwise.
     """
-    ground = _without_rods(ground, anatomy.legs[0].length)
+    ground = _without_rods(ground, anatomy_of(character).legs[0].length)
     stands = feet_down(character, motion, fps)
-    walk = Walk(character, anatomy, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
+    walk = Walk(character, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
     soles = float(walk.lows[stands].min() if stands.any() else walk.lows.min())
     start = float(walk.lows[: round(fps / 2) + 1].min()) if start is None else start
     spots = walk.cast(walk.ankles[0], start, frames[0])
-    is_reached = spots.is_standable & (spots.height > start - STEP_DOWN * walk.length)
+    is_reached = walk.reaches(spots, start)
     # The animator stood it on level ground, or on the stage, and meant any small gap or overlap.
     stages = [*spots.height[is_reached & (spots.normal[:, 2] > _LEVEL)].tolist(), stage]
     floor = next((height for height in stages if abs(height - soles) < character.sink), soles)

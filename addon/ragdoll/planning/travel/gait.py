@@ -1,11 +1,11 @@
 """A walk or a run, taken apart into its route over a level floor and its poses along that route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy
+from ...fitting.limbs import Anatomy, anatomy_of
 from ...fitting.stances import outline, runs
 from ...maths import rotation as rot
 from ...maths.pose import Pose
@@ -13,6 +13,8 @@ from ...maths.rotation import LEVEL, UP, Array
 from ...model.joint_space import to_joints, to_world
 from ...model.shot import Character
 from ..smoothing import blurred
+from ..terrain.walk import Walk
+from ..tracks import distances
 
 _ROUTE_TIME = 0.45  # seconds over which the route averages the hips, which sway with each step
 _BEARING = 0.006  # leg lengths above a foot's lowest point, within which its sole bears weight
@@ -23,7 +25,6 @@ class Gait:
     """Tracks have a row a frame. The route is on the floor, and its X is where the hips face."""
 
     character: Character  # for its bodies and shapes
-    anatomy: Anatomy
     fps: float
     route: Pose  # (rows,)
     joints: Pose  # (rows, bodies), with the root as seen from the route
@@ -31,18 +32,19 @@ class Gait:
     lows: Array  # (rows, legs): the height of each foot above the floor
 
     @classmethod
-    def of(
-        cls, character: Character, anatomy: Anatomy, fps: float, stands: Array, floor: float
-    ) -> "Gait":
-        """Of the character's `motion`, whose feet are down on `stands` at the height `floor`."""
-        motion, width = character.motion, _ROUTE_TIME * fps
-        hips = motion.position[:, [leg.hip for leg in anatomy.legs]].mean(1)
-        facing = blurred(anatomy.facing(motion), width)
-        route = placed(blurred(hips, width, keeps_slope=True) * LEVEL + floor * UP, heading(facing))
+    def of(cls, walk: Walk) -> "Gait":
+        character, anatomy = replace(walk.character, motion=walk.motion), walk.anatomy
+        motion, width, floor = walk.motion, _ROUTE_TIME * walk.fps, walk.floor
+        places = blurred(walk.hips.mean(1), width, keeps_slope=True) * LEVEL + floor * UP
+        route = Pose(places, rot.about_up(heading(blurred(anatomy.facing(motion), width))))
         joints = to_joints(character.bodies, motion)
         joints[:, 0] = route.inverse() @ joints[:, 0]
         lows = np.stack([sole[..., 2].min(1) for sole in soles_in(character, anatomy, motion)], 1)
-        return cls(character, anatomy, fps, route, joints, stands, lows - floor)
+        return cls(character, walk.fps, route, joints, walk.stands, lows - floor)
+
+    @property
+    def anatomy(self) -> Anatomy:
+        return anatomy_of(self.character)
 
     @cached_property
     def length(self) -> float:
@@ -52,9 +54,8 @@ class Gait:
     @cached_property
     def body(self) -> float:
         """Metres from the hind legs to the fore legs; about 0 on two."""
-        return float(
-            np.ptp(self.poses.position[:, [leg.hip for leg in self.anatomy.legs], 0].mean(0))
-        )
+        hips = self.poses.position[:, [leg.hip for leg in self.anatomy.legs]]
+        return float(np.ptp(hips[..., 0].mean(0)))
 
     @cached_property
     def poses(self) -> Pose:
@@ -92,15 +93,6 @@ def slips(sole: Array, length: float) -> Array:
     return np.asarray((np.diff(sole, axis=0) * weights).sum(1) / weights.sum(1) * LEVEL)
 
 
-def distances(points: Array) -> Array:
-    """(points,): how far along them each lies."""
-    return np.append(0, np.cumsum(rot.length(np.diff(points, axis=0))))
-
-
 def heading(ways: Array) -> Array:
     """(rows,): the angle of level directions about Z, without jumps."""
     return np.unwrap(np.arctan2(ways[:, 1], ways[:, 0]))
-
-
-def placed(positions: Array, angles: Array) -> Pose:
-    return Pose(positions, rot.from_vector(angles[:, None] * UP))

@@ -15,11 +15,12 @@ from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.joint_space import to_joints
 from ...model.shot import EARTH_GRAVITY, Character
+from ..posing import turn_neck
 from ..retiming import retimed
 from ..smoothing import blurred
 from ..standing import stand
 from ..terrain.walk import SHORTEST, STEP_UP, walk_on
-from .gait import Gait, heading, placed, slips, soles_in
+from .gait import Gait, heading, slips, soles_in
 from .paths import Track, speed_shares
 from .stepping import Going, stepped
 
@@ -60,8 +61,7 @@ def travelled(character: Character, travel: Travel, ground: Ground, fps: float) 
     if not shifts.any() and travel.path is None and travel.is_on.all():
         return character
     motion = Pose(character.motion.position + shifts[:, None], character.motion.rotation)
-    walk = walk_on(character, anatomy, motion, fps, ground, np.arange(count))
-    gait = Gait.of(replace(character, motion=motion), anatomy, fps, walk.stands, walk.floor)
+    gait = Gait.of(walk_on(character, motion, fps, ground, np.arange(count)))
     going = _going(gait, travel, ground)
     motion = stepped(gait, going)[0]
     character = retimed(character, motion, _played_rows(going.stride))
@@ -110,8 +110,8 @@ def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
         stride = speed_shares(gait, travel.is_on, None)
         angles = heading(rot.rotate(own.rotation, _AHEAD))
         missed = np.cumsum(np.diff(angles, prepend=angles[0]) * (stride - 1))
-        moves = rot.rotate(rot.from_vector(missed[:, None] * UP), moves * stride[:, None])
-        route = placed(own.position[0] + np.cumsum(moves, 0), angles + missed)
+        moves = rot.rotate(rot.about_up(missed), moves * stride[:, None])
+        route = Pose(own.position[0] + np.cumsum(moves, 0), rot.about_up(angles + missed))
         turned = route.position - own.position
     else:
         if rot.length(moves).max() * gait.fps < _STEPPING * gait.length:
@@ -124,8 +124,9 @@ def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
         turned, angles = track.at(np.cumsum(rot.length(moves) * stride))
         # A clip that goes sideways or backward does so along the path too.
         askew = heading(rot.rotate(rot.inverse(own.rotation), moves).sum(0)[None])
-        route = placed(turned + UP * _height(gait, travel.path[0], ground), angles - askew)
-        gait = _looking_ahead(gait, angles)
+        height = _height(gait, travel.path[0], ground)
+        route = Pose(turned + UP * height, rot.about_up(angles - askew))
+        _look_ahead(gait, angles)
     rest = _rest(gait) if stride.min() < 1 - 1e-9 else gait.poses
     feet = Pose.join([leg.end_in(rest)[:, None] for leg in gait.anatomy.legs], 1)
     lean = _lean(gait, turned, route) * ease(stride, 0, 0.3)[:, None]
@@ -140,15 +141,12 @@ def _height(gait: Gait, start: Array, ground: Ground) -> float:
     return float(next(iter(heights[np.isfinite(heights)]), start[2]))
 
 
-def _looking_ahead(gait: Gait, angles: Array) -> Gait:
+def _look_ahead(gait: Gait, angles: Array) -> None:
     """Turns the neck of `gait`, in place, to where the route's `angles` will soon be."""
-    if neck := list(gait.anatomy.neck):
-        frames = np.arange(len(angles))
-        ahead = np.interp(frames + _LOOK_AHEAD * gait.fps, frames, angles) - angles
-        turns = _FARTHEST_LOOK * np.tanh(ahead / _FARTHEST_LOOK)[:, None, None] * UP / len(neck)
-        own = rot.from_vector(rot.rotate(rot.inverse(gait.poses.rotation[:, neck]), turns))
-        gait.joints.rotation[:, neck] = rot.multiply(gait.joints.rotation[:, neck], own)
-    return gait
+    frames = np.arange(len(angles))
+    ahead = np.interp(frames + _LOOK_AHEAD * gait.fps, frames, angles) - angles
+    turn = _FARTHEST_LOOK * np.tanh(ahead / _FARTHEST_LOOK)[:, None] * UP
+    turn_neck(gait.anatomy.neck, gait.poses, gait.joints, turn)
 
 
 def _rest(gait: Gait) -> Pose:
@@ -156,7 +154,7 @@ def _rest(gait: Gait) -> Pose:
     fastest, reach = int(np.argmax(np.gradient(gait.gone))), round(_WINDOW * gait.fps)
     rows = slice(max(fastest - reach, 0), fastest + reach)
     poses, stands = gait.poses[rows], gait.stands[rows]
-    cycle = stand(gait.character, gait.anatomy, poses, stands, _AHEAD, gait.fps, _AT_EASE)
+    cycle = stand(gait.character, poses, stands, _AHEAD, gait.fps, _AT_EASE)
     hips = cycle.position[0, [leg.hip for leg in gait.anatomy.legs]].mean(0)
     cycle = Pose(cycle.position - hips * LEVEL, cycle.rotation)
     return cycle[np.arange(len(gait.joints)) % max(len(cycle) - 1, 1)]

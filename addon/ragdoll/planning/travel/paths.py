@@ -7,7 +7,8 @@ import numpy as np
 from ...maths.rotation import LEVEL, Array
 from ...model.shot import EARTH_GRAVITY
 from ..smoothing import blurred
-from .gait import Gait, distances, heading
+from ..tracks import distances, interpolated
+from .gait import Gait, heading
 
 _SPACING, _MOST_POINTS = 0.05, 20_000  # leg lengths between the points of a track, and how many
 _ROUNDING = 0.4  # leg lengths over which a corner is rounded off
@@ -55,9 +56,8 @@ class Track:
         """The places and the angles so many metres along it."""
         laps, gone = np.divmod(gone, self.gone[-1]) if self.is_closed else (0, gone)
         turned = laps * (self.angles[-1] - self.angles[0])
-        return _between(gone, self.gone, self.points), np.interp(
-            gone, self.gone, self.angles
-        ) + turned
+        angles = np.interp(gone, self.gone, self.angles) + turned
+        return interpolated(gone, self.gone, self.points), angles
 
     def limits(self, speed: float, braking: float) -> Array:
         """(points,): the share of `speed` from which it can still take each bend, and stop."""
@@ -103,8 +103,4 @@ def _even(points: Array, count: int) -> tuple[Array, Array]:
     """The same line in `count` equal steps, and the metres to each point."""
     gone = distances(points)
     even = np.linspace(0, gone[-1], count + 1)
-    return _between(even, gone, points), even
-
-
-def _between(at: Array, gone: Array, points: Array) -> Array:
-    return np.stack([np.interp(at, gone, axis) for axis in points.T], 1)
+    return interpolated(even, gone, points), even

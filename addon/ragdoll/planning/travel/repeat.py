@@ -9,6 +9,7 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose, compose, decompose
 from ...maths.rotation import LEVEL, UP, Array
+from ..posing import about
 
 _TRAVELS = 0.05  # sizes in one repeat: a clip that goes less far was meant to stay on the spot
 _TURNS = np.radians(15)  # and one that turns less was meant to go straight
@@ -38,12 +39,12 @@ def _lap(skeleton: Skeleton, ends: Array) -> Array:
     turns = rot.to_vector(rot.multiply(last.rotation, rot.inverse(first.rotation)))
     start, shift = shares @ first.position, shares @ (last.position - first.position)
     angle = float(np.angle(shares @ np.exp(1j * turns[:, 2])))
-    turn = rot.from_vector(UP * angle * (abs(angle) > _TURNS))
+    turn = rot.about_up(angle * (abs(angle) > _TURNS))
     # A clip that ends lower, as in a crouch, does not go downstairs: its soles tell.
     soles = ends[:, skeleton.shares > 0, 2, 3].min(1)
     parts = shift * LEVEL, np.diff(soles) * UP
     shift = sum(part * (rot.length(part) > _TRAVELS * skeleton.size) for part in parts)
-    return Pose(start + shift - rot.rotate(turn, start), turn).matrix()
+    return about(start, turn, shift).matrix()
 
 
 def _closed(skeleton: Skeleton, last: Array, wanted: Array, shares: Array) -> Array:

@@ -6,12 +6,14 @@ import numpy as np
 
 from ...fitting.stances import runs
 from ...maths import rotation as rot
-from ...maths.easing import at_times, ease
+from ...maths.easing import ease
 from ...maths.limb_ik import full_reach, reach
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.joint_space import to_world
+from ..posing import about, hip_height
 from ..smoothing import covering
+from ..tracks import sampled
 from .gait import Gait, slips, soles_in
 from .timing import Steps, steps_of
 
@@ -49,12 +51,11 @@ def stepped(gait: Gait, going: Going) -> tuple[Pose, Array]:
     hips = to_world(character.bodies, joints).position[:, [leg.hip for leg in legs]].mean(1)
     turn, arm = rot.from_vector(rot.cross(UP, going.lean)), hips - going.route.position
     swing = rot.rotate(turn, arm * UP) - arm * UP
-    joints[:, 0] = Pose(hips + swing * UP - rot.rotate(turn, hips), turn) @ joints[:, 0]
+    joints[:, 0] = about(hips, turn, swing * UP) @ joints[:, 0]
 
     timings = [steps_of(gait, leg, going.route, going.stride) for leg in range(len(legs))]
-    feet, lows = zip(
-        *(_foot(gait, going, leg, steps, joints) for leg, steps in enumerate(timings)), strict=True
-    )
+    placed = (_foot(gait, going, leg, steps, joints) for leg, steps in enumerate(timings))
+    feet, lows = zip(*placed, strict=True)
     for foot, steps in zip(feet, timings, strict=True):
         foot.position[:] -= swing * LEVEL
         spins = rot.to_vector(rot.multiply(foot.rotation[1:], rot.inverse(foot.rotation[:-1])))
@@ -77,8 +78,7 @@ def stepped(gait: Gait, going: Going) -> tuple[Pose, Array]:
         # A short, high step would take the foot through the hip, and the knee would flip.
         hip = motion.position[:, leg.hip]
         least = np.minimum(_FOLDED * leg.length, rot.length(leg.end_in(motion).position - hip))
-        aside = rot.length((foot.position - hip) * LEVEL)
-        over = foot.position[:, 2] - hip[:, 2] + np.sqrt(np.maximum(least**2 - aside**2, 0))
+        over = foot.position[:, 2] - hip[:, 2] + hip_height(least, foot.position - hip)
         spare = np.maximum(low - going.route.position[:, 2] - _CLEAR * gait.length, 0)
         foot.position[:, 2] -= np.clip(over, 0, spare) * ease(going.stride, 1, 0.9)
     stands = np.stack([steps.stands for steps in timings], 1)
@@ -123,10 +123,8 @@ def _undoing(slides: Array, steps: Steps, going: Going) -> Array:
     for rows in runs(~steps.stands):
         # A swing that the shot cuts off keeps the value of its other end.
         first, last = (np.clip(row, 0, count - 1) for row in (rows.start - 1, rows.stop))
-        start, end = (
-            track[first if rows.start else last],
-            track[last if rows.stop < count else first],
-        )
+        start = track[first if rows.start else last]
+        end = track[last if rows.stop < count else first]
         t = np.linspace(0, 1, len(rows) + 2)[1:-1, None]
         bend = (len(rows) + 1) * t * (1 - t) * (slopes[first] * (1 - t) ** 2 - slopes[last] * t**2)
         track[rows] = start + (end - start) * ease(t) + bend
@@ -144,8 +142,7 @@ def _sinking(
         resting = rot.length(leg.end_in(rest).position - rest.position[leg.hip])
         longest = np.maximum(_STRAIGHT * full_reach(leg, joints), animated.clip(resting))
         apart = motion.position[:, leg.hip] - foot.position
-        room = np.sqrt(np.maximum(longest**2 - rot.length(apart * LEVEL) ** 2, longest**2 / 2))
-        needs.append((apart[:, 2] - room) * steps.stands)
+        needs.append((apart[:, 2] - hip_height(longest, apart, longest / 2**0.5)) * steps.stands)
     return covering(np.max(needs, axis=0), _DROP_TIME * gait.fps)
 
 
@@ -154,9 +151,3 @@ def _reaching(gait: Gait, joints: Pose, feet: tuple[Pose, ...]) -> Pose:
     for leg, foot in zip(gait.anatomy.legs, feet, strict=True):
         reach(leg, joints, foot.position, foot.rotation)
     return joints
-
-
-def sampled(track: Pose, rows: Array) -> Pose:
-    """`track` at `rows`, which may be fractions."""
-    turns = at_times(rot.without_flips(track.rotation), rows)
-    return Pose(at_times(track.position, rows), rot.unit(turns))

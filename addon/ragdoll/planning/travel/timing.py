@@ -8,7 +8,8 @@ from ...fitting.stances import runs
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import Array
-from .gait import Gait, distances
+from ..tracks import distances
+from .gait import Gait
 
 _WALKING = 0.42  # share of a stride that a walker's foot is in the air; a slow runner's too
 _LEFT = 0.55  # share of a swing that must be left at the start, for the foot to take it
