@@ -34,7 +34,7 @@ def _is_dense(collider: Collider, size: float) -> bool:
 
 
 def finest(cast: Sequence[Character]) -> float:
-    """The size to be true to. A prop may lie a millimetre off as well as its owner."""
+    """The size of the smallest character, which the scenery must be true to. Props count last."""
     return min([c.size for c in cast if not c.prop] or [c.size for c in cast])
 
 
@@ -75,7 +75,7 @@ class _Mesh:
         self._is_free[triangles[is_odd | is_odd[:, [2, 0, 1]]]] = False
 
     def scattered(self, chance: np.random.Generator) -> Array:
-        """(vertices,): a choice of them, with no two in one triangle."""
+        """(vertices,): a random choice of free vertices, with no two in one triangle."""
         corners, ranks = self.triangles.T, chance.permutation(len(self._points))
         is_open, is_chosen = self._is_free.copy(), np.zeros(len(ranks), bool)
         for _ in range(2):

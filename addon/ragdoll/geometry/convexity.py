@@ -34,7 +34,7 @@ def is_too_large_to_test(collider: Collider) -> bool:
 
 
 def is_closed(collider: Collider) -> bool:
-    """A bowl has only outer faces too, but they leave it open."""
+    """Whether the mesh has no opening. A bowl has only outer faces too, but is open."""
     vertices, triangles = collider.vertices[0], collider.triangles
     normals = face_normals(vertices.astype(float)[triangles])
     if not rot.length(normals.sum(0)) < 1e-4 * rot.length(normals).sum():
@@ -45,13 +45,13 @@ def is_closed(collider: Collider) -> bool:
 
 
 def volume(vertices: rot.Array, triangles: rot.Array) -> float:
-    """Of a closed mesh, whichever way its faces point."""
+    """The volume of a closed mesh, whichever way its faces point."""
     corners = (vertices - vertices.mean(0, dtype=float))[triangles]
     return abs(float(rot.dot(face_normals(corners), corners[:, 0]).sum())) / 6
 
 
 def face_normals(corners: rot.Array) -> rot.Array:
-    """(triangles, 3) from (triangles, 3, 3). Each is twice the area long."""
+    """(triangles, 3): the normals of `corners`, each as long as twice the triangle's area."""
     return rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
@@ -89,7 +89,7 @@ def is_near_an_edge(solid: Collider, points: rot.Array, reach: rot.Array) -> boo
 
 
 def _heights(solid: Collider, points: rot.Array) -> tuple[rot.Array, rot.Array]:
-    """(points, triangles): how far each is outside each; and the outward normals."""
+    """(points, triangles): how far each point is outside each face; and the faces' normals."""
     vertices = solid.vertices[0].astype(float)
     a, b, c = vertices[solid.triangles.T]
     normals = rot.unit(rot.cross(b - a, c - a))

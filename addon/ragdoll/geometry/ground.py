@@ -50,7 +50,7 @@ class Hits:
 
     @property
     def is_wall(self) -> Array:
-        """Whether what it met is too steep to stand on."""
+        """Whether the surface that each line met is too steep to stand on."""
         return np.asarray(self.found & (self.normal[..., 2] <= STANDABLE))
 
 
@@ -61,7 +61,7 @@ class Ground:
     colliders: Sequence[Collider]
 
     def of(self, character: Character) -> "Ground":
-        """Without what its feet ignore."""
+        """The ground without the colliders that the character walks through."""
         return self.without(*filter(character.walks_through, character.ignored))
 
     def only(self, name: str) -> "Ground":
@@ -145,7 +145,7 @@ class Ground:
 
 
 class _Moving:
-    """A rigid collider is prepared once, and the rays are moved to it. Others, on each frame."""
+    """A collider that moves. Rays are moved to a rigid one; others are prepared on each frame."""
 
     def __init__(self, collider: Collider) -> None:
         self._collider, self._moves = collider, collider.pose @ collider.pose[0].inverse()
@@ -191,7 +191,7 @@ class _Moving:
 
 
 def _tops(collider: Collider, frame: int, region: Array | None = None) -> Array:
-    """Its triangles that can be ground. Seen from inside a solid, its underside is none."""
+    """The collider's triangles that can be ground, which leaves out the underside of a solid."""
     corners = corners_of(collider, frame, region)
     if not collider.is_convex:
         return corners

@@ -27,12 +27,12 @@ def between_hulls(first: Array, second: Array, beyond: float = np.inf) -> Array:
 
 
 def on_hull(points: Array, point: Array) -> Array:
-    """The `point` itself, if it is inside."""
+    """The nearest point on the hull of `points`, or the `point` itself if it is inside."""
     return np.asarray(point + between_hulls(points, point[None]))
 
 
 def on_triangles(triangles: Array, point: Array) -> Array:
-    """`triangles` are (triangles, 3, 3)."""
+    """The nearest point to `point` on any of `triangles` (triangles, 3, 3)."""
     edges, arms = np.roll(triangles, -1, axis=1) - triangles, point - triangles
     shares = np.clip(rot.dot(arms, edges) / np.maximum(rot.dot(edges, edges), 1e-30), 0, 1)
     normals = rot.unit(rot.cross(edges[:, 0], edges[:, 1]))

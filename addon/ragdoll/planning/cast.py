@@ -27,7 +27,7 @@ _PLAY = np.radians(12)  # that the legs' joints get beyond this plan, for one th
 
 
 def on_its_way(shot: Shot, travels: Sequence[Travel | None]) -> Shot:
-    """With each character that has a Travel going where that says, over a level floor."""
+    """The shot, with each character that has Travel on going its way over a level floor."""
     ground, cast = _noticed(shot), list(shot.characters)
     for index, (character, travel) in enumerate(zip(cast, travels, strict=True)):
         if travel:
@@ -37,7 +37,7 @@ def on_its_way(shot: Shot, travels: Sequence[Travel | None]) -> Shot:
 
 
 def on_its_ground(shot: Shot) -> Shot:
-    """With each character that has Terrain on fitted to the ground."""
+    """The shot, with each character that has Terrain on fitted to the ground."""
     ground = _noticed(shot)
     cast = (_fitted(character, ground.of(character), shot.fps) for character in shot.characters)
     return replace(shot, characters=tuple(cast))

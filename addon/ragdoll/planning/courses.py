@@ -1,4 +1,4 @@
-"""What a fitted course was made from, and fitting it again from the playhead on."""
+"""Finds the level course that a fitted one was made from, and fits it again from the playhead."""
 
 from dataclasses import dataclass, replace
 
@@ -66,7 +66,7 @@ class Fitter:
         return is_level(unmoved) or not was_made_for_it(unmoved)
 
     def fitted(self, course: Course, lag: int, height: float, old: Course | None) -> Course:
-        """From its playhead on, over ground at about `height`, leading on from an `old` course."""
+        """The course, fitted from its playhead to ground at about `height`. It follows `old`."""
         course, first = level_course(course), max(course.row - 1, 0)  # a spline reads a row back
         nudges = self._ankles(old or course) - self._ankles(level_course(old or course))
         walk = replace(self._walk(course, first, lag, height), now=course.row - first)

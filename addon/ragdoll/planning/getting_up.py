@@ -48,7 +48,7 @@ def plan_get_up(
     clip: Clip,
     others: Others = (),
 ) -> GetUpPlan | None:
-    """From `pose` into `clip`, its animation on level ground, at the row that `course` has reached.
+    """Plans the way from `pose` into `clip`, the level animation, at the row of `course`.
 
     It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
@@ -84,7 +84,7 @@ def plan_get_up(
 
 
 def _best_draft(fallen: Fallen, script: Script, fps: float) -> tuple[Pose, float]:
-    """With its badness. No more drafts are made after one that is good, or hopeless."""
+    """The least bad draft, and its badness. Drafting stops at one that is good, or hopeless."""
     judged: list[tuple[Pose, float]] = []
     for motion in grounded(fallen, script, fps):
         judged.append((motion, bad := badness(faults_of(fallen, script, motion))))

@@ -27,7 +27,7 @@ def landing_frames(frames: int, fps: float) -> int:
 
 
 def without_jumps(blend: Array, fps: float) -> Array:
-    """Never more than `blend` (frames,): a drop is eased before its frame, and a rise after it."""
+    """`blend` (frames,) with each drop eased before its frame, and each rise after it."""
     rows, column = SWITCH_TIME * fps, blend[:, None]
     eased = np.minimum(unstepped(column, rows), unstepped(column[::-1], rows)[::-1])
     return np.asarray(np.minimum(eased, column)[:, 0])
@@ -65,7 +65,7 @@ def depth(character: Character, motion: Pose, body: int, ground: Ground, frames:
 
 
 def _mixed(character: Character, animated: Pose, shown: Pose, share: Array) -> Pose:
-    """In joint space. The short way round would change sides in mid-turn, or cross a limit."""
+    """The mix in joint space. A joint turns one way throughout, and never across a limit."""
     bodies = character.bodies
     start, end = to_joints(bodies, animated), to_joints(bodies, shown)
     turns = rot.without_flips(rot.between(start.rotation, end.rotation))
@@ -82,7 +82,7 @@ def _mixed(character: Character, animated: Pose, shown: Pose, share: Array) -> P
 def _keep_feet(
     character: Character, joints: Pose, animated: Pose, shown: Pose, share: Array, fade: Array
 ) -> None:
-    """Each foot goes the straight way, so that one that stands stays, and the knees bend."""
+    """Bends the legs of `joints` so that each foot goes straight, and a standing one stays."""
     bent = joints.copy()
     for leg in () if character.prop else anatomy_of(character).legs:
         foot = leg.end_in(animated).mix(leg.end_in(shown), share)

@@ -44,14 +44,14 @@ def with_loads(shot: Shot) -> Shot:
 
 
 def widest(character: Character) -> float:
-    """Of a load that it can get its hands around."""
+    """The width of the widest load that the character can get its hands around."""
     left, right = character.bodies.anatomy.arms
     shoulders = character.bodies.anatomy.rest.position[[left.hip, right.hip]]
     return float(rot.length(shoulders[0] - shoulders[1]) + 2 * _WIDEST * left.length)
 
 
 def can_take(character: Character, load: Character, row: int, place: Pose) -> bool:
-    """Whether the `load` at `place` is in front of it on `row`, and in reach of both hands."""
+    """Whether the `load` at `place` is in front of the character on `row`, and within reach."""
     frame = _yoke(character)[row]
     place = frame.inverse() @ place
     for arm in character.bodies.anatomy.arms:
@@ -99,7 +99,7 @@ def _carrying(character: Character, load: Character, hold: Hold, fps: float) -> 
 
 
 def _yoke(character: Character) -> Pose:
-    """(frames,): between the shoulders, level, with X to the front of the chest."""
+    """(frames,): a level frame between the shoulders, with X to the front of the chest."""
     anatomy, motion = character.bodies.anatomy, character.motion
     left = rot.rotate(anatomy.turn(motion, anatomy.chest), _LEFT)
     middle = motion.position[:, [arm.hip for arm in anatomy.arms]].mean(1)
@@ -107,7 +107,7 @@ def _yoke(character: Character) -> Pose:
 
 
 def _at_ease(character: Character, load: Character, taken: Pose, row: int) -> Pose:
-    """Before the belly, in the axes of `_yoke`. It keeps the rotation in which it was `taken`."""
+    """Where the load is carried, in the axes of `_yoke`: before the belly, turned as `taken`."""
     anatomy, motion = character.bodies.anatomy, character.motion
     length, back = anatomy.arms[0].length, _yoke(character)[row].inverse()
     belly = back.apply(outline(character, motion[row], anatomy.trunk, row))[:, 0].max()
@@ -123,7 +123,7 @@ def _bounds(load: Character, place: Pose) -> Array:
 
 
 def _wrist(character: Character, arm: Limb, load: Character, taken: Pose) -> Pose:
-    """On the load: the end of `arm`, with its palm flat on that side."""
+    """The pose of the end of `arm` on the load, with the palm flat on that side of it."""
     shape, rest = character.shapes[arm.foot], character.bodies.anatomy.rest[arm.foot]
     low, high = _bounds(load, taken)
     side, inward = (low + high) / 2, -arm.side * _LEFT

@@ -22,7 +22,7 @@ def retimed(character: Character, motion: Pose, rows: Array) -> Character:
 
 
 def lag_behind(character: Character, lag: Array) -> Array:
-    """(frames,): how late it is on the user's animation, if it is `lag` late on its `motion`."""
+    """(frames,): how late on the animation a character is that plays its motion `lag` late."""
     if character.lag is None:
         return lag
     frames = np.arange(len(lag))

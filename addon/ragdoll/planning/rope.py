@@ -15,7 +15,7 @@ _SETTLING = 1.0  # seconds in which it finds its first shape
 
 
 def rope_shapes(shot: Shot, hand: Array, tied: Array, length: float, held: range) -> Array:
-    """(frames, points, 3), from where it is `tied` to the `hand`; both are (frames, 3).
+    """(frames, points, 3): the rope from where it is `tied` to the `hand`; both are (frames, 3).
 
     Outside the `held` frames that end is free. Before them it is worked out backward in time.
     """
@@ -65,7 +65,7 @@ class _Rope:
             self.before, self.points = np.where(is_down[:, None], points, self.points), points
 
     def _confine(self, points: Array, start: Array, end: Array | None) -> None:
-        """To where a rope of its length can be. Link by link, a taut one would never straighten."""
+        """Keeps `points` in reach of the ends. Link by link, a taut rope never straightens."""
         along, length = self._along[:, None], self._length
         points -= _beyond(points - start, along)
         if end is not None:

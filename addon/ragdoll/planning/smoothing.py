@@ -11,7 +11,7 @@ _MOST_ROUNDS = 30
 
 
 def blurred(track: Array, width: float, keeps_slope: bool = False) -> Array:
-    """By a Gaussian. Past its ends the track stays level, or goes on as it was going."""
+    """`track` blurred by a Gaussian. Past its ends it stays level, or goes on as it was going."""
     reach = max(int(3 * width), 1)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
     pad = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)

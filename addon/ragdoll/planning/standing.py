@@ -51,7 +51,7 @@ def stand(
     fps: float,
     straight: float = _STRAIGHT,
 ) -> Pose:
-    """(rows, bodies) on z = 0, toward `facing`: its Idle, or a pose learnt from a walk's `motion`.
+    """(rows, bodies) on z = 0, toward `facing`: the Idle, or a pose learnt from a walk's `motion`.
 
     `stands` (rows, legs) tells when each foot is down. A leg spans `straight` of its length.
     """
@@ -132,7 +132,7 @@ def _relaxed(
 def _on_the_ground(
     course: Course, anatomy: Anatomy, cycle: Pose, walked: Pose, ground: Ground, frame: int
 ) -> Pose:
-    """`cycle` stands on z = 0. Each foot goes onto the ground under it, or the clip's floor."""
+    """`cycle`, taken from z = 0 to the ground under each foot, or to the clip's floor."""
     character, legs = course.clip.character, anatomy.legs
     now = course.pose
     floor = min(outline(character, walked, leg.extremity)[..., 2].min() for leg in legs)

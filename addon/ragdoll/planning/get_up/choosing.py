@@ -36,14 +36,14 @@ _GATHER, _GATHER_PACE = 0.3, 1.1  # beats to the first pose, and for each size t
 
 
 def has_own_way(anatomy: Anatomy) -> bool:
-    """Whether it can get up without an action."""
+    """Whether a built-in route suits the body, so that it can get up without an action."""
     return bool(_routes(anatomy))
 
 
 def ways_up(
     fallen: Fallen, actions: tuple[Pose, ...], fps: float, seconds: float, seed: str
 ) -> Iterator[Way]:
-    """Best first, and each route once: what spoils one side of it mostly spoils the other."""
+    """The ways up, best first. Each route comes once, since its two sides mostly fail alike."""
     own = [_acted(fallen.physique, action, fps) for action in actions]
     ways = _matched(fallen, [*own, *_built_in(fallen)], seconds, seed)
     ways = [way for way in ways if not way.is_action or way.cost < _UNLIKE] or ways
@@ -90,7 +90,7 @@ def _acted(physique: Physique, action: Pose, fps: float) -> Way:
 
 
 def _matched(fallen: Fallen, ways: list[Way], seconds: float, seed: str) -> list[Way]:
-    """Each with its cost, which goes by its first key alone."""
+    """The `ways`, each with a cost by how its first key suits the fallen body, and by luck."""
     physique = fallen.physique
     firsts = to_world(physique.bodies, Pose.join([way.keys[:1] for way in ways]))
     rises = (physique.centre(firsts)[:, 2] - fallen.height) / physique.size
@@ -121,7 +121,7 @@ def _laid(fallen: Fallen, way: Way) -> Way:
 
 
 def _moved_clear(fallen: Fallen, way: Way) -> Way:
-    """It first slides to where there is room, if that is worth it."""
+    """`way`, moved to where there is room if that is worth a slide over the floor."""
     physique, site, size = fallen.physique, fallen.site, fallen.physique.size
     if site.is_plain:
         return way

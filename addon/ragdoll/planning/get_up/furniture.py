@@ -27,7 +27,7 @@ _SLIDE_PACE, _SWIVEL_PACE = 1.6, 0.35  # beats more, for each of those
 
 
 def ways_down(fallen: Fallen) -> list[Way]:
-    """The best of each route, best first. None unless a person lies on something high."""
+    """The best way down by each route, best first, if a person lies on something high."""
     if not is_upright(fallen.anatomy) or fallen.site.perch < _HIGH * fallen.physique.size:
         return []
     if not (edges := list(_edges(fallen))):
@@ -45,7 +45,7 @@ def ways_down(fallen: Fallen) -> list[Way]:
 
 
 def _edges(fallen: Fallen) -> Iterator[tuple[Array, Array]]:
-    """On each side of what it lies on that has room: a point of the rim, and the way out."""
+    """A point of the rim and the way out, for each side of the furniture that has room."""
     site, size, anatomy = fallen.site, fallen.physique.size, fallen.anatomy
     if not site.relief:
         return
@@ -69,7 +69,7 @@ def _edges(fallen: Fallen) -> Iterator[tuple[Array, Array]]:
 def _way(
     fallen: Fallen, route: Route, keys: Pose, entry: int, rim: Array, outward: Array, facing: int
 ) -> Way:
-    """`facing` is 1 if it ends with its back to the furniture, and -1 if it faces it."""
+    """The way down over one edge. `facing` is 1 to end with the back to it, and -1 to face it."""
     physique, site, size = fallen.physique, fallen.site, fallen.physique.size
     keys, postures = keys[entry:].copy(), route.postures[entry:]
     outs = np.array([posture.out for posture in postures])
@@ -99,7 +99,7 @@ def _way(
 
 
 def _feet_out(fallen: Fallen, way: Way) -> Way:
-    """From something low, its legs would reach through the floor."""
+    """`way`, with the feet raised that would reach through the floor from low furniture."""
     keys = way.keys.copy()
     for leg in fallen.anatomy.legs:
         ankles = leg.end_of(keys).position

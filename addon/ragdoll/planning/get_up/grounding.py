@@ -51,7 +51,7 @@ _LIFT = 0.085  # leg lengths by which a swing clears the ground
 
 
 def grounded(fallen: Fallen, script: Script, fps: float) -> Iterator[Pose]:
-    """Drafts (frames, bodies) in the world, each with more work in it than the last."""
+    """Yields drafts of the motion (frames, bodies) in the world, each finer than the last."""
     if not script.way.is_action:
         script.way = _settled(fallen, script)
     physique, first, end = fallen.physique, script.way.times[0], script.end
@@ -76,7 +76,7 @@ def grounded(fallen: Fallen, script: Script, fps: float) -> Iterator[Pose]:
 
 
 def _settled(fallen: Fallen, script: Script) -> Way:
-    """Its way, with each key fitted by itself: rough angles leave a hand a long way up."""
+    """The script's way, with each key fitted by itself: rough angles leave a hand in the air."""
     way = script.way
     count = int((way.times < -STEP / 2).sum()) + 1
     keys = _solved(Sketch(fallen, script, way.times[:count], way.keys[:count]), _SETTLING).joints
@@ -84,7 +84,7 @@ def _settled(fallen: Fallen, script: Script) -> Way:
 
 
 def _lifted(fallen: Fallen, motion: Pose, fps: float) -> Pose:
-    """Out of the ground. The motors would push on what is left in it, and throw the body."""
+    """`motion`, raised out of the ground. The motors would push on that, and throw the body."""
     physique = fallen.physique
     gaps, normals = fallen.site.gaps(physique.outline(motion)[:, physique.solid])
     depths = (-gaps * (normals[..., 2] > STANDABLE)).max((1, 2)) - _SHALLOW * physique.size

@@ -24,7 +24,7 @@ _TOUCHING, _BEARING = 0.009, 0.02  # sizes
 
 
 def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
-    """Each as a share of its bound."""
+    """The faults of `motion` by name, each as a share of its bound."""
     physique, site, size, times = fallen.physique, fallen.site, fallen.physique.size, script.times
     is_own = times < script.stood - STEP / 2  # the rest is the animator's, who may have it run
     is_steady = times >= script.way.slides_until
@@ -41,7 +41,7 @@ def faults_of(fallen: Fallen, script: Script, motion: Pose) -> dict[str, float]:
     moves = rot.length((points[frames + 1, touching] - points[frames, touching]) * rot.LEVEL) / size
 
     def slid(bodies: Sequence[int] | Array, counts: Array) -> float:
-        """How far the stillest of their points that touch goes, so that rolling is free."""
+        """How far `bodies` slide, by their stillest point on the ground: they may roll."""
         stillest, is_theirs = np.full(len(motion) - 1, np.inf), np.isin(owners[touching], bodies)
         np.minimum.at(stillest, frames[is_theirs], moves[is_theirs])
         return float(stillest[np.isfinite(stillest) & (counts & is_steady)[:-1]].sum())

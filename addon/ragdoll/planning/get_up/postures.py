@@ -57,7 +57,7 @@ class Route(NamedTuple):
     detour: float = 0  # 1 if its first posture is the long way round
 
     def earlier(self, by: float, before: float = np.inf) -> "Route":
-        """With all that happens `before` a time moved so many beats earlier."""
+        """The route, with all that happens `before` a time moved earlier `by` so many beats."""
 
         def moved(time: float) -> float:
             return time - by * (time < before)
@@ -73,12 +73,12 @@ class Route(NamedTuple):
 
 
 def beat(physique: Physique) -> float:
-    """Seconds, at a natural pace. They go as a pendulum's, so that a giant is slow."""
+    """The seconds of one beat at a natural pace. They go as a pendulum's, so a giant is slow."""
     return float(_BEAT * physique.size**0.5)
 
 
 def is_upright(anatomy: Anatomy) -> bool:
-    """Whether it stands as a person does, and not with a level back."""
+    """Whether the body stands as a person does, and not with a level back."""
     trunk = np.diff(anatomy.rest.position[[0, (*anatomy.trunk, *anatomy.neck[:1])[-1]]], axis=0)
     return len(anatomy.legs) == len(anatomy.arms) == 2 and rot.unit(trunk[0])[2] > _LEVEL_BACK
 
@@ -90,7 +90,7 @@ def paired(anatomy: Anatomy, side: int) -> list[Limb]:
 
 
 def weapon_of(physique: Physique, anatomy: Anatomy, arm: Limb) -> Array | None:
-    """On the hand: the direction of the long thing that it holds, if any."""
+    """The direction of the long thing that a hand holds, in the hand's axes; or None."""
     points = physique.outline(anatomy.rest)[list(arm.extremity)].reshape(-1, 3)
     way = np.linalg.eigh(np.cov(points.T))[1][:, -1]
     if arm.end is None or np.ptp(points @ way) < _WEAPON * physique.size:
@@ -99,7 +99,7 @@ def weapon_of(physique: Physique, anatomy: Anatomy, arm: Limb) -> Array | None:
 
 
 def posed(physique: Physique, anatomy: Anatomy, postures: Sequence[Posture], side: int) -> Pose:
-    """(postures, bodies) in joint space, resting on z = 0 over the origin."""
+    """(postures, bodies): the `postures` in joint space, resting on z = 0 over the origin."""
     _, hips, back, nod, legs, arms, palms, props, yaws, _ = map(
         np.array, zip(*postures, strict=True)
     )
@@ -146,7 +146,7 @@ def _trunk(physique: Physique, anatomy: Anatomy, pelvis: Array, chest: Array, he
 
 
 def _turn_hand(physique: Physique, anatomy: Anatomy, arm: Limb, joints: Pose, flat: Array) -> None:
-    """A weapon lies level. A bare hand goes so far toward palm down and fingers ahead."""
+    """Lays a weapon level, or turns a bare hand palm down and fingers ahead by the share `flat`."""
     hand = arm.end_of(physique.limited(joints)).rotation
     if (weapon := weapon_of(physique, anatomy, arm)) is not None:
         way = rot.rotate(hand, weapon)

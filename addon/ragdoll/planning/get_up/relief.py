@@ -16,7 +16,7 @@ _STRAIGHT = 2.1  # cells over which an edge counts as straight
 
 @dataclass(frozen=True)
 class Relief:
-    """All is solid from its top down. The origin is its middle; fields are (cells, cells)."""
+    """Heights on a grid around the origin, solid from the top down. Fields are (cells, cells)."""
 
     reach: float  # to each side
     heights: Array
@@ -29,7 +29,7 @@ class Relief:
 
     @classmethod
     def of(cls, height: Callable[[Array], Array], reach: float, step: float) -> "Relief | None":
-        """`height` is that of the ground under points. A rise over `step` in a cell is an edge.
+        """Samples `height`, the ground's under points. A rise over `step` in one cell is an edge.
 
         None where it is all flat.
         """
@@ -59,16 +59,16 @@ class Relief:
         return float(out[0]), np.append(ways, 0.0)
 
     def height(self, points: Array) -> Array:
-        """(...): under or over `points` (..., 3)."""
+        """(...): the relief's height under or over `points` (..., 3)."""
         return self._at(points[..., 0], points[..., 1])[0]
 
     def unevenness(self, points: Array, margin: float) -> Array:
-        """(...): how high or deep it is at `points`, or beyond an edge within `margin` of them."""
+        """(...): the relief's height or depth at `points`, or that of an edge within `margin`."""
         height, out, tops, _ = self._at(points[..., 0], points[..., 1])
         return np.asarray(np.maximum(np.abs(height), tops * (np.abs(out) < margin)))
 
     def gaps(self, x: Array, y: Array, z: Array) -> tuple[Array, Array]:
-        """How far points are outside it, and the way out (3, ...). Axis by axis is quickest."""
+        """How far points are outside the relief, and the way out (3, ...). Axes apart are quick."""
         height, out, tops, outward = self._at(x, y)
         gaps, normals = z - height, np.zeros((3, *z.shape))
         over = np.maximum(z - tops, 0) * (out > 0)
@@ -81,7 +81,7 @@ class Relief:
         return gaps, normals
 
     def _at(self, x: Array, y: Array) -> tuple[Array, Array, Array, Array]:
-        """The height; and of the nearest edge, how far out they are, its top, and the way out."""
+        """The height at points; their distance out from the nearest edge; its top and normal."""
         middle = (_CELLS - 1) / 2
         u, v = ((own * (middle / self.reach) + middle).clip(0, _CELLS - 1.001) for own in (x, y))
         i, j = np.floor(u), np.floor(v)

@@ -16,7 +16,7 @@ def both(angles: Three) -> tuple[Three, Three]:
 
 
 def _then(start: Route, finish: Route) -> Route:
-    """`start` is on all fours at 0, where `finish` begins. Hands and knees stay down between."""
+    """Joins two routes on all fours, where `start` is at 0. Hands and knees stay down between."""
     start = start.earlier(-finish.postures[0].time)
     since = {contact[:2]: contact.start for contact in start.contacts if np.isinf(contact.end)}
     kept = (c._replace(start=since[c[:2]]) if c.start == ALWAYS else c for c in finish.contacts)

@@ -44,7 +44,7 @@ class Wish:
 
 
 class Script:
-    """`times` are the beats of its frames, and `steps` the swings of its feet once it is up."""
+    """Times a way up. `times` are the beats of its frames; `steps` swing the feet once it is up."""
 
     def __init__(self, physique: Physique, way: Way, clip: Clip, wish: Wish) -> None:
         anatomy = self._anatomy = physique.anatomy
@@ -68,12 +68,12 @@ class Script:
         self.floor = float(physique.bottom(joined))
 
     def rows(self, times: Array) -> Array:
-        """Of the clip, which waits at the join and then gathers speed."""
+        """The clip's rows at `times`. The clip waits at the join, and then gathers speed."""
         shares = np.clip(1 + (times - self.end) / START, 0, 1)
         return np.asarray(self._join + self._run_up * shares**2)
 
     def fidelity(self, times: Array) -> Array:
-        """0 where it is a rough sketch, and 1 where it is someone's animation."""
+        """At `times`, 0 where the motion is a rough sketch, and 1 where it was animated."""
         acted = self.way.is_action * ease(times, *self.way.times[:2]) * ease(times, STEP / 2, 0.0)
         return np.asarray(ease(times, self.stood - STEP / 2, self.stood + STEP / 2) + acted)
 
@@ -94,7 +94,7 @@ class Script:
         return joints
 
     def _clip_at(self, times: Array) -> Pose:
-        """In joint space, standing where the last key does, and facing its way."""
+        """The clip in joint space, standing where the last key does and facing its way."""
         bodies, last = self._physique.bodies, self.way.keys[-1:]
         clip = sampled(self._clip.targets[:, : len(bodies)], self.rows(times))
         floor = self._physique.bottom(to_world(bodies, last))[0]
@@ -120,12 +120,12 @@ class Script:
         return np.asarray((shares + ease(shares)) / 2)
 
     def _into_clip(self, times: Array) -> Array:
-        """Over the last two steps. An action is played to its end first."""
+        """The clip's share of the pose, which grows over the last two steps or after an action."""
         first = max(self.stood - 2 * STEP, 0.0 if self.way.is_action else -STEP / 2)
         return np.asarray(ease(times, first, self.stood))
 
     def _stepping(self, stand: Pose) -> list[Contact]:
-        """The near foot first, and then by turns. Four legs step in diagonal pairs."""
+        """The steps that turn the body, near foot first. Four legs step in diagonal pairs."""
         legs = self.limbs[: len(self._anatomy.legs)]
         if not legs:
             return []
@@ -166,7 +166,7 @@ class Script:
         return int(rows[costs.argmin()]), stands[costs.argmin()]
 
     def contacts(self) -> list[Contact]:
-        """The way's own, with those that last broken by the steps."""
+        """The contacts of the way, with those of the feet broken by the steps."""
         contacts = [contact for contact in self.way.route.contacts if np.isfinite(contact.end)]
         lasting = {(c.part, c.limb): c.start for c in self.way.route.contacts if np.isinf(c.end)}
         last = self.end if self._stands.all() else self.stood + PEEL
@@ -183,7 +183,7 @@ class Script:
 
 
 def facing(anatomy: Anatomy, pose: Pose) -> float:
-    """The angle about Z at which it stands, by its hips and its feet."""
+    """The angle about Z at which a pose stands, going by its hips and its feet."""
     bodies = (0, *(leg.foot for leg in anatomy.legs))
     left = np.sum([rot.to_matrix(anatomy.turn(pose, body))[:, 1] for body in bodies], 0)
     return float(np.arctan2(-left[0], left[1]))

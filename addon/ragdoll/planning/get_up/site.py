@@ -58,7 +58,7 @@ class Site:
         return arc(UP, UP - self.slope)
 
     def over(self, points: Array) -> Array:
-        """`points` from the centre, with their height over the floor."""
+        """`points` measured from the centre, with Z as their height over the floor."""
         offsets = points - self.centre
         return np.asarray(offsets - (offsets @ self.slope)[..., None] * UP)
 
@@ -96,7 +96,7 @@ class Site:
 def survey(
     ground: Ground, others: Others, frame: int, character: Character, pose: Pose, stood: float
 ) -> Site | None:
-    """Around a character that lies in `pose`. None if it lies on nothing.
+    """The site around a character that lies in `pose`, or None if it lies on nothing.
 
     It climbs down from furniture, unless that is about the height at which it `stood`.
     """
@@ -157,7 +157,7 @@ def _plane(under: Under, middle: Array, lowest: float, size: float) -> tuple[Arr
 
 
 def _solids(others: Others, frame: int, middle: Array, reach: float) -> list[tuple[Array, ...]]:
-    """For each of their shapes nearby: its points, and the normals and levels of faces round it."""
+    """For each shape of the `others` nearby: its points, and normals and levels of its faces."""
     found: list[tuple[Array, ...]] = []
     for other, pose in others:
         for shape in other.shapes:

@@ -62,7 +62,7 @@ class Sketch:
 
 
 def touching(sketch: Sketch, trial: Trial) -> list[Term]:
-    """With the ground as it is under `trial`."""
+    """The terms for what touches and for balance, with the ground as it is under `trial`."""
     physique, script, times = sketch.fallen.physique, sketch.script, sketch.times
     lying, lows, under = _lying(sketch, trial)
     if not sketch.contacts:
@@ -88,7 +88,7 @@ def touching(sketch: Sketch, trial: Trial) -> list[Term]:
 
 
 def _levels(sketch: Sketch, spots: Array) -> Array:
-    """Along the floor's normal: of the ground under each contact, or of the furniture's top."""
+    """The height along the floor's normal of the ground or furniture under each contact."""
     fallen, contacts = sketch.fallen, sketch.contacts
     site, size = fallen.site, fallen.physique.size
     rises = site.rise(spots)
@@ -101,7 +101,7 @@ def _levels(sketch: Sketch, spots: Array) -> Array:
 
 
 def _lying(sketch: Sketch, trial: Trial) -> tuple[Touches, Array, Array]:
-    """Whatever is lowest is on the ground, and whatever is on the ground drags on it.
+    """Touches that keep the lowest body on the ground, and make all that is down drag on it.
 
     Also gives how high the lowest point of each body is over the ground, and where that is.
     """
@@ -144,7 +144,7 @@ def _lying(sketch: Sketch, trial: Trial) -> tuple[Touches, Array, Array]:
 
 
 def _touch(sketch: Sketch, contact: Contact) -> tuple[int, Array, Array, Array, Array]:
-    """Its body and which of its points; and how firmly it presses, holds and bears."""
+    """A contact's body and points, and how firmly it presses, holds and bears on each row."""
     physique, anatomy = sketch.fallen.physique, sketch.fallen.anatomy
     script, times, is_trunk = sketch.script, sketch.times, contact.part in _LYING
     start = contact.start if is_trunk else max(contact.start, script.way.times[1] + PEEL / 2)

@@ -50,16 +50,16 @@ class Fallen:
 
     @cached_property
     def height(self) -> float:
-        """Of its centre of mass, over what it lies on."""
+        """The height of the centre of mass over what the body lies on."""
         return float(self.site.over(self.physique.centre(self.pose))[2] - max(self.site.perch, 0))
 
     def is_half_up(self, centres: Array) -> Array:
-        """Whether with its mass at `centres` (..., 3), sliding feet would look like skating."""
+        """Whether a body with its mass at `centres` is so high that sliding feet would show."""
         heights = self.site.over(centres)[..., 2]
         return np.asarray(heights > _HALF_UP * self.physique.centre(self.anatomy.rest)[2])
 
     def matched(self, world: Pose) -> tuple[Pose, Array]:
-        """The moves over the floor that take poses (..., bodies) nearest to it, and sizes to go.
+        """The moves that take poses (..., bodies) nearest to the fallen one, and the sizes left.
 
         A move is in the floor's own axes, and leaves the hips over its hips.
         """
@@ -70,7 +70,7 @@ class Fallen:
         return Pose(shift, turn), self._sizes(rot.rotate(turn[..., None, :], ours) - theirs)
 
     def unlike(self, world: Pose) -> float:
-        """Sizes between it and a pose (bodies,), as that is turned, wherever that is."""
+        """The sizes between the fallen pose and another (bodies,), moved to it but not turned."""
         return float(self._sizes(self._landmarks(world) - self._landmarks(self.pose)))
 
     def _sizes(self, apart: Array) -> Array:

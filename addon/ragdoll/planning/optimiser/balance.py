@@ -21,7 +21,7 @@ _OUT = _WAYS - _LIFTED * rot.UP
 
 @dataclass(frozen=True)
 class Balanced:
-    """In no level direction is the centre of mass beyond the outermost spot that bears it."""
+    """Keeps the centre of mass within the outermost spots that bear it, in each direction."""
 
     bodies: Array  # (rows, directions): that have those spots
     spots: Array  # (rows, directions, 3) on them
@@ -32,7 +32,7 @@ class Balanced:
     def on(
         cls, trial: Trial, bodies: Array, spots: Array, gaps: Array, loads: Array, weights: Array
     ) -> "Balanced":
-        """`spots` (rows, n, 3) in the world are on `bodies` (n,), and `gaps` over the ground.
+        """The term for `spots` (rows, n, 3) in the world, on `bodies` and `gaps` over the ground.
 
         A spot with a smaller share of the `loads` counts as drawn in toward the others.
         """
@@ -60,7 +60,7 @@ class Balanced:
 
 @dataclass(frozen=True)
 class Heavy:
-    """The centre of mass changes its speed gently, and so do those of some `bodies`."""
+    """Makes the centre of mass, and the centres of some `bodies`, change their speed gently."""
 
     bodies: Array
     weights: Array  # (rows - 2, 1 + bodies): 1 over the second difference of a path that costs 1

@@ -19,14 +19,14 @@ class Banded:
         self._gradient = np.zeros((rows, columns))
 
     def add(self, errors: Array, slopes: Sequence[Array]) -> None:
-        """`errors` (rows, errors), with slopes (rows, errors, columns) on one to three rows.
+        """Adds `errors` (rows, errors), with slopes (rows, errors, columns) on one to three rows.
 
         The first slopes are on the error's own row, and any others on the rows after it.
         """
         self._errors.setdefault(len(slopes), []).append((errors, *slopes))
 
     def add_differences(self, order: int, weights: Array, track: Array) -> None:
-        """The differences of `track` plus the step, of `order` 0 to 2, with squared `weights`."""
+        """Adds the differences of `order` 0 to 2 of `track` plus the step, by squared `weights`."""
         errors = np.diff(track, order, axis=0)
         factors = _DIFFERENCES[order]
         for start, factor in enumerate(factors):
@@ -36,7 +36,7 @@ class Banded:
                 band[rows] += factor * other * weights
 
     def solve(self) -> Array:
-        """By block elimination, in time that is linear in the rows."""
+        """Finds the step by block elimination, in time that is linear in the rows."""
         (own, near, far), gradient = self._normal_equations()
         count, width = gradient.shape
         gains = []

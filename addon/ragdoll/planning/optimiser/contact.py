@@ -22,7 +22,7 @@ Scenery = Callable[[Array], tuple[Array, Array]]
 
 @dataclass(frozen=True)
 class KeepOut:
-    """Of each quarter of each body, the deepest point counts."""
+    """Keeps the bodies out of the scenery, by the deepest point of each quarter of each."""
 
     scenery: Scenery
     clearance: Array  # (rows, bodies): metres to keep from it; -inf for a body that may enter
@@ -59,13 +59,13 @@ class Touches:
     drift: Array | float = 0.0  # (rows - 1, touches, 3): how far the surface itself goes meanwhile
 
     def gaps(self, points: Array) -> Array:
-        """(rows, touches, points): over its level. Infinite for a point that is not of the part."""
+        """(rows, touches, points): heights over the level, which are infinite outside the part."""
         along = (points[:, self.bodies] @ self.normals[..., None])[..., 0]
         return np.where(self.parts, along - self.levels[..., None], np.inf)
 
     @cached_property
     def _active(self) -> tuple[Array, Array]:
-        """Indexes those that press or hold on each row: a few of very many."""
+        """The index of the touches that press or hold on each row, which are a few of many."""
         holds = np.pad(self.hold, ((1, 1), (0, 0)))
         return busiest(self.press + holds[1:] + holds[:-1])
 
@@ -101,7 +101,7 @@ class Touches:
 
     @cached_property
     def _places(self) -> Array:
-        """(rows, touches): where each is among the active ones of its row."""
+        """(rows, touches): where each touch is among the active ones of its row."""
         places = np.zeros(self.press.shape, int)
         places[self._active] = np.arange(self._active[1].shape[1])
         return places
@@ -114,7 +114,7 @@ class Touches:
 
     @cached_property
     def _holding(self) -> tuple[tuple[Array, Array], Array, Array]:
-        """The index of those that hold, their weighted tangents, and their surfaces' drift."""
+        """The index of the touches that hold, their weighted tangents, and their drift."""
         at = busiest(self.hold)
         ways = tangents(self.normals[at]) * self.hold[at][..., None, None]
         return at, ways, np.broadcast_to(self.drift, self.normals[1:].shape)[at]

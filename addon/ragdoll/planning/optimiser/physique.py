@@ -21,7 +21,7 @@ _CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], float)
 
 @dataclass(frozen=True)
 class Physique:
-    """Its freedoms are the root's shift and turn in the world, then each joint's in its own axes.
+    """The freedoms are the root's shift and turn in the world, then each joint's in its own axes.
 
     A joint has one for each axis that `is_free`.
     """
@@ -36,7 +36,7 @@ class Physique:
 
     @classmethod
     def of(cls, character: Character, rows: int | Array) -> "Physique":
-        """With its fingers and toes as they are on one row of its motion, or on a track of them."""
+        """The physique, with fingers and toes as on one row of the motion, or on many."""
         count, points = len(character.bodies), []
         origin = Pose.identity(*np.shape(rows), count)
         for body in range(count):
@@ -53,7 +53,7 @@ class Physique:
         return cls(character.bodies, size, skin, np.stack(points, -3), limits, solid, is_free)
 
     def as_it_looks(self) -> "Physique":
-        """A huge head or weapon may be light, but looks as if it would topple whoever has it."""
+        """The physique with more mass in a huge head or weapon, which looks heavy even if light."""
         bodies, points = self.bodies, self.points - self.points.mean(1, keepdims=True)
         volumes = np.sqrt(np.abs(np.linalg.det(points.swapaxes(1, 2) @ points))) * self.solid
         gains = np.maximum(_LOOKS * volumes / volumes.sum() / self.shares, 1)
@@ -64,7 +64,7 @@ class Physique:
         )
 
     def stiffened(self, is_kept: Array) -> "Physique":
-        """With only those of its freedoms that are kept: (bodies, 3), or (bodies, 1)."""
+        """The physique with only the freedoms that are kept: (bodies, 3), or (bodies, 1)."""
         return replace(self, is_free=self.is_free & is_kept)
 
     @property
@@ -73,12 +73,12 @@ class Physique:
 
     @cached_property
     def jointed(self) -> Array:
-        """(bodies,): whether its joint has any freedom."""
+        """(bodies,): whether each body's joint has any freedom."""
         return np.asarray(self.is_free.any(1))
 
     @cached_property
     def shares(self) -> Array:
-        """(bodies,): of its mass."""
+        """(bodies,): each body's share of the mass."""
         return np.asarray(self.bodies.masses / self.bodies.masses.sum())
 
     @cached_property
@@ -91,7 +91,7 @@ class Physique:
 
     @cached_property
     def freedoms(self) -> Array:
-        """Where each is among the three of the shift and the three of every body."""
+        """The index of each freedom among the three of the shift and the three of every body."""
         return np.flatnonzero(np.append([True] * 6, self.is_free[1:]))
 
     @cached_property
@@ -107,7 +107,7 @@ class Physique:
 
     @cached_property
     def columns(self) -> Array:
-        """(..., bodies, 4, points): its points with a 1 added, for one product to place them."""
+        """(..., bodies, 4, points): the points with a 1 added, so that one product places them."""
         ones = np.ones_like(self.points[..., :1])
         return np.concatenate([self.points, ones], -1).swapaxes(-1, -2).copy()
 
@@ -120,15 +120,15 @@ class Physique:
         return local[..., :3, :]
 
     def placed(self, frames: Array) -> Array:
-        """(..., bodies, points, 3): its points, on `frames` (..., bodies, 3, 4)."""
+        """(..., bodies, points, 3): the points in the world, on `frames` (..., bodies, 3, 4)."""
         return np.asarray(frames @ self.columns).swapaxes(-1, -2)
 
     def outline(self, world: Pose) -> Array:
-        """(..., bodies, points, 3) of a pose (..., bodies)."""
+        """(..., bodies, points, 3): the points in the world, in a pose (..., bodies)."""
         return self.placed(world.matrix()[..., :3, :])
 
     def centre(self, world: Pose) -> Array:
-        """(..., 3): of the mass of a pose (..., bodies)."""
+        """(..., 3): the centre of mass of a pose (..., bodies)."""
         return np.asarray(self.shares @ world.apply(self.bodies.centres))
 
     def bottom(self, world: Pose) -> Array:
@@ -153,7 +153,7 @@ def with_angles(joints: Pose, angles: Array) -> Pose:
 
 
 def _outermost(points: Array) -> Array:
-    """The one furthest along each of `_ways`. A repeat makes room for a corner that none found."""
+    """The index of the point furthest along each of `_ways`. Missed corners replace repeats."""
     points = (points - points[0]) / np.maximum(np.ptp(points, axis=0), 1e-9)
     chosen = (points @ _ways().T).argmax(0)
     repeats = np.flatnonzero(np.tril(chosen[:, None] == chosen, -1).any(1))

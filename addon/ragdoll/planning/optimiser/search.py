@@ -43,7 +43,7 @@ class Search(NamedTuple):
 def optimise(
     trial: Trial, terms: Sequence[Term], search: Search, is_fixed: Array
 ) -> Generator[float, None, Trial]:
-    """The trial whose change costs least, starting from this one.
+    """Searches from `trial` for the trial that costs least.
 
     It stays as it is on the rows that are fixed. Yields how much is done.
     """

@@ -42,7 +42,7 @@ class Support:
     def of(
         cls, trial: Trial, touches: Touches, strengths: Array, patch: float, margin: float
     ) -> "Support":
-        """Each touch bears with its points within `patch` of its lowest, widened by `margin`.
+        """The corners of each touch: its points within `patch` of the lowest, plus a `margin`.
 
         `strengths` (rows, touches) are the forces that cost 1; at 0 a touch bears nothing.
         """
@@ -68,7 +68,7 @@ class Support:
         return Support(*(np.concatenate(pair, 1) for pair in pairs))
 
     def narrowed(self, trial: Trial, depths: Array) -> "Support":
-        """Drawn in by `depths` (rows,) at each end of its length and width, as far as it can."""
+        """The support drawn in by `depths` (rows,) at each end of its length and of its width."""
         places = trial.placed(self.bodies, self.spots) + self.offsets
         bears = self.pushes.any((-2, -1))[..., None]
         middle = (places * bears).sum(1) / np.maximum(bears.sum(1), 1)
@@ -112,7 +112,7 @@ class Needs:
 
     @cached_property
     def slopes(self) -> tuple[list[Array], Array]:
-        """Of the `wrench`, on the row before, its own and the one after; and of the `centre`."""
+        """The slopes of the `wrench` on three rows in turn, and those of the `centre`."""
         found, shares = [], self._shares
         for rows, factor in ((_BEFORE, 1), (_AFTER, 1), (_NOW, -2)):
             levers = factor * self._gain * shares * self._arms - self._forces * (rows is _NOW)

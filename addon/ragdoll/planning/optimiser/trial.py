@@ -29,13 +29,13 @@ def skew(vectors: Array) -> Array:
 
 
 def busiest(weights: Array) -> tuple[Array, Array]:
-    """Indexes each row's greatest `weights` (rows, columns): so many as any row has over 0."""
+    """The index of each row's greatest `weights`: as many columns as any row has over 0."""
     count = max(int((weights > 0).sum(1).max()), 1)
     return np.arange(len(weights))[:, None], (-weights).argsort(1, kind="stable")[:, :count]
 
 
 class Trial:
-    """Slopes have the shape (rows, errors, freedoms). `bodies` are (n,), or a track (rows, n)."""
+    """A changed motion. Slopes are (rows, errors, freedoms); `bodies` are (n,) or (rows, n)."""
 
     def __init__(self, physique: Physique, start: Pose, change: Array) -> None:
         self.physique, self.start, self.change = physique, start, change
@@ -48,26 +48,26 @@ class Trial:
 
     @cached_property
     def points(self) -> Array:
-        """(rows, bodies, points, 3): the physique's, in the world."""
+        """(rows, bodies, points, 3): the physique's points in the world."""
         return self.physique.placed(self._frames)
 
     @cached_property
     def centres(self) -> Array:
-        """(rows, bodies, 3): of mass, in the world."""
+        """(rows, bodies, 3): each body's centre of mass in the world."""
         return self.placed(np.arange(len(self.physique.bodies)), self.physique.bodies.centres)
 
     @cached_property
     def centre(self) -> Array:
-        """(rows, 3): of the whole mass."""
+        """(rows, 3): the centre of the whole mass."""
         return np.asarray(self.physique.shares @ self.centres)
 
     def placed(self, bodies: Array, spots: Array) -> Array:
-        """(rows, n, 3): `spots` on `bodies`, in the world."""
+        """(rows, n, 3): `spots` that are given on `bodies`, in the world."""
         frames = self._frames[self._rows, bodies]
         return np.asarray(np.einsum("...ij,...j->...i", frames[..., :3], spots) + frames[..., 3])
 
     def unplaced(self, bodies: Array, spots: Array) -> Array:
-        """(rows, n, 3): `spots` in the world, on `bodies`."""
+        """(rows, n, 3): `spots` that are given in the world, in the axes of `bodies`."""
         frames = self._frames[self._rows, bodies]
         return np.asarray(np.einsum("...ji,...j->...i", frames[..., :3], spots - frames[..., 3]))
 

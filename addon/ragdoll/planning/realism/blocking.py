@@ -20,7 +20,7 @@ _CATCHING_UP, _LETTING_GO = 0.3, 0.1  # seconds before and after a key pose
 
 
 def filled_in(skeleton: Skeleton, fps: float) -> tuple[Skeleton, Array]:
-    """With a curve through the poses of each bone that only jumps; and (frames,) those poses.
+    """The skeleton with a curve through the poses of bones that only jump; and those frames.
 
     If only a root jumps, that is a cut, and stays one.
     """
@@ -49,7 +49,7 @@ def filled_in(skeleton: Skeleton, fps: float) -> tuple[Skeleton, Array]:
 
 
 def arriving(character: Character, is_key: Array, fps: float) -> Character:
-    """A loose joint that is keyed trails between the key poses, and tightens to meet each."""
+    """The character, with loose joints that trail between key poses and tighten to meet each."""
     keys = np.flatnonzero(is_key)
     if not len(keys):
         return character

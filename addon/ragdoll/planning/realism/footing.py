@@ -1,4 +1,4 @@
-"""What touches its surface when. Any body may, and none is known by name."""
+"""Finds when each body touches its surface. Any body may, and none is known by name."""
 
 from dataclasses import dataclass, replace
 
@@ -28,7 +28,7 @@ _STRONG = 1.5  # weights on one edge of a cone of friction that cost 1, which is
 
 @dataclass(frozen=True)
 class Footing:
-    """Tracks (rows, bodies)."""
+    """What touches during a stretch of a clip. Tracks are (rows, bodies)."""
 
     stretch: Stretch
     surfaces: Surfaces
@@ -85,11 +85,11 @@ class Footing:
 
     @property
     def flies(self) -> Array:
-        """(rows,): whether nothing bears it."""
+        """(rows,): whether nothing bears the character."""
         return np.asarray(~(self.touches | self.stretch.wishes.grips).any(1))
 
     def slack(self, force: float, torque: float) -> Array:
-        """(rows, 6) for a `Bearing`, from weights and from weights times sizes.
+        """(rows, 6): the slack of a `Bearing`, from a `force` and a `torque` in weights and sizes.
 
         On the ground, a level force at its centre would keep it from toppling as a torque does.
         """
@@ -99,7 +99,7 @@ class Footing:
         return slack
 
     def resting(self, hover: Array, slide: Array) -> Touches:
-        """`hover` (rows, 1) and `slide` (rows - 1, 1) are the metres that cost 1."""
+        """The touches as a term. `hover` and `slide` are tracks of the metres that cost 1."""
         # The root is always among them, so that there is at least one.
         surfaces, bodies = self.surfaces, np.union1d(0, np.flatnonzero(self.touches.any(0)))
         levels = surfaces.levels + surfaces.lows(self.stretch.points).clip(-self.play, self.play)
@@ -115,7 +115,7 @@ class Footing:
         )
 
     def support(self, given: Trial, spare: int = 0) -> Support:
-        """What touches and what grips, also so many rows to `spare` before and after."""
+        """The support of what touches and what grips, also for `spare` rows before and after."""
         stretch, sink = self.stretch, self.stretch.character.sink
         resting = self.resting(np.ones(1), np.ones(1))
         bears = np.pad(self.touches[:, resting.bodies], ((spare, spare), (0, 0)))

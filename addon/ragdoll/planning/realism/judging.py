@@ -21,7 +21,7 @@ _BRIEFEST = 0.1  # seconds that a fault lasts
 
 
 def unseen(footing: Footing, change: Array) -> tuple[Array, Array]:
-    """The force (rows, 3) that nothing gives; and (rows,) that or the torque, 1 where it shows."""
+    """The force (rows, 3) that no contact gives; and (rows,) how much it or the torque shows."""
     stretch = footing.stretch
     given, trial = (Trial(stretch.physique, stretch.joints, each) for each in (0 * change, change))
     needs = Needs(trial, stretch.masses, stretch.rate, stretch.gravity)

@@ -45,7 +45,7 @@ _AROUND = 0.3  # seconds that are left alone too, beside what cannot be mended
 def mended(
     character: Character, wishes: Wishes, ground: Ground, gravity: Array, seconds: Array
 ) -> Generator[float, None, Character]:
-    """With its `verdict`, and its motion changed. `seconds` is when each frame is, to physics."""
+    """The character with its motion mended and a `verdict`. `seconds` are the frames' times."""
     count, frames = len(seconds), np.arange(len(seconds))
     cuts = np.flatnonzero(far_leaps(character) | (leaps(character) > 0)) + 1
     spans = [range(*ends) for ends in pairwise([0, *cuts.tolist(), count])]
@@ -111,7 +111,7 @@ class _Part:
 
     @property
     def places(self) -> Array:
-        """(frames,): the row of each, or a fraction."""
+        """(frames,): the row on which each frame lies, or a fraction."""
         return self.lead + np.interp(self.span, self.rows, np.arange(len(self.rows)))
 
     @property
@@ -137,7 +137,7 @@ class _Part:
         return Stretch(character, ground, self.rate, frames, joints, at, gravity[frames])
 
     def on_frames(self, change: Array, character: Character) -> Array:
-        """A loop's end fades into the lap before its start, which closes the seam."""
+        """`change` for each frame. A loop's end fades into the lap before it, to close the seam."""
         if self.lead:
             period, change = len(self.rows) - 1, change.copy()
             fade = min(self.lead // 2, period)
@@ -187,7 +187,7 @@ def _change(whole: Stretch) -> Generator[float, None, tuple[Array, Array]]:
 
 
 def _is_bad(footing: Footing, change: Array, is_on: Array) -> Array:
-    """(rows,): around where it is still impossible, or is no longer the animator's clip."""
+    """(rows,): where the motion is still impossible, or is no longer the animator's clip."""
     stretch, physique = footing.stretch, footing.stretch.physique
     world = to_world(physique.bodies, changed(physique, stretch.joints, change))
     moves = (world.position - stretch.world.position) / physique.size

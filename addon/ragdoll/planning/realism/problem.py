@@ -59,7 +59,7 @@ _SEARCHES = ((3.0, Search(8, 0.04, kink=0.02)), (1.0, Search(9, kink=0.02)))
 
 
 def solved(footing: Footing, is_on: Array, start: Array) -> Generator[float, None, Array]:
-    """The change (rows, freedoms). Its first rows are `start`, and it is 0 where it is not on."""
+    """The change (rows, freedoms), which begins with `start` and is 0 where Realism is off."""
     stretch, physique = footing.stretch, footing.stretch.physique
     change = np.zeros((len(stretch), len(physique.freedoms)))
     given, is_fixed = Trial(physique, stretch.joints, change), ~is_on | stretch.wishes.keeps_pose
@@ -80,7 +80,7 @@ def _legs(footing: Footing) -> list[int]:
 
 
 def _calm(footing: Footing) -> Array:
-    """(rows,) from 0 to 1: how slowly it moves over the ground."""
+    """(rows,) from 0 to 1: how slowly the character moves over the ground."""
     stretch = footing.stretch
     centres = stretch.physique.centre(stretch.world)
     moves = np.gradient(centres, axis=0) - footing.surfaces.drift[:, 0]
@@ -89,7 +89,7 @@ def _calm(footing: Footing) -> Array:
 
 
 def _knees(footing: Footing) -> tuple[list[int], Array]:
-    """Their bodies, and the sign with which each bends."""
+    """The bodies that turn at knees, and the sign with which each bends."""
     bodies = footing.stretch.character.bodies
     knees = [body for body in _legs(footing) if bodies.hinges[body]]
     return knees, np.sign(np.nan_to_num(bodies.limits[knees, 0].sum(1)))
@@ -129,7 +129,7 @@ def _likeness(footing: Footing, settled: int) -> list[Term]:
 
 
 def _bowing(footing: Footing) -> Array:
-    """A biped that is made to crouch bows, instead of only pushing its knees out."""
+    """Factors that make a crouching biped bow, instead of only pushing its knees out."""
     stretch, anatomy = footing.stretch, anatomy_of(footing.stretch.character)
     (knees, ways), turns = _knees(footing), np.zeros((*footing.touches.shape, 3))
     if len(knees) == len(anatomy.legs) == 2:

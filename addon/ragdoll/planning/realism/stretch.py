@@ -43,7 +43,7 @@ class Stretch:
 
     @cached_property
     def physique(self) -> Physique:
-        """Its freedoms are the same for every stretch of the character."""
+        """The physique, whose freedoms are the same for every stretch of the character."""
         physique = Physique.of(self.character, self.frames)
         carried = physique.bodies.carried() @ (physique.shares * physique.solid)
         least = max(np.sort(carried)[-_MOST_JOINTS:][0], _LIGHT)
@@ -58,7 +58,7 @@ class Stretch:
 
     @cached_property
     def masses(self) -> Masses:
-        """Its own, and those of what it carries."""
+        """The character's own masses, and those of what it carries."""
         own, loaded = Masses.of(self.physique, len(self)), np.flatnonzero(self.wishes.loads.any(0))
         spots = np.broadcast_to(own.spots, (*own.shares.shape, 3))
         return Masses(

@@ -32,14 +32,14 @@ _SIDES = fan(6)
 
 @dataclass(frozen=True)
 class Surfaces:
-    """Tracks (rows, bodies)."""
+    """A plane for each row and body."""
 
     normals: Array  # (..., 3)
     levels: Array  # along those
     drift: Array  # (..., 3): how far it goes until the next row
 
     def gaps(self, points: Array) -> tuple[Array, Array]:
-        """How far `points` (rows, bodies, points, 3) are over it, and the way out."""
+        """How far `points` (rows, bodies, points, 3) are over their planes, and the way out."""
         heights = (points @ self.normals[..., None])[..., 0] - self.levels[..., None]
         return heights, self.normals[:, :, None]
 
@@ -74,7 +74,7 @@ def surfaces_of(stretch: Stretch) -> Surfaces:
 
 
 def _scenery(stretch: Stretch) -> Surfaces:
-    """Under the lowest point of each quarter of a body: of those, the ground that it is nearest."""
+    """For each body, the nearest of the grounds that are under its four quarters."""
     size, shape, frames = stretch.character.size, stretch.points.shape[:2], stretch.frames
     quarters = stretch.points.reshape(*shape, QUARTERS, -1, 3)
     lowest = np.take_along_axis(quarters, quarters[..., 2:].argmin(3)[..., None], 3)
@@ -99,7 +99,7 @@ def _scenery(stretch: Stretch) -> Surfaces:
 
 
 def _standing(stretch: Stretch, surfaces: Surfaces) -> tuple[Array, Array]:
-    """The rows on which its lowest point neither rises nor falls, and how high that is there."""
+    """The rows on which the lowest point neither rises nor falls, and its heights there."""
     lows = surfaces.lows(stretch.points)[:, stretch.physique.solid].min(1)
     size, reach = stretch.character.size, round(_AROUND * stretch.rate)
     is_down = np.abs(np.gradient(lows)) * stretch.rate < _RESTING * size
@@ -117,7 +117,7 @@ def _standing(stretch: Stretch, surfaces: Surfaces) -> tuple[Array, Array]:
 
 
 def _own_floor(stretch: Stretch, surfaces: Surfaces) -> Array:
-    """(rows,): how high it mostly stands. A studio's floor slopes, and bare bones have no sole."""
+    """(rows,): the height of the clip's floor. A studio's slopes, and bare bones have no sole."""
     (rows, lows), reach = _standing(stretch, surfaces), _AROUND * stretch.rate
     near = np.where(np.abs(rows - rows[:, None]) <= reach, lows, np.nan)
     return blurred(np.interp(np.arange(len(stretch)), rows, np.nanmedian(near, 1)), reach / 3)
@@ -156,7 +156,7 @@ def _own_steps(stretch: Stretch, surfaces: Surfaces) -> Array:
 
 
 def _with_walls(stretch: Stretch, surfaces: Surfaces) -> Surfaces:
-    """A hand or a back that is at a wall has that for its surface."""
+    """`surfaces`, in which a hand or a back that is at a wall has the wall for its plane."""
     anatomy, size, points = anatomy_of(stretch.character), stretch.character.size, stretch.points
     bodies = np.array([*anatomy.trunk, *(arm.foot for arm in anatomy.arms)])
     own = points[:, bodies]

@@ -15,7 +15,7 @@ _LIFTED = (0.005, 0.04)  # sizes that a hand has moved a load, over which it tak
 
 @dataclass(frozen=True)
 class Wishes:
-    """Tracks."""
+    """The settings of Realism and the character's loads, as tracks."""
 
     amount: Array  # (frames,) from 0 to 1
     keeps_height: Array  # (frames,): of a flight, rather than its timing
@@ -32,7 +32,7 @@ class Wishes:
 
 
 def with_what_it_holds(wishes: Wishes, character: Character, cast: Sequence[Character]) -> Wishes:
-    """A prop is a load, and anything else a grip, at which the hand stays."""
+    """`wishes` with each held prop as a load, and anything else held as a grip that stays put."""
     props = {other.name: other for other in cast if other.prop}
     frames, motion = np.arange(len(character.motion)), character.motion
     grips, exact = character.controls.mode == Mode.PINNED, wishes.exact.copy()

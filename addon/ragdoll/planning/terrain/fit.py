@@ -57,7 +57,7 @@ def fit_to_ground(walk: Walk, first_nudges: Array | None = None) -> tuple[Pose, 
 
 
 def is_level(walk: Walk, at_its_floor: bool = False) -> bool:
-    """Whether all the ground under its feet is one still floor. That is quick to tell."""
+    """Whether all the ground under the feet is one still floor. That is quick to tell."""
     points = np.concatenate([foot[:, :: 1 + foot.shape[1] // 8] for foot in walk.feet], 1)
     spots = walk.cast(points, walk.start, walk.frames[:, None])
     heights, met = walk.with_floor(spots.height), np.unique(spots.collider[spots.found])

@@ -26,11 +26,11 @@ class Flight:
         return float(np.median(np.diff(self.edges)))
 
     def lies_within(self, start: float, end: float) -> bool:
-        """Whether any of it is between those metres along the route."""
+        """Whether any of the flight is between those metres along the route."""
         return bool(self.edges[-1] >= start and self.edges[0] <= end)
 
     def treads_at(self, gone: Array) -> Array:
-        """How many treads from the first riser it is at `gone`. They go on past both ends."""
+        """The count of treads from the first riser at `gone`. The count goes on past both ends."""
         beyond = gone - np.clip(gone, self.edges[0], self.edges[-1])
         treads = np.interp(gone, self.edges, np.arange(len(self.edges)))
         return np.asarray(treads + beyond / self.tread)
@@ -64,7 +64,7 @@ class Profile:
         return np.asarray(rises.sum(0) / np.maximum(np.diff(ends, axis=0)[0].sum(0), 1e-9))
 
     def descends(self, gone: Array) -> Array:
-        """Whether it is on a flight that goes down, at `gone`."""
+        """Whether the route is on a flight that goes down, at `gone`."""
         found = np.zeros(len(gone), bool)
         for flight in self.flights(np.inf):
             ends = flight.edges[[0, -1]] + flight.tread * np.array([-0.7, 0.5])

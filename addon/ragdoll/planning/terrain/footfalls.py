@@ -52,7 +52,7 @@ def find_footfalls(walk: Walk, first_nudges: Array | None = None) -> list[Footfa
 
 
 def _is_on_a_step(walk: Walk, leg: int, rows: range, raised: float) -> bool:
-    """Whether the animator has put it on a collider that is `raised` above the floor."""
+    """Whether the animator has put the foot on a collider that is `raised` above the floor."""
     row = rows[len(rows) // 2]
     spots = walk.cast(walk.feet[leg][row], walk.floor + raised, walk.frames[row])
     return bool(abs((walk.feet[leg][row, :, 2] - spots.height).min()) < raised / 4)
@@ -131,7 +131,7 @@ class _Places:
 
 
 def _lattice(walk: Walk, leg: int, rows: range, held: Pose, nudges: int) -> tuple[Array, Array]:
-    """(along, 3 across, 3) at height 0: over the footprint, and as far as it may be nudged.
+    """(along, 3 across, 3): rays at height 0 over the footprint, and as far as it may be nudged.
 
     And the cells along the footprint on which the foot bears as it rolls.
     """
@@ -152,7 +152,7 @@ def _lattice(walk: Walk, leg: int, rows: range, held: Pose, nudges: int) -> tupl
 
 
 def _is_pit(walk: Walk, place: Array, level: float, frame: int) -> bool:
-    """Rather than a wall: the ground falls away, or there is none, even seen from above."""
+    """Whether a place with no footing is a pit and not a wall, as seen from near or from above."""
     near, high = walk.cast(place, level + np.array([0, _SKY * walk.length]), frame).height
     return bool((near if np.isfinite(near) else high) < level - STEP_DOWN * walk.length / 2)
 

@@ -53,7 +53,7 @@ class _Bout:
 
 
 def paced(walk: Walk) -> Walk | None:
-    """With another motion and its character, still on the level floor. None if nothing slows it."""
+    """The walk at its slower pace, still on the level floor. None if nothing slows it."""
     gait, count = Gait.of(walk), len(walk.motion)
     if not (bouts := _bouts(gait)):
         return None
@@ -118,7 +118,7 @@ def _bouts(gait: Gait) -> list[_Bout]:
 
 
 def _extra_strides(gait: Gait, bout: _Bout, rows: Array, profile: Profile) -> tuple[Array, Array]:
-    """On the `rows` of a bout: how many more strides it has taken, and its share of the cadence."""
+    """For the `rows` of a bout: the strides added so far, and the share of the clip's cadence."""
     gone, laps, width = gait.gone[rows], bout.lap_at(rows), _CHANGE_TIME * gait.fps
     stride = float(np.percentile(np.diff(gait.gone[bout.rows[1:-1]]), 80))
     flights = [f for f in profile.flights(stride) if f.lies_within(gone[0], gone[-1])]
@@ -165,7 +165,7 @@ def _treads_a_stride(gait: Gait, flight: Flight, stride: float) -> int:
 
 
 def _off_the_treads(gait: Gait, bout: _Bout, flight: Flight, gone: Array, laps: Array) -> float:
-    """By what share of a tread its feet would land beyond the middles, at these `laps`."""
+    """By what share of a tread the feet would land beyond the middles, at these `laps`."""
     misses = []
     for sole, stands in zip(gait.soles, gait.stands.T, strict=True):
         whole = [r for r in runs(stands) if bout.rows[0] < r.start and r.stop <= bout.rows[-1]]

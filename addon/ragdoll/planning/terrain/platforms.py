@@ -48,7 +48,7 @@ def ride(walk: Walk) -> Walk:
 
 
 def drops_away(walk: Walk) -> int | None:
-    """The row from which what it rides goes down faster than it could fall, like a trapdoor."""
+    """The row from which the platform goes down faster than a body falls, like a trapdoor."""
     heights = np.broadcast_to(walk.hoist, len(walk.motion)).tolist()
     height, speed, last = heights[0], heights[1] - heights[0], 0
     for row in range(1, len(heights)):

@@ -44,7 +44,7 @@ class Feet:
 
 
 def join_footfalls(walk: Walk, footfalls: list[Footfall]) -> Feet:
-    """Mix the moves by the distance that each foot has gone."""
+    """The feet's moves on every row: between footfalls, mixed by the distance gone."""
     count, ankles = len(walk.motion), walk.ankles
     feet = Feet(np.zeros(ankles.shape), np.zeros(ankles.shape), np.zeros(ankles.shape[:2], bool))
     for footfall in footfalls:
@@ -98,7 +98,7 @@ def _round_the_edges(walk: Walk, feet: Feet, leg: int, rows: Array) -> None:
 
 
 def hanging_from(walk: Walk, feet: Feet, hips: Array) -> Feet:
-    """In the middle of a high swing, like a runner's, a foot rises and sinks with its hip."""
+    """`feet`, rising and sinking with the hips in the middle of a high swing, like a runner's."""
     shares = np.zeros(feet.stands.shape)
     for leg, stands in enumerate(feet.stands.T):
         for swing in runs(~stands):

@@ -57,7 +57,7 @@ class Walk:
 
     @cached_property
     def length(self) -> float:
-        """Of a leg: the measure of all steps."""
+        """The mean length of a leg, which is the measure of all steps."""
         return float(np.mean([leg.length for leg in self.legs]))
 
     @cached_property
@@ -87,7 +87,7 @@ class Walk:
 
     @cached_property
     def ways(self) -> Array:
-        """(rows, 3): the level direction in which it goes."""
+        """(rows, 3): the level direction in which the character goes."""
         return rot.unit(self.pace + _CREEP * self.length * self.anatomy.facing(self.motion))
 
     @cached_property
@@ -181,7 +181,7 @@ def _extents(collider: Collider) -> Array:
 
 
 def _without_rods(ground: Ground, length: float) -> Ground:
-    """Rods that lie side by side are planks, and stay."""
+    """The ground without thin bars and wires. Rods that lie side by side are planks, and stay."""
     middles = {
         index: collider.pose[0].apply(collider.vertices[0].mean(0))
         for index, collider in enumerate(ground.colliders)

@@ -48,7 +48,7 @@ class Gait:
 
     @cached_property
     def length(self) -> float:
-        """Of a leg."""
+        """The mean length of a leg."""
         return float(np.mean([leg.length for leg in self.anatomy.legs]))
 
     @cached_property

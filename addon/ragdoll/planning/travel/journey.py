@@ -69,7 +69,7 @@ def travelled(character: Character, travel: Travel, ground: Ground, fps: float) 
 
 
 def _shifts(character: Character, anatomy: Anatomy, fps: float) -> Array:
-    """(frames, 3): how far it must be carried for its standing feet to keep still."""
+    """(frames, 3): how far the character must be carried for its standing feet to keep still."""
     motion, length, reach = character.motion, anatomy.legs[0].length, round(_WINDOW * fps)
     soles = soles_in(character, anatomy, motion)
     slides = np.stack([slips(sole, length) for sole in soles], 1)
@@ -135,7 +135,7 @@ def _going(gait: Gait, travel: Travel, ground: Ground) -> Going:
 
 
 def _height(gait: Gait, start: Array, ground: Ground) -> float:
-    """Of the ground at the `start` of a path, which may be drawn over it or under it."""
+    """The height of the ground at the `start` of a path, which may be drawn over or under it."""
     tops = start + UP * gait.length * np.array([[STEP_UP], [1e4]])
     heights = ground.under(tops).height
     return float(next(iter(heights[np.isfinite(heights)]), start[2]))
@@ -150,7 +150,7 @@ def _look_ahead(gait: Gait, angles: Array) -> None:
 
 
 def _rest(gait: Gait) -> Pose:
-    """(frames, bodies): standing over the route, as its Idle does or at ease."""
+    """(frames, bodies): the character standing over the route, as its Idle does or at ease."""
     fastest, reach = int(np.argmax(np.gradient(gait.gone))), round(_WINDOW * gait.fps)
     rows = slice(max(fastest - reach, 0), fastest + reach)
     poses, stands = gait.poses[rows], gait.stands[rows]
@@ -161,7 +161,7 @@ def _rest(gait: Gait) -> Pose:
 
 
 def _lean(gait: Gait, places: Array, route: Pose) -> Array:
-    """(frames, 3): into the acceleration of `places`, which the clip does not have already."""
+    """(frames, 3): the lean into the acceleration of `places`, which the clip does not have."""
     pulls = np.pad(np.diff(places, 2, axis=0), ((1, 1), (0, 0)), "edge") * gait.fps**2
     back = rot.inverse(route.rotation)
     pulls = blurred(rot.rotate(back, pulls), _LEAN_TIME * gait.fps) / EARTH_GRAVITY
@@ -170,7 +170,7 @@ def _lean(gait: Gait, places: Array, route: Pose) -> Array:
 
 
 def _played_rows(stride: Array) -> Array:
-    """(frames,): while it stands, its toes and fingers wait too."""
+    """(frames,): the clip's row for toes and fingers, which wait while the character stands."""
     rows = np.arange(len(stride))
     for still in runs(stride == 0):
         rows[still] = still.start if still.start else still[-1]

@@ -32,12 +32,12 @@ class Track:
 
     @classmethod
     def along(cls, points: Array, is_closed: bool, gait: Gait) -> "Track":
-        """Of `points` (points, 3), seen from above, and rounded to suit the body of `gait`."""
+        """The track through `points` (points, 3) seen from above, rounded to suit the `gait`."""
         points = (np.concatenate([points, points[:1]]) if is_closed else points) * LEVEL
         count = int(np.clip(distances(points)[-1] / (_SPACING * gait.length), 3, _MOST_POINTS))
 
         def rounded(track: Array, metres: float, whole: float) -> Array:
-            """A ring goes on into its next lap, and the one before."""
+            """`track` blurred over so many `metres`. A ring goes on into its other laps."""
             lap = track[-1] - track[0]
             laps = [track[:-1] - lap, track[:-1], track + lap] if is_closed else [track]
             smooth = blurred(np.concatenate(laps), count * min(metres / whole, 1 / 8), True)
@@ -60,7 +60,7 @@ class Track:
         return interpolated(gone, self.gone, self.points), angles
 
     def limits(self, speed: float, braking: float) -> Array:
-        """(points,): the share of `speed` from which it can still take each bend, and stop."""
+        """(points,): the share of `speed` from which the character can take each bend, and stop."""
         bends = np.abs(np.gradient(self.angles)) / np.maximum(np.gradient(self.gone), 1e-9) + 1e-9
         shares = np.minimum(np.sqrt(_GRIP / bends), _SPIN / bends) / speed
         shares, gone = np.clip(shares, _SLOWEST, 1), self.gone

@@ -48,7 +48,7 @@ def _lap(skeleton: Skeleton, ends: Array) -> Array:
 
 
 def _closed(skeleton: Skeleton, last: Array, wanted: Array, shares: Array) -> Array:
-    """Its matrices, with `shares` (frames,) of the change from the pose `last` to `wanted`."""
+    """The skeleton's matrices, with `shares` of the change from the pose `last` to `wanted`."""
     parents, matrices = skeleton.parents, skeleton.matrices
 
     def on_parents(world: Array) -> Array:
@@ -76,7 +76,7 @@ def _closed(skeleton: Skeleton, last: Array, wanted: Array, shares: Array) -> Ar
 
 
 def reposed(skeleton: Skeleton, matrices: Array) -> Skeleton:
-    """With other `matrices`, and the skin moved along as its weights say."""
+    """The skeleton with other `matrices`, and its skin moved along as the weights say."""
     skin, weights = skeleton.skin, skeleton.skin.weights
     points = skin.points.copy()
     for look, row in zip(points, skin.frames, strict=True):

@@ -29,7 +29,7 @@ class Steps:
 
 
 def steps_of(gait: Gait, leg: int, route: Pose, stride: Array) -> Steps:
-    """The clip's swings, less those for which the body is standing still at no `stride`."""
+    """The steps of one leg: the clip's swings, less those while the `stride` is 0."""
     count, frames = len(stride), np.arange(len(stride))
     own = np.array([(swing.start - 1, swing.stop) for swing in runs(~gait.stands[:, leg])], float)
     own = own.reshape(-1, 2)
