@@ -275,6 +275,23 @@ def test_the_seed_chooses_among_the_ways(scene, monkeypatch):
 
 
 @pytest.mark.slow
+def test_it_steps_into_a_run_on_the_spot_without_leaving_the_ground(scene, monkeypatch):
+    floor()
+    floored(person(UP + 200, "run", in_place=True), BACK)
+    plans = []
+
+    def planned(*given):
+        plans.append(plan_get_up(*given))
+        return plans[-1]
+
+    monkeypatch.setattr(get_up, "plan_get_up", planned)
+    sinew.bake()
+    clip = plans[0].clip
+    before_the_run = clip.motion[clip.rows == clip.rows[0]]
+    assert clip.character.heights(before_the_run).min((1, 2)).max() < 0.025
+
+
+@pytest.mark.slow
 def test_a_plan_that_does_not_fit_is_not_played(scene, monkeypatch):
     def floating(*given):
         for motion in grounded(*given):

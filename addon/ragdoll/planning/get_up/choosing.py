@@ -72,7 +72,7 @@ def _built_in(fallen: Fallen) -> Iterator[Way]:
     routes = _routes(fallen.anatomy)
     postures = tuple(dict.fromkeys(p._replace(time=0) for route in routes for p in route.postures))
     for side in (1, -1) if routes else ():
-        every, seen = recall(posed, fallen.physique, fallen.anatomy, postures, side), set()
+        every, seen = recall(posed, fallen.physique, postures, side), set()
         for route in routes:
             times = np.array([posture.time for posture in route.postures])
             keys = every[[postures.index(posture._replace(time=0)) for posture in route.postures]]

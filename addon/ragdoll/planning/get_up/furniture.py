@@ -34,7 +34,7 @@ def ways_down(fallen: Fallen) -> list[Way]:
         return []
     best = []
     for route, facing in ((OVER_THE_EDGE, 1), (LEGS_HANGING, 1), (OFF_THE_BELLY, -1)):
-        keys = recall(posed, fallen.physique, fallen.anatomy, route.postures, 1)
+        keys = recall(posed, fallen.physique, route.postures, 1)
         ways = (
             _way(fallen, route, keys, entry, rim, outward, facing)
             for rim, outward in edges

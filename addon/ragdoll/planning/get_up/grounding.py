@@ -114,7 +114,7 @@ def _likeness(sketch: Sketch) -> list[Term]:
     ]
     is_low = ease(times, *way.times[:2]) * ease(times, 0.0, -STEP) * (not way.is_action)
     for arm in anatomy.arms:
-        if (weapon := weapon_of(physique, anatomy, arm)) is not None:
+        if (weapon := weapon_of(physique, arm)) is not None:
             terms.append(Level(arm.foot, weapon, _SLANT / (is_low[:, None] + 1e-9)))
     if way.mark is not None:
         is_mark = np.arange(len(times)) == np.abs(times - way.mark).argmin()

@@ -89,23 +89,23 @@ def paired(anatomy: Anatomy, side: int) -> list[Limb]:
     return [limb for first in range(0, len(limbs), 2) for limb in limbs[first : first + 2][::-side]]
 
 
-def weapon_of(physique: Physique, anatomy: Anatomy, arm: Limb) -> Array | None:
+def weapon_of(physique: Physique, arm: Limb) -> Array | None:
     """The direction of the long thing that a hand holds, in the hand's axes; or None."""
-    points = physique.outline(anatomy.rest)[list(arm.extremity)].reshape(-1, 3)
+    rest = physique.anatomy.rest
+    points = physique.outline(rest)[list(arm.extremity)].reshape(-1, 3)
     way = np.linalg.eigh(np.cov(points.T))[1][:, -1]
     if arm.end is None or np.ptp(points @ way) < _WEAPON * physique.size:
         return None
-    return rot.rotate(rot.inverse(anatomy.rest.rotation[arm.foot]), way)
+    return rot.rotate(rot.inverse(rest.rotation[arm.foot]), way)
 
 
-def posed(physique: Physique, anatomy: Anatomy, postures: Sequence[Posture], side: int) -> Pose:
+def posed(physique: Physique, postures: Sequence[Posture], side: int) -> Pose:
     """(postures, bodies): the `postures` in joint space, resting on z = 0 over the origin."""
-    _, hips, back, nod, legs, arms, palms, props, yaws, _ = map(
-        np.array, zip(*postures, strict=True)
-    )
+    anatomy, columns = physique.anatomy, zip(*postures, strict=True)
+    _, hips, back, nod, legs, arms, palms, props, yaws, _ = map(np.array, columns)
     pelvis = _trunk_turn(hips, yaws[:, 0], side)
     chest = _trunk_turn(hips + back, yaws[:, 1], side)
-    joints = _trunk(physique, anatomy, pelvis, chest, rot.multiply(chest, _turn(_Y, nod)))
+    joints = _trunk(physique, pelvis, chest, rot.multiply(chest, _turn(_Y, nod)))
     world, limbs = to_world(physique.bodies, joints), paired(anatomy, side)
     is_person = is_upright(anatomy)
     for place, limb in enumerate(limbs if is_person else limbs[: len(anatomy.legs)]):
@@ -123,7 +123,7 @@ def posed(physique: Physique, anatomy: Anatomy, postures: Sequence[Posture], sid
         pole = rot.rotate(turn, -_X if place > 1 else _X) if is_person else None
         reach(limb, joints, goal, pole=pole)
         if is_person and place > 1 and limb.end is not None:
-            _turn_hand(physique, anatomy, limb, joints, palms)
+            _turn_hand(physique, limb, joints, palms)
     joints = physique.limited(joints)
     # A hand, or what it holds, gives way to the ground.
     hands = [body for arm in anatomy.arms for body in arm.extremity]
@@ -133,9 +133,9 @@ def posed(physique: Physique, anatomy: Anatomy, postures: Sequence[Posture], sid
     return joints
 
 
-def _trunk(physique: Physique, anatomy: Anatomy, pelvis: Array, chest: Array, head: Array) -> Pose:
+def _trunk(physique: Physique, pelvis: Array, chest: Array, head: Array) -> Pose:
     """The rest pose in joint space, with those turns shared out along the back and the neck."""
-    bodies, rest = physique.bodies, anatomy.rest
+    bodies, anatomy, rest = physique.bodies, physique.anatomy, physique.anatomy.rest
     turns, carried = np.repeat(pelvis[:, None], len(bodies), 1), bodies.carried()
     for line, start, end in ((anatomy.trunk[1:], pelvis, chest), (anatomy.neck, chest, head)):
         for place, body in enumerate(line, 1):
@@ -145,14 +145,14 @@ def _trunk(physique: Physique, anatomy: Anatomy, pelvis: Array, chest: Array, he
     return physique.limited(joints)
 
 
-def _turn_hand(physique: Physique, anatomy: Anatomy, arm: Limb, joints: Pose, flat: Array) -> None:
+def _turn_hand(physique: Physique, arm: Limb, joints: Pose, flat: Array) -> None:
     """Lays a weapon level, or turns a bare hand palm down and fingers ahead by the share `flat`."""
     hand = arm.end_of(physique.limited(joints)).rotation
-    if (weapon := weapon_of(physique, anatomy, arm)) is not None:
+    if (weapon := weapon_of(physique, arm)) is not None:
         way = rot.rotate(hand, weapon)
         wanted = rot.multiply(arc(way, way * LEVEL), hand)
     else:  # a rest pose has its palms down, or toward the thighs
-        rest = anatomy.rest.rotation[arm.foot]
+        rest = physique.anatomy.rest.rotation[arm.foot]
         was = rot.aim(rot.rotate(rest, _Y), -_Z - 0.5 * arm.side * _Y)
         wanted = rot.mix(hand, _chain(rot.aim(_X, -_Z), rot.inverse(was), rest), flat)
     own = joints.rotation[:, arm.foot]

@@ -8,7 +8,6 @@ from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.keys import through_keys
-from ...maths.limb_ik import reach
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
 from ...model.course import Clip
@@ -28,7 +27,6 @@ RATE = 12  # rows that are solved, for each beat
 STEP, _FIRST_STEP = 0.48, 0.7  # the first starts before 0, from far behind
 START = 0.45  # in which the clip gathers speed from standing still
 PEEL = 0.1  # in which a part leaves the ground, or nears it, with no move along it
-_STEP_HEIGHT = 0.1  # leg lengths
 _TWIST = np.radians(25)  # the turn that it makes on its way up, without a step more
 _TURN, _SIDESTEP = np.radians(55), 0.55  # the most for each further step; and in leg lengths
 _HASTE = (0.75, 1.2)  # the steps after the first take at least and at most this share of their time
@@ -87,10 +85,6 @@ class Script:
         joints = own.mix(self._clip_at(times), self._into_clip(times)[:, None])
         turns = rot.about_up(self._angle * self._turned(times))
         joints[:, 0] = about(way.keys.position[-1, 0], turns) @ joints[:, 0]
-        for step in (step for step in self.steps if step.start >= 0):  # the keys have the others
-            leg, bump = self.limbs[step.limb], np.clip((times - step.start) / STEP, 0, 1)
-            lifts = _STEP_HEIGHT * leg.length * np.sin(np.pi * bump) ** 2
-            reach(leg, joints, leg.end_of(joints).position + lifts[:, None] * UP)
         return joints
 
     def _clip_at(self, times: Array) -> Pose:

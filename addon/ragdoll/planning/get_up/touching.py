@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy, Limb
+from ...fitting.limbs import Limb
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
@@ -158,15 +158,15 @@ def _touch(sketch: Sketch, contact: Contact) -> tuple[int, Array, Array, Array, 
         press *= _LYING[contact.part]
         hold *= 0.3 * (times >= script.way.slides_until)
         return body, np.ones(physique.points.shape[1], bool), press, hold, load
-    return *_part(physique, anatomy, script.limbs[contact.limb], contact.part), press, hold, load
+    return *_part(physique, script.limbs[contact.limb], contact.part), press, hold, load
 
 
-def _part(physique: Physique, anatomy: Anatomy, limb: Limb, name: str) -> tuple[int, Array]:
+def _part(physique: Physique, limb: Limb, name: str) -> tuple[int, Array]:
     """A body, and which of its points make up the knee, toes, heel or hand."""
     body = {"knee": limb.segments[1], "toes": limb.extremity[-1]}.get(name, limb.foot)
-    if name == "hand" and weapon_of(physique, anatomy, limb) is not None:  # it leans on that
+    if name == "hand" and weapon_of(physique, limb) is not None:  # it leans on that
         body = max(limb.extremity, key=lambda each: np.ptp(physique.points[each], axis=0).max())
-    points = anatomy.rest[body].apply(physique.points[body])
+    points = physique.anatomy.rest[body].apply(physique.points[body])
     if name == "knee":
         nearness = -rot.length(physique.points[body])
     elif name == "hand":
