@@ -25,16 +25,27 @@ _PATIENCE, _RETRY = 3.0, 0.5  # seconds for which it waits for that or for a pla
 _SAME_POSE, _HAND_OVER = 0.01, 0.45  # sizes from its clip beyond which it is led there; seconds
 _CLEAR = (0.03, 0.015)  # sizes over the ground: where the root's motor has let go, and bears fully
 _OFF_THE_PLAN = (0.06, 0.03)  # sizes: likewise, for the acceleration that the motors supply
+_GRAZING = 0.2  # share of its `sink` by which a plan may put more than its feet into the ground
 
 
 @dataclass(frozen=True)
-class Rising:
-    until: int  # a frame
-    onward: Course | None = None  # from that frame on. Without one, it is waiting to begin
-    retry: int = 0  # the frame on which it may plan again
+class Wait:
+    """It lies until it has stopped tumbling and has a plan. Both are frames."""
+
+    until: int
+    retry: int = 0
 
 
-class GetUp(Reflex[Rising]):
+@dataclass(frozen=True)
+class Rise:
+    """The maker of the plan's clip."""
+
+    onward: Course  # from that clip's last row on
+
+
+class GetUp(Reflex[Wait]):
+    """It is at rest while it plays its plan, so frames on which nothing meets it are copied."""
+
     switch, stage, priority = "get_up", Stage.COURSE, 1
     phases = LIMP | {Phase.RISING}
 
@@ -47,29 +58,25 @@ class GetUp(Reflex[Rising]):
         """As it was made: Terrain fits it to the ground where it is taken up."""
         return level_course(Course(Clip.animation(self.character, self.fps))).clip
 
+    def wakes(self, senses: Senses) -> bool:
+        return senses.course.row == len(senses.course.clip) - 1 or self._borne(senses) < 1
+
     def step(
-        self, state: Rising | None, senses: Senses, intent: Intent, ask: Requests
-    ) -> Rising | None:
+        self, state: Wait | None, senses: Senses, intent: Intent, ask: Requests
+    ) -> Wait | None:
         frame = senses.frame
-        if state and state.onward:
-            if frame < state.until and intent.phase == Phase.RISING:
-                self._hold_up(senses, intent, ask)
-                return state
-            playhead = max(state.onward.playhead - (state.until - frame), 0)
-            ask.play = Play(course := replace(state.onward, playhead=playhead))
-            if intent.phase == Phase.RISING:
-                apart = rot.length(course.pose.position - senses.pose.position).max()
-                ask.play = Play(course, _HAND_OVER if apart > _SAME_POSE * self.size else 0.0)
-                ask.phase = Phase.ANIMATED
-                ask.tell("got_up")
+        if isinstance(rise := intent.course.clip.maker, Rise):
+            self._rise(rise, senses, intent, ask)
             return None
         if not (intent.may_rise and (state or (self.is_on(frame) and self._fell(senses)))):
             return None
-        state = state or Rising(frame + round(_PATIENCE * self.fps))
+        state = state or Wait(frame + round(_PATIENCE * self.fps))
         is_patient = frame < state.until
         if not (is_patient and (frame < state.retry or self._is_tumbling(senses))):
-            if begun := self._begun(senses, intent, ask):
-                return begun
+            if plan := self._planned(senses, intent):
+                ask.play, ask.phase = Play(Course(plan), LEAD_IN), Phase.RISING
+                ask.tell("rising")
+                return None
             if not (is_patient and senses.ground.under(senses.centre, frame).found):
                 ask.tell("unsuited", other="Get Up")
                 return None
@@ -93,7 +100,7 @@ class GetUp(Reflex[Rising]):
         speed = self.bodies.masses @ rot.length(moves) * self.fps / self.character.mass
         return bool(speed > _TUMBLING * self.size)
 
-    def _begun(self, senses: Senses, intent: Intent, ask: Requests) -> Rising | None:
+    def _planned(self, senses: Senses, intent: Intent) -> Clip | None:
         character, frame, motions = self.character, senses.frame, senses.surroundings.motions
         held = (hold.other for hold in character.holds if hold.is_on(frame))
         own = {character.name, *character.wears, *character.ignored, *held}
@@ -102,17 +109,32 @@ class GetUp(Reflex[Rising]):
         plan = plan_get_up(character, *place, intent.course, self._animation, others)
         if not plan:
             return None
-        ask.play, ask.phase = Play(Course(plan.clip), LEAD_IN), Phase.RISING
-        ask.tell("rising")
-        return Rising(senses.frame + len(plan.clip) - 1, plan.onward)
+        feet = [body for leg in self.anatomy.legs for body in leg.extremity]
+        sinking = np.where(np.isin([shape.body for shape in character.shapes], feet), 1, _GRAZING)
+        return replace(plan.clip, maker=Rise(plan.onward), sinking=sinking)
 
-    def _hold_up(self, senses: Senses, intent: Intent, ask: Requests) -> None:
-        """The root's motor bears it only while something is under it, and never throws it."""
-        if not senses.is_borne:
-            bottoms = self.character.heights(senses.pose)[:, 0]
-            starts = senses.centres * LEVEL + UP * (bottoms[:, None] + self.character.sink)
-            gap = (bottoms - senses.ground.under(starts, senses.frame).height).min()
-            ask.borne = float(ease(float(gap) / self.size, *_CLEAR))
-        if senses.last_command:
-            miss = senses.last_command.target.position[-1, 0] - senses.pose.position[0]
-            ask.foresight = float(ease(float(rot.length(miss)) / self.size, *_OFF_THE_PLAN))
+    def _rise(self, rise: Rise, senses: Senses, intent: Intent, ask: Requests) -> None:
+        """At the end of the plan, or if it is knocked off that, its own clip takes over."""
+        left, is_rising = len(intent.course.clip) - 1 - intent.course.row, intent.phase not in LIMP
+        if left and is_rising:
+            ask.borne = self._borne(senses)
+            if senses.last_command:
+                miss = senses.last_command.target.position[-1, 0] - senses.pose.position[0]
+                ask.foresight = float(ease(float(rot.length(miss)) / self.size, *_OFF_THE_PLAN))
+            return
+        course = replace(rise.onward, playhead=max(rise.onward.playhead - left, 0))
+        ask.play = Play(course)
+        if is_rising:
+            apart = rot.length(course.pose.position - senses.pose.position).max()
+            ask.play = Play(course, _HAND_OVER if apart > _SAME_POSE * self.size else 0.0)
+            ask.phase = Phase.ANIMATED
+            ask.tell("got_up")
+
+    def _borne(self, senses: Senses) -> float:
+        """The root's motor bears it only while something is under it."""
+        if senses.is_borne:
+            return 1.0
+        bottoms = self.character.heights(senses.pose)[:, 0]
+        starts = senses.centres * LEVEL + UP * (bottoms[:, None] + self.character.sink)
+        gap = (bottoms - senses.ground.under(starts, senses.frame).height).min()
+        return float(ease(float(gap) / self.size, *_CLEAR))

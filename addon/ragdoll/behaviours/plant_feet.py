@@ -4,7 +4,7 @@ import numpy as np
 
 from ..control.behaviour import Behaviour, Needs, Stage
 from ..control.intent import Intent
-from ..control.phase import CALM, Phase
+from ..control.phase import FOLLOWING
 from ..control.requests import Anchor, Requests
 from ..control.senses import Senses
 from ..fitting.gait import standing
@@ -23,7 +23,7 @@ _ABLE = (0.4, 0.7)  # the strength with which they start to hold, and hold fully
 
 
 class PlantFeet(Behaviour[None]):
-    stage, phases = Stage.LIMBS, CALM | {Phase.RISING}
+    stage, phases = Stage.LIMBS, FOLLOWING
 
     @classmethod
     def suits(cls, character: Character) -> bool:

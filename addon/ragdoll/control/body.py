@@ -12,7 +12,7 @@ from ..model.joint_space import to_joints
 from ..model.shot import DOWN, SWITCH_TIME, Character
 from .intent import Intent
 from .motors import locks
-from .phase import CALM, LIMP, Phase, next_phase
+from .phase import FOLLOWING, LIMP, Phase, next_phase
 from .senses import Memory, Senses
 from .strength import Strengths, exact_frames
 from .transition import Transition
@@ -31,8 +31,8 @@ class Body:
 
     def is_idle(self, frame: int, memory: Memory) -> bool:
         is_busy = memory.transition or memory.lead_in or self._locking[frame].any()
-        is_calm = memory.phase in CALM and memory.strengths.are_full
-        return bool(is_calm and self._is_exact[frame] and not is_busy)
+        is_following = memory.phase in FOLLOWING and memory.strengths.are_full
+        return bool(is_following and self._is_exact[frame] and not is_busy)
 
     def weaken(self, senses: Senses, intent: Intent) -> None:
         """Without strength it goes down. With it, a behaviour may now have it rise."""

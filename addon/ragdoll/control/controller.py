@@ -19,7 +19,7 @@ from .behaviour import Kind, Stage
 from .body import Body
 from .intent import Intent
 from .motors import Motors, briskness
-from .phase import CALM, LIMP
+from .phase import FOLLOWING, LIMP
 from .requests import Play, Requests
 from .resolver import pins, pose_limbs, resolve
 from .senses import Memory, Senses, Surroundings
@@ -115,7 +115,7 @@ class Controller:
     def record(self, frame: int, sensed: Sensed) -> None:
         """Take note of what the solver tells on reaching `frame`."""
         self._motion[frame], self._effort[frame] = sensed.pose, sensed.effort
-        self._help[frame] = sensed.help * (self.memory.phase not in CALM)
+        self._help[frame] = sensed.help * (self.memory.phase not in FOLLOWING)
         self._contacts += sensed.contacts
         self.memory = replace(self.memory, contacts=sensed.contacts)
 

@@ -17,6 +17,7 @@ class Phase(Enum):
 
 
 CALM = frozenset({Phase.ANIMATED, Phase.WAITING})
+FOLLOWING = CALM | {Phase.RISING}  # it keeps exactly to a clip, unless something meets it
 BALANCING = frozenset({Phase.STAGGERING, Phase.AIRBORNE})
 UPRIGHT = CALM | BALANCING
 STRONG = UPRIGHT | {Phase.BLENDING, Phase.RISING}

@@ -27,6 +27,7 @@ class Clip:
     rows: Array  # for each row, the one of the animation that its fingers play, or a fraction
     maker: object = None  # what the behaviour that planned it wants to know later
     is_animation: bool = False
+    sinking: Array | float = 1.0  # (shapes,): the share of the `sink` that is left alone
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

@@ -61,7 +61,7 @@ class Survey:
         self._show_walls(True)
         with watched():
             _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
-        sinks = self._sink[touches.slots]
+        sinks = self._sinks(courses)[touches.slots]
         is_near = (touches.slots == 0) & (touches.gaps < reach[touches.sides].sum(1))
         return not (is_near | ((sinks > 0) & (-touches.gaps > sinks))).any()
 
@@ -78,7 +78,7 @@ class Survey:
         """(grounds,): whether the `depths` (rows, slots) of each shape in the ground are meant."""
         if _are_animated(frame, courses):
             return np.asarray(self._may_sink[frame])
-        return np.asarray(depths[:, self.grounds].max(0) <= self._sink[self.grounds])
+        return np.asarray(depths[:, self.grounds].max(0) <= self._sinks(courses)[self.grounds])
 
     def overlaps(self, frame: int, courses: list[Course], looks: int) -> tuple[Array, Array, Array]:
         """Row, slot and gap of each pair that is close, at `looks + 1` times to the next frame."""
@@ -99,6 +99,13 @@ class Survey:
             self._ends = {frame + 1: last}
             self._overlaps[frame, looks] = rows, touches.slots, touches.gaps
         return rows, touches.slots, touches.gaps
+
+    def _sinks(self, courses: list[Course]) -> Array:
+        """(slots,): how deep each shape may be in the ground on those `courses`."""
+        sinks = self._sink.copy()
+        for course, ground in zip(courses, self._surfaces.ground_slots, strict=True):
+            sinks[ground] *= course.clip.sinking
+        return sinks
 
     def _look_a_step_ahead(self, travel: Travel) -> None:
         fps, step = self._shot.fps, self._model.opt.timestep
