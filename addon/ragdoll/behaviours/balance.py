@@ -151,7 +151,7 @@ class Balance(Reflex[Stagger]):
         is_held_up = _touching(stepper).any() or senses.is_borne
         if state.floor is None and (was_aloft or not is_held_up):
             soon = real.centre[2] + min(real.velocity[2], 0) / self.fps
-            height = soon - float(senses.ground.under(real.centre, senses.frame).height)
+            height = soon - senses.floor
             is_stopped = senses.is_borne and real.velocity[2] > -_SLOWLY * self._build.brisk
             if not is_stopped and outcome.is_too_high(stepper, height):
                 return True

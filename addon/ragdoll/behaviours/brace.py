@@ -15,7 +15,7 @@ from ..control.requests import Joints, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 from ..maths.easing import ease
-from ..maths.limb_ik import reach
+from ..maths.limb_ik import reach_together
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
 from ..model.shot import Character, Shot
@@ -74,9 +74,9 @@ class Brace(Reflex[Fall]):
             return state
         joints, span = senses.joints, 1 / self.fps
         state = state or Fall(joints, joints.rotation, senses.centre, np.zeros(3))
-        ground = float(senses.ground.under(senses.centre, senses.frame).height)
-        state = self._watched(state, senses, (senses.centre[2] - ground) / self.size)
-        goal = self._pose(state, senses, ease((senses.centre[2] - ground) / self.size, *_HIGH))
+        height = (senses.centre[2] - senses.floor) / self.size
+        state = self._watched(state, senses, height)
+        goal = self._pose(state, senses, ease(height, *_HIGH))
         shares = 1 - np.exp(-span / np.where(self._is_leg, _LEG_LAG, _ARM_LAG))
         rows = rot.mix(state.turns[None], goal[None], shares * intent.shares[:, None])
         ask.rotations = Joints(list(range(1, len(self.bodies))), rows[:, 1:])
@@ -130,18 +130,14 @@ class Brace(Reflex[Fall]):
         joints.rotation[self._spine] = rot.multiply(
             joints.rotation[self._spine], rot.from_vector(local)
         )
-        for limb in (*anatomy.arms, *anatomy.legs):
-            phase = 2 * np.pi * (_PEDAL_HERTZ * state.age + limb.side / 4)
-            pedal = _PEDAL * airborne * (np.cos(phase) * front + np.sin(phase) * top)
-            if not self._is_leg[limb.hip]:
-                span = _STRETCH * rot.unit(
-                    way + (_OUT + airborne) * limb.side * left - UP * (1 - airborne) + 2 * pedal
-                )
-            else:
-                span = (
-                    -_SIT * forward * front - (1 - _SQUAT) * top - pedal / 2 + limb.side * left / 10
-                )
-            goal = actual.position[limb.hip] + limb.length * span
-            reach(limb, joints, goal, base=actual[limb.trunk[-1]])
+        limbs = [*anatomy.arms, *anatomy.legs]
+        sides, hips = np.array([[limb.side] for limb in limbs]), [limb.hip for limb in limbs]
+        phases = 2 * np.pi * (_PEDAL_HERTZ * state.age + sides / 4)
+        pedals = _PEDAL * airborne * (np.cos(phases) * front + np.sin(phases) * top)
+        hands = way + (_OUT + airborne) * sides * left - UP * (1 - airborne) + 2 * pedals
+        feet = -_SIT * forward * front - (1 - _SQUAT) * top - pedals / 2 + sides * left / 10
+        spans = np.where(self._is_leg[hips, None], feet, _STRETCH * rot.unit(hands))
+        goals = actual.position[hips] + spans * [[limb.length] for limb in limbs]
+        reach_together(limbs, joints, goals, None, actual[[limb.trunk[-1] for limb in limbs]])
         angles = np.clip(rot.axis_angles(joints.rotation), self._least, self._most)
         return rot.from_axis_angles(angles)

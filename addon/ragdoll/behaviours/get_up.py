@@ -77,7 +77,7 @@ class GetUp(Reflex[Wait]):
                 ask.play, ask.phase = Play(Course(plan), LEAD_IN), Phase.RISING
                 ask.tell("rising")
                 return None
-            if not (is_patient and senses.ground.under(senses.centre, frame).found):
+            if not (is_patient and np.isfinite(senses.floor)):
                 ask.tell("unsuited", other="Get Up")
                 return None
             state = replace(state, retry=frame + round(_RETRY * self.fps))

@@ -105,7 +105,7 @@ class Grab(Instinct[Hanging]):
 
     def _is_high(self, senses: Senses, seconds: float = 0.0) -> bool:
         soon = senses.centre + seconds * senses.velocity * LEVEL
-        ground = senses.ground.under(soon, senses.frame).height
+        ground = senses.ground.under(soon, senses.frame).height if seconds else senses.floor
         return bool(senses.centre[2] - ground > _DROP * self.size)
 
     def _beside(self, last: Hanging, arm: Limb) -> Grip | None:

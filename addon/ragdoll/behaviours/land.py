@@ -41,7 +41,7 @@ class Land(Instinct[Landing]):
             return None
         along = senses.velocity * LEVEL
         is_fast = rot.length(state.along if state else along) > _FAST * self.size
-        ground = float(senses.ground.under(senses.centre, senses.frame).height)
+        ground = senses.floor
         # The ledge that it leaves, or that it brushes on the way, is not where it lands.
         is_down = any(c.point[2] < ground + _RADIUS * self.size for c in senses.contacts)
         if state and (state.rolled or (is_down and is_fast)):

@@ -1,13 +1,12 @@
 """Combines the behaviours' requests, and then bends the limbs and pins the bodies to suit."""
 
-from itertools import groupby
-
 import numpy as np
 
 from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.limb_ik import reach, reach_together
+from ..maths.pose import Pose
 from ..model.command import Pin
 from ..model.take import Event
 from .intent import Intent
@@ -37,15 +36,15 @@ def pose_limbs(senses: Senses, intent: Intent) -> None:
             foot, shift = leg.end_of(intent.target), intent.foot_shifts.get(index, 0)
             intent.goals.setdefault(leg.hip, Goal(leg, foot.position + shift, foot.rotation))
         intent.target.position[:, 0, 2] -= np.interp(intent.shares, (0, 1), intent.crouch)
-    for _, alike in groupby(intent.goals.values(), _kind):
-        goal, *twins = goals = list(alike)
-        if twins:
-            positions = np.stack([each.position for each in goals], 1)
-            rotations = np.stack([each.rotation for each in goals if each.rotation is not None], 1)
-            limbs = [each.limb for each in goals]
-            reach_together(limbs, intent.target, positions, rotations, goal.base)
-        else:
-            reach(goal.limb, intent.target, goal.position, goal.rotation, goal.pole, goal.base)
+    goals = intent.goals.values()
+    for goal in (goal for goal in goals if goal.rotation is None):
+        reach(goal.limb, intent.target, goal.position, None, goal.pole, goal.base)
+    if placed := [goal for goal in goals if goal.rotation is not None]:
+        positions = np.stack([goal.position for goal in placed], 1)
+        rotations = np.stack([goal.rotation for goal in goals if goal.rotation is not None], 1)
+        bases = [(goal.base or goal.limb.base_of(intent.target))[:, None] for goal in placed]
+        limbs = [goal.limb for goal in placed]
+        reach_together(limbs, intent.target, positions, rotations, Pose.join(bases, axis=1))
 
 
 def pins(senses: Senses, intent: Intent) -> list[Pin]:
@@ -112,11 +111,6 @@ def _turn(turns: Joints, senses: Senses, intent: Intent) -> None:
     local = (turns.values[..., None, :] @ senses.axes[turns.bodies])[..., 0, :]
     joints = intent.target.rotation
     joints[:, turns.bodies] = rot.multiply(joints[:, turns.bodies], rot.from_vector(local))
-
-
-def _kind(goal: Goal) -> object:
-    """Equal for goals that can be reached together."""
-    return goal.limb.hip if goal.rotation is None else (goal.limb.build, id(goal.base))
 
 
 def _pin(anchor: Anchor, senses: Senses, intent: Intent) -> Pin:

@@ -125,6 +125,11 @@ class Senses:
         return np.asarray(self.character.bodies.masses @ self.centres / self.character.mass)
 
     @cached_property
+    def floor(self) -> float:
+        """The height of the ground under its `centre`; -inf over nothing."""
+        return float(self.ground.under(self.centre, self.frame).height)
+
+    @cached_property
     def velocity(self) -> Array:
         return np.asarray(self.character.bodies.masses @ self.velocities / self.character.mass)
 

@@ -27,10 +27,20 @@ def standing(clip: Clip) -> Array:
 
 def travel(course: Course) -> Array:
     """The velocity along the ground at which the course walks; zero if it stays in place."""
-    clip, reach = course.clip, round(_STEP_TIME * course.clip.fps)
-    rows = slice(max(course.row - reach // 4, 0), course.row + reach + 1)
-    root, stands = course.placed(clip.motion[rows, 0]).position, clip.derived(standing)[rows]
-    velocity = (root[-1] - root[0]) * LEVEL * clip.fps / max(len(root) - 1, 1)
-    is_walking = stands.any() and not stands.all()
-    is_fast = rot.length(velocity) > _WALKING * clip.character.size
-    return np.asarray(velocity * (is_walking and is_fast))
+    velocity = course.clip.derived(_travels)[course.row]
+    if course.placement is not None and velocity.any():
+        velocity = rot.rotate(course.placement.rotation, velocity)
+    return np.asarray(velocity * LEVEL)
+
+
+def _travels(clip: Clip) -> Array:
+    """(rows, 3): the root's velocity, from a little before each row to a step after it."""
+    rows, reach, root = np.arange(len(clip)), round(_STEP_TIME * clip.fps), clip.motion[:, 0]
+    first, last = np.maximum(rows - reach // 4, 0), np.minimum(rows + reach, len(clip) - 1)
+    moves, stands = root.position[last] - root.position[first], clip.derived(standing)
+    velocity = moves * clip.fps / np.maximum(last - first, 1)[:, None]
+    totals = np.append(0, stands.sum(1).cumsum())
+    down = totals[last + 1] - totals[first]
+    is_walking = (down > 0) & (down < (last + 1 - first) * stands.shape[1])
+    is_fast = rot.length(velocity * LEVEL) > _WALKING * clip.character.size
+    return np.asarray(velocity * (is_walking & is_fast)[:, None])

@@ -1,6 +1,7 @@
 """Finds the triangle under a point quickly, among very many."""
 
 import cmath
+from functools import cached_property
 
 import numpy as np
 
@@ -47,12 +48,13 @@ class Bins:
     def cast(self, starts: Array) -> tuple[Array, Array, Array]:
         """For each ray: the height, the normal, and the triangle or -1."""
         count = len(starts)
+        if 0 < count * len(self._corners) <= _FEW_PAIRS:
+            heights = self._all.heights(starts[:, None])
+            height = heights.max(1)
+            triangle = np.where(height > -np.inf, heights.argmax(1), -1)
+            return height, self._normals[triangle], triangle
         met = np.full(count, -np.inf), UP[None].repeat(count, 0), np.full(count, -1)
         if not (count and len(self._corners)):
-            return met
-        if (pairs_count := count * len(self._corners)) <= _FEW_PAIRS:
-            rays, triangles = np.divmod(np.arange(pairs_count), len(self._corners))
-            self._meet(starts, rays, triangles, met)
             return met
         places = starts @ self._axes
         keys = _key(self._levels, self._cells(places[:, None], self._levels))
@@ -79,20 +81,47 @@ class Bins:
         self, starts: Array, rays: Array, triangles: Array, met: tuple[Array, Array, Array]
     ) -> None:
         """Test pairs of a ray and a triangle, and write each ray's highest hit into `met`."""
-        a, b, c = self._corners[triangles].swapaxes(0, 1)
-        b, c, start = b - a, c - a, starts[rays] - a
-        area = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0]
-        with np.errstate(divide="ignore", invalid="ignore"):  # an upright triangle is never met
-            u = (start[:, 0] * c[:, 1] - start[:, 1] * c[:, 0]) / area
-            v = (start[:, 1] * b[:, 0] - start[:, 0] * b[:, 1]) / area
-            rise = u * b[:, 2] + v * c[:, 2]
-            is_hit = (u > -SEAM) & (v > -SEAM) & (u + v < 1 + SEAM) & (rise <= start[:, 2])
         height, normal, triangle = met
-        hits, heights = np.flatnonzero(is_hit), a[:, 2] + rise
+        heights = _Planes(self._corners[triangles]).heights(starts[rays])
+        hits = np.flatnonzero(heights > -np.inf)
         np.maximum.at(height, rays[hits], heights[hits])
         hits = hits[heights[hits] == height[rays[hits]]]
-        normal[rays[hits]] = rot.unit(rot.cross(b[hits], c[hits]) * np.sign(area[hits, None]))
+        normal[rays[hits]] = _upward(self._corners[triangles[hits]])
         triangle[rays[hits]] = triangles[hits]
+
+    @cached_property
+    def _all(self) -> "_Planes":
+        return _Planes(self._corners)
+
+    @cached_property
+    def _normals(self) -> Array:
+        """The last is for a ray that meets nothing."""
+        return np.vstack([_upward(self._corners), UP])
+
+
+class _Planes:
+    """Triangles as two shares of their edges, each of which is linear in a point's X and Y."""
+
+    def __init__(self, corners: Array) -> None:
+        self._origin = corners[:, 0]
+        (bx, by, self._b), (cx, cy, self._c) = (corners[:, 1:] - corners[:, :1]).transpose(1, 2, 0)
+        area = bx * cy - by * cx
+        area[area == 0] = np.nan  # an upright triangle is never met
+        self._rates = cy / area, -cx / area, -by / area, bx / area
+
+    def heights(self, starts: Array) -> Array:
+        """Of each triangle under its point of `starts`, or -inf."""
+        (ux, uy, vx, vy), away = self._rates, starts - self._origin
+        x, y = away[..., 0], away[..., 1]
+        u, v = x * ux + y * uy, x * vx + y * vy
+        rise = u * self._b + v * self._c
+        is_hit = (np.minimum(u, v) > -SEAM) & (u + v < 1 + SEAM) & (rise <= away[..., 2])
+        return np.where(is_hit, self._origin[:, 2] + rise, -np.inf)
+
+
+def _upward(corners: Array) -> Array:
+    normals = rot.unit(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    return np.asarray(normals * np.sign(normals[:, 2:]))
 
 
 def _key(levels: Array, cells: Array) -> Array:

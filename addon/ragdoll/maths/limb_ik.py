@@ -41,9 +41,9 @@ class Chain:
         return self.segments[-1] if self.end is None else self.end
 
     @property
-    def build(self) -> tuple[object, ...]:
-        """Equal for limbs that are alike and turn on the same body."""
-        return self.trunk, len(self.segments), self.end is None
+    def build(self) -> tuple[int, bool]:
+        """How many segments it has, and whether it has an `end`."""
+        return len(self.segments), self.end is not None
 
     def end_in(self, world: Pose) -> Pose:
         """The end joint's place and the foot's rotation, of a pose (..., bodies) in the world."""
@@ -111,19 +111,24 @@ def reach(
 
 
 def reach_together(
-    chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array, base: Pose | None = None
+    chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array | None, bases: Pose
 ) -> None:
-    """`reach` for limbs of one `build` in the time of one. The others are (..., limbs, width)."""
-    first = chains[0]
-    rows = np.array([(*chain.segments, chain.foot) for chain in chains])
-    count, rests = len(first.segments), first.rests[rows]
-    tips, axes = np.array([(chain.tip, chain.axis) for chain in chains]).swapaxes(0, 1)
-    end = None if first.end is None else count
-    stack, own = Chain((), tuple(range(count)), end, tips, axes, rests), joints[..., rows, :]
-    base = first.base_of(joints) if base is None else base
-    reach(stack, own, goals, rotations, base=base[..., None, :])
-    bent = slice(count + (end is not None))
-    joints.rotation[..., rows[:, bent], :] = own.rotation[..., bent, :]
+    """`reach` for several limbs, of which those of one `build` take the time of one.
+
+    `goals`, `rotations` and `bases` are (..., limbs).
+    """
+    for build in dict.fromkeys(chain.build for chain in chains):
+        picked = [index for index, chain in enumerate(chains) if chain.build == build]
+        (count, has_end), alike = build, [chains[index] for index in picked]
+        rows = np.array([(*chain.segments, chain.foot) for chain in alike])
+        tips, axes = np.array([(chain.tip, chain.axis) for chain in alike]).swapaxes(0, 1)
+        end, own = count if has_end else None, joints[..., rows, :]
+        stack = Chain((), tuple(range(count)), end, tips, axes, alike[0].rests[rows])
+        turns = None if rotations is None else rotations[..., picked, :]
+        reach(stack, own, goals[..., picked, :], turns, base=bases[..., picked, :])
+        joints.rotation[..., rows[:, : count + has_end], :] = own.rotation[
+            ..., : count + has_end, :
+        ]
 
 
 def full_reach(chain: Chain, joints: Pose) -> Array:

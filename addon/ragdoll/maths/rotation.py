@@ -1,6 +1,7 @@
 """Quaternions (w, x, y, z) and vectors. Every function broadcasts over leading axes."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,27 +15,37 @@ LEVEL = np.array([1.0, 1.0, 0.0])  # times a vector: its part along the ground
 
 _ONES = [np.ones(count) for count in range(5)]
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
-# Products as tables: on small arrays, one matrix product is far quicker than term by term.
 _ORDER = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
 _SIGNS = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
-_PRODUCT = (np.eye(4)[_ORDER] * _SIGNS[..., None]).reshape(16, 4)
-_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
 
 
-def _bilinear(a: Array, b: Array, table: Array) -> Array:
-    if a.ndim == 1 and b.ndim < 3:  # the usual cases have a shorter way
-        return np.asarray(b.dot(a.dot(table.reshape(len(a), -1)).reshape(len(a), -1)))
-    pairs = a[..., None] * b[..., None, :]
-    flat: Array = pairs.reshape(-1, len(table)).dot(table)
-    return flat if pairs.ndim == 3 else flat.reshape(pairs.shape[:-2] + table.shape[1:])
+def _product(table: Array) -> Callable[[Array, Array], Array]:
+    """The product whose value for the unit vectors `i` and `j` is `table[i, j]`.
+
+    On small arrays, a few matrix products are far quicker than term by term.
+    """
+    (lefts, rights), (count, width, size) = np.nonzero(table.any(-1)), table.shape
+    terms, left, right = table[lefts, rights], np.eye(count)[:, lefts], np.eye(width)[:, rights]
+
+    def product(a: Array, b: Array) -> Array:
+        if a.ndim < 3 and b.ndim < 3:
+            few: Array = (a.dot(left) * b.dot(right)).dot(terms)
+            return few
+        pairs = a.take(lefts, -1) * b.take(rights, -1)
+        many: Array = pairs.reshape(-1, len(terms)).dot(terms).reshape(*pairs.shape[:-1], size)
+        return many
+
+    return product
 
 
-def multiply(a: Array, b: Array) -> Array:
-    return _bilinear(a, b, _PRODUCT)
-
-
-def cross(a: Array, b: Array) -> Array:
-    return _bilinear(a, b, _CROSS)
+_E = np.eye(4)
+multiply = _product(_E[_ORDER] * _SIGNS[..., None])
+between = _product(multiply(_E[:, None] * _CONJUGATE, _E))  # from `a` to `b`, in the axes of `a`
+cross = _product(np.cross(np.eye(3)[:, None], np.eye(3)))
+_TURNED = multiply(multiply(_E[:, None, None], _E[1:]), _E[:, None] * _CONJUGATE)[..., 1:]
+_MATRIX = _TURNED.swapaxes(-1, -2).reshape(16, 9)
+_squared = _product(_MATRIX.reshape(4, 4, 9))
+_transformed = _product(np.einsum("ik,jl->ijlk", np.eye(3), np.eye(3)).reshape(9, 3, 3))
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -76,18 +87,8 @@ def inverse(rotation: Array) -> Array:
     return np.asarray(rotation * _CONJUGATE)
 
 
-def between(a: Array, b: Array) -> Array:
-    """The rotation from `a` to `b`, in the axes of `a`."""
-    return multiply(inverse(a), b)
-
-
-_E = np.eye(4)
-_MATRIX = multiply(multiply(_E[:, None, None], _E[1:]), inverse(_E)[:, None])[..., 1:]
-_MATRIX = _MATRIX.swapaxes(-1, -2).reshape(16, 9)
-
-
 def to_matrix(rotation: Array) -> Array:
-    return _bilinear(rotation, rotation, _MATRIX).reshape(*rotation.shape[:-1], 3, 3)
+    return _squared(rotation, rotation).reshape(*rotation.shape[:-1], 3, 3)
 
 
 def from_matrix(matrix: Array) -> Array:
@@ -100,6 +101,8 @@ def from_matrix(matrix: Array) -> Array:
 def rotate(rotation: Array, vector: Array) -> Array:
     if rotation.ndim == 1:
         return np.asarray(vector @ to_matrix(rotation).T)
+    if rotation.ndim == 2 and vector.ndim < 3:
+        return _transformed(_squared(rotation, rotation), vector)
     return np.asarray(np.einsum("...ij,...j->...i", to_matrix(rotation), vector))
 
 
@@ -112,9 +115,10 @@ def from_vector(turn: Array) -> Array:
 
 def to_vector(rotation: Array) -> Array:
     """Axis times angle, the short way round."""
-    sine, cosine = length(rotation[..., 1:]), rotation[..., 0]
-    angle = np.copysign(2 * np.arctan2(sine, np.abs(cosine)), cosine)
-    return np.asarray(rotation[..., 1:] * (angle / np.maximum(sine, 1e-300))[..., None])
+    axis, cosine = rotation[..., 1:], rotation[..., 0]
+    sine = length(axis) + 1e-300
+    angle = np.copysign(np.arctan2(sine, abs(cosine)), cosine)
+    return np.asarray(axis * ((angle + angle) / sine)[..., None])
 
 
 def mix(a: Array, b: Array, share: Array) -> Array:

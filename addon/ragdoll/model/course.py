@@ -113,6 +113,13 @@ class Course:
         """(rows, bodies) in the world: what it would play at full pace, as far as the clip goes."""
         return self.placed(self.clip.character.motion[self.row : self.row + frames])
 
+    def after(self, frames: Array) -> tuple[Pose, Pose]:
+        """Its `pose` and its `targets` after so many `frames` at full pace."""
+        times = self.playhead + frames
+        targets = _at(self.clip.targets, times)
+        targets[:, 0] = self.placed(targets[:, 0])
+        return self.placed(_at(self.clip.motion, times)), targets
+
     def placed(self, pose: Pose) -> Pose:
         return pose if self.placement is None else self.placement @ pose
 
@@ -127,5 +134,8 @@ class Course:
     def _sampled(self, track: Pose, steps: int) -> Pose:
         if self.pace == 1 and self.playhead == self.row < len(track) - 1:
             return steps_after(track, self.row, steps)
-        times = self.playhead + self.pace * np.arange(steps + 1) / steps
-        return Pose(at_times(track.position, times), rot.unit(at_times(track.rotation, times)))
+        return _at(track, self.playhead + self.pace * np.arange(steps + 1) / steps)
+
+
+def _at(track: Pose, times: Array) -> Pose:
+    return Pose(at_times(track.position, times), rot.unit(at_times(track.rotation, times)))

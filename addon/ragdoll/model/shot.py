@@ -229,7 +229,7 @@ class Character:
     def mass(self) -> float:
         return float(self.bodies.masses.sum())
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """The measure of its forces: muscles are as strong on the moon."""
         return self.mass * EARTH_GRAVITY

@@ -1,4 +1,4 @@
-"""Carries out the Commands' links: a weld for each grip, and a tendon for each rope."""
+"""Ties bodies together: a weld for each grip, and a tendon for each rope and each seam."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ import numpy as np
 
 from ...ragdoll.maths import rotation as rot
 from ...ragdoll.maths.rotation import Array
+from ...ragdoll.model.cloth import SEAM_DAMPING, Seams
 from ...ragdoll.model.command import Command
 from ...ragdoll.model.holds import STEADYING, Link, Tie
 
@@ -38,6 +39,19 @@ def add_tie(spec: Any, tie: Tie, parts: list[list[Any]]) -> Socket:
         (end or spec.worldbody).add_site(name=name, pos=[1, 2, 3])
         tendon.wrap_site(name)
     return Socket(number, names)
+
+
+def add_seams(spec: Any, parts: list[Any], seams: Seams) -> None:
+    """Each is a spring, which MuJoCo works out by itself. `parts` are the character's bodies."""
+    for row, stiffness in enumerate(seams.stiffness(spec.option.timestep)):
+        tendon = spec.add_tendon(
+            stiffness=stiffness,
+            damping=stiffness * SEAM_DAMPING,
+            springlength=[0, seams.slack[row]],
+        )
+        for body, point in zip(seams.bodies[row], seams.points[row], strict=True):
+            site = parts[body].add_site(name=f"{parts[body].name} seam {row}", pos=point)
+            tendon.wrap_site(site.name)
 
 
 class _Used(NamedTuple):

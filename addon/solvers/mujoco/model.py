@@ -17,8 +17,7 @@ from ...ragdoll.model.holds import Tie
 from ...ragdoll.model.joint_space import to_joints
 from ...ragdoll.model.shot import Character, Collider, Shape, Shot
 from .limits import add_limits
-from .links import Socket, add_tie
-from .seams import add_seams
+from .links import Socket, add_seams, add_tie
 from .sizes import Resizing
 
 SHELL = 0.002  # the radius of a concave collider's triangles

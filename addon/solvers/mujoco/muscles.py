@@ -1,4 +1,4 @@
-"""Carries out a character's Command: motors, pins, hits and forces."""
+"""Carries out a character's Command: motors, support, hits and forces."""
 
 from typing import Any
 
@@ -6,18 +6,16 @@ import mujoco
 import numpy as np
 
 from ...ragdoll.maths import rotation as rot
-from ...ragdoll.maths.pose import Pose
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.command import Command, Gains, Support
 from ...ragdoll.model.shot import Character
 from .model import Addresses
+from .pins import Pins
 from .puppet import Puppet
 
 _TOP_SPIN = 40.0  # radians a second, unless the animation is faster
 _TWIST_ARMATURE = 0.03  # of the swing's inertia: a thin limb would spin up without it
 _HIT_TIME = 1 / 60
-_PIN_BRAKING = 10.0  # a pin closes in no faster than it can stop at this rate, in sizes a second²
-_PIN_FIRMNESS = 3e3  # times the mass that it holds
 
 
 class Muscles:
@@ -33,6 +31,7 @@ class Muscles:
         self._step = model.opt.timestep
         count = len(character.bodies)
         self.bodies, self.puppet = figure.parts[:count], Puppet(model, data, figure)
+        self._root = int(self.bodies[0])
         self._position, self._velocity = data.qpos[figure.qpos], data.qvel[figure.dofs]
         self._spin = self._velocity[3:]
         self._armature, self._force = (
@@ -44,7 +43,7 @@ class Muscles:
         self._starts = np.concatenate([[0], [2], np.arange(1, count + 1) * 3])
         self._group = np.repeat(np.arange(count + 2), np.diff(self._starts, append=3 + 3 * count))
         self._owners = np.array([shape.body for shape in character.shapes])
-        self._unseen = np.zeros(6)
+        self._pins, self._unseen = Pins(data, figure.welds, character, self._step), np.zeros(6)
         self._demand, self._tuned_for = np.zeros(count + 2), np.empty(0)
 
     def begin(self, command: Command) -> None:
@@ -63,10 +62,8 @@ class Muscles:
         self._top_spin = max(_TOP_SPIN, 1.2 * np.abs(velocity[:, 3:]).max())
         turns = command.target.rotation[:, : len(self.bodies)].reshape(len(velocity), -1)
         self.goals = np.concatenate([command.target.position[:, 0], turns], axis=1)
-        self._pin_rates = [_rates(pin.target) / step for pin in command.pins]
-        pinned = {pin.body for pin in command.pins}
-        for body, weld in self._figure.welds.items():
-            self._data.eq_active[weld] = body in pinned
+        self._touching = self.bodies[command.support.bodies].tolist() if command.support else []
+        self._pins.begin(command.pins)
         # Striding legs slide, with their own low friction: a foot that gripped would trail.
         self._model.geom_priority[self._figure.geoms] = 2 * command.sliding[self._owners]
         self._data.xfrc_applied[self.bodies] = 0
@@ -96,10 +93,7 @@ class Muscles:
         self.puppet.carry(self._command.target, row)
         np.minimum(self._spin, self._top_spin, out=self._spin)
         np.maximum(self._spin, -self._top_spin, out=self._spin)
-        for pin in self._command.pins:
-            weld = self._figure.welds[pin.body]
-            self._data.mocap_pos[weld] = pin.target.position[row]
-            self._data.mocap_quat[weld] = pin.target.rotation[row]
+        self._pins.aim(row)
         if self._command.hits:
             self._strike(row)
         if self._is_slack:
@@ -130,25 +124,19 @@ class Muscles:
             self._stand(self._command.support, row, inertial)
         if row == len(self._speeds) // 2:
             self._unseen = self._force[:6].copy()
-        for pin, rates in zip(self._command.pins, self._pin_rates, strict=True):
-            self._hold(equality, rates[row, :3], pin.force, self._character.size * pin.grip**4)
-            self._hold(equality + 3, rates[row, 3:], pin.torque, 10 * pin.grip**4)
-            equality += 6
-        return equality
+        return self._pins.hold(row, equality)
 
     def _stand(self, support: Support, row: int, inertial: Array) -> None:
         """Give the root what its limbs are to get back, and have them press with as much."""
-        model, data, root = self._model, self._data, self.bodies[0]
-        touching, centre = self.bodies[support.bodies], data.subtree_com[root]
-        joints = data.xpos[touching]
-        change = support.total(row, joints, centre)
-        change[:3] -= inertial[:3] + self._bias[:3]
-        torque = change[3:] + rot.cross(centre - data.xpos[root], change[:3])
-        self._force[:3] += change[:3]
-        self._force[3:6] += torque @ data.xmat[root].reshape(3, 3)
-        pressed = zip(touching, joints, -support.wrenches[row], strict=True)
-        for body, joint, wrench in pressed if support.is_pressed else ():
-            mujoco.mj_applyFT(model, data, wrench[:3], wrench[3:], joint, body, data.qfrc_applied)
+        model, data, root = self._model, self._data, self._root
+        forces, unseen = data.qfrc_applied, support.unseen
+        more = unseen[:3] - inertial[:3] - self._bias[:3]
+        mujoco.mj_applyFT(model, data, more, unseen[3:], data.subtree_com[root], root, forces)
+        for body, wrench in zip(self._touching, support.wrenches[row], strict=True):
+            force, torque, joint = wrench[:3], wrench[3:], data.xpos[body]
+            mujoco.mj_applyFT(model, data, force, torque, joint, root, forces)
+            if support.is_pressed:
+                mujoco.mj_applyFT(model, data, -force, -torque, joint, body, forces)
 
     def help(self) -> float:
         """See `Sensed`."""
@@ -178,17 +166,6 @@ class Muscles:
             and np.abs(self._velocity - self._command.velocity[-1].ravel()).max() < 0.01
         )
 
-    def _hold(self, first: int, rate: Array, limit: float, scale: float) -> None:
-        """Make three weld rows close their gap at the target's `rate`, within a force `limit`."""
-        data, step, rows = self._data, self._step, slice(first, first + 3)
-        gap = data.efc_pos[rows]
-        closing = min(1 / step, (_PIN_BRAKING * scale / (float(gap @ gap) ** 0.5 + 1e-12)) ** 0.5)
-        data.efc_aref[rows] = wanted = (gap * -closing - rate - data.efc_vel[rows]) / step
-        # The force is D times the acceleration that is missing.
-        firmest = _PIN_FIRMNESS * self._character.mass * limit / self._character.weight
-        firmness = min(firmest, limit / (float(wanted @ wanted) ** 0.5 + 1e-12))
-        data.efc_D[rows], data.efc_R[rows] = firmness, 1 / firmness
-
     def _strike(self, row: int) -> None:
         data, steps = self._data, min(max(round(_HIT_TIME / self._step), 1), len(self._speeds))
         if row not in (0, steps):
@@ -202,9 +179,3 @@ class Muscles:
                 forces = self._command.forces
                 data.xfrc_applied[body] = 0
                 data.xfrc_applied[body, :3] = 0 if forces is None else forces[hit.body]
-
-
-def _rates(track: Pose) -> Array:
-    """(steps, 6): each move in the world, and each turn in its own axes."""
-    turns = rot.to_vector(rot.between(track.rotation[:-1], track.rotation[1:]))
-    return np.concatenate([track.position[1:] - track.position[:-1], turns], axis=1)

@@ -19,6 +19,8 @@ from .scenery import Scenery
 from .touches import Found, Surfaces, Touches, collide
 from .travel import HALFWAY, Travel, Travels, ahead
 
+_STRETCH = 15  # frames of a course that are looked at together
+
 
 def _are_animated(frame: int, courses: list[Course]) -> bool:
     return all(course.is_animation_at(frame) for course in courses)
@@ -44,10 +46,14 @@ class Survey:
             self._sink[ground] = character.sink
         self.grounds = np.flatnonzero(self._sink)  # slots
         self._layers = self._model.geom_contype.copy(), self._model.geom_conaffinity.copy()
-        self._walls, self._shows_walls = np.empty(0, int), True
-        self._is_clear, self._may_sink = self._find_obstacles()
+        self._shows_walls = True
+        frames, touches, reach = self._look_at_frames(self._tracks, self._travel, 0)
+        self._is_clear, self._may_sink = self._obstacles(frames, touches, reach, self._sink)
+        solids = np.flatnonzero(self._surfaces.is_scenery[: self._model.ngeom])
+        self._walls = np.setdiff1d(solids, touches.sides[self._sink[touches.slots] > 0])
         self._overlaps: dict[tuple[int, int], tuple[Array, Array, Array]] = {}
-        # The last `travel` off the animation. It holds the courses, so that their ids stay theirs.
+        # The last answers off the animation. They hold the courses, so that their ids stay theirs.
+        self._seen: tuple[object, list[Course], Array] = None, [], self._is_clear
         self._asked: tuple[object, list[Course], Travel] = None, [], self._travel.at(0)
         self._ends: dict[int, Found] = {}
 
@@ -55,15 +61,20 @@ class Survey:
         """Whether nothing is in their way until the next frame."""
         if _are_animated(frame, courses):
             return bool(self._is_clear[frame])
-        self._scenery.begin(frame)
-        reach = self._look_a_frame_ahead(self.travel(frame, courses))
-        tracks = [course.targets(1) for course in courses]
-        self._show_walls(True)
-        with watched():
-            _, touches = self._sorted([self._look(tracks, row, -row) for row in (0, 1)])
-        sinks = self._sinks(courses)[touches.slots]
-        is_near = (touches.slots == 0) & (touches.gaps < reach[touches.sides].sum(1))
-        return not (is_near | ((sinks > 0) & (-touches.gaps > sinks))).any()
+        if any(course.pace != 1 for course in courses):
+            return False
+        first = frame - frame % _STRETCH  # so that it does not matter when it is first asked
+        key = first, [(c.clip, id(c.placement), c.playhead - frame) for c in courses]
+        if self._seen[0] != key:
+            later = np.arange(first, min(first + _STRETCH + 1, self._shot.frame_count)) - frame
+            motions, tracks = zip(*(course.after(later) for course in courses), strict=True)
+            self._show_walls(True)
+            with watched():
+                looks = self._look_at_frames(
+                    list(tracks), self._travels.of(list(motions), first), first
+                )
+            self._seen = key, courses, self._obstacles(*looks, self._sinks(courses))[0]
+        return bool(self._seen[2][frame - first])
 
     def travel(self, frame: int, courses: list[Course]) -> Travel:
         """Of their courses, about `frame`."""
@@ -137,27 +148,22 @@ class Survey:
         together = Found(*map(np.concatenate, zip(*looks, strict=True)))
         return rows, self._surfaces.sort(together)
 
-    def _find_obstacles(self) -> tuple[Array, Array]:
+    def _obstacles(
+        self, frames: Array, touches: Touches, reach: Array, sinks: Array
+    ) -> tuple[Array, Array]:
         """From each frame to the next: whether nothing is in the way, and which shapes may sink.
 
         Sinking is the animator's if it stays shallow until that shape is out of the ground again.
         """
-        count = self._shot.frame_count
+        count, on_ground = len(reach), self._sink[touches.slots] > 0
         depths, is_near = np.zeros((count, len(self.grounds))), np.zeros(count, bool)
-        if self._shot.colliders or len(self._tracks) > 1:
-            frames, touches, reach = self._look_at_frames()
-            columns = np.full(self._surfaces.slot_count, -1)
-            columns[self.grounds] = np.arange(len(self.grounds))
-            on_ground = columns[touches.slots] >= 0
-            cells = frames[on_ground], columns[touches.slots[on_ground]]
-            np.maximum.at(depths, cells, -touches.gaps[on_ground])
-            is_close = touches.gaps < reach[frames[:, None], touches.sides].sum(1)
-            is_near[frames[is_close & (touches.slots == 0)]] = True
-            solids = np.flatnonzero(self._surfaces.is_scenery[: self._model.ngeom])
-            self._walls = np.setdiff1d(solids, touches.sides[on_ground])
+        cells = frames[on_ground], np.searchsorted(self.grounds, touches.slots[on_ground])
+        np.maximum.at(depths, cells, -touches.gaps[on_ground])
+        is_close = touches.gaps < reach[frames[:, None], touches.sides].sum(1)
+        is_near[frames[is_close & (touches.slots == 0)]] = True
         is_in = depths > 0
         spells = np.cumsum(~is_in, axis=0) + (count + 1) * np.arange(depths.shape[1])
-        is_barred = is_in & np.isin(spells, spells[depths > self._sink[self.grounds]])
+        is_barred = is_in & np.isin(spells, spells[depths > sinks[self.grounds]])
         is_barred[:-1] |= is_barred[1:].copy()
         is_near[:-1] |= is_near[1:].copy()
         return ~(is_near | is_barred.any(1)), ~is_barred
@@ -172,16 +178,18 @@ class Survey:
         ):
             layers[self._walls] = own[self._walls] * is_shown
 
-    def _look_at_frames(self) -> tuple[Array, Touches, Array]:
-        """All that comes within reach on each frame, and that reach: (frames, surfaces)."""
+    def _look_at_frames(
+        self, tracks: list[Pose], travel: Travel, first: int
+    ) -> tuple[Array, Touches, Array]:
+        """All within reach on each row, from the frame `first`; and that reach (rows, surfaces)."""
         shot, model, reaches, looks = self._shot, self._model, [], []
         # Self-collision is of no interest, but only a lone character's can be told by its layer.
-        is_alone, layers = len(self._tracks) == 1, model.geom_conaffinity.copy()
+        is_alone, layers = len(tracks) == 1, model.geom_conaffinity.copy()
         model.geom_conaffinity[(model.geom_contype == BODIES) & is_alone] = 0
-        for frame in range(shot.frame_count):
-            is_last = frame == shot.frame_count - 1
-            self._scenery.begin(frame - is_last)
-            reaches.append(self._look_a_frame_ahead(self._travel.at(frame)))
-            looks.append(self._look(self._tracks, frame, -is_last))
+        for row in range(len(tracks[0])):
+            is_last = first + row == shot.frame_count - 1
+            self._scenery.begin(first + row - is_last)
+            reaches.append(self._look_a_frame_ahead(travel.at(row)))
+            looks.append(self._look(tracks, row, -is_last))
         model.geom_conaffinity[:] = layers
         return (*self._sorted(looks), np.array(reaches))
