@@ -46,6 +46,7 @@ class Wait:
     other: str  # the name of what is in the way, if anything is
     way: Array
     since: int  # a frame
+    touched: float = 0.0  # metres ahead at which it has met that, as with a spear
 
 
 class Halt(Reflex[bool]):
@@ -175,16 +176,13 @@ class Halt(Reflex[bool]):
         if rot.length(senses.clip_velocity * LEVEL) > crash:
             ask.fall = wall.other
             return None
-        self._pause(wait, senses, ask, wall=wall)
+        touched = float((wall.point - senses.centre) @ wait.way)
+        self._pause(replace(wait, touched=touched), senses, ask, wall)
         ask.tell("halted", wall.body, wall.other)
         return True
 
     def _pause(
-        self,
-        wait: Wait,
-        senses: Senses,
-        ask: Requests,
-        wall: Contact | None = None,
+        self, wait: Wait, senses: Senses, ask: Requests, wall: Contact | None = None
     ) -> None:
         """Stand where it is, or clear of a `wall`."""
         course = wait.paused
@@ -211,7 +209,7 @@ class Halt(Reflex[bool]):
             return False
         if not self.is_on(senses.frame):
             return True
-        reach = _CLEAR * self.size
+        reach = max(_CLEAR * self.size, 1.5 * wait.touched)
         return not is_in_the_way(senses, self.anatomy, wait.other, wait.way, reach)
 
     def _set_off(self, wait: Wait, senses: Senses, ask: Requests) -> None:

@@ -15,7 +15,7 @@ from .intent import Intent
 from .senses import Senses
 
 HEAD_ON = 0.7  # the cosine between its travel and a wall from which it stops, and does not turn
-_REACH = 0.35  # sizes ahead within which something stops it
+_REACH = 0.35  # sizes ahead within which something stops it; further if it has touched that there
 _INTO = 0.2  # sizes that the clip must still go on toward the wall, within the next second
 _ABLE = 0.6  # the strength that it takes to stop or turn
 _ABOVE_THE_KNEE = 0.35  # legs under the hips: what is lower is tripped over, or stepped on
@@ -33,7 +33,8 @@ def obstacle(senses: Senses, anatomy: Anatomy, course: Course) -> Contact | None
         goes_into = (
             ((ahead[0] - ahead) @ wall.normal).max() > _INTO * size * -(wall.normal @ way) > 0
         )
-        reach = _REACH * size / max(-float(wall.normal @ way), _REACH)
+        room = max(_REACH * size, (senses.centres[0] - wall.point) @ wall.normal + _WIDTH * size)
+        reach = room / max(-float(wall.normal @ way), _REACH)
         if goes_into and is_in_the_way(senses, anatomy, wall.other, way, reach):
             return wall
     return None

@@ -12,6 +12,7 @@ _CORNERS = np.array([[0, 0], [1, 1], [1, -1], [-1, -1], [-1, 1]])  # ahead, and 
 _BEVEL = 0.3  # by how much higher than the lowest point a corner may be, for its distance
 _INWARD = 0.2  # share of the way from heel to ball, or back, at which a foot presses safely
 _STUBBY = 0.45  # sizes: legs that are shorter are no measure of its tolerances
+_HIP = 0.13  # legs from the middle to each hip of a person
 _WAYS = np.array([[np.cos(a), np.sin(a), 0] for a in np.arange(32) * np.pi / 16])
 
 
@@ -24,11 +25,10 @@ class Build:
         self.lengths = np.array([leg.length for leg in legs])
         self.leg = float(self.lengths.mean())
         self.unit = max(self.leg, _STUBBY * character.size * (len(legs) == 2))
+        self.fold = self.leg**2 / self.unit  # the measure of bending: stubby legs have little room
         self.tall = float(character.centre(self.anatomy.rest)[2])  # the height of its centre
         self.omega = (EARTH_GRAVITY / self.tall) ** 0.5  # the rate at which it topples
-        self.beat = (
-            (0.4 * self.unit + 0.6 * self.leg) / EARTH_GRAVITY
-        ) ** 0.5  # seconds: about a quick step
+        self.beat = (self.leg / EARTH_GRAVITY) ** 0.5  # seconds: about a quick step
         self.brisk = (EARTH_GRAVITY * self.leg) ** 0.5  # metres a second: where a walk is a run
         indices = np.arange(len(legs))
         groups = (indices // 2 + indices) % 2
@@ -38,6 +38,8 @@ class Build:
         self.sides = np.array([[leg.side] for leg in legs])
         self._points, self._owners = self._hulls()
         rest = self.anatomy.rest
+        # By how much each hip is further out than a person's, which its steps can add to their reach.
+        self.wide = max(rest.position[self.hips[0], 1] - _HIP * self.leg, 0) * (len(legs) == 2)
         self._lefts = rot.rotate(rot.inverse(rest.rotation[self.feet]), np.array([0.0, 1, 0]))
         upper = ~np.isin(np.arange(len(rest)), [body for leg in legs for body in leg.bodies])
         arms = rest.apply(character.bodies.centres)[upper] - character.centre(rest)

@@ -220,9 +220,7 @@ class Feet:
         trailing = _HEEL * ease(behind / build.lengths[index], *_TRAILING)
         leaning = np.arctan2(rot.dot(shins, fronts), shins[:, 2])
         goal = max(trailing[0] - trailing[1], leaning[0] - max(leaning[1], 0) - _ANKLE, 0)
-        goal = min(goal, _HEEL, _TIPTOE * build.lengths[index] / (rot.length(ball) + 1e-9)) * (
-            not is_aloft
-        )
+        goal = min(goal, _HEEL, _TIPTOE * build.fold / (rot.length(ball) + 1e-9)) * (not is_aloft)
         done = min(_RATE / (build.beat * stepper.fps), 1)
         return np.asarray(foot.heel + (goal - foot.heel) * done * self.shares)
 

@@ -16,8 +16,11 @@ _STEP_TIME, _LONGER = 0.79, 0.35  # of a step that catches it; more for each leg
 _QUICKEST, _STROLL_TIME = 0.7, 1.12  # the least for that; and the time of any other step
 _UNDER_WAY = 0.25  # the share of a step that counts as done, for a foot that is already in the air
 _LIFT, _HIGHER = 0.06, 0.08  # of a step; more for each leg of its length
+_HIGHEST = 0.2  # and at most: a short leg that folds further points its toes into the ground
 _TRAIL = 0.5  # and a foot's width: how far one may be left behind when the other lands
 _LATE = 0.85  # the share of a step from which the other foot may leave the ground too
+_STUCK = 4.0  # for which it tries to get over one foot, before the other steps all the same
+_THIGH = 0.2  # `Build.unit`: the room that one leg needs to pass the other, which stubby ones lack
 _NARROW = 0.18  # of room between its feet, under which it steps to the side with the near one
 _LANDING = 0.5  # `Build.brisk`: coming down faster, it needs both feet
 
@@ -46,6 +49,7 @@ def lifted(stepper: Stepper, is_alert: bool) -> Stance:
     is_over = not beyond(
         stepper.capture, stepper.support(build.groups[stays]), stepper.margin
     ).any()
+    is_over |= stance.shifted > _STUCK * build.beat
     if is_loose or (is_over and not stepper.is_tidy and not stepper.is_coming_up):
         way = stepper.usual_home(stays) - stepper.homes[stays ^ 1]
         frames = _STROLL_TIME * build.beat * stepper.fps
@@ -53,8 +57,9 @@ def lifted(stepper: Stepper, is_alert: bool) -> Stance:
         stance = _begun(stepper, build.groups[stays ^ 1], step)
         steps = stance.steps + bool(rot.length(stepper.onward(stays)) < ONWARD * build.unit)
         return replace(stance, last=stays ^ 1, steps=steps)
-    bearer = -1 if stepper.is_tidy else stays
-    return stance if bearer == stance.bearer else replace(stance, bearer=bearer)
+    if stepper.is_tidy:
+        return stance if stance.bearer < 0 else replace(stance, bearer=-1, shifted=0.0)
+    return replace(stance, bearer=stays, shifted=stance.shifted + 1 / stepper.fps)
 
 
 def _first(stepper: Stepper) -> int:
@@ -88,7 +93,7 @@ def _crosses(stepper: Stepper, group: int) -> int:
     across = (stepper.middles[group ^ 1] - stepper.capture) @ side
     if (
         across < CROSSING * build.unit
-        or build.width > PASSING * build.leg
+        or max(build.width, _THIGH * build.unit) > PASSING * build.leg
         or -stepper.speed @ side < rot.length(stepper.speed) / 2
     ):
         return 0
@@ -121,9 +126,9 @@ def _catch(stepper: Stepper, group: int, done: float = 0.0) -> Stance:
 
 
 def _lift(stepper: Stepper, way: Array) -> float:
-    return (
-        _LIFT + _HIGHER * min(float(rot.length(way)) / stepper.build.leg, 1)
-    ) * stepper.build.unit
+    build = stepper.build
+    lift = (_LIFT + _HIGHER * min(float(rot.length(way)) / build.leg, 1)) * build.unit
+    return min(lift, _HIGHEST * build.leg)
 
 
 def _is_left_behind(stepper: Stepper, group: int) -> bool:
@@ -143,4 +148,4 @@ def _is_left_behind(stepper: Stepper, group: int) -> bool:
 
 def _begun(stepper: Stepper, legs: Array, step: Step) -> Stance:
     feet = (replace(f, step=step) if i in legs else f for i, f in enumerate(stepper.stance.feet))
-    return replace(stepper.stance, feet=tuple(feet), bearer=-1)
+    return replace(stepper.stance, feet=tuple(feet), bearer=-1, shifted=0.0)

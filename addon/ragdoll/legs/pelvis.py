@@ -79,7 +79,9 @@ def _height(
     room = np.sqrt(np.maximum(longest**2 - rot.dot(spans, spans * LEVEL), longest**2 / 2))
     is_left = spans @ rot.unit(stepper.speed + guide.velocity) > 0
     is_left &= ~stepper.planted | (stepper.planted.sum() > len(feet) / 2)
-    needed = np.minimum(spans[:, 2] - room, np.where(is_left, _TRAILING, _DEEPEST) * build.leg)
+    needed = np.minimum(
+        spans[:, 2] - room, np.where(is_left, _TRAILING * build.leg, _DEEPEST * build.fold)
+    )
     ready = _READY * ease(float(rot.length(stepper.speed)), 0.05 * build.brisk, 0.25 * build.brisk)
     sink = max(needed.max(), build.leg * ready) + build.leg * _WEAK * (1 - strength) ** 1.3
     return level, max(sink, stance.sink + (sink - stance.sink) * follow * _RISING / _LEANING)

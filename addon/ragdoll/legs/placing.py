@@ -40,13 +40,14 @@ def landing(stepper: Stepper, group: int, seconds: float, step: Step) -> Array:
     out = beyond(later, np.array([stepper.middles[stays], usual]), stepper.margin)
     catch = later + rot.at_most(own, max(_ASIDE * build.leg, build.width))
     goal = usual + (catch - usual) * ease(float(rot.length(out)), 0, _ASIDE * build.leg)
-    reach = max(_REACH * build.leg, float(rot.length(own))) * (
-        1 - _SHORT * ease(stepper.stance.spent, 0, 0.3)
-    )
-    there = there - stepper.lean  # a leg reaches from where the body really is
+    reach = max(_REACH * build.leg, float(rot.length(own)))
+    reach *= 1 - _SHORT * ease(stepper.stance.spent, 0, 0.3)
+    wide = build.wide * build.sides[group] * stepper.guide.left
+    there = there - stepper.lean + wide  # a leg reaches from where the body really is
     goal = there + rot.at_most(goal - there, reach)
     stride = _STRIDE * build.leg + float(rot.length(stepper.speed)) * build.beat / 4
-    goal = stepper.middles[stays] + rot.at_most(goal - stepper.middles[stays], stride)
+    beside = stepper.middles[stays] + wide
+    goal = beside + rot.at_most(goal - beside, stride)
     offset, leg = goal - own - stepper.guide.centre * LEVEL, int(build.groups[group][0])
     place = stepper.guide.ankles.position[0, leg] + offset
     aside = avoiding(stepper, leg, place[None], step.crossing)[0]

@@ -50,6 +50,7 @@ class Stance:
     lean: Array = field(default_factory=lambda: np.zeros(3))  # of the hips, as a turn in the world
     last: int = -1  # the group of legs that stepped last
     bearer: int = -1  # and the one onto which it shifts its weight, for the other to step
+    shifted: float = 0.0  # seconds for which it has done that
     steps: int = 0  # that only tidied its stance, since the last that caught it
     shock: float = 0.0  # the fastest that a push has sent it, as a share of what it can catch
     spent: float = 0.0  # rises to 1 while its legs cannot keep up with that

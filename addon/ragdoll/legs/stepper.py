@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from ..maths import rotation as rot
-from ..maths.easing import ease
 from ..maths.rotation import LEVEL, Array
 from .build import Build, beyond
 from .guide import Guide
@@ -19,7 +18,6 @@ from .stance import Destination, Footing, Stance
 # Lengths are in legs.
 _STROLL = 0.55  # the longest step that catches no fall
 _TIDY, _SQUARE = 0.033, 0.15  # by which its feet may differ from the clip's; and radians
-_WEARY = (1.1, 2.1)  # seconds of staggering, between which it comes to allow more of both
 ROCKING = 0.27  # by which its capture point can leave its place without a step
 _SQUATTING = 0.1  # under its height, it first stands up
 ONWARD = 0.15  # by which it would rather bring the other foot up than take a step back
@@ -110,8 +108,6 @@ class Stepper:
     def is_tidy(self) -> bool:
         """Whether it stands as the clip does, and where it wants to. It gets less fussy."""
         home, patience = self.offsets.mean(0), 1 + max(self.stance.steps - 1, 0) ** 2 / 2
-        if self.destination is None:
-            patience += 2 * ease(self.stance.age, *_WEARY)
         room = _TIDY * self.build.unit * patience
         away = 0 if self.destination is None else self.destination.place - self.homes.mean(0)
         return bool(

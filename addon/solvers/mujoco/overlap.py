@@ -4,7 +4,7 @@ Real clips put arms in torsos and feet in floors. Each pair may overlap as much 
 clip at that step, so only what physics adds is pushed out. Cloth is pushed out of all of it.
 """
 
-from itertools import combinations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .touches import Surfaces
 
 _SLACK = 0.0015  # of a character's size, on top of the animation's own overlap
 _FADE = 0.15  # sizes a second, at which a falling character is lifted out of the ground
-_YIELDING = 0.04  # sizes by which legs that step may brush through each other, as flesh would give
+_YIELDING = 0.04  # sizes by which legs that step may go into each other and the trunk: flesh gives
 _FIRMING = 3.0  # shares of that which are taken back in a second, once it no longer steps
 _GLANCES = 60  # looks a second at the animation, by a character that has left it
 
@@ -28,15 +28,18 @@ class Overlap:
         self._spans = list(zip(surfaces.ground_slots, surfaces.self_slots, strict=True))
         self._slack, self._least, self._fade = np.zeros((3, surfaces.slot_count))
         self._pushed: list[int] = []  # the slots of cloth, which tolerate nothing
-        self._legs: list[tuple[Array, float]] = []  # slots between two legs, and what they allow
+        self._legs: list[tuple[Array, float]] = []  # slots of the legs, and what they allow
         for character, (ground, own) in zip(shot.characters, self._spans, strict=True):
             self._slack[ground] = self._slack[own] = self._least[own] = _SLACK * character.size
             self._fade[ground] = _FADE * character.size / shot.fps
-            count, legs = len(character.bodies), character.bodies.anatomy.legs
-            pairs = [(a, b) for x, y in combinations(legs, 2) for a in x.segments for b in y.bodies]
-            pairs += [
-                (a, b) for x, y in combinations(legs, 2) for a in x.bodies for b in y.segments
+            count, anatomy = len(character.bodies), character.bodies.anatomy
+            pairs = [
+                (a, b)
+                for x, y in permutations(anatomy.legs, 2)
+                for a in x.segments
+                for b in y.bodies
             ]
+            pairs += product(anatomy.trunk, (body for leg in anatomy.legs for body in leg.bodies))
             passing = np.array([own.start + min(p) * count + max(p) for p in pairs], int)
             self._legs.append((passing, _YIELDING * character.size))
             if character.cloth:
