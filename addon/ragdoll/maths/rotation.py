@@ -15,6 +15,7 @@ LEVEL = np.array([1.0, 1.0, 0.0])  # times a vector: its part along the ground
 
 _ONES = [np.ones(count) for count in range(5)]
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+_LARGE = 2000  # numbers in an array
 _ORDER = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
 _SIGNS = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
 
@@ -28,12 +29,16 @@ def _product(table: Array) -> Callable[[Array, Array], Array]:
     terms, left, right = table[lefts, rights], np.eye(count)[:, lefts], np.eye(width)[:, rights]
 
     def product(a: Array, b: Array) -> Array:
+        if a.size > _LARGE or b.size > _LARGE:  # numpy is far quicker with the short axis first
+            shape = np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
+            x = np.broadcast_to(a, (*shape, count)).reshape(-1, count).T.copy()
+            y = np.broadcast_to(b, (*shape, width)).reshape(-1, width).T.copy()
+            pairs = (x[:, None] * y).reshape(count * width, -1).T
+            return np.asarray(pairs @ table.reshape(-1, size)).reshape(*shape, size)
         if a.ndim < 3 and b.ndim < 3:
-            few: Array = (a.dot(left) * b.dot(right)).dot(terms)
-            return few
+            return np.asarray((a.dot(left) * b.dot(right)).dot(terms))
         pairs = a.take(lefts, -1) * b.take(rights, -1)
-        many: Array = pairs.reshape(-1, len(terms)).dot(terms).reshape(*pairs.shape[:-1], size)
-        return many
+        return np.asarray(pairs.reshape(-1, len(terms)).dot(terms)).reshape(*pairs.shape[:-1], size)
 
     return product
 
@@ -101,7 +106,7 @@ def from_matrix(matrix: Array) -> Array:
 def rotate(rotation: Array, vector: Array) -> Array:
     if rotation.ndim == 1:
         return np.asarray(vector @ to_matrix(rotation).T)
-    if rotation.ndim == 2 and vector.ndim < 3:
+    if rotation.ndim == 2 and vector.ndim < 3 and rotation.size < _LARGE:
         return _transformed(_squared(rotation, rotation), vector)
     return np.asarray(np.einsum("...ij,...j->...i", to_matrix(rotation), vector))
 
