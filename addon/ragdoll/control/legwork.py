@@ -20,7 +20,7 @@ from .senses import Senses
 _STANDING, _UNLOCKING = 0.1, 0.5  # of its motors that a leg that bears keeps; a straight knee more
 _LOCKED = (0.96, 0.99)  # the shares of a leg's length between which that is
 _SWINGING = 28.0  # radians for each `Build.beat`², that a leg in the air can add
-_STICKING, _FLAT = 0.8, 0.09  # weights times friction that pin a foot; their arm, in sizes
+_STICKING, _FLAT = 0.6, 0.09  # weights times friction that pin a foot; their arm, in sizes
 _ICY = 0.3  # the friction under which that fades
 _HURRIED = 0.15  # `Build.brisk`: slower, a leg that meets a wall does not kick off from it
 _GUIDING = (0.3, 0.1)  # weights with which a foot is kept to its step: on it, and far off
@@ -110,9 +110,10 @@ class Legwork:
 
     def _plant(self, index: int, track: Pose) -> None:
         """Friction holds a foot only under a load, and one without would wander."""
-        friction = min(self.stepper.real.frictions[index], 1)
+        build, friction = self.stepper.build, min(self.stepper.real.frictions[index], 1)
         grip = _STICKING * friction * ease(friction, 0, _ICY) * self.intent.muscles.strength
         grip *= 1 + float(rot.length(self.stepper.real.felt)) / EARTH_GRAVITY  # it digs in
+        grip *= (build.unit / build.leg) ** 0.5  # a tall body levers short legs about
         if index not in self.intent.foot_shifts:
-            foot = self.stepper.build.feet[index]
+            foot = build.feet[index]
             self.ask.anchors += (Anchor(foot, track, (grip, grip), is_posed=True, lever=_FLAT),)

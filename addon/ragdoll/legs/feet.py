@@ -30,6 +30,7 @@ _CROUCHED = 0.1  # by which it bends its legs for that
 _SLIP = 0.02  # by which a foot may be off its place before that counts as its place
 _WRENCHED = 0.7  # radians from the hips' heading, beyond which a planted foot pivots
 _HEEL, _TRAILING = 0.9, (0.12, 0.62)  # radians that a heel lifts, from and at so far behind
+_SLIGHT = 0.04  # radians of that which it leaves out, so that a body rocks on flat feet
 _TIPTOE = 0.17  # by which that raises the ankle at most
 _PIVOTING = 0.3  # radians of that, from which the foot can turn
 _ANKLE = 0.55  # radians by which a shin can lean over a foot that stays flat
@@ -219,7 +220,7 @@ class Feet:
         behind = rot.length(spans) * ease(rot.dot(rot.unit(spans), fronts), 0, 0.6)
         trailing = _HEEL * ease(behind / build.lengths[index], *_TRAILING)
         leaning = np.arctan2(rot.dot(shins, fronts), shins[:, 2])
-        goal = max(trailing[0] - trailing[1], leaning[0] - max(leaning[1], 0) - _ANKLE, 0)
+        goal = max(trailing[0] - trailing[1] - _SLIGHT, leaning[0] - max(leaning[1], 0) - _ANKLE, 0)
         goal = min(goal, _HEEL, _TIPTOE * build.fold / (rot.length(ball) + 1e-9)) * (not is_aloft)
         done = min(_RATE / (build.beat * stepper.fps), 1)
         return np.asarray(foot.heel + (goal - foot.heel) * done * self.shares)

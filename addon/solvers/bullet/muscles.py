@@ -32,6 +32,7 @@ _PLAY = 3.0  # a miss is small up to this many times what the force to spare und
 _MENDING = 0.6  # the share of a small miss that is undone in each step
 _LOCKED = 1e4  # weights: a limit that only a keyframed joint has
 _SLIDE_FORCE = 30.0  # weights
+_RIGHTING = 3.0  # times the torque of a `Support`: soft hips would let the pelvis roll away
 _SHARING = 8  # rounds in which contacts share out a push
 _WATCHED = np.radians(12)  # a limit this near may be reached in a step
 _CLOSING = 0.7  # share of its gap that a sliding joint closes in a step
@@ -87,6 +88,7 @@ class Muscles:
         self._anticipation = (gains.anticipation * wide).ravel()
         self._support = (gains.support * wide).ravel()
         self._limit = np.maximum(gains.limit, 1e-12)[self._group]
+        self._limit[3:6] *= _RIGHTING if command.support else 1
         self._inertia = (gains.inertia * wide).ravel()
         self._braking = self._limit / self._inertia
         # The root, or a limb that hangs on a pin, strains but is free: it would keep swaying.
@@ -274,6 +276,7 @@ class Muscles:
         support, character = self._command.support, self._character
         unseen = support.unseen.reshape(2, 3) if support else self._force[:2]
         force, torque = rot.length(unseen) / character.weight
+        torque += min(self._demand[2], 1) * self._limit[3] / character.weight if support else 0
         return float(force + torque / character.size)
 
     def _sizes(self, values: Array) -> Array:
