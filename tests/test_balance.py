@@ -1,6 +1,7 @@
 """A disturbed body stands on what it touches."""
 
 import creatures
+import lookalikes
 import numpy as np
 import pytest
 import shots
@@ -167,3 +168,39 @@ def test_other_builds_step_out_of_a_push(scene, creature):
     skin = play(armature.sinew.physics_rig, skin=True).skin
     assert "knocked_down" not in kinds and (skin[-1] - skin[0]).mean(0) @ (0.8, 0.6, 0) > 0.15
     assert skid(skin) < 0.15 and skin[..., 2].min() > -0.01
+
+
+@pytest.mark.slow
+def test_a_rider_feels_the_brakes_whether_or_not_it_is_parented(scene):
+    armature, bus = shots.person(60), shots.box((-3, -8, -0.2), (3, 8, 0))
+    sinew.setup(armature, reflexes=True, falls=True)
+    speeds = 5 * np.clip(1.5 - np.arange(60) / 30, 0, 1)
+    places = -np.cumsum(speeds) / 30 + speeds[0] / 30
+    key(bus, "location", {row + 1: (0, y, -0.1) for row, y in enumerate(places)})
+    thrown = []
+    for armature.parent in (None, bus):
+        scene.frame_set(1)
+        armature.matrix_parent_inverse = bus.matrix_world.inverted()
+        thrown.append((places - baked(armature).head("foot.L")[:, 1]).max())
+    assert min(thrown) > max(thrown) / 2 > 0.2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_dead", [False, True])
+@pytest.mark.parametrize("build", [lookalikes.mixamo, creatures.toddler, creatures.hound])
+def test_a_fallen_body_comes_to_rest_with_its_legs_down(scene, build, is_dead):
+    armature = build()
+    scene.frame_set(scene.frame_start)
+    armature.animation_data_clear()
+    scene.frame_end, (character, _) = 100, creatures.shot_of(armature, reflexes=True)
+    armature.sinew.knock_down, armature.sinew.knock_down_speed = True, 0.5
+    armature.sinew.down_time, bodies = 0, character.bodies
+    if is_dead:
+        shots.go_limp(armature, 3)
+    shots.floor()
+    chest = bodies.anatomy.chest
+    speed = 3 * character.mass / bodies.masses[chest]
+    sinew.add_hit(armature, bodies.names[chest], 3, (0.3, 1, 0), speed)
+    result = baked(armature)
+    feet = [result.head(bodies.names[leg.foot])[-1, 2] for leg in bodies.anatomy.legs]
+    assert max(feet) < 0.15 * character.size

@@ -3,6 +3,7 @@
 import creatures
 import numpy as np
 import pytest
+import rigging
 import shots
 from shots import baked, floor, key, person, play
 
@@ -88,6 +89,15 @@ def test_any_walker_stops_at_a_wall(scene, creature):
     skin = play(armature.sinew.physics_rig, skin=True).skin
     assert skin[..., 1].min() > face - 0.01
     assert np.abs(skin[-10:] - skin[-1]).max() < 0.003 and abs(skin[-1, :, 2].min()) < 0.01
+
+
+@pytest.mark.slow
+def test_a_walker_stops_when_its_spear_meets_a_wall_and_waits_there(scene):
+    armature = living(120, "walk", awareness=False)
+    rigging.carry(armature, "chest", "Spear", rigging.part(None, (0, 0, 1.2), (0, -1.5, 1.2), 0.02))
+    shots.wall(-2.2)
+    assert told(sinew.bake()).count("Stops") == 1
+    assert play(armature.sinew.physics_rig).head("hips")[:, 1].min() > -0.9
 
 
 def test_it_waits_in_its_idle_action_and_sets_off_without_a_skid(solver):

@@ -58,6 +58,18 @@ def test_a_body_at_rest_is_left_lying(scene):
     assert work < 0.8
 
 
+@pytest.mark.slow
+def test_a_rise_that_nothing_meets_is_copied_from_its_plan(scene):
+    armature = shots.person(170)
+    sinew.setup(armature, reflexes=True, falls=True)
+    armature.sinew.down_time = 0.5
+    sinew.add_hit(armature, "chest", 1, (0, -1, 0), speed=22)
+    shots.floor()
+    error, work = error_of_shortcuts()
+    assert error < 0.005
+    assert work < 0.55
+
+
 def test_characters_that_never_meet_are_simulated_apart(scene):
     for x in (0, 4):
         sinew.add_hit(shots.person(30, name=f"At {x}", at=(x, 0, 0)), "hand.L", 3)

@@ -10,6 +10,7 @@ from ..maths import rotation as rot
 # Seconds of lying all but still, after which a body has set, and after which what moves is chatter.
 _SETTLED, _ASLEEP = 1.3, 1.8
 _SLOW, _STILL = 0.1, 0.005  # sizes a second: on average, and of every body
+_SINKING = 0.03  # and of any part of a leg, downward
 
 
 class Settle(Behaviour[float]):
@@ -32,6 +33,9 @@ class Settle(Behaviour[float]):
         speeds, lain = rot.length(senses.velocities) / self.size, state or 0.0
         ask.is_lying_still = lain == _ASLEEP or (lain >= _SETTLED and float(speeds.max()) < _STILL)
         pace = float(self.bodies.masses @ speeds) / self.character.mass / _SLOW
+        # A light leg that is coming down hardly shows in that, and would set in the air.
+        legs = [body for leg in self.anatomy.legs for body in leg.bodies]
+        pace = max(pace, -senses.velocities[legs, 2].min(initial=0) / (_SINKING * self.size))
         ask.stillness = min(max(0.0, lain + (1 - pace**2) / self.fps), _ASLEEP)
         if ask.stillness:
             ask.phase = Phase.DOWN

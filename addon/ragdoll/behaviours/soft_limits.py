@@ -9,10 +9,15 @@ from ..control.phase import LIMP
 from ..control.requests import Joints, Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
+from ..maths.easing import ease
+from ..maths.rotation import Array
 from ..model.shot import EARTH_GRAVITY, Character, Shot
 
 _FREE = 0.75  # the share of the way from the middle of its range in which it turns freely
 _AT_THE_LIMIT = 0.5  # its torque there, as a share of what holds its limb out level
+_BACK = 0.55  # `_FREE` for bending a biped's back
+_HAMSTRINGS = 0.25, 2.0  # those two for its hip, with the knee straight: no leg lies over its head
+_SLACK = (0.6, 1.6)  # radians of the knee's bend, over which the hamstrings let go
 _DAMPING = 0.08  # seconds
 _NARROWEST = np.radians(15)  # of a range: less is a hinge's play, which needs no cushion
 _LAIN = 0.8  # seconds of lying still, after which the joints have set and hold by themselves
@@ -27,7 +32,7 @@ class SoftLimits(Behaviour[None]):
         is_wide = np.nan_to_num(np.ptp(limits, axis=-1)) > _NARROWEST
         self._middles = np.nan_to_num(limits.mean(-1))
         self._halves = np.where(is_wide, np.ptp(limits, axis=-1) / 2, np.inf)
-        self._torques = _AT_THE_LIMIT * EARTH_GRAVITY * np.sqrt(loads * carried_inertia(character))
+        self._holding = EARTH_GRAVITY * np.sqrt(loads * carried_inertia(character))
 
     @classmethod
     def suits(cls, character: Character) -> bool:
@@ -37,13 +42,25 @@ class SoftLimits(Behaviour[None]):
         muscles = intent.muscles
         if muscles.strength or muscles.springs or senses.stillness > _LAIN:
             return
-        angles = rot.axis_angles(senses.joints.rotation) - self._middles
-        free = np.clip(angles, -_FREE * self._halves, _FREE * self._halves)
-        depths = (np.abs(angles - free) / ((1 - _FREE) * self._halves)).max(1)
+        angles = rot.axis_angles(senses.joints.rotation)
+        (shares, firmness), angles = self._ligaments(angles[:, 0]), angles - self._middles
+        free = np.clip(angles, -shares * self._halves, shares * self._halves)
+        depths = (np.abs(angles - free) / ((1 - shares) * self._halves)).max(1)
         if depths.any():
             ask.jolted = np.arange(len(free) + 1) > 0
-            torques = self._torques * np.minimum(depths, 1) ** 2
+            torques = firmness * self._holding * np.minimum(depths, 1) ** 2
             stiffness = torques / np.maximum(rot.length(angles - free), 1e-3)
             goals = rot.from_axis_angles(free + self._middles)
             ask.rotations = Joints(list(range(1, len(free))), goals[None, 1:])
             ask.springs = Springs(stiffness, _DAMPING * stiffness, 2 * torques)
+
+    def _ligaments(self, bends: Array) -> tuple[Array, Array]:
+        """`_FREE` (bodies, 3) and `_AT_THE_LIMIT` (bodies,), with its joints at those `bends`."""
+        shares, firmness = np.full(self._halves.shape, _FREE), np.full(len(bends), _AT_THE_LIMIT)
+        if len(self.anatomy.legs) == 2:
+            shares[list(self.anatomy.trunk[1:]), 0] = _BACK
+            for hip, knee, *_ in (leg.segments for leg in self.anatomy.legs):
+                slack = ease(abs(bends[knee]), *_SLACK)
+                shares[hip, 0] = _HAMSTRINGS[0] + (_FREE - _HAMSTRINGS[0]) * slack
+                firmness[hip] = _HAMSTRINGS[1] + (_AT_THE_LIMIT - _HAMSTRINGS[1]) * slack
+        return shares, firmness
