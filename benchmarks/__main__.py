@@ -31,12 +31,15 @@ def stages() -> Figures:
     total = _first_bake()
     memory.forget()
     seconds = sinew.bake().seconds
+    memory.forget()
+    solving = editing.in_mujoco(sinew.bake)
     runner.sinew.reflexes = False
     without = _first_bake()
     plain = _nla_bake(runner)
     for name, spent in seconds.items():
         yield f"Mannequin, {name} / nla.bake", total * spent / sum(seconds.values()) / plain
     yield "Mannequin, first bake / nla.bake", total / plain
+    yield "    of which inside MuJoCo", solving / plain
     yield "    without reflexes", without / plain
 
 

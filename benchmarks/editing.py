@@ -1,5 +1,6 @@
 """The wait after an edit to the hit of a 10 s fall and get-up."""
 
+import cProfile
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -21,9 +22,11 @@ _FRAMES, _HIT_FRAME, _REPEATS = 300, 30, 3
 def figures(nla_bake: Callable[[Object], float]) -> Iterator[tuple[str, float]]:
     for name, build, chest in (
         ("Mannequin", scenes.runner, "chest"),
+        ("Mannequiny", scenes.downloaded, "spine_02"),
         ("Rigify", scenes.rigify_runner, "DEF-spine.003"),
     ):
-        armature = build(_FRAMES)
+        if not (armature := build(_FRAMES)):
+            continue
         bpy.data.objects.remove(bpy.data.objects["Wall"])
         sinew.setup(armature, reflexes=True, falls=True)
         hit = settings.of(sinew.add_hit(armature, chest, _HIT_FRAME, speed=20)).hit
@@ -37,10 +40,20 @@ def figures(nla_bake: Callable[[Object], float]) -> Iterator[tuple[str, float]]:
             wholes.append(time.process_time() - start)
             simulating = report.seconds["simulate"] / sum(report.seconds.values())
             rests.append(wholes[-1] * (1 - simulating))
-        plain = nla_bake(armature)
+        hit.speed += 1
+        solving, plain = in_mujoco(sinew.bake), nla_bake(armature)
         yield f"{name}, baking again after an edit / nla.bake", min(wholes) / plain
         yield "    of which sampling and keying", min(rests) / plain
+        yield "    of which inside MuJoCo", solving / plain
         yield "    until Live shows the second after the hit", min(firsts) / plain
+
+
+def in_mujoco(work: Callable[[], object]) -> float:
+    """The CPU seconds of `work` that MuJoCo's own calls take, which no Python can save."""
+    with cProfile.Profile(time.process_time) as profile:
+        work()
+    calls = (call for call in profile.getstats() if isinstance(call.code, str))
+    return sum(call.inlinetime for call in calls if "mujoco" in str(call.code))
 
 
 def _until_shown(armature: Object) -> float:

@@ -5,12 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sinew.addon.processes.cores import CORES
 
-_BARBARIAN = Path(__file__).resolve().parents[2] / "shared" / "rigs" / "kaykit_Barbarian.glb"
+from .scenes import RIGS
+
+_BARBARIAN = RIGS / "kaykit_Barbarian.glb"
 
 
 def figures() -> Iterator[tuple[str, float]]:

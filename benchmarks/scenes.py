@@ -1,5 +1,6 @@
 """The shots that are timed. Each function builds one in an empty file, set up but not baked."""
 
+from pathlib import Path
 from typing import Any, cast
 
 import bmesh
@@ -14,12 +15,26 @@ from sinew.addon.demos.meshes import box, prism
 from sinew.addon.scene.curves import write_keys
 
 FPS = 30
+RIGS = Path(__file__).resolve().parents[2] / "shared" / "rigs"
 _LANE = 3.0  # metres between characters
 
 
 def runner(frames: int = 150) -> Any:
     """The mannequin runs, and the animation ends half a metre beyond a wall."""
     return _mannequins(motion.run, frames, 1, travel=2.5, wall=2.0)
+
+
+def downloaded(frames: int) -> Any:
+    """GDQuest's Mannequiny, a game character of 45 bones, stands. None if the file is absent."""
+    if not (path := RIGS / "mannequiny.glb").is_file():
+        print(f"Skipped: there is no {path}")
+        return None
+    scene = _empty_scene(frames)
+    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    armature = next(obj for obj in scene.objects if obj.type == "ARMATURE")
+    armature.animation_data.action = bpy.data.actions["idle"]
+    _add_floor_and_wall(scene, -50)
+    return armature
 
 
 def leaners(frames: int = 300, count: int = 1) -> Any:
