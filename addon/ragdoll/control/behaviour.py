@@ -19,12 +19,12 @@ State = TypeVar("State")
 
 
 class Stage(IntEnum):
-    """In the order of a frame. Each sees what the earlier ones asked for, and not its own."""
+    """In the order of a frame. A behaviour sees the requests of earlier stages only."""
 
     FORCES = auto()  # what acts on the body
-    STRENGTH = auto()  # what that leaves of its strength
+    STRENGTH = auto()  # how much strength the body has left after that
     COURSE = auto()  # the clip, the playhead and the place
-    GROUND = auto()  # those, fitted to the ground. From here on `Intent.target` may be read
+    GROUND = auto()  # the course, fitted to the ground. From here `Intent.target` may be read
     POSE = auto()  # changes to the pose, and wishes for the legs
     STEPS = auto()  # the legs and the root
     LIMBS = auto()  # goals and pins
@@ -33,7 +33,7 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True)
 class Needs:
-    """What must be settled before the first frame."""
+    """What a behaviour needs the solver to prepare before the first frame."""
 
     pins: frozenset[int] = frozenset()  # the bodies that it may pin
     rate: float = 0.0  # the least share of the Shot's steps a second
@@ -51,15 +51,15 @@ NEARLY = 0.6  # share of what floors a character, from which the report says how
 
 
 class Behaviour(ABC, Generic[State]):
-    """All that it remembers is its state, which is never changed, only replaced. None is at rest.
+    """It remembers only its state, which is replaced and never changed. None means at rest.
 
-    Of the animator's directions it may read those up to the present frame: a bake resumes from the
-    states that an earlier one had before the first frame on which they differ.
+    It may read the animator's directions only up to the present frame, because a bake resumes from
+    an earlier bake's states, at the first frame on which the directions differ.
     """
 
     stage: ClassVar[Stage] = Stage.POSE
-    phases: ClassVar[frozenset[Phase]] = ALWAYS  # in any other it is at rest
-    priority: ClassVar[int] = 0  # over the others of its stage, where only one can have its way
+    phases: ClassVar[frozenset[Phase]] = ALWAYS  # in other phases the behaviour is at rest
+    priority: ClassVar[int] = 0  # within a stage, the higher one wins where requests conflict
 
     def __init__(self, character: Character, shot: Shot) -> None:
         self.character, self.bodies, self.size = character, character.bodies, character.size
@@ -70,12 +70,12 @@ class Behaviour(ABC, Generic[State]):
         return anatomy_of(self.character)
 
     def luck(self, frame: int) -> np.random.Generator:
-        """The same in every bake, and different for each seed."""
+        """A random generator that is the same in every bake, and differs by seed and frame."""
         return np.random.default_rng([self.character.seed, frame])
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        """Whether it has anything to do with `character`, on any frame."""
+        """Whether `character` needs this behaviour on any frame."""
         return True
 
     @classmethod
@@ -83,7 +83,7 @@ class Behaviour(ABC, Generic[State]):
         return Needs()
 
     def wakes(self, senses: Senses) -> bool:
-        """Whether it would act, though at rest, on a character that is untouched and on its clip.
+        """Whether this behaviour, now at rest, would start on a character that follows its clip.
 
         A frame is skipped if every state is at rest and nothing wakes.
         """
@@ -93,7 +93,7 @@ class Behaviour(ABC, Generic[State]):
     def step(
         self, state: State | None, senses: Senses, intent: Intent, ask: Requests
     ) -> State | None:
-        """Put what it wants on this frame into `ask`. Returns its state for the next.
+        """Put this frame's requests into `ask`, and return the state for the next frame.
 
         It is called on every frame that is not skipped, so at rest it must be quick.
         """

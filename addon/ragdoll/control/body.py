@@ -17,9 +17,9 @@ from .senses import Memory, Senses
 from .strength import Strengths, exact_frames
 from .transition import Transition
 
-_LIMB_SHARE = 0.5  # of the Rejoin time, that a limb takes by itself
-_LYING = 0.2  # sizes under its clip from which it blends up through a squat, not stiff as a plank
-_SQUAT, _DEEPEST = 0.42, 0.6  # share of the way up; and share of the time at which it is lowest
+_LIMB_SHARE = 0.5  # share of the Rejoin time that a single limb takes to rejoin
+_LYING = 0.2  # sizes below its clip from which a body blends up through a squat, not like a plank
+_SQUAT, _DEEPEST = 0.42, 0.6  # depth, as a share of the rise; share of the time when it is lowest
 
 
 class Body:
@@ -35,7 +35,7 @@ class Body:
         return bool(is_following and self._is_exact[frame] and not is_busy)
 
     def weaken(self, senses: Senses, intent: Intent) -> None:
-        """Without strength it goes down. With it, a behaviour may now have it rise."""
+        """Apply the Strength track: a weak character goes down, and one with strength may rise."""
         intent.muscles.strength *= float(self._character.directions.strength[senses.frame])
         if intent.muscles.strength < DOWN and intent.phase not in LIMP:
             intent.phase = next_phase(intent.phase, [Phase.DOWN])
@@ -51,7 +51,7 @@ class Body:
     def lead(
         self, last: Memory, strengths: Strengths, senses: Senses, intent: Intent
     ) -> Transition | None:
-        """Lead the target on from where the body is. Returns what is left of the way."""
+        """Blend the target from the body's real pose. Returns the transition, or None if over."""
         frame, transition = senses.frame, last.transition
         rising = np.zeros(len(strengths.bodies), bool)
         if not last.strengths.are_full:
@@ -76,7 +76,7 @@ class Body:
         alone = _LIMB_SHARE * character.directions.rejoin_time[senses.frame]
         seconds = intent.lead_in or np.where(rising, alone, 2 * SWITCH_TIME)
         real = Pose.join([to_joints(character.bodies, senses.last_pose)[None], senses.joints[None]])
-        # Its clip's speed is taken a frame back, as the body's is.
+        # The clip's speed is measured over the last frame, as the body's is.
         clip = replace(course, playhead=max(course.playhead - course.pace, 0)).targets(1)[:, :count]
         clip = intent.target[:1, :count] @ (clip[1:].inverse() @ clip)
         intent.jolted |= np.append(bodies[0], bodies)
@@ -93,7 +93,7 @@ class Body:
                 intent.crouch += depth
 
     def _hold_parts(self, transition: Transition | None, senses: Senses, intent: Intent) -> None:
-        """The parts without a motor stay still while it is limp."""
+        """Hold the parts without a motor still while the character is limp, then blend them in."""
         before = after = float(intent.phase not in LIMP)
         if before and transition and not transition.is_offset[0]:
             before, after = transition.progress(senses.frame + np.arange(2))[:, 0]

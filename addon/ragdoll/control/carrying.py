@@ -1,4 +1,4 @@
-"""What a character does about the weight of a prop, as it does about that of its own limbs."""
+"""How a character makes up for the weight of a prop, as it does for that of its own limbs."""
 
 import numpy as np
 
@@ -10,15 +10,15 @@ from .intent import Intent
 from .motors import Springs
 from .senses import Senses
 
-_LIGHT = 0.05  # of its own mass: what a hand carries without giving way
-_HERTZ = 4.0  # of the springs with which the arm steadies that much
-_SPARE = 3.0  # their limit, in torques that hold it out level
+_LIGHT = 0.05  # share of the character's mass that a hand carries without giving way
+_HERTZ = 4.0  # of the springs with which the arm steadies that mass
+_SPARE = 3.0  # the springs' limit, in torques that hold the mass out level
 
 
 def carry(
     senses: Senses, intent: Intent, body: int, grip: Pose, prop: Character, hands: int, is_new: bool
 ) -> tuple[Array, Springs]:
-    """`Link.lift` for a `prop` that one of `hands` has at `grip`; and what steadies the arm."""
+    """`Link.lift` for a `prop` that one of `hands` holds at `grip`, and springs for the arm."""
     character, shot, muscles = senses.character, senses.surroundings.shot, intent.muscles
     line = character.bodies.carried()[:, body]
     arm = line & (character.bodies.limbs() == character.bodies.limbs()[body])
@@ -35,7 +35,7 @@ def carry(
     speeds = _speeds(path, centre) * rate
     changes = np.gradient(speeds, axis=0) * rate if intent.steps > 1 else 0 * speeds
     changes *= intent.rejoined * (1 - character.controls.looseness[senses.frame, arm].max())
-    if is_new:  # it is picked up in passing
+    if is_new:  # the moving hand must bring the prop up to its own speed
         rows = max(senses.frame - 1, 0) + np.arange(2)
         hand, own = (senses.surroundings.motions[each.name][rows] for each in (character, prop))
         gain = _speeds(hand[:, body] @ grip, centre) - _speeds(own[:, 0], centre)
@@ -48,6 +48,6 @@ def carry(
 
 
 def _speeds(path: Pose, centre: Array) -> Array:
-    """(rows - 1, 6): each move of the `centre`, and each turn, in the world."""
+    """(rows - 1, 6): the move of the `centre` and the turn between rows, in the world."""
     turns = rot.multiply(path.rotation[1:], rot.inverse(path.rotation[:-1]))
     return np.hstack([np.diff(path.apply(centre), axis=0), rot.to_vector(turns)])

@@ -25,9 +25,10 @@ from .resolver import pins, pose_limbs, resolve
 from .senses import Memory, Senses, Surroundings
 from .strength import Strengths
 
-_ADHERING = 0.6  # the strength from which it keeps to its clip fully
-_STRIDING = 0.5  # and from which it moves its legs
-_FASTEST, _SUDDEN, _SHARPEST = 22.0, 5.0, 400.0  # of a body that balances: rad/s, at once, rad/s²
+_ADHERING = 0.6  # the strength from which the character keeps to its clip fully
+_STRIDING = 0.5  # the strength from which it moves its legs
+# A balancing body's targets: top speed and largest jump in speed, in rad/s; top acceleration.
+_FASTEST, _SUDDEN, _SHARPEST = 22.0, 5.0, 400.0
 
 
 class Controller:
@@ -44,7 +45,7 @@ class Controller:
         self._body, self._motors = Body(character, shot.fps), Motors(character, shot.fps)
         self.memory = Memory(Course(Clip.animation(character, shot.fps)), Strengths.full(character))
         self._legs = [body + 1 for leg in character.bodies.anatomy.legs for body in leg.bodies]
-        self.may_lie = False  # whether the last command leaves it lying as it is
+        self.may_lie = False  # whether the last command leaves the character lying still
 
         self._motion = surroundings.motions[character.name]
         self._follow, self._lag = np.ones(shot.frame_count), np.zeros(shot.frame_count)
@@ -54,7 +55,7 @@ class Controller:
         self._events: list[Event] = []
 
     def is_idle(self, frame: int) -> bool:
-        """Whether it would keep exactly to its course until the next frame, if nothing met it."""
+        """Whether the character would follow its course exactly on this frame, if untouched."""
         memory = self.memory
         if memory.states or memory.contacts or memory.fall or not self._body.is_idle(frame, memory):
             return False
@@ -62,7 +63,7 @@ class Controller:
         return not any(b.wakes(senses) for b in self._behaviours if memory.phase in b.phases)
 
     def skip(self, frame: int) -> None:
-        """Keep to its course until the next frame."""
+        """Move the character along its course to the next frame, without simulating."""
         last = self.memory
         self._go_on(frame, Memory(last.course.next(), last.strengths, last.phase), last.course)
         self._motion[frame + 1] = self.memory.course.pose
@@ -99,9 +100,9 @@ class Controller:
         return command
 
     def start(self, frame: int, command: Command) -> tuple[Pose, Array]:
-        """The pose in joint space, and the velocity, that it had on reaching `frame`.
+        """The character's pose in joint space, and its velocity, on reaching `frame`.
 
-        They are its course's: what `command` adds has yet to happen.
+        Both come from the course: what `command` adds has yet to happen.
         """
         character, course = self.character, self._before.course
         targets = course.targets(self._steps)
@@ -113,14 +114,14 @@ class Controller:
         return pose, velocity
 
     def record(self, frame: int, sensed: Sensed) -> None:
-        """Take note of what the solver tells on reaching `frame`."""
+        """Record what the solver reports on reaching `frame`."""
         self._motion[frame], self._effort[frame] = sensed.pose, sensed.effort
         self._help[frame] = sensed.help * (self.memory.phase not in FOLLOWING)
         self._contacts += sensed.contacts
         self.memory = replace(self.memory, contacts=sensed.contacts)
 
     def lie(self, frame: int) -> None:
-        """Stay as it is until the next frame."""
+        """Keep the character's pose until the next frame, without simulating."""
         self._motion[frame + 1] = self._motion[frame]
 
     def performance(self) -> Performance:
@@ -129,7 +130,7 @@ class Controller:
         return Performance(self._motion, *tracks, contacts, events)
 
     def resume(self, frame: int, memory: Memory, earlier: Performance) -> None:
-        """Go on from its `memory` at `frame` in a run that was the same until then."""
+        """Continue from `memory` at `frame` of an `earlier` run that was the same until then."""
         done, self.memory = slice(frame + 1), memory
         self._motion[done], self._follow[done] = earlier.motion[done], earlier.follow[done]
         self._effort[done], self._lag[done] = earlier.effort[done], earlier.lag[done]
@@ -143,7 +144,7 @@ class Controller:
     def _requests(
         self, stage: Stage, senses: Senses, intent: Intent, states: dict[type, object]
     ) -> list[Requests]:
-        """In an order that does not depend on which ran first. Adds their new `states`."""
+        """One stage's requests, by priority and then name. Adds the new states to `states`."""
         asked = {}
         for behaviour in self._stages[stage]:
             if intent.phase in behaviour.phases:
@@ -211,7 +212,7 @@ class Controller:
         return np.concatenate([first[None], velocity])
 
     def _arrival(self, memory: Memory, onward: Array) -> Array:
-        """The velocity at which its target reached this frame, to go `onward` from there."""
+        """The target's velocity on reaching this frame; failing a last frame, from `onward`."""
         if memory.last_command:
             return np.asarray(memory.last_command.velocity[-1])
         if memory.last_course:
@@ -224,7 +225,7 @@ class Controller:
 
 
 def _evened(velocities: Array, sharpest: Array, fps: float) -> Array:
-    """At one acceleration. A limb that is planned on each frame would snap as it straightens."""
+    """`velocities` fitted to one acceleration, or a limb would snap as it straightens."""
     times = np.linspace(-1, 1, 2 * len(velocities) + 1)[1::2, None, None] / (2 * fps)
     slope = (times * velocities).sum(0) / ((times**2).sum() + 1e-12)
     return np.asarray(
@@ -233,5 +234,5 @@ def _evened(velocities: Array, sharpest: Array, fps: float) -> Array:
 
 
 def _before(velocities: Array) -> Array:
-    """What one more row at the start would be."""
+    """The velocity one row before the first, extrapolated."""
     return np.asarray(2 * velocities[0] - velocities[min(1, len(velocities) - 1)])

@@ -13,17 +13,17 @@ from .intent import Intent
 from .senses import Senses
 
 _FELT = 2e-3  # metres a second, in one frame: a smaller push is left to the muscles
-_JARRING = 0.08  # `Build.brisk`: the push that makes it give up a clip whose feet slide
-_JAB = 0.15  # and the most that its arms take up in a frame
-_BRAKING = 0.3  # metres a second², of the ground
-_HEAVY = 0.1  # of its own mass: a lighter load is left to the arms
-_TUGGED = 0.005  # sizes by which a hold on something fixed has to pull it off its clip
-_LEANING, _MOST = 0.8, 0.7  # the share of a pull that it leans against; and at most, in gravities
-_ABLE = 0.6  # the strength that each joint of its legs needs
+_JARRING = 0.08  # `Build.brisk`: the push that makes a character leave a clip whose feet slide
+_JAB = 0.15  # `Build.brisk`: the largest push that the arms absorb in a frame
+_BRAKING = 0.3  # metres a second²: the ground's acceleration from which a character must balance
+_HEAVY = 0.1  # share of the character's mass: a lighter load is left to the arms
+_TUGGED = 0.005  # sizes by which a hold must pull the character off its clip to disturb it
+_LEANING, _MOST = 0.8, 0.7  # the share of a pull that a body leans against; the most, in gravities
+_ABLE = 0.6  # the strength that each leg joint needs for balancing
 
 
 def can_balance(senses: Senses, intent: Intent) -> bool:
-    """Whether it is on its feet, and no setting has taken its legs or its back from it."""
+    """Whether the character is on its feet, with strong legs and motors in its legs and back."""
     anatomy = anatomy_of(senses.character)
     stepping = [0, *(body for leg in anatomy.legs for body in (*leg.segments, leg.foot))]
     modes = senses.character.controls.mode[senses.frame, [*stepping, *anatomy.trunk, *anatomy.neck]]
@@ -43,7 +43,7 @@ class Disturbance:
         self._burdens = [*self._loads, *theirs]
 
     def is_in_the_scene(self, senses: Senses) -> bool:
-        """Whether it is disturbed though nothing has touched it: by the ground, or by a hold."""
+        """Whether the ground or a hold disturbs the character, though nothing has struck it."""
         _, acceleration, is_steep = ground_motion(senses, self._build)
         is_burdened = any(hold.is_on(senses.frame) for hold in self._burdens)
         return bool(is_steep or is_burdened or rot.length(acceleration * LEVEL) > _BRAKING)
@@ -67,14 +67,14 @@ class Disturbance:
         )
 
     def is_crashing(self, senses: Senses) -> bool:
-        """Whether the ground brakes harder than it can lean against."""
+        """Whether the ground accelerates harder than the character can lean against."""
         acceleration = ground_motion(senses, self._build)[1] * LEVEL
         return bool(rot.length(acceleration) > _MOST * EARTH_GRAVITY)
 
     def steady(self, senses: Senses, intent: Intent, surprise: Array) -> Array:
-        """The acceleration to lean against: of the ground, the wind, and what it hauls.
+        """The acceleration to lean against: from the ground, the wind, and a hauled load.
 
-        `surprise` is by how much its velocity is not what it planned.
+        `surprise` is the character's real velocity less the one that it planned.
         """
         steady = -ground_motion(senses, self._build)[1] * LEVEL
         if any(hold.is_on(senses.frame) for hold in self._loads) and not intent.destination:
@@ -84,7 +84,7 @@ class Disturbance:
         return rot.at_most(steady, _MOST * EARTH_GRAVITY)
 
     def _is_lifted(self, senses: Senses, intent: Intent) -> bool:
-        """Whether the ground under a foot is higher than its clip knows."""
+        """Whether the ground holds a foot higher than the clip has it."""
         feet = [c.body for c in senses.contacts if c.is_ground and c.body in self._feet]
         if not feet or (senses.last_command and senses.last_command.support) or senses.lead_in:
             return False

@@ -1,4 +1,4 @@
-"""Feels what a body stands on, and what it has to lean against."""
+"""Finds what a body stands on, and the acceleration that it has to lean against."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _GRIP = 0.6  # the friction of what is no collider
 def feel(
     senses: Senses, build: Build, velocity: Array, felt: Array, floor: float | None
 ) -> Footing:
-    """`floor` is a height that stands in for the ground."""
+    """The body's `Footing` on this frame. `floor`, if given, is a height to use as the ground."""
     character, pose, colliders = senses.character, senses.pose, senses.ground.colliders
     soles, legs = build.soles(pose), np.arange(len(build.legs))
     floors, normals = np.full(soles.shape[:2], floor, float), np.tile(UP, (len(legs), 1))
@@ -44,7 +44,7 @@ def feel(
 
 
 def stand_in_floor(senses: Senses, course: Course) -> float | None:
-    """If the scene has nothing under it at any depth, the height of the floor of its `course`."""
+    """The height of the `course`'s own floor if the scene has no ground under it, else None."""
     first = senses.character.motion[0].apply(senses.character.bodies.centres)
     spots = senses.ground.under(senses.centres, senses.frame), senses.ground.under(first, 0)
     if senses.is_borne or any(each.found.any() for each in spots):
@@ -54,7 +54,7 @@ def stand_in_floor(senses: Senses, course: Course) -> float | None:
 
 
 def ground_motion(senses: Senses, build: Build) -> tuple[Array, Array, bool]:
-    """The velocity and the acceleration of what it stands on, and whether that is too steep."""
+    """The velocity and acceleration of the ground underfoot, and whether it is too steep."""
     shot, frame = senses.surroundings.shot, senses.frame
     if len(senses.surroundings.fixed) == len(shot.colliders) or shot.frame_count < 3:
         return np.zeros(3), np.zeros(3), False
@@ -71,7 +71,7 @@ def ground_motion(senses: Senses, build: Build) -> tuple[Array, Array, bool]:
 
 
 def load(senses: Senses) -> tuple[float, Array]:
-    """The mass of the props that it carries clear of the ground, and where that is."""
+    """The mass of the props that the character holds off the ground, and their centre of mass."""
     shot, mass, moment = senses.surroundings.shot, 0.0, np.zeros(3)
     links = senses.last_command.links if senses.last_command else ()
     for prop in (shot.characters[index] for index in sorted({k.other for k in links if k.torque})):

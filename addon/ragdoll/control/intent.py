@@ -25,8 +25,8 @@ class Intent:
         self._senses, self.steps = senses, steps
         self.phase, self.course, self.lead_in = senses.phase, senses.course, senses.lead_in
         self.muscles = Condition.fresh(count)
-        self.may_rise = False  # whether it is limp, and has the strength to be so no longer
-        self.rejoined = 1.0  # how far it has got back to its clip; 0 while it is limp
+        self.may_rise = False  # whether the character is limp but strong enough to get up
+        self.rejoined = 1.0  # from 0 (limp) to 1 (back on its clip)
         self.follow = 1.0  # see `Performance.follow`
         self.stride = 1.0
         self.is_unsettled = self.is_lost = self.is_lying_still = False
@@ -48,7 +48,7 @@ class Intent:
 
     @cached_property
     def target(self) -> Pose:
-        """(steps + 1, bodies then riders) in joint space. Not before the course is settled."""
+        """(steps + 1, bodies then riders) in joint space. Read it only after the COURSE stage."""
         return self.course.targets(self.steps)
 
     @cached_property
@@ -58,7 +58,7 @@ class Intent:
 
     @property
     def astray(self) -> float:
-        """How far the root is from where its course has it, in sizes."""
+        """The distance of the root from its place on the course, in sizes."""
         apart = self._senses.pose.position[0] - self.course.pose.position[0]
         return float(rot.length(apart)) / self._senses.character.size
 
@@ -76,6 +76,6 @@ class Intent:
 
     @property
     def push(self) -> Array:
-        """And by all else outside it, the ground apart."""
+        """The change of the whole body's speed by hits, forces and `Senses.blows`."""
         impulse = sum((blow.impulse for blow in self._senses.blows), np.zeros(3))
         return np.asarray(self.struck + impulse / self._senses.character.mass)

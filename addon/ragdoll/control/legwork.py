@@ -1,4 +1,4 @@
-"""Asks the legs' joints to do what the feet are to. Those that bear leave it to the ground."""
+"""Turns the planned tracks of the feet into requests for the legs' joints."""
 
 from dataclasses import dataclass, replace
 
@@ -17,20 +17,20 @@ from .motors import Springs
 from .requests import Anchor, Goal, Joints, Requests
 from .senses import Senses
 
-_STANDING, _UNLOCKING = 0.1, 0.5  # of its motors that a leg that bears keeps; a straight knee more
-_LOCKED = (0.96, 0.99)  # the shares of a leg's length between which that is
-_SWINGING = 28.0  # radians for each `Build.beat`², that a leg in the air can add
-_STICKING, _FLAT = 0.6, 0.09  # weights times friction that pin a foot; their arm, in sizes
-_ICY = 0.3  # the friction under which that fades
+_STANDING, _UNLOCKING = 0.1, 0.5  # share of its motors that a loaded leg keeps; extra if straight
+_LOCKED = (0.96, 0.99)  # shares of a leg's length between which the knee comes to count as straight
+_SWINGING = 28.0  # the acceleration that a leg in the air can add, in radians per `Build.beat`²
+_STICKING, _FLAT = 0.6, 0.09  # a foot pin's force, in weights times friction; its arm, in sizes
+_ICY = 0.3  # the friction below which that pin fades
 _HURRIED = 0.15  # `Build.brisk`: slower, a leg that meets a wall does not kick off from it
-_GUIDING = (0.3, 0.1)  # weights with which a foot is kept to its step: on it, and far off
-_TOES = 0.15  # weights times legs, for each radian by which a toe is off
-_SPINNING = 0.7  # the share of the hips' spin that it expects to go on
-_PLAY, _WIDEST = np.radians([20, 60])  # by which the limits of hips and ankles widen; and up to
+_GUIDING = (0.3, 0.1)  # the force that keeps a foot to its step, in weights: when near; when far
+_TOES = 0.15  # the toes' stiffness, in weights times legs per radian
+_SPINNING = 0.7  # the share of the hips' spin that is expected to continue
+_PLAY, _WIDEST = np.radians([20, 60])  # how much hip and ankle limits widen; the widest they get
 
 
 def limbered(character: Character) -> Character:
-    """With the room in its hips and ankles that steps take: clips stand at their limits."""
+    """`character` with wider hip and ankle limits for stepping: clips stand at those limits."""
     if not (character.reflexes.balance.any() or character.reflexes.halt.any()):
         return character
     bodies, limits = character.bodies, character.bodies.limits.copy()
@@ -48,9 +48,9 @@ class Legwork:
     ask: Requests
 
     def bases(self, acceleration: Array, height: float, upright: Array | None) -> dict[int, Pose]:
-        """By body: the tracks that the root, and those on which legs turn, will really have.
+        """By body: the expected real tracks of the root and of the bodies that carry legs.
 
-        In the air they count as half `upright`, or reaching for the ground would fold the body.
+        In the air they are turned half way to `upright`, or reaching down would fold the body.
         """
         stepper, senses, build = self.stepper, self.senses, self.stepper.build
         real, guide, times = stepper.real, stepper.guide, self.intent.shares[:, None] / stepper.fps
@@ -109,10 +109,10 @@ class Legwork:
         ask.springs = Springs(toes, 0.03 * toes, 0.2 * toes)
 
     def _plant(self, index: int, track: Pose) -> None:
-        """Friction holds a foot only under a load, and one without would wander."""
+        """Pin a planted foot. Friction holds it only under a load, so it would wander."""
         build, friction = self.stepper.build, min(self.stepper.real.frictions[index], 1)
         grip = _STICKING * friction * ease(friction, 0, _ICY) * self.intent.muscles.strength
-        grip *= 1 + float(rot.length(self.stepper.real.felt)) / EARTH_GRAVITY  # it digs in
+        grip *= 1 + float(rot.length(self.stepper.real.felt)) / EARTH_GRAVITY  # the foot digs in
         grip *= (build.unit / build.leg) ** 0.5  # a tall body levers short legs about
         if index not in self.intent.foot_shifts:
             foot = build.feet[index]

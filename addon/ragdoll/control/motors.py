@@ -16,13 +16,13 @@ FREE_PULL = 0.7  # weights: the most that the root is pulled along the ground
 _JOINT_HERTZ, _ROOT_HERTZ, _LOOSE_HERTZ = 8.0, 4.0, 1.3
 _RIGHTING_HERTZ = 1.5  # of the root, while it balances
 _LOOSE_DAMPING = 0.35
-_CARRY = 2.0  # a joint's limit, in torques that hold its limb out level
-_LIFT, _UPRIGHT = 1.0, 0.5  # the root's limits, in weights and weights times size
+_CARRY = 2.0  # a joint's torque limit, in torques that hold its limb out level
+_LIFT, _UPRIGHT = 1.0, 0.5  # the root's most lift, in weights; most torque, in weights times size
 _LIMP_DRAG, _SLACK_DRAG = 4.0, 0.3  # per second: of a limp character, and of one limp joint
 _CARRYING = 0.6  # the strength from which the root bears all the weight; below it the legs do
-_SET_AFTER, _SET_DRAG = 0.3, 3000.0  # seconds of lying still after which joints set; per second
-_BRISK_TIME, _BRISKEST = 0.3, 400.0  # seconds to each side; rad/s², above which it is a pop
-_LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a motor beyond reason
+_SET_AFTER, _SET_DRAG = 0.3, 3000.0  # seconds of lying still until joints stiffen; drag per second
+_BRISK_TIME, _BRISKEST = 0.3, 400.0  # seconds averaged to each side; rad/s² above which it is a pop
+_LOCK_DRAG, _LOCK_RATE, _LOCK_FORCE = 1e5, 60.0, 1e5  # a keyframed joint is a very strong motor
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ class Springs:
 class Condition:
     """What behaviours make of a character's muscles on one frame."""
 
-    body_strength: Array  # (bodies,): each one's own
-    stun: Array  # (bodies,): what a blow has left of its stiffness and its limit
-    slack: Array  # (bodies,): what is left of its limit, where a pin or the ground has taken over
-    vigour: Array  # (bodies,): acceleration that it must be able to add, in rad/s²
+    body_strength: Array  # (bodies,): the strength of each joint
+    stun: Array  # (bodies,): the share of stiffness and force limit that is left after a blow
+    slack: Array  # (bodies,): the share of force limit left where a pin or the ground takes over
+    vigour: Array  # (bodies,): the acceleration that each joint must be able to add, in rad/s²
     strength: float = 1.0
     pull: float = FREE_PULL  # the root's limit along the ground, in weights
-    lift: float = 1.0  # share of its limit upward
-    borne: float = 1.0  # share of all that the root's motor does: none, once nothing is under it
+    lift: float = 1.0  # share of the root's upward limit
+    borne: float = 1.0  # scales the root's motor: 0 once nothing is under the character
     foresight: float = 1.0  # share of the target's acceleration that the motors supply
     stillness: float = 0.0  # seconds for which a limp character has lain
     springs: Springs | None = None
@@ -64,7 +64,7 @@ class Condition:
 def locks(character: Character, fps: float) -> Array:
     """(frames, bodies): how far each joint is held fast to the animation.
 
-    A keyframed body on a keyframed parent, or at the root, needs no more than that.
+    Only keyframed bodies are locked, and only at the root or on a keyframed parent.
     """
     keyframed, parents = character.controls.mode == Mode.KEYFRAMED, character.bodies.parents
     return slewed(keyframed & (keyframed[:, parents] | (parents < 0)), 1 / (SWITCH_TIME * fps))
@@ -88,7 +88,7 @@ class Motors:
         self._last: tuple[object, Gains] | None = None
 
     def gains(self, frame: int, condition: Condition, support: Support | None) -> Gains:
-        # Not before the way back to the animation has begun, or it would snap there.
+        # A joint locks only once strength is returning, or it would snap to the animation.
         lock = self._locks[frame] * ease(condition.strength, DOWN, 2 * DOWN)
         strength = np.maximum(condition.strength * condition.body_strength, lock)
         limit = self._limits(frame, condition, lock, strength)
@@ -114,7 +114,7 @@ class Motors:
         return limit
 
     def _springs(self, frame: int, condition: Condition, lock: Array, strength: Array) -> Gains:
-        """All but the limit."""
+        """The `Gains` without their force limits."""
         controls, rows = self._character.controls, self._rows
         loose = controls.looseness[frame] * (1 - lock)
         is_custom = ~np.isnan(controls.frequency[frame])
@@ -171,13 +171,13 @@ class Motors:
         else:
             slack = _SLACK_DRAG * (1 - strength) + _LIMP_DRAG * (1 - condition.strength)
             drag[2:] = slack[1:, None]
-            # Once it has lain for a while the joints set, or it would creep for ever.
+            # After lying for a while the joints stiffen, or the body would creep for ever.
             drag[1:] += _SET_DRAG * max(condition.stillness - _SET_AFTER, 0) ** 3
         return drag
 
 
 def _supported(gains: Gains) -> Gains:
-    """The root's motor only turns it, and softly. A `Support` does the rest."""
+    """`gains` with a root motor that only rights the body, softly. A `Support` does the rest."""
     omega = 2 * np.pi * _RIGHTING_HERTZ * np.array([[0], [1]])
     gains.stiffness[:2], gains.damping[:2] = gains.inertia[:2] * [omega**2, 2 * omega]
     gains.anticipation[:2] = gains.support[:2] = 1
@@ -185,7 +185,7 @@ def _supported(gains: Gains) -> Gains:
 
 
 def _with_springs(gains: Gains, springs: Springs) -> Gains:
-    """The root gets none: it has nothing to push against."""
+    """`gains` with `springs` added, except at the root, which has nothing to push against."""
     stiffness, damping, limit = gains.stiffness.copy(), gains.damping.copy(), gains.limit.copy()
     stiffness[2:] += springs.stiffness[1:, None]
     damping[2:] += springs.damping[1:, None]

@@ -14,17 +14,17 @@ from ..model.take import Contact
 from .intent import Intent
 from .senses import Senses
 
-HEAD_ON = 0.7  # the cosine between its travel and a wall from which it stops, and does not turn
-_REACH = 0.35  # sizes ahead within which something stops it; further if it has touched that there
+HEAD_ON = 0.7  # the cosine between travel and wall from which a character stops instead of turning
+_REACH = 0.35  # sizes ahead within which an obstacle counts; more if it was touched further off
 _INTO = 0.2  # sizes that the clip must still go on toward the wall, within the next second
-_ABLE = 0.6  # the strength that it takes to stop or turn
+_ABLE = 0.6  # the strength that a character needs to stop or turn
 _ABOVE_THE_KNEE = 0.35  # legs under the hips: what is lower is tripped over, or stepped on
-_WIDTH = 0.07  # sizes to each side of its middle: what is further out only brushes an arm
-_IMMOVABLE = 0.5  # of its own mass: anything lighter is pushed along
+_WIDTH = 0.07  # sizes to each side of the trunk: what is further out only brushes an arm
+_IMMOVABLE = 0.5  # share of the character's mass: anything lighter is pushed along
 
 
 def obstacle(senses: Senses, anatomy: Anatomy, course: Course) -> Contact | None:
-    """The contact that is most against its travel, if its trunk would walk on into that."""
+    """The most head-on contact with something that the trunk would walk into, or None."""
     walls, size = [contact for contact in senses.contacts if contact.is_wall], senses.character.size
     if not (walls and (way := rot.unit(travel(course))).any()):
         return None
@@ -46,9 +46,9 @@ def can_choose_its_way(senses: Senses, intent: Intent) -> bool:
 
 
 def wall_ahead(course: Course, anatomy: Anatomy, ground: Ground, frame: int, last: int) -> Array:
-    """(rows, 2): on each row of its clip, how far its trunk has to go into a collider, and which.
+    """(rows, 2): for each clip row, the trunk's distance to the next wall, and its collider.
 
-    `last` is the last frame of the Shot. Only walls that it meets head-on count.
+    `last` is the last frame of the Shot. Only walls that the trunk meets head-on count.
     """
     motion, lag = course.placed(course.clip.motion), frame - course.row
     trunk = motion[:, [0, 0, anatomy.chest]].apply(
@@ -69,7 +69,7 @@ def wall_ahead(course: Course, anatomy: Anatomy, ground: Ground, frame: int, las
 
 
 def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reach: float) -> bool:
-    """Whether its trunk would meet `other` within `reach` metres along the level `way`."""
+    """Whether the trunk would meet `other` within `reach` metres along the level `way`."""
     character, shot, centres = senses.character, senses.surroundings.shot, senses.centres
     hips = senses.pose.position[[leg.hip for leg in anatomy.legs], 2].min()
     low, high = hips - _ABOVE_THE_KNEE * anatomy.legs[0].length, centres[anatomy.head, 2]
@@ -93,7 +93,7 @@ def is_in_the_way(senses: Senses, anatomy: Anatomy, other: str, way: Array, reac
 
 
 def top_of(senses: Senses, anatomy: Anatomy, leg: Limb, contact: Contact) -> float:
-    """The height of the scenery just behind where `leg` touches it, up to that of the head."""
+    """The height of the scenery just beyond where `leg` touches it, at most the head's height."""
     way = -rot.unit(contact.normal * rot.LEVEL)
     beyond = contact.point + way * leg.length * np.array([[0.01], [0.04], [0.1]])
     beyond[:, 2] = senses.centres[anatomy.head, 2]

@@ -1,4 +1,4 @@
-"""What a body is doing, and what it can go on to."""
+"""The phases of a body, and which can follow which."""
 
 from enum import Enum, auto
 
@@ -6,7 +6,7 @@ from enum import Enum, auto
 class Phase(Enum):
     """If several are asked for at once, the last in this list wins."""
 
-    ANIMATED = auto()  # it follows its clip, and the root's motor makes that exact
+    ANIMATED = auto()  # the body follows its clip, and the root's motor makes that exact
     WAITING = auto()  # likewise, with the clip paused
     STAGGERING = auto()  # it stands on what it touches, and takes steps of its own
     AIRBORNE = auto()  # it has no ground under its feet, and means to land on them
@@ -17,7 +17,7 @@ class Phase(Enum):
 
 
 CALM = frozenset({Phase.ANIMATED, Phase.WAITING})
-FOLLOWING = CALM | {Phase.RISING}  # it keeps exactly to a clip, unless something meets it
+FOLLOWING = CALM | {Phase.RISING}  # the body follows a clip exactly, unless something meets it
 BALANCING = frozenset({Phase.STAGGERING, Phase.AIRBORNE})
 UPRIGHT = CALM | BALANCING
 STRONG = UPRIGHT | {Phase.BLENDING, Phase.RISING}

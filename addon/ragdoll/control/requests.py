@@ -20,7 +20,7 @@ from .phase import Phase
 
 class Play(NamedTuple):
     course: Course
-    lead_in: float = 0.0  # seconds in which the pose that the body has goes over to it
+    lead_in: float = 0.0  # seconds in which the body's pose blends into the course
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Goal:
     limb: Chain
     position: Array  # a track
     rotation: Array | None = None  # a track, of the foot or hand; None goes with the limb
-    base: Pose | None = None  # the body on which the limb turns, if not where the target has it
+    base: Pose | None = None  # the real track of the limb's parent, if not the target's
     pole: Array | None = None  # the way that the knee or elbow points; only without a `rotation`
 
 
@@ -39,10 +39,10 @@ class Anchor(NamedTuple):
 
     body: int
     track: Pose
-    limits: tuple[float, float]  # in weights: on the spot, and once that is clearly out of reach
+    limits: tuple[float, float]  # most force, in weights: near the track; when far out of reach
     grip: float = 1.0  # rises from 0 as it takes hold
-    is_posed: bool = False  # whether its limb is posed to agree, and so may keep its force
-    lever: float = 0.03  # sizes: its torque is its force on this arm
+    is_posed: bool = False  # whether the limb is posed to match, and so may keep its force
+    lever: float = 0.03  # sizes: the most torque is the most force times this arm
 
 
 class Joints(NamedTuple):
@@ -81,17 +81,17 @@ class Requests:
     slack: Array | None = None
     lift: float = 1.0
     foresight: float = 1.0
-    stride: float = 1.0  # the share of its clip's speed at which it walks or runs
+    stride: float = 1.0  # the share of the clip's speed at which the character walks or runs
 
     # Any one is enough
-    is_unsettled: bool = False  # it has to balance for itself
-    is_lost: bool = False  # the steps of its clip cannot save it, so the clip must wait
+    is_unsettled: bool = False  # the character has to balance for itself
+    is_lost: bool = False  # the clip's steps cannot save the character, so the clip must wait
     is_lying_still: bool = False
     jolted: Array | None = None  # see `Intent`
     phase: Phase | None = None
 
     # The behaviour with the highest priority has its way
-    fall: str | None = None  # it loses its footing, because of the thing of that name or of ""
+    fall: str | None = None  # the character loses its footing: the name of the cause, or ""
     is_fall_certain: bool = False  # even if Knock-Down is off
     play: Play | None = None  # from this frame on
     then_play: Play | None = None  # from the next

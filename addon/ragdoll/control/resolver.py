@@ -14,7 +14,7 @@ from .phase import next_phase
 from .requests import Anchor, Goal, Joints, Requests
 from .senses import Fall, Senses
 
-_OUT_OF_REACH = (0.01, 0.08)  # sizes from its place: where a pin starts to give up, and has
+_OUT_OF_REACH = (0.01, 0.08)  # sizes of miss at which a pin starts to give up; has given up
 _LIMB_SHARE = 0.15  # of its limits that a pinned limb keeps, so that it does not fight the pin
 
 
@@ -48,7 +48,7 @@ def pose_limbs(senses: Senses, intent: Intent) -> None:
 
 
 def pins(senses: Senses, intent: Intent) -> list[Pin]:
-    """In the order of their bodies. It also takes force from the limbs that they hold."""
+    """The `Pin` of each anchor, by body. Also slackens the limbs that the pins hold."""
     return [_pin(intent.anchors[body], senses, intent) for body in sorted(intent.anchors)]
 
 
@@ -107,7 +107,7 @@ def _condition(ask: Requests, intent: Intent) -> None:
 
 
 def _turn(turns: Joints, senses: Senses, intent: Intent) -> None:
-    """About the world's axes, as each body really lies in them."""
+    """Add `turns` to the target. They are about the world's axes, from each body's real pose."""
     local = (turns.values[..., None, :] @ senses.axes[turns.bodies])[..., 0, :]
     joints = intent.target.rotation
     joints[:, turns.bodies] = rot.multiply(joints[:, turns.bodies], rot.from_vector(local))

@@ -28,7 +28,7 @@ class Surroundings:
         self.shot, self.ground = shot, Ground(shot.colliders)
         self.fixed = {collider.name for collider in shot.colliders if not collider.moves}
         self.trips = [collider.name for collider in shot.colliders if collider.trips]
-        # By name, (frames, bodies): what each has done so far, and from there on its animation.
+        # By name, (frames, bodies): each character's result so far, then its animation.
         self.motions = {character.name: character.motion.copy() for character in shot.characters}
 
 
@@ -75,18 +75,18 @@ class Senses:
 
     @cached_property
     def ground(self) -> Ground:
-        """While it is calm, it overlooks what is there to trip it."""
+        """The scenery. A calm character overlooks the colliders that are there to trip it."""
         ground = self.surroundings.ground.of(self.character)
         return ground.without(*self.surroundings.trips) if self.phase in CALM else ground
 
     @cached_property
     def pose(self) -> Pose:
-        """(bodies,)."""
+        """(bodies,): the real pose on this frame."""
         return self._motion[self.frame]
 
     @cached_property
     def last_pose(self) -> Pose:
-        """Before the first frame, it was moving as it then is in its clip."""
+        """The pose a frame ago. For the first frame, it is extrapolated back along the clip."""
         if self.frame:
             return self._motion[self.frame - 1]
         back = self.course.pose.mix(self.course.next().pose, np.array(-1.0))
@@ -99,7 +99,7 @@ class Senses:
 
     @cached_property
     def spins(self) -> Array:
-        """(bodies, 3): since the last frame."""
+        """(bodies, 3): angular velocities since the last frame."""
         turns = rot.multiply(self.pose.rotation, rot.inverse(self.last_pose.rotation))
         return np.asarray(rot.to_vector(turns) * self._fps)
 
@@ -110,7 +110,7 @@ class Senses:
 
     @cached_property
     def centres(self) -> Array:
-        """(bodies, 3): of mass."""
+        """(bodies, 3): each body's centre of mass."""
         return self.pose.apply(self.character.bodies.centres)
 
     @cached_property
@@ -121,12 +121,12 @@ class Senses:
 
     @cached_property
     def centre(self) -> Array:
-        """Of the whole body's mass."""
+        """The whole character's centre of mass."""
         return np.asarray(self.character.bodies.masses @ self.centres / self.character.mass)
 
     @cached_property
     def floor(self) -> float:
-        """The height of the ground under its `centre`; -inf over nothing."""
+        """The height of the ground under the `centre`; -inf over nothing."""
         return float(self.ground.under(self.centre, self.frame).height)
 
     @cached_property
@@ -142,7 +142,7 @@ class Senses:
 
     @cached_property
     def clip_velocity(self) -> Array:
-        """The `velocity` that it would have had by keeping to its course."""
+        """The `velocity` that the character would have if it had kept to its course."""
         if not (course := self.last_course):
             return self.velocity
         before, now = map(self.character.centre, (course.pose, course.next().pose))
@@ -150,7 +150,7 @@ class Senses:
 
     @cached_property
     def hits(self) -> list[Hit]:
-        """Those that land on this frame."""
+        """The hits that land on this frame."""
         return [hit for hit in self.character.hits if hit.frame == self.frame]
 
     @cached_property
@@ -163,5 +163,5 @@ class Senses:
 
     @cached_property
     def is_borne(self) -> bool:
-        """Whether some part of it lies or stands on something."""
+        """Whether any part of the character lies or stands on something."""
         return any(contact.is_ground for contact in self.contacts)

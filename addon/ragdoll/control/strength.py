@@ -11,7 +11,7 @@ from ..model.shot import DOWN, SWITCH_TIME, Character
 @dataclass(frozen=True)
 class Strengths:
     whole: float
-    bodies: Array  # each one's own
+    bodies: Array  # the strength of each joint
 
     @classmethod
     def full(cls, character: Character) -> "Strengths":
@@ -32,7 +32,7 @@ class Strengths:
 
 
 def exact_frames(character: Character, locks: Array) -> Array:
-    """(frames,): where no setting keeps it from following its animation."""
+    """(frames,): whether no setting keeps the character from following its animation exactly."""
     controls = character.controls
     is_taut = (controls.looseness == 0) & np.isnan(controls.frequency) | (locks == 1)
     is_exact = (is_taut & (controls.strength == 1)).all(1)

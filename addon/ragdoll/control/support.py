@@ -1,7 +1,7 @@
-"""Works out the wrench that a body wants, and how much of it what it touches can give.
+"""Works out the force and torque that a body wants, and how much of them its contacts can give.
 
-A little help is left, which nothing in the scene supplies. Its soles count as larger than they are,
-the root's motor still turns it with a small torque, and the clip gets what it needs for itself.
+Some help comes from outside the scene: the soles count as larger than they are, the root's motor
+still rights the body with a small torque, and the clip's own acceleration is supplied.
 """
 
 from dataclasses import dataclass
@@ -20,37 +20,36 @@ from ..model.shot import EARTH_GRAVITY
 from .footing import load
 from .senses import Senses
 
-# Lengths are in heights of its centre. Pairs and triples go from sure-footed to clumsy.
-_MARGIN = 0.04  # by which its soles count as larger; and at most, when it goes fast
-_MOST_MARGIN, _FAST = (0.26, 0.13, 0.04), (0.4, 0.85)  # that is in sqrt(gravity `Build.unit`)
-_SPARE = 0.015  # more to press on than its steps count on, or it could hang at their edge
-_RIGHTING = (0.2, 0.12, 0.05)  # the root's most torque, as the arm of its weight
-_SPARED = 3.0  # times as much of it, where it may not fall
-_NEAR = 0.018  # `Build.unit`: a sole that is this near to the ground bears
-_OFF_COURSE = (0.35, 0.15)  # legs over the ground, beyond the clip's own: where it is, and is not
-_LEAST_GRIP, _TRUST = 0.35, 0.9  # the friction that it counts on: at least, and of the real one
-_BRAKING, _HARDEST = 2.2, 0.8  # its level rate in omegas; and its most acceleration, in gravities
-_LETTING_GO = 0.08  # gravities with which it brakes during the first step that catches it
-_SPRING, _RISE = 2.5, 0.28  # its upright rate for each beat; and its most speed, in `Build.brisk`
-_GIVE = (0.3, 0.18)  # legs in which it means to stop, coming down; and a runner, on one leg
-_PRESS, _LANDING = 2.0, 6.5  # weights that its legs can give: standing, and coming down fast
-_TURN, _MOST_TORQUE = 1.8, 0.25  # its rate of righting for each beat; and the arm of that at most
+# Lengths are in heights of the centre of mass. Triples go from sure-footed to clumsy.
+_MARGIN = 0.04  # the least by which the soles count as larger
+# The margin of a fast body, and the speeds over which it grows, in sqrt(gravity * `Build.unit`).
+_MOST_MARGIN, _FAST = (0.26, 0.13, 0.04), (0.4, 0.85)
+_SPARE = 0.015  # more margin for pressing than for stepping, or a body could hang at the edge
+_RIGHTING = (0.2, 0.12, 0.05)  # the root's most torque, as a lever for the body's weight
+_SPARED = 3.0  # times that torque, for a character that must not fall
+_NEAR = 0.018  # `Build.unit`: a sole this near to the ground bears weight
+_OFF_COURSE = (0.35, 0.15)  # legs of height above the clip's: fully off course; fully on course
+_LEAST_GRIP, _TRUST = 0.35, 0.9  # the least friction counted on; the share of the real one
+_BRAKING, _HARDEST = 2.2, 0.8  # the level braking rate, in omegas; the most braking, in gravities
+_LETTING_GO = 0.08  # the most braking during the first catching step, in gravities
+_SPRING, _RISE = 2.5, 0.28  # the vertical spring's rate per beat; top speed up, in `Build.brisk`
+_GIVE = (0.3, 0.18)  # legs of height in which a landing is stopped: usually; by a runner
+_PRESS, _LANDING = 2.0, 6.5  # weights that the legs can push with: standing; landing fast
+_TURN, _MOST_TORQUE = 1.8, 0.25  # the righting rate per beat; the most torque, as a weight's lever
 
 
 @dataclass(frozen=True)
 class Help:
     margin: float
     righting: float  # newton metres
-    is_spared: bool  # whether it gets more than one that may fall
+    is_spared: bool  # whether the character gets extra help because it must not fall
 
     @classmethod
     def given(cls, build: Build, speed: float, clumsiness: float, may_fall: bool) -> "Help":
-        """It grows with the `speed` that it has to lose, and with how short its legs are."""
+        """The help for a body. It grows with the `speed` to lose, and with short legs."""
         stubby = max(0.7 * build.tall - build.leg, 0) + build.tall * 0.4 * (len(build.legs) > 2)
-        least, fast = (
-            _MARGIN * build.tall + stubby / 8,
-            ease(speed / (EARTH_GRAVITY * build.unit) ** 0.5, *_FAST),
-        )
+        least = _MARGIN * build.tall + stubby / 8
+        fast = ease(speed / (EARTH_GRAVITY * build.unit) ** 0.5, *_FAST)
         most = float(np.interp(clumsiness, CLUMSINESS, _MOST_MARGIN)) * (build.tall + 2 * stubby)
         margin = least + max(most - least, 0) * fast
         arm = float(np.interp(clumsiness, CLUMSINESS, _RIGHTING)) * (build.tall + 2 * stubby)
@@ -61,37 +60,34 @@ class Help:
 
 @dataclass(frozen=True)
 class Aim:
-    """What it wants of its body."""
+    """What the character wants of its body on this frame."""
 
-    height: float  # of its centre
-    tilt: Array  # the turn in the world that would right it
+    height: float  # of the centre of mass
+    tilt: Array  # the turn in the world that would set the body upright
     strength: float
     alertness: float
     is_aloft: bool
-    rescue: float  # the share of what it cannot get that it is given, so as not to fall
+    rescue: float  # the share of the missing force that is given as help, to prevent a fall
     is_pressed: bool  # see `Support`
 
 
 def bearing(stepper: Stepper, planted: Array) -> tuple[Array, Array]:
-    """(legs,): which of the `planted` feet bear in this frame, and after what share of it."""
+    """(legs,): which `planted` feet bear weight in this frame, and from what share of it on."""
     real = stepper.real
     gaps = real.gaps - _NEAR * stepper.build.unit
     drop = max(real.ride[2] - real.velocity[2], 1e-9) / stepper.fps
-    return planted & (gaps < drop), np.clip(
-        (gaps + _NEAR * stepper.build.unit / 2) / drop, 0, 1
-    ) * (gaps > 0)
+    delays = np.clip((gaps + _NEAR * stepper.build.unit / 2) / drop, 0, 1) * (gaps > 0)
+    return planted & (gaps < drop), delays
 
 
 def support(
     stepper: Stepper, senses: Senses, aim: Aim, given: Help, steps: int
 ) -> tuple[Support, Array]:
-    """And the acceleration of its centre that this should give."""
+    """This frame's `Support`, and the acceleration that it should give the centre of mass."""
     build, real, character = stepper.build, stepper.real, senses.character
     gravity = senses.surroundings.shot.gravity_at(senses.frame)
-    mass, (bears, delays) = (
-        character.mass + load(senses)[0],
-        bearing(stepper, stepper.planted & (not aim.is_aloft)),
-    )
+    mass = character.mass + load(senses)[0]
+    bears, delays = bearing(stepper, stepper.planted & (not aim.is_aloft))
     centre = real.centre + (real.velocity - real.ride) / (2 * stepper.fps)
     legs = np.flatnonzero(bears)
     # The clip's own bobbing is the animator's, and may be beyond any legs.
@@ -101,11 +97,9 @@ def support(
         stepper, senses, legs, wanted, centre, given, aim
     )
     forces = share_out(wanted, points - centre, normals, grips, build.tall)
-    short, on_course = (
-        wanted - total(forces, points - centre),
-        _on_course(stepper) * (not aim.is_aloft),
-    )
-    # A runner's feet are down for a few frames, so it counts on what they give on average.
+    short = wanted - total(forces, points - centre)
+    on_course = _on_course(stepper) * (not aim.is_aloft)
+    # A runner's feet are down for only a few frames, so the root is given what they cannot.
     shares = np.maximum(aim.rescue, on_course * np.where(stepper.guide.is_running, 1, np.eye(6)[2]))
     unseen = on_course * allowance + shares * short
     unseen[3:] += rot.cross(points - places, forces).sum(0)
@@ -146,9 +140,8 @@ def _wanted(stepper: Stepper, legs: Array, aim: Aim, mass: float, gravity: Array
     force = level - gravity + UP * (lift - real.felt[2])
     most = _PRESS + (_LANDING - _PRESS) * ease(sinking / build.brisk, 0.3, 0.6)
     if len(legs) and guide.is_standing:  # a leg that is straight can push no further
-        is_leaving = (
-            rot.dot((real.hips - real.ankles.position)[legs], real.velocity - real.ride) > 0
-        )
+        spans = (real.hips - real.ankles.position)[legs]
+        is_leaving = rot.dot(spans, real.velocity - real.ride) > 0
         most += (1 - most) * ease(stepper.stretches[legs] * is_leaving, 0.95, 0.985).min()
     most = EARTH_GRAVITY * most * max(aim.strength, 0.7)
     force[2] = min(
@@ -163,7 +156,7 @@ def _wanted(stepper: Stepper, legs: Array, aim: Aim, mass: float, gravity: Array
 
 
 def _on_course(stepper: Stepper) -> float:
-    """From 0 to 1: whether a clip that takes steps has the ground under it that it was made for."""
+    """From 0 to 1: how well the real ground matches that of a clip that takes steps."""
     guide, leg = stepper.guide, stepper.build.leg
     if guide.is_standing:
         return 0.0
@@ -180,7 +173,7 @@ def _touches(
     given: Help,
     aim: Aim,
 ) -> list[Array]:
-    """For each point: its body, where it presses, where it counts as being, its normal and grip."""
+    """For each contact point: its body, real place, place with help, normal and friction."""
     build, real, found = stepper.build, stepper.real, []
     margin = given.margin + _SPARE * build.tall * (
         1 + 3 * stepper.is_tidy * ease(stepper.stance.age)
@@ -191,7 +184,7 @@ def _touches(
         rise = (pads[0] - pads[1]) @ real.normals[leg]
         pads = pads if abs(rise) < _NEAR * build.unit else pads[[int(rise > 0)] * 2]
         middle = pads.mean(0)
-        # The first point stands for the lowest, but counts as being where it is needed most.
+        # The first point is the sole's lowest. It counts as being where it is needed most.
         needed = centre + (wanted[:3] * (middle - centre)[2] + rot.cross(UP, wanted[3:])) / lift
         points = (soles + stepper.excuses[leg]) * LEVEL + UP * middle
         hull = (

@@ -1,4 +1,4 @@
-"""Leads joints from any pose and velocity into any course, and keeps both.
+"""Blends joints from any pose and velocity into any course, with no jump in either.
 
 So a motor never sees a large error: not when strength returns, nor when the clip changes.
 """
@@ -13,19 +13,19 @@ from ..maths.pose import Pose
 from ..maths.rotation import Array
 from ..model.joint_space import difference
 
-_COASTING = 0.2  # the share of its time in which the speed that it started with dies away
+_COASTING = 0.2  # the share of the transition's time in which the starting speed dies away
 
 
 @dataclass(frozen=True)
 class Transition:
-    """All is for each body, or for each row of `Gains`."""
+    """Each field has an entry for each body; `speed` has one for each row of `Gains`."""
 
     start: Array  # frames
     frames: Array
     origin: Pose  # in joint space
     speed: Array  # (rows, 3) a frame
-    # Whether those two are differences from the clip, which then shows from the start. A limp joint
-    # starts from a pose that is held.
+    # Whether `origin` and `speed` are differences from the clip, whose motion then shows at once.
+    # Otherwise the joint, which was limp, starts from a fixed pose.
     is_offset: Array
 
     @classmethod
@@ -36,15 +36,14 @@ class Transition:
     def begun(
         self, bodies: Array, frame: int, frames: Array, is_offset: Array, real: Pose, clip: Pose
     ) -> "Transition":
-        """With a new start for the mask `bodies`. Both poses are of the last frame and this one."""
+        """A copy restarted for the mask `bodies`. `real` and `clip` hold last frame and this."""
         now = real[1].copy()
         now.rotation[:] *= np.copysign(1, rot.dot(now.rotation, clip.rotation[1]))[:, None]
         turns = rot.between(clip.rotation[1], now.rotation)
         origin, rows = self.origin.copy(), np.append(bodies[0], bodies)[:, None]
         origin[bodies] = now[bodies]
-        origin[bodies & is_offset] = Pose(now.position - clip.position[1], turns)[
-            bodies & is_offset
-        ]
+        offset = bodies & is_offset
+        origin[offset] = Pose(now.position - clip.position[1], turns)[offset]
         followed = np.append(is_offset[0], is_offset)[:, None] * difference(clip[0], clip[1])
         return Transition(
             np.where(bodies, frame, self.start),
