@@ -1,4 +1,4 @@
-"""The measures of a body that its legs go by."""
+"""The measurements of a body that stepping depends on."""
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from ..maths.rotation import LEVEL, UP, Array
 from ..model.shot import EARTH_GRAVITY, Character
 
 _CORNERS = np.array([[0, 0], [1, 1], [1, -1], [-1, -1], [-1, 1]])  # ahead, and to the left
-_BEVEL = 0.3  # by how much higher than the lowest point a corner may be, for its distance
+_BEVEL = 0.3  # how much higher than the sole's lowest point a corner may be, per unit of distance
 _INWARD = 0.2  # share of the way from heel to ball, or back, at which a foot presses safely
-_STUBBY = 0.45  # sizes: legs that are shorter are no measure of its tolerances
+_STUBBY = 0.45  # sizes: the least leg length that a biped's tolerances are scaled by
 _HIP = 0.13  # legs from the middle to each hip of a person
 _WAYS = np.array([[np.cos(a), np.sin(a), 0] for a in np.arange(32) * np.pi / 16])
 
@@ -25,11 +25,11 @@ class Build:
         self.lengths = np.array([leg.length for leg in legs])
         self.leg = float(self.lengths.mean())
         self.unit = max(self.leg, _STUBBY * character.size * (len(legs) == 2))
-        self.fold = self.leg**2 / self.unit  # the measure of bending: stubby legs have little room
-        self.tall = float(character.centre(self.anatomy.rest)[2])  # the height of its centre
-        self.omega = (EARTH_GRAVITY / self.tall) ** 0.5  # the rate at which it topples
+        self.fold = self.leg**2 / self.unit  # the unit for bending: stubby legs have little room
+        self.tall = float(character.centre(self.anatomy.rest)[2])  # of the centre of mass
+        self.omega = (EARTH_GRAVITY / self.tall) ** 0.5  # the rate at which the body topples
         self.beat = (self.leg / EARTH_GRAVITY) ** 0.5  # seconds: about a quick step
-        self.brisk = (EARTH_GRAVITY * self.leg) ** 0.5  # metres a second: where a walk is a run
+        self.brisk = (EARTH_GRAVITY * self.leg) ** 0.5  # metres a second: a walk becomes a run
         indices = np.arange(len(legs))
         groups = (indices // 2 + indices) % 2
         self.groups = [np.flatnonzero(groups == group) for group in (0, 1)]
@@ -38,14 +38,14 @@ class Build:
         self.sides = np.array([[leg.side] for leg in legs])
         self._points, self._owners = self._hulls()
         rest = self.anatomy.rest
-        # By how much each hip is further out than a person's, which its steps can add to their reach.
+        # How much further out each hip is than a person's. Steps add this to their reach.
         self.wide = max(rest.position[self.hips[0], 1] - _HIP * self.leg, 0) * (len(legs) == 2)
         self._lefts = rot.rotate(rot.inverse(rest.rotation[self.feet]), np.array([0.0, 1, 0]))
         upper = ~np.isin(np.arange(len(rest)), [body for leg in legs for body in leg.bodies])
         arms = rest.apply(character.bodies.centres)[upper] - character.centre(rest)
         self.inertia = float(character.bodies.masses[upper] @ rot.dot(arms, arms))  # of its trunk
         soles, ankles = self.soles(rest), self.ankles(rest)
-        self.ankle = float(ankles.position[:, 2].mean())  # its height
+        self.ankle = float(ankles.position[:, 2].mean())  # an ankle's height
         self.width = float(np.ptp(soles[..., 1], axis=1).mean())  # of a foot
         balls = soles[:, 1:3].mean(1) * LEVEL + UP * soles[:, 0]
         for ball, leg in zip(balls, legs, strict=True):
@@ -56,7 +56,7 @@ class Build:
         self.pads = ankles[:, None].inverse().apply(pads)  # (legs, 2, 3): where heel and ball press
 
     def ankles(self, world: Pose) -> Pose:
-        """(..., legs) of a pose (..., bodies)."""
+        """The ankles' poses (..., legs) in a `world` pose (..., bodies)."""
         return Pose.join([leg.end_in(world)[..., None, :] for leg in self.legs], axis=-2)
 
     def lefts(self, ankles: Pose) -> Array:
@@ -74,7 +74,7 @@ class Build:
         return np.take_along_axis(points, furthest[..., None], 1)
 
     def _hulls(self) -> tuple[Array, Array]:
-        """(legs, points, 3) on the bodies (legs, points). A foot with fewer points repeats them."""
+        """The feet's points (legs, points, 3) and their bodies (legs, points). Some may repeat."""
         feet = []
         for leg in self.legs:
             shapes = [shape for shape in self.character.shapes if shape.body in leg.extremity]
@@ -87,7 +87,7 @@ class Build:
 
 
 def beyond(point: Array, hull: Array, margin: float = 0.0) -> Array:
-    """The level way to `point` from within `margin` of the hull of some points (..., 3)."""
+    """The level vector to `point` from a `hull` (..., 3) grown by `margin`; zero if inside."""
     corners = (hull.reshape(-1, 3) - point) * LEVEL
     if (corners @ _WAYS.T).max(0).min() >= -margin:
         return np.zeros(3)

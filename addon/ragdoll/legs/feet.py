@@ -1,4 +1,4 @@
-"""The way of each foot through one frame: planted, in a step, or reaching for the ground."""
+"""The path of each foot through one frame: planted, in a step, or reaching for the ground."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,23 +18,23 @@ from .stance import Foot, Footing, Step
 from .stepper import Stepper
 
 # Lengths are in legs.
-_MOVING = (0.07, 0.92)  # shares of a step between which the foot goes on, clear of the ground
-_CLEAR = 0.015  # over the ground, before which it does not
-_SETTLED = 1.5  # frames before it lands, from which its goal stays
-_HIGHEST, _DEEPEST = 0.3, 0.55  # a step up is into a wall from here, and down into thin air
-_GROPING = 0.1  # by which it then reaches down
-_NEAR = 0.06  # over the ground, within which a foot that it finds there stays
+_MOVING = (0.07, 0.92)  # shares of a step between which the foot travels, clear of the ground
+_CLEAR = 0.015  # the height that a foot must reach before it travels
+_SETTLED = 1.5  # frames before landing, from which a step's goal is fixed
+_HIGHEST, _DEEPEST = 0.3, 0.55  # the highest step up, or it is a wall; the deepest, or it is a drop
+_GROPING = 0.1  # how far a foot reaches down over a drop
+_NEAR = 0.06  # a foot this near to the ground when balancing begins counts as planted
 _BENT = 0.95  # the share of its length that a leg spans at most as it lifts
-_DOWN = 0.15  # `Build.brisk`: one that lands puts its foot down no faster than it falls, and this
-_CROUCHED = 0.1  # by which it bends its legs for that
-_SLIP = 0.02  # by which a foot may be off its place before that counts as its place
+_DOWN = 0.15  # `Build.brisk`: how much faster than the falling body a foot may be put down
+_CROUCHED = 0.1  # how far the feet are drawn up in the air, ready to land
+_SLIP = 0.02  # how far a planted foot may slip before its place is moved with it
 _WRENCHED = 0.7  # radians from the hips' heading, beyond which a planted foot pivots
-_HEEL, _TRAILING = 0.9, (0.12, 0.62)  # radians that a heel lifts, from and at so far behind
-_SLIGHT = 0.04  # radians of that which it leaves out, so that a body rocks on flat feet
-_TIPTOE = 0.17  # by which that raises the ankle at most
-_PIVOTING = 0.3  # radians of that, from which the foot can turn
+_HEEL, _TRAILING = 0.9, (0.12, 0.62)  # most heel lift, in radians; distances behind where it grows
+_SLIGHT = 0.04  # radians of heel lift that are left out, so that a body rocks on flat feet
+_TIPTOE = 0.17  # the most that a lifted heel raises the ankle
+_PIVOTING = 0.3  # radians of heel lift from which the foot can pivot
 _ANKLE = 0.55  # radians by which a shin can lean over a foot that stays flat
-_RATE = 5.0  # in a beat: at which a heel follows, or a foot in the air goes to its place
+_RATE = 5.0  # per beat: how fast a heel follows, or a foot in the air goes to its place
 
 
 @dataclass(frozen=True)
@@ -68,21 +68,16 @@ class Feet:
         return tuple(feet), Pose.join([track[:, None] for track in tracks], axis=1)
 
     def _planted(self, index: int, foot: Foot) -> tuple[Pose, Array, None]:
-        """Flat on the ground, where it was put. It rolls as the clip's does."""
+        """Keep a foot flat on the ground where it was put. It rolls as the clip's foot does."""
         stepper, real, unit = self.stepper, self.stepper.real, self.stepper.build.unit
         guide, shares = stepper.guide.ankles[:, index], self.shares
         twist = stepper.twists[index]
         twist += (np.clip(twist, -_WRENCHED, _WRENCHED) - twist) / 2
         ball = rot.rotate(foot.pose.rotation, stepper.build.balls[index]) * LEVEL
         ahead = (real.hips[index] - foot.pose.position) * LEVEL
-        if foot.heel > _PIVOTING and ahead @ ball > 0:  # on its ball, it turns after the body
-            twist += (
-                np.arctan2(rot.cross(ball, ahead)[2], ball @ ahead)
-                * foot.heel
-                / (stepper.build.beat * stepper.fps)
-                * _RATE
-                / 2
-            )
+        if foot.heel > _PIVOTING and ahead @ ball > 0:  # on its ball, it pivots to follow the hip
+            angle = np.arctan2(rot.cross(ball, ahead)[2], ball @ ahead)
+            twist += angle * foot.heel / (stepper.build.beat * stepper.fps) * _RATE / 2
         turn = rot.multiply(arc(UP, real.normals[index]), rot.about_up(twist))
         shown = self._rolled(index, foot.pose, np.array([foot.heel]))
         miss = (real.ankles.position[index] - shown.position) * LEVEL
@@ -94,15 +89,12 @@ class Feet:
         moves = guide.position - guide.position[0] + real.ride * shares / stepper.fps
         sinking = (real.velocity - real.ride)[2] - _DOWN * stepper.build.brisk
         above = max(real.gaps[index], 0) if real.gaps[index] < unit * _HIGHEST else 0.0
-        lift = (
-            UP
-            * np.maximum(above + sinking * shares / stepper.fps, 0)
-            * (sinking < -2 * _DOWN * stepper.build.brisk)
-        )
+        is_landing = sinking < -2 * _DOWN * stepper.build.brisk
+        lift = UP * np.maximum(above + sinking * shares / stepper.fps, 0) * is_landing
         return Pose(place + moves, rot.multiply(turn, guide.rotation)), lift, None
 
     def _stepping(self, index: int, foot: Foot) -> tuple[Pose, Array, Step | None]:
-        """A step of its own."""
+        """Move a foot through a step that is not in the clip."""
         assert foot.step
         stepper, step, guide = self.stepper, foot.step, self.stepper.guide.ankles[0, index]
         left, ride = step.frames - step.age, stepper.real.ride / stepper.fps
@@ -113,10 +105,8 @@ class Feet:
             goal = guide.position + self._on_the_ground(index, stepper.guide.soles[index], offset)
         phases = np.minimum((step.age + self.shares) / step.frames, 1)
         done = _onward(ease(phases, *_MOVING))
-        if (
-            phases[-1, 0] < _MOVING[1] / 3
-            and stepper.real.gaps[index] < _CLEAR * stepper.build.unit
-        ):
+        is_early = phases[-1, 0] < _MOVING[1] / 3
+        if is_early and stepper.real.gaps[index] < _CLEAR * stepper.build.unit:
             done = 0 * done
         track = foot.pose[None].mix(Pose(goal, guide.rotation)[None], done[:, 0])
         track.position[:] += ride * self.shares
@@ -126,7 +116,7 @@ class Feet:
         return track, lift, after if phases[-1, 0] < 1 else None
 
     def _following(self, index: int, foot: Foot) -> tuple[Pose, Array, Step | None]:
-        """A step of the clip, moved to where it is needed."""
+        """Move a foot through a step of the clip, shifted to where it is needed."""
         assert foot.step
         stepper, guide, step = self.stepper, self.stepper.guide, foot.step
         course, own = guide.course, guide.ankles[:, index]
@@ -152,14 +142,11 @@ class Feet:
         )
 
     def _reaching(self, index: int, foot: Foot) -> tuple[Pose, Array, Step]:
-        """In the air, it brings its feet to where it will land on them."""
+        """Move a foot of an airborne body toward where it will land."""
         stepper, guide, own = self.stepper, self.stepper.guide, self.stepper.guide.ankles[:, index]
         root = stepper.real.root.position - guide.world.position[0]
-        goal = (
-            clip_landing(stepper, 0) / 2
-            + root
-            + UP * _CROUCHED * stepper.build.leg * (not guide.is_running)
-        )
+        drawn_up = UP * _CROUCHED * stepper.build.leg * (not guide.is_running)
+        goal = clip_landing(stepper, 0) / 2 + root + drawn_up
         offset, times = foot.pose.position - own.position[0], self.shares / stepper.fps
         done = -np.expm1(-_RATE * times / stepper.build.beat)
         fall = (stepper.real.velocity - guide.velocity) * times
@@ -171,7 +158,7 @@ class Feet:
         )
 
     def _on_the_ground(self, index: int, soles: Array, offset: Array) -> Array:
-        """The `offset` that takes some `soles` to the ground, short of any wall."""
+        """`offset`, changed to put `soles` on the ground and short of any wall."""
         stepper, leg, skin = self.stepper, self.stepper.build.leg, self.stepper.build.character.skin
         level = stepper.guide.floor + stepper.stance.level
         start = stepper.real.ankles.position[index] * LEVEL + UP * (level + _HIGHEST * leg)
@@ -186,7 +173,7 @@ class Feet:
         return np.asarray(offset + UP * (self._floor(soles, floors) - stepper.guide.resting(soles)))
 
     def _floor(self, soles: Array, floors: Array) -> float:
-        """The height for the lowest point of a foot, such that none is in the ground."""
+        """The height for a foot's lowest point that keeps all its corners out of the ground."""
         stepper = self.stepper
         level, leg = stepper.guide.floor + stepper.stance.level, stepper.build.leg
         floor = float((floors - soles[:, 2]).max() + soles[0, 2])
@@ -236,7 +223,7 @@ class Feet:
 def as_they_are(
     build: Build, real: Footing, guide: Guide, landing: Array | bool = False
 ) -> tuple[Foot, ...]:
-    """Feet that are near the ground or `landing` are planted, flat about their lowest points."""
+    """The real feet. Those near the ground or `landing` are planted flat on their lowest point."""
     near = landing | (real.gaps < _NEAR * build.unit)
     ankles, own = real.ankles, guide.ankles.rotation[0]
     turns = rot.multiply(ankles.rotation, rot.inverse(own))
@@ -250,5 +237,5 @@ def as_they_are(
 
 
 def _onward(done: Array) -> Array:
-    """The share of what was left of the way at the first row."""
+    """`done` as a share of the way that was left at its first row."""
     return np.asarray((done - done[0]) / max(1 - done[0, 0], 1e-9))

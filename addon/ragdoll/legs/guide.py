@@ -15,14 +15,14 @@ from ..model.course import Clip, Course
 from .build import Build
 from .stance import Stance
 
-_RUN = 0.75  # `Build.brisk`
-_UPRIGHT = 0.55  # legs from ankle up to hip: under that it sits, kneels or lies
-_LEAP = 0.7  # seconds to each side within which a clip that can be followed has a foot down
+_RUN = 0.75  # `Build.brisk`: a faster clip is a run
+_UPRIGHT = 0.55  # legs from ankle up to hip: with less, the character sits, kneels or lies
+_LEAP = 0.7  # seconds: a clip can be followed if a foot is down this soon before or after
 
 
 @dataclass(frozen=True)
 class Guide:
-    """In the world, with its centre of mass over or under the real one, at the clip's height."""
+    """The clip in the world, moved level so that its centre of mass lines up with the real one."""
 
     course: Course
     poses: Pose  # (steps + 1, bodies)
@@ -34,9 +34,9 @@ class Guide:
     velocity: Array  # over the ground
     acceleration: Array
     floor: float
-    ankle: float  # its height over that, standing
+    ankle: float  # an ankle's height over the floor, standing
     left: Array
-    walk: Array  # the velocity at which its steps take it; zero if they take it nowhere
+    walk: Array  # the velocity of the clip's travel; zero if it stays in place
     is_running: bool
     stride: float  # the share of their length that the clip's steps have
 
@@ -54,7 +54,7 @@ class Guide:
         before = world[0].mix(world[-1], np.array(-1.0))
         if course.playhead >= course.pace:
             before = replace(course, playhead=course.playhead - course.pace).pose
-        if not walk.any() and schedule[0].all():  # feet that move then are carried along
+        if not walk.any() and schedule[0].all():  # feet that move while both stand are carried
             now, after = build.character.centre(world[[0, -1]])
             carried = (ankles.position[-1] - ankles.position[0]).mean(0)
             velocity, acceleration = (after - now - carried) * clip.fps, np.zeros(3)
@@ -87,7 +87,7 @@ class Guide:
         )
 
     def shortened(self, ankles: Array) -> Array:
-        """How far some `ankles` of the clip move, for its `stride`."""
+        """How far the shorter `stride` moves some `ankles` of the clip."""
         way = rot.unit(self.walk)
         high = np.maximum(ankles[..., 2:] - self.floor - 2 * self.ankle, 0)
         return np.asarray(
@@ -102,32 +102,32 @@ class Guide:
 
     @property
     def stands(self) -> Array:
-        """(legs,)."""
+        """(legs,): whether each foot of the clip stands now."""
         return np.asarray(self.schedule[0])
 
     @property
     def is_standing(self) -> bool:
-        """Whether its feet are free for steps of its own."""
+        """Whether the clip stands still, which leaves the feet free for balancing steps."""
         return bool(self.stands.all() and not self.walk.any())
 
     def spin_beside(self, spins: Array, bodies: int | list[int]) -> Array:
-        """The real `spins` of some `bodies`, less its own."""
+        """The real `spins` of some `bodies`, less the clip's."""
         own = rot.multiply(self.world.rotation[bodies], rot.inverse(self.before.rotation[bodies]))
         return np.asarray(spins[bodies] - rot.to_vector(own) * self.course.clip.fps)
 
     def resting(self, soles: Array) -> float:
-        """The height that is to be the ground's, for some of its `soles`. Steps may hover."""
+        """The ground's height under one foot's `soles` in the clip, whose steps may hover."""
         return float(soles[0, 2] if self.is_standing else min(soles[0, 2], self.floor))
 
     def rows_in_the_air(self, leg: int) -> int:
-        """Until that foot next lands."""
+        """The number of rows until the foot of `leg` next lands."""
         own = np.append(self.schedule[:, leg], [False, True])
         lifts = int(own.argmin())
         return lifts + int(own[lifts:].argmax())
 
 
 def is_on_its_feet(course: Course) -> bool:
-    """Not if it sits, lies or hangs."""
+    """Whether the clip stands or leaps here, rather than sits, lies or hangs."""
     legs, pose = anatomy_of(course.clip.character).legs, course.pose
     drops = [(pose.position[leg.hip] - leg.end_in(pose).position)[2] / leg.length for leg in legs]
     is_leaping = can_be_followed(course) and not can_be_followed(course, seconds=0)
@@ -135,7 +135,7 @@ def is_on_its_feet(course: Course) -> bool:
 
 
 def can_be_followed(course: Course, seconds: float = _LEAP) -> bool:
-    """Not if no foot ever stays where it is put, as in a run on the spot."""
+    """Whether a foot of the clip stands within `seconds` of now. In a run on the spot none does."""
     reach = round(seconds * course.clip.fps)
     rows = slice(max(course.row - reach, 0), course.row + reach + 1)
     return bool(course.clip.derived(standing)[rows].any())
@@ -149,7 +149,7 @@ def _motion(clip: Clip) -> Array:
 
 
 def floors_of(clip: Clip) -> Array:
-    """(rows,): the height at which its feet stand."""
+    """(rows,): the height at which the clip's feet stand."""
     legs, stands = anatomy_of(clip.character).legs, clip.derived(standing)
     feet = [outline(clip.character, clip.motion, leg.extremity)[..., 2].min(1) for leg in legs]
     lows, rows = np.stack(feet, 1), np.flatnonzero(stands.any(1))

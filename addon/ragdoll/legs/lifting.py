@@ -12,17 +12,17 @@ from .stance import Stance, Step
 from .stepper import LOOSE, ONWARD, Stepper
 
 # Lengths are in legs, and times in `Build.beat`.
-_STEP_TIME, _LONGER = 0.79, 0.35  # of a step that catches it; more for each leg of its length
-_QUICKEST, _STROLL_TIME = 0.7, 1.12  # the least for that; and the time of any other step
+_STEP_TIME, _LONGER = 0.79, 0.35  # the time of a catching step; more for each leg of its length
+_QUICKEST, _STROLL_TIME = 0.7, 1.12  # the least time of a catching step; the time of any other step
 _UNDER_WAY = 0.25  # the share of a step that counts as done, for a foot that is already in the air
-_LIFT, _HIGHER = 0.06, 0.08  # of a step; more for each leg of its length
-_HIGHEST = 0.2  # and at most: a short leg that folds further points its toes into the ground
-_TRAIL = 0.5  # and a foot's width: how far one may be left behind when the other lands
+_LIFT, _HIGHER = 0.06, 0.08  # the height of a step; more for each leg of its length
+_HIGHEST = 0.2  # the most height: a short leg that folds further points its toes into the ground
+_TRAIL = 0.5  # plus a foot's width: how far a foot may be left behind when the other lands
 _LATE = 0.85  # the share of a step from which the other foot may leave the ground too
-_STUCK = 4.0  # for which it tries to get over one foot, before the other steps all the same
+_STUCK = 4.0  # how long the body tries to get over one foot before the other steps anyway
 _THIGH = 0.2  # `Build.unit`: the room that one leg needs to pass the other, which stubby ones lack
-_NARROW = 0.18  # of room between its feet, under which it steps to the side with the near one
-_LANDING = 0.5  # `Build.brisk`: coming down faster, it needs both feet
+_NARROW = 0.18  # with less room between the feet, a step to the side is taken with the near foot
+_LANDING = 0.5  # `Build.brisk`: a body that comes down faster needs both feet
 
 
 def lifted(stepper: Stepper, is_alert: bool) -> Stance:
@@ -33,7 +33,7 @@ def lifted(stepper: Stepper, is_alert: bool) -> Stance:
         legs = np.flatnonzero(stepper.planted & ~stepper.guide.stands & (not is_own))
         return _begun(stepper, legs, Step(0))
     swinging = [g for g, legs in enumerate(build.groups) if not stepper.planted[legs].all()]
-    for group in swinging:  # a step that the clip began goes on as its own
+    for group in swinging:  # a step that the clip began becomes a catching step
         if any(not step.frames for leg in build.groups[group] if (step := stance.feet[leg].step)):
             return _catch(stepper, group, _UNDER_WAY)
     if swinging:
@@ -63,7 +63,7 @@ def lifted(stepper: Stepper, is_alert: bool) -> Stance:
 
 
 def _first(stepper: Stepper) -> int:
-    """The group to catch it with: the one that is behind, unless it would have to cross."""
+    """The group of legs to catch the body with: the one behind, unless it would have to cross."""
     if len(loose := np.flatnonzero(stepper.loose)) == 1:
         return int(loose[0])
     if stepper.stance.last >= 0 and not stepper.stance.steps:
@@ -82,13 +82,13 @@ def _first(stepper: Stepper) -> int:
 
 
 def _crosses(stepper: Stepper, group: int) -> int:
-    """1 if it has to pass in front of the other leg to get there, -1 behind, and else 0."""
+    """1 if `group` has to cross in front of the other leg, -1 if behind, and else 0."""
     build, left = stepper.build, stepper.guide.left
     side, front = build.sides[group] * left, rot.cross(left, rot.UP)
     if len(build.legs) > 2:  # a diagonal pair always has a leg on the far side
         return int(abs(stepper.speed @ left) > CROSSING * build.brisk / 2)
     apart = (stepper.middles[group] - stepper.middles[group ^ 1]) / build.leg
-    if apart @ side < 0:  # it is crossed already, and goes back the way that it came
+    if apart @ side < 0:  # the legs are crossed already, so the foot goes back the way it came
         return 1 if apart @ front > 0 else -1
     across = (stepper.middles[group ^ 1] - stepper.capture) @ side
     if (
@@ -108,9 +108,8 @@ def _catch(stepper: Stepper, group: int, done: float = 0.0) -> Stance:
     ) - stepper.offsets[legs].mean(0)
     seconds = (_STEP_TIME + _LONGER * min(float(rot.length(way)) / build.leg, 1)) * build.beat
     behind = (stepper.centre - stepper.middles[group ^ 1]) @ rot.unit(stepper.speed)
-    hurried = (_TRAIL * build.leg + build.width - behind) / (
-        float(rot.length(stepper.speed)) + 1e-9
-    )
+    speed = float(rot.length(stepper.speed))
+    hurried = (_TRAIL * build.leg + build.width - behind) / (speed + 1e-9)
     seconds = max(min(seconds, hurried), _QUICKEST * build.beat)
     frames = seconds * stepper.fps
     step = Step(
@@ -132,11 +131,9 @@ def _lift(stepper: Stepper, way: Array) -> float:
 
 
 def _is_left_behind(stepper: Stepper, group: int) -> bool:
-    """Then it does not wait for the other to land."""
-    legs, step = (
-        stepper.build.groups[group],
-        stepper.stance.feet[stepper.build.groups[group ^ 1][0]].step,
-    )
+    """Whether `group` trails so far that it must step before the other group lands."""
+    legs = stepper.build.groups[group]
+    step = stepper.stance.feet[stepper.build.groups[group ^ 1][0]].step
     real, is_late = stepper.real, step is not None and step.age > _LATE * step.frames
     is_fast = rot.length(stepper.speed) > stepper.build.brisk / 2
     is_off = (

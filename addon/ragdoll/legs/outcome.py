@@ -1,4 +1,4 @@
-"""What has come of a stagger: it is calm again, or its clip is no use, or it has fallen."""
+"""How a stagger ends: the character is calm again, or its clip cannot save it, or it falls."""
 
 from dataclasses import replace
 
@@ -17,33 +17,33 @@ from .stance import Footing, Stance
 from .stepper import Stepper
 
 # Lengths are in `Build.unit`, and speeds in `Build.brisk`.
-_LEAST_TIME = 0.35  # seconds
-_STILL, _HOME = 0.05, 0.04  # it is calm within this speed, and this far from where it would stand
-_IN_STEP = (0.1, 0.08)  # likewise, for one that walks or runs
-_PACE, _RUNNING_PACE = (0.75, 1.35), 1.1  # the least and the most of its clip; the most of a run
-_SHORTEST = (0.6, 0.35)  # share of its stride, for a walk and a run
-_SIDEWAYS, _BACKWARD, _RUNNING = 0.3, 0.1, 0.9  # speeds that the steps of a walk cannot take up
+_LEAST_TIME = 0.35  # seconds that a stagger lasts at least
+_STILL, _HOME = 0.05, 0.04  # a standing body is calm below this speed, and this near to its place
+_IN_STEP = (0.1, 0.08)  # the same speed and distance, for a body that walks or runs
+_PACE, _RUNNING_PACE = (0.75, 1.35), 1.1  # the clip's least and most pace; the most for a run
+_SHORTEST = (0.6, 0.35)  # the least share of the clip's stride: for a walk; for a run
+_SIDEWAYS, _BACKWARD, _RUNNING = 0.3, 0.1, 0.9  # a walk is lost over the first two, below the third
 CLUMSINESS = (0.0, 0.3, 1.0)
-_CATCHES = (1.15, 0.9, 0.4)  # the speed that it can catch at each of those
-_FIGHT = (1.0, 1.7), (3.6, 0.5)  # times that speed; and the beats for which it then fights
-_ALOFT = 0.3  # over its usual height, from which it is in the air
-_LOW, _FLAT = 0.56, 0.42  # shares of its height at which it has fallen, and even if it may not
-_TILTED = 0.3  # the cosine of its hips' tilt at which it has
-_OVER = 0.85  # by how much its centre is then beyond its feet, for its height over them
-_STRANDED = 0.6  # seconds of lying on something, with its feet off the ground
+_CATCHES = (1.15, 0.9, 0.4)  # the fastest push that can be caught, at each of `CLUMSINESS`
+_FIGHT = (1.0, 1.7), (3.6, 0.5)  # pushes, in times that speed; beats until each fells the body
+_ALOFT = 0.3  # above the usual height, from which a body is in the air
+_LOW, _FLAT = 0.56, 0.42  # shares of its height: a body has fallen; no help can lift it
+_TILTED = 0.3  # the cosine of the hips' tilt at which a body has fallen
+_OVER = 0.85  # it has also fallen with its centre this far beyond its feet, per unit of height
+_STRANDED = 0.6  # or after these seconds of lying on something, with its feet off the ground
 
 
 def level(real: Footing, guide: Guide, build: Build) -> float:
-    """How much higher than the clip's the ground is."""
+    """How much higher the real ground is than the clip's."""
     nearest = int(real.gaps.argmin())
     gap = real.gaps[nearest] if real.gaps[nearest] < build.leg else 0.0
     return float(real.soles[nearest, 0, 2] - gap - guide.floor)
 
 
 def shaken(stance: Stance, speed: float, clumsiness: float, build: Build, fps: float) -> Stance:
-    """After a frame in which pushes have left it at `speed`, which is 0 if there were none.
+    """`stance` after a frame in which pushes left the body at `speed`; 0 if there were none.
 
-    Beyond what it can catch, it fights for a few steps, and for fewer the harder the push.
+    A body that is too fast to catch fights for a few steps, and for fewer the harder the push.
     """
     most = np.interp(clumsiness, CLUMSINESS, _CATCHES) * (EARTH_GRAVITY * build.unit) ** 0.5
     shock = max(stance.shock, speed / most)
@@ -52,7 +52,7 @@ def shaken(stance: Stance, speed: float, clumsiness: float, build: Build, fps: f
 
 
 def is_too_high(stepper: Stepper, height: float) -> bool:
-    """Whether its legs cannot reach the ground, with its centre at that `height` over it."""
+    """Whether the legs cannot reach the ground, with the centre of mass at `height` over it."""
     usual = stepper.guide.centre[2] - stepper.guide.floor
     return bool(height > usual + _ALOFT * stepper.build.leg)
 
@@ -87,7 +87,7 @@ def is_calm(stepper: Stepper) -> bool:
 
 
 def resting_place(stepper: Stepper, course: Course) -> Pose | None:
-    """What takes `course` to where its feet are. None if it is there."""
+    """The move that takes `course` to the real feet, or None if none is needed."""
     build, guide, planted = stepper.build, stepper.guide, stepper.planted | ~stepper.planted.any()
     angle = 0.0 if guide.walk.any() else stepper.stance.heading + stepper.twists[planted].mean()
     turn, own = rot.about_up(angle), build.ankles(course.pose).position[planted].mean(0)
@@ -100,7 +100,7 @@ def resting_place(stepper: Stepper, course: Course) -> Pose | None:
 
 
 def pace(stepper: Stepper, is_aloft: bool) -> float:
-    """Of its clip on the next frame. In the air that goes on to a footfall, and waits there."""
+    """The clip's pace on the next frame. In the air it plays on to a footfall, and waits there."""
     guide, course = stepper.guide, stepper.guide.course
     if not guide.walk.any():
         return 1.0
@@ -117,7 +117,7 @@ def pace(stepper: Stepper, is_aloft: bool) -> float:
 
 
 def stride(stepper: Stepper) -> float:
-    """The share of their length that the clip's steps need, at its speed and pace."""
+    """The share of their length that the clip's steps need, at the body's speed and pace."""
     guide, last = stepper.guide, stepper.stance.stride
     if not guide.walk.any() or guide.course.pace < _PACE[0]:
         return last
@@ -129,7 +129,7 @@ def stride(stepper: Stepper) -> float:
 
 
 def is_lost(stepper: Stepper) -> bool:
-    """Whether the steps of its clip cannot catch it, while steps of its own still could."""
+    """Whether the clip's steps cannot catch the body, while balancing steps still could."""
     guide, brisk = stepper.guide, stepper.build.brisk
     if guide.is_standing:
         return False
@@ -145,7 +145,7 @@ def is_lost(stepper: Stepper) -> bool:
 
 
 def fall(stepper: Stepper, crouch: float, stranded: float) -> int:
-    """1 if it has fallen, and 2 if no help could lift it again."""
+    """0 if the body is up, 1 if it has fallen, and 2 if no help could lift it again."""
     height, over = _posture(stepper, crouch)
     turn = rot.multiply(stepper.real.root.rotation, rot.inverse(stepper.guide.world.rotation[0]))
     upright = rot.rotate(turn, UP)[2]
@@ -155,13 +155,13 @@ def fall(stepper: Stepper, crouch: float, stranded: float) -> int:
 
 
 def peril(stepper: Stepper, crouch: float) -> float:
-    """From 0 to 1: how near it is to a fall."""
+    """From 0 to 1: how near the body is to a fall."""
     height, over = _posture(stepper, crouch)
     return float(max(ease(height, 0.82, 0.72), ease(over, 0.35, 0.55)))
 
 
 def _posture(stepper: Stepper, crouch: float) -> tuple[float, float]:
-    """The share of its height that it has; and how far it is beyond its feet, for that."""
+    """The body's height as a share of the clip's; and its overhang past its feet, per height."""
     real, guide = stepper.real, stepper.guide
     height = max(real.centre[2] - real.soles[..., 2].min(), 1e-3)
     own = guide.centre[2] - guide.soles[..., 2].min()

@@ -1,4 +1,4 @@
-"""How high the hips are, how they lean and which way they face, beside the clip's."""
+"""How high the hips are, how they lean and which way they face, relative to the clip's."""
 
 from dataclasses import replace
 
@@ -14,22 +14,19 @@ from .stepper import Stepper
 
 # Lengths are in legs, angles in radians, and rates are for each `Build.beat`.
 STRAIGHT = 0.975  # the share of its length that a leg spans at most: a straight knee would lock
-_READY, _DEEPEST = 0.03, 0.2  # by which it sinks in any stagger; and at most, for its legs to reach
-_TRAILING = 0.05  # and at most for a foot that it is leaving
-_WEAK = 0.55  # by which it sinks as all of its strength goes
-_RISING, _LEANING = 1.8, 3.0  # rates
-_STOOP = 1.2  # forward, for each leg by which it has sunk
-_TOPPLING = 0.8  # the way that it goes, by the time that its legs are spent
+_READY, _DEEPEST = 0.03, 0.2  # how far the hips sink in any stagger; the most, for legs to reach
+_TRAILING = 0.05  # the most that they sink for a foot that is being left behind
+_WEAK = 0.55  # how far they sink when all strength is gone
+_RISING, _LEANING = 1.8, 3.0  # the rates at which the hips rise again, and lean
+_STOOP = 1.2  # the forward lean, for each leg by which the hips have sunk
+_TOPPLING = 0.8  # the lean in the direction of travel, once the legs are spent
 _SWAY = 0.22  # of the hips about the vertical, for each leg by which one foot is ahead
-_GIVE = 0.1  # by which the hips can be turned before it takes that for its heading
-_HELD, _TWIRL = (
-    0.8,
-    0.9,
-)  # radians a second of spin that it fights; the share of more that it does not
-_NUDGED = 0.05  # `Build.brisk`: the push from which it does not
-_WOUND = 0.55  # by which its heading may get ahead of its feet, of its own will
-_BACKING = 2.0  # from its front, beyond which it staggers backward and does not turn round
-_TURNING = 0.8  # its rate
+_GIVE = 0.1  # how far the hips can be turned before the heading follows
+_HELD, _TWIRL = 0.8, 0.9  # rad/s of spin that the hips resist; the share of more that they follow
+_NUDGED = 0.05  # `Build.brisk`: the push from which the hips follow a spin fully
+_WOUND = 0.55  # how far the heading may turn ahead of the feet
+_BACKING = 2.0  # a body that staggers further than this from its front backs up instead of turning
+_TURNING = 0.8  # the rate at which the heading turns
 
 
 def moved(
@@ -39,14 +36,14 @@ def moved(
     stance = stepper.stance
     level, sink = (stance.level, 0.0) if is_aloft else _height(stepper, feet, tracks, strength)
     lowered = stepper.guide.centre[2] + level - stepper.real.centre[2]
-    if is_aloft:  # it leans over its knees, ready to land
+    if is_aloft:  # the body leans over its knees, ready to land
         lowered = _DEEPEST * stepper.build.leg * (not stepper.guide.is_running)
     lean, heading = _lean(stepper, lowered), _heading(stepper)
     return replace(stance, feet=feet, level=level, sink=sink, lean=lean, heading=heading)
 
 
 def turns(stepper: Stepper, after: Stance, shares: Array, pushed: float) -> Array:
-    """(steps + 1, 4): of the clip's hips in the world. They go with the spin of a push."""
+    """(steps + 1, 4): turns to add to the clip's hips, in the world. They follow a push's spin."""
     now, spin = stepper.stance, float(stepper.spin[2])
     twirl = _TWIRL * (spin - np.clip(spin, -_HELD, _HELD)) * stepper.guide.is_standing
     twirl *= ease(pushed, 0, _NUDGED * stepper.build.brisk)
@@ -57,12 +54,12 @@ def turns(stepper: Stepper, after: Stance, shares: Array, pushed: float) -> Arra
 def _height(
     stepper: Stepper, feet: tuple[Foot, ...], tracks: Pose, strength: float
 ) -> tuple[float, float]:
-    """The `level` of the ground under it, and by how much to `sink`."""
+    """The `level` of the ground under the body, and how far the hips must `sink`."""
     build, stance, guide, real = stepper.build, stepper.stance, stepper.guide, stepper.real
     places = np.array([foot.pose.position for foot in feet])
     rises = places[:, 2] - guide.ankles.position[-1, :, 2]
     follow = min(_LEANING / (build.beat * stepper.fps), 1)
-    rises = np.where(real.gaps < build.leg * 0.7, rises, stance.level)  # not of a foot over nothing
+    rises = np.where(real.gaps < build.leg * 0.7, rises, stance.level)  # ignore a foot over a drop
     lowest = min(rises.mean(), rises.min() + _DEEPEST * build.leg)
     level = stance.level + (lowest - stance.level) * follow
 
@@ -70,7 +67,7 @@ def _height(
     hips = real.hips * LEVEL + UP * (own[:, 2:] + level) + stepper.speed * build.beat / 4
     ends = tracks.position[-1].copy()
     for index, step in enumerate(foot.step for foot in feet):
-        if step and step.goal is not None:  # as it will be when that lands
+        if step and step.goal is not None:  # the leg as it will be when the step lands
             left = (step.frames - step.age) / stepper.fps
             ends[index] = step.goal - stepper.speed * (left - build.beat / 4)
             ends[index, 2] += _DEEPEST * build.leg * ease(step.age / step.frames, 0.75, 0.1)
@@ -94,21 +91,16 @@ def _lean(stepper: Stepper, lowered: float) -> Array:
     goal += _TOPPLING * stepper.stance.spent * rot.cross(UP, rot.unit(stepper.speed))
     if len(build.legs) == 2:
         ahead = np.diff(stepper.offsets, axis=0)[0] @ rot.cross(guide.left, UP) / build.leg
-        is_upright = (
-            rot.unit(
-                build.anatomy.rest.position[build.anatomy.head] - build.anatomy.rest.position[0]
-            )[2]
-            > 0.7
-        )
-        stoop = (
-            _STOOP * max(lowered / build.leg - 2 * _READY, 0) * is_upright * build.leg / build.unit
-        )
+        rest = build.anatomy.rest.position
+        is_upright = rot.unit(rest[build.anatomy.head] - rest[0])[2] > 0.7
+        sunk = max(lowered / build.leg - 2 * _READY, 0)
+        stoop = _STOOP * sunk * is_upright * build.leg / build.unit
         goal = goal + stoop * guide.left + _SWAY * np.clip(ahead, -1, 1) * UP
     return np.asarray(last + (goal - last) * min(_LEANING / (build.beat * stepper.fps), 1))
 
 
 def _heading(stepper: Stepper) -> float:
-    """It goes with hips that are turned from the guide's, and turns into a stagger to the side."""
+    """The next heading. It follows hips that were turned, and turns into a sideways stagger."""
     build, guide, now = stepper.build, stepper.guide, stepper.stance.heading
     front, speed = rot.cross(guide.left, UP), stepper.speed
     wish = 0.0

@@ -12,12 +12,12 @@ from .stepper import ROCKING, Stepper
 # Lengths are in legs.
 _REACH, _STRIDE = 0.54, 1.3  # at most: from the centre to a foot that lands, and between the feet
 _SHORT = 0.6  # the share of that reach which legs lose when they cannot keep up
-CROSSING, _ACROSS = 0.25, 0.5  # how far past a foot it has to go to cross that; and at most does
-PASSING = 0.3  # by which a foot is then ahead of the other, or behind
+CROSSING, _ACROSS = 0.25, 0.5  # capture point this far past a foot: legs cross; the widest crossing
+PASSING = 0.3  # how far ahead of the other foot, or behind it, a crossing foot passes
 ABREAST = 1.4  # widths of a foot between two that pass
 _ASIDE = 0.1  # by which a foot lands to its own side of the capture point
-_CATCHING = (0.9, 0.3)  # share of the way to the capture point that a walk's step goes; a run's
-_FURTHEST = 0.38  # and how far at most
+_CATCHING = (0.9, 0.3)  # share of the way to the capture point that a step goes: walking; running
+_FURTHEST = 0.38  # the furthest that this moves a step of the clip
 
 
 def landing(stepper: Stepper, group: int, seconds: float, step: Step) -> Array:
@@ -29,10 +29,8 @@ def landing(stepper: Stepper, group: int, seconds: float, step: Step) -> Array:
     later = pivot + away * np.exp(turn)
     there = pivot + (stepper.centre - pivot) * np.cosh(turn) + stepper.speed / omega * np.sinh(turn)
     if not stepper.planted[legs].any():
-        later, there = (
-            stepper.capture + stepper.speed * seconds,
-            stepper.centre + stepper.speed * seconds,
-        )
+        later = stepper.capture + stepper.speed * seconds
+        there = stepper.centre + stepper.speed * seconds
     if step.is_first:  # a step is worth taking only if it gets somewhere
         way = later - stepper.homes[stays]
         later = later + rot.unit(way) * max(ROCKING * build.unit - rot.length(way), 0)
@@ -55,7 +53,7 @@ def landing(stepper: Stepper, group: int, seconds: float, step: Step) -> Array:
 
 
 def avoiding(stepper: Stepper, leg: int, places: Array, crossing: int) -> Array:
-    """(places, 3): what keeps a foot clear of its twin: on its own side, or `crossing` by."""
+    """(places, 3): shifts that keep a foot clear of the other, on its own side or `crossing`."""
     build, ankles, left = stepper.build, stepper.guide.ankles.position[0], stepper.guide.left
     side, twin, width = build.sides[leg] * left, leg ^ 1, ABREAST * build.width
     apart, front = places - stepper.stance.feet[twin].pose.position, rot.cross(left, rot.UP)

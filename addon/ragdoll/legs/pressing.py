@@ -10,11 +10,11 @@ from ..maths.limb_ik import arc
 from ..maths.rotation import UP, Array
 
 _AROUND = np.array([[np.cos(a), np.sin(a), 0] for a in np.arange(8) * np.pi / 4])
-# What a miss costs. Staying upright counts most and where it goes least, so it falls as a pendulum.
+# The cost of each error. Tilt costs most and level force least, so a body falls as a pendulum.
 _COSTS = np.array([1.0, 1.0, 5.0, 30.0, 30.0, 4.0])
-_EVENNESS = 1e-2  # and what unequal forces cost
+_EVENNESS = 1e-2  # the cost of unequal forces
 _ROUNDS = 30
-_SHARES = 0.7 ** np.arange(40)[:, None]  # of a step of the search, which are all tried
+_SHARES = 0.7 ** np.arange(40)[:, None]  # the step lengths that the line search tries
 
 
 def share_out(wanted: Array, arms: Array, normals: Array, grips: Array, tall: float) -> Array:
@@ -45,7 +45,7 @@ def _pushes(effects: Array, goal: Array) -> Array:
         costs = (pushes**2).sum(1) + _EVENNESS * (trials**2).sum(1) - 2 * trials @ goal
         prices = trials[costs.argmin()]
         is_used = effects @ prices > 0
-    # Out of time: these are no worse than none at all.
+    # Out of rounds: scale the last pushes so that they are no worse than none.
     pushes = np.maximum(effects @ prices, 0)
     effect = pushes @ effects
     return np.asarray(pushes * max(goal @ effect, 0) / (effect @ effect + 1e-30))

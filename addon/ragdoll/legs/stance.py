@@ -12,7 +12,7 @@ from ..maths.rotation import Array
 class Destination(NamedTuple):
     """Where a character that stands is to go, by steps of its own."""
 
-    place: Array  # for its centre of mass
+    place: Array  # for the centre of mass
     facing: Array | None = None  # a level direction
 
 
@@ -24,14 +24,14 @@ class Step:
     lift: float = 0.0  # metres, on top of the clip's
     age: float = 0.0  # frames
     goal: Array | None = None  # of the ankle
-    is_catch: bool = False  # whether it is to catch a fall, and not just to stand better
+    is_catch: bool = False  # whether the step catches a fall, or only tidies the stance
     crossing: int = 0  # 1 if it crosses in front of the other leg, and -1 behind
-    is_first: bool = False  # of a stagger
+    is_first: bool = False  # whether it is the first step of a stagger
 
 
 @dataclass(frozen=True)
 class Foot:
-    """Planted, unless it takes a step."""
+    """A foot, which is planted unless it has a `step`."""
 
     pose: Pose  # of the ankle in the world, without the step's lift or the heel's
     heel: float = 0.0  # radians by which it is rolled onto its ball
@@ -40,7 +40,7 @@ class Foot:
 
 @dataclass(frozen=True)
 class Stance:
-    """Heights and turns are differences from the clip's."""
+    """The state of a balancing body. Heights and turns are differences from the clip's."""
 
     feet: tuple[Foot, ...]
     level: float  # of the ground
@@ -49,22 +49,22 @@ class Stance:
     sink: float = 0.0  # of the hips
     lean: Array = field(default_factory=lambda: np.zeros(3))  # of the hips, as a turn in the world
     last: int = -1  # the group of legs that stepped last
-    bearer: int = -1  # and the one onto which it shifts its weight, for the other to step
-    shifted: float = 0.0  # seconds for which it has done that
-    steps: int = 0  # that only tidied its stance, since the last that caught it
-    shock: float = 0.0  # the fastest that a push has sent it, as a share of what it can catch
-    spent: float = 0.0  # rises to 1 while its legs cannot keep up with that
-    age: float = 0.0  # seconds since it was disturbed
+    bearer: int = -1  # the group that the weight is shifting onto, so that the other can step
+    shifted: float = 0.0  # seconds for which the weight has been shifting
+    steps: int = 0  # tidying steps since the last catching step
+    shock: float = 0.0  # the highest speed from a push, as a share of what the body can catch
+    spent: float = 0.0  # rises to 1 while the legs cannot keep up with the shock
+    age: float = 0.0  # seconds since the body was disturbed
 
 
 @dataclass(frozen=True)
 class Footing:
     """The real body on one frame. Arrays with a row for each leg come last."""
 
-    centre: Array  # of its mass and its load's
+    centre: Array  # of mass, with the load that is carried
     velocity: Array
     ride: Array  # the velocity of the ground
-    felt: Array  # the steady acceleration that it must lean against
+    felt: Array  # the steady acceleration that the body must lean against
     root: Pose
     ankles: Pose
     hips: Array
@@ -76,5 +76,5 @@ class Footing:
 
     @property
     def gaps(self) -> Array:
-        """(legs,): from each sole to the ground."""
+        """(legs,): the gap from each sole to the ground."""
         return np.asarray((self.soles[..., 2] - self.floors).min(1))

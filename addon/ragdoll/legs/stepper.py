@@ -17,28 +17,28 @@ from .stance import Destination, Footing, Stance
 
 # Lengths are in legs.
 _STROLL = 0.55  # the longest step that catches no fall
-_TIDY, _SQUARE = 0.033, 0.15  # by which its feet may differ from the clip's; and radians
-ROCKING = 0.27  # by which its capture point can leave its place without a step
-_SQUATTING = 0.1  # under its height, it first stands up
-ONWARD = 0.15  # by which it would rather bring the other foot up than take a step back
-LOOSE = 0.06  # over the ground, from which a foot has to be put down
-_SHIFT = 0.5  # share of the way from between its feet to one, that it goes before the other lifts
-_HOMING = 0.72  # times omega: the rate at which it goes to where it wants to stand
+_TIDY, _SQUARE = 0.033, 0.15  # how far the feet may be from the clip's: in legs; in radians
+ROCKING = 0.27  # how far the capture point can move without a step
+_SQUATTING = 0.1  # a body this far below its height stands up before it tidies its feet
+ONWARD = 0.15  # the bias toward bringing the other foot up, rather than taking a step back
+LOOSE = 0.06  # the height over the ground from which a foot has to be put down
+_SHIFT = 0.5  # share of the way onto one foot that the weight goes before the other foot lifts
+_HOMING = 0.72  # times omega: the rate at which the body moves to where it wants to stand
 
 
 @dataclass(frozen=True)
 class Stepper:
-    """One frame's decisions. Places are level; a home is where feet would have the centre."""
+    """One frame's decisions. Places are level. A foot's home is where it would put the centre."""
 
     build: Build
     stance: Stance
     real: Footing
     guide: Guide
-    speed: Array  # beside the guide's, with what the trunk's spin will add
-    spin: Array  # of its trunk, beside the guide's
-    margin: float  # by which its soles count as larger
+    speed: Array  # relative to the guide's, with what the trunk's spin will add
+    spin: Array  # of the trunk, relative to the guide's
+    margin: float  # by which the soles count as larger
     destination: Destination | None
-    drift: Array  # the speed that a walker wants beside the guide's
+    drift: Array  # the speed that a walker wants, relative to the guide's
 
     @property
     def fps(self) -> float:
@@ -46,7 +46,7 @@ class Stepper:
 
     @cached_property
     def lean(self) -> Array:
-        """A steady acceleration tilts gravity, so to the feet its centre seems this far off."""
+        """How far a steady acceleration, by tilting gravity, seems to shift the centre of mass."""
         return np.asarray(self.real.felt * LEVEL / self.build.omega**2)
 
     @cached_property
@@ -59,7 +59,7 @@ class Stepper:
 
     @cached_property
     def offsets(self) -> Array:
-        """(legs, 3): of each foot from the guide's."""
+        """(legs, 3): the level offset of each foot from the guide's."""
         places = np.array([foot.pose.position for foot in self.stance.feet])
         return np.asarray((places - self.guide.ankles.position[0]) * LEVEL)
 
@@ -71,7 +71,7 @@ class Stepper:
 
     @cached_property
     def turned(self) -> float:
-        """And by which the hips are."""
+        """Radians by which the hips are turned from the guide's."""
         turn = rot.multiply(self.real.root.rotation, rot.inverse(self.guide.world.rotation[0]))
         return float(rot.yaw(turn))
 
@@ -83,22 +83,22 @@ class Stepper:
 
     @cached_property
     def homes(self) -> Array:
-        """(groups, 3)."""
+        """(groups, 3): where the centre of mass would be in the clip's pose on each group."""
         offsets = [self.offsets[legs].mean(0) for legs in self.build.groups]
         return np.asarray(self.guide.centre * LEVEL + offsets)
 
     @cached_property
     def planted(self) -> Array:
-        """(legs,)."""
+        """(legs,): whether each foot is planted."""
         return np.array([foot.step is None for foot in self.stance.feet])
 
     @cached_property
     def outside(self) -> Array:
-        """The way by which the capture point has left what it stands on."""
+        """The vector from the planted soles to the capture point; zero if that is within them."""
         down = np.flatnonzero(self.planted & (self.real.gaps < LOOSE * self.build.unit))
         if not len(down):
             return self.speed
-        if self.is_tidy and len(self.build.legs) == 2:  # it would rather step than rock far
+        if self.is_tidy and len(self.build.legs) == 2:  # better to step than to rock far
             away = self.capture - self.homes.mean(0)
             if rot.length(away) > ROCKING * self.build.unit:
                 return np.asarray(away)
@@ -106,7 +106,7 @@ class Stepper:
 
     @cached_property
     def is_tidy(self) -> bool:
-        """Whether it stands as the clip does, and where it wants to. It gets less fussy."""
+        """Whether the feet stand as in the clip, at the destination. Each step relaxes the test."""
         home, patience = self.offsets.mean(0), 1 + max(self.stance.steps - 1, 0) ** 2 / 2
         room = _TIDY * self.build.unit * patience
         away = 0 if self.destination is None else self.destination.place - self.homes.mean(0)
@@ -119,7 +119,7 @@ class Stepper:
 
     @cached_property
     def excuses(self) -> Array:
-        """(legs, 3): how far each foot counts as being elsewhere, so that the clip can stand."""
+        """(legs, 3): a shift that each sole counts as having, so that the clip's pose balances."""
         guide = self.guide
         if guide.is_standing:
             return np.tile(
@@ -135,7 +135,7 @@ class Stepper:
         return np.concatenate([soles.reshape(-1, 3), [inward]])
 
     def wanted_speed(self) -> Array:
-        """Beside the guide's."""
+        """The level velocity that the body wants, relative to the guide's."""
         if self.guide.walk.any():
             return self.drift
         if not self.planted.any():
@@ -154,7 +154,7 @@ class Stepper:
 
     @cached_property
     def own(self) -> Array:
-        """(groups, 3): from between the guide's feet to the middle of its soles."""
+        """(groups, 3): from the middle of all the guide's soles to the middle of each group's."""
         middles = [self.guide.soles[legs, 1:].mean((0, 1)) for legs in self.build.groups]
         return np.asarray((middles - np.mean(middles, 0)) * LEVEL)
 
@@ -164,19 +164,19 @@ class Stepper:
 
     @cached_property
     def loose(self) -> Array:
-        """(groups,): whether a foot of it has no ground."""
+        """(groups,): whether a foot of the group is off the ground."""
         gaps = [self.real.gaps[legs].max() for legs in self.build.groups]
         return np.asarray(np.array(gaps) > LOOSE * self.build.unit)
 
     @property
     def is_coming_up(self) -> bool:
-        """It straightens up before it tidies its feet."""
+        """Whether the body is rising from a squat, which it does before it tidies its feet."""
         height = self.guide.centre[2] + self.stance.level - self.stance.sink
         is_low = self.real.centre[2] < height - _SQUATTING * self.build.leg
         return bool(is_low and self.real.velocity[2] > self.real.ride[2])
 
     def staying(self) -> int:
-        """The group that bears it while the other steps."""
+        """The group of legs that bears the body while the other steps."""
         for group, legs in enumerate(self.build.groups):
             if not self.planted[legs].all():
                 return group ^ 1
