@@ -85,11 +85,11 @@ BEHAVIOURS: list[Kind] = [
 
 
 def needs_of(character: Character) -> Needs:
-    """What its behaviours need between them."""
+    """What all the behaviours of `character` need together."""
     return reduce(or_, (b.needs(character) for b in BEHAVIOURS if b.suits(character)), Needs())
 
 
 def unfit_reflexes(character: Character) -> list[str]:
-    """The switches that are on, of reflexes that do not fit its body."""
+    """The switches that are on, of reflexes that do not fit the character's body."""
     wanted = (b for b in BEHAVIOURS if issubclass(b, Reflex) and b.is_wanted(character))
     return list(dict.fromkeys(b.switch for b in wanted if not b.fits(character)))

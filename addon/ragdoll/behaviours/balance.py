@@ -1,4 +1,4 @@
-"""Once disturbed, it stands on its own feet, steps, lands or falls. `legs/` says how."""
+"""A disturbed character stands on its own feet, steps, lands or falls. `legs/` says how."""
 
 from dataclasses import dataclass, field, replace
 
@@ -29,13 +29,13 @@ from ..planning.courses import fit_of, level_course
 
 # Speeds are in `Build.brisk`.
 _REACTION = (0.0, 0.25)  # seconds until the sure-footed, and the clumsy, step after a light push
-_DOZING, _WAKING = 0.5, (0.05, 0.3)  # its share of braking at first; seconds in which that grows
-_FEELING = 0.25  # seconds in which it leans against a steady force
+_DOZING, _WAKING = 0.5, (0.05, 0.3)  # the share of braking at first; seconds over which that grows
+_FEELING = 0.25  # seconds that it takes to lean against a steady force
 _PUSH_TIME = 0.4  # seconds after which a push is nine tenths forgotten
-_SPIN = 0.5  # the share of its trunk's spin that ends up as speed
-_HOMING = 0.2  # at which a walker drifts back to its mark
-_SLOWLY = 0.2  # one that sinks slower on something has landed on that
-_SETTING_OFF = 0.7  # the share of its stride with which it does
+_SPIN = 0.5  # the share of the trunk's spin that ends up as speed
+_HOMING = 0.2  # the speed at which a walker drifts back to its mark
+_SLOWLY = 0.2  # a body that touches ground and sinks slower than this has landed
+_SETTING_OFF = 0.7  # the least share of its stride with which a walker sets off
 _SETTLING = 0.45  # seconds in which the root's motor takes over again
 
 
@@ -44,10 +44,10 @@ class Stagger:
     stance: Stance
     floor: float | None  # the height of the clip's floor, where the scene has none
     felt: Array = field(default_factory=lambda: np.zeros(3))  # see `Footing`
-    velocity: Array = field(default_factory=lambda: np.zeros(3))  # that it expects to have
-    acceleration: Array = field(default_factory=lambda: np.zeros(3))  # that it planned
-    pushed: Array = field(default_factory=lambda: np.zeros(3))  # its change of speed, of late
-    stranded: float = 0.0  # seconds for which it has touched something, but not with its feet
+    velocity: Array = field(default_factory=lambda: np.zeros(3))  # expected on the next frame
+    acceleration: Array = field(default_factory=lambda: np.zeros(3))  # planned on the last frame
+    pushed: Array = field(default_factory=lambda: np.zeros(3))  # speed from recent pushes; fades
+    stranded: float = 0.0  # seconds of touching something while no foot bears weight
 
 
 class Balance(Reflex[Stagger]):
@@ -61,7 +61,7 @@ class Balance(Reflex[Stagger]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        """It also takes the steps with which Halt stops and sets off."""
+        """Halt needs Balance too, for the steps with which a character stops and sets off."""
         reflexes = character.reflexes
         return bool((reflexes.balance.any() or reflexes.halt.any()) and cls.fits(character))
 
@@ -105,7 +105,7 @@ class Balance(Reflex[Stagger]):
     def _look(
         self, last: Stagger | None, senses: Senses, intent: Intent
     ) -> tuple[Stepper, Stagger]:
-        """Where the body and its feet really are, beside the clip."""
+        """Measure the real body and its feet against the clip, and update the state."""
         build, frame, course = self._build, senses.frame, level_course(intent.course)
         state = last or Stagger(Stance((), 0.0), stand_in_floor(senses, course))
         stance, velocity = state.stance, senses.velocity + state.acceleration / (2 * self.fps)
@@ -119,10 +119,9 @@ class Balance(Reflex[Stagger]):
         guide = Guide.of(course, build, real.centre, stance, intent.steps)
         if not (guide.is_standing or fit_of(intent.course.clip)):  # the clip has its own ground
             real = replace(real, ride=0 * real.ride)
-        if not (last or guide.is_standing):  # since mid-frame it has gone on as its clip did
-            real = replace(
-                real, velocity=velocity + guide.velocity + real.ride - senses.clip_velocity
-            )
+        if not (last or guide.is_standing):  # since mid-frame the body has moved as its clip did
+            current = velocity + guide.velocity + real.ride - senses.clip_velocity
+            real = replace(real, velocity=current)
         if not last or intent.lead_in:
             feet = as_they_are(build, real, guide)
             stance = replace(stance, feet=feet, level=outcome.level(real, guide, build))
@@ -158,7 +157,7 @@ class Balance(Reflex[Stagger]):
         return was_aloft and not is_held_up
 
     def _stepped(self, stepper: Stepper, senses: Senses, ask: Requests) -> Stepper:
-        """With the feet that come down, or leave the ground, on this frame."""
+        """`stepper`, updated for the feet that land or lift on this frame."""
         build, real, guide, last = self._build, stepper.real, stepper.guide, stepper.stance
         if senses.phase == Phase.AIRBORNE:
             feet = as_they_are(build, real, guide, _touching(stepper))
@@ -226,7 +225,7 @@ class Balance(Reflex[Stagger]):
         return Help.given(self._build, float(rot.length(speed)), clumsiness, self._may_fall[frame])
 
     def _destination(self, senses: Senses, intent: Intent) -> Destination | None:
-        """With Back to Its Mark, it is where the clip has it."""
+        """Where a behaviour sends the character; or, with Back to Its Mark, the clip's place."""
         goes_back = self.character.reflexes.return_to_mark[senses.frame] or self.character.loop
         if intent.destination or not goes_back:
             return intent.destination

@@ -14,10 +14,10 @@ from ..maths.rotation import Array
 from ..model.blast import Blast
 from ..model.shot import EARTH_GRAVITY, Character, Hit
 
-_TUMBLE = 1.3  # radians for each of its own sizes that it flies: a person lands on their back
+_TUMBLE = 1.3  # radians of tumble for each size of flight: a person lands on their back
 _FASTEST_TUMBLE = 15.0  # radians a second: small debris would strobe
 _SCATTER = 0.4  # by which the axis differs from one thing to the next, so that none fall alike
-_FLING = 1.5  # share of its speed by which a limb is flung, a size away from the trunk
+_FLING = 1.5  # a limb's extra speed a size from the trunk, as a share of the whole body's
 _OFF_ITS_FEET = 2.0  # metres a second, which no step catches
 
 
@@ -32,7 +32,7 @@ class Blasts(Behaviour[None]):
     def needs(cls, character: Character) -> Needs:
         places = character.motion.position
         speed = max(rot.length(b.velocities(places[b.frame])).max() for b in character.blasts)
-        if not speed:  # it may yet be pushed within range
+        if not speed:  # the character may yet be pushed within range
             return Needs(rate=1.0)
         flight = float(speed**2 / EARTH_GRAVITY / character.size)  # the longest, on the level
         aside, down, up = FALLING.room
@@ -63,7 +63,7 @@ class Blasts(Behaviour[None]):
         return blast.spin * rate * rot.unit(axis)
 
     def _fling(self, senses: Senses, velocity: Array) -> Array:
-        """(bodies, 3), with no momentum: limbs trail and spread, or it would fly like a plank."""
+        """(bodies, 3): speeds with no momentum that spread the limbs, or it flies like a plank."""
         limbs = self.bodies.limbs()
         bases = senses.pose.position[limbs]
         reach = (limbs >= 0) * rot.length(senses.centres - bases) / self.size
@@ -74,14 +74,14 @@ class Blasts(Behaviour[None]):
 
     @cached_property
     def _scatter(self) -> Array:
-        """(bodies, 3): directions by chance, but the same in every bake."""
+        """(bodies, 3): random directions that are the same in every bake."""
         random = np.random.default_rng(
             [self.character.seed, crc32(self.character.name.encode()) * bool(self.character.prop)]
         )
         return rot.unit(random.normal(size=(len(self.bodies), 3)))
 
     def _hits(self, senses: Senses, velocities: Array, tumble: Array) -> list[Hit]:
-        """Two on each body: one on its centre, and one beside it for the spin."""
+        """Two hits for each body: one on its centre, and one beside that for the spin."""
         bodies, rotations = self.bodies, senses.pose.rotation
         momenta = rot.dot(bodies.inertias, rot.rotate(rot.inverse(rotations), tumble)[:, None])
         radii = np.sqrt(np.trace(bodies.inertias, axis1=1, axis2=2) / bodies.masses)[:, None]

@@ -1,4 +1,4 @@
-"""Falling, it reaches for the ground, bends its knees and keeps its head off it.
+"""A falling character reaches for the ground, bends its knees and keeps its head up.
 
 Only its own joints do that: the root has no motor. In a long fall the limbs keep working.
 """
@@ -20,28 +20,28 @@ from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
 from ..model.shot import Character, Shot
 
-# Torque limits, in weights times sizes. Those that follow a clip only hold a limb out level.
+# Torque limits, in weights times sizes. The limits for following a clip only hold a limb out level.
 _ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.08, 0.06, 0.18, 0.06, 0.008
 _GIVE, _DAMPING = 0.5, 0.2  # radians of error at which a joint is at its limit; seconds
-_ONSET, _ARM_LAG, _LEG_LAG = 0.1, 0.07, 0.1  # seconds until it is braced, and of the targets' lag
+_ONSET, _ARM_LAG, _LEG_LAG = 0.1, 0.07, 0.1  # seconds: to brace; the targets' lag in arms, in legs
 _RIGHTING, _CURL = 1.4, 0.5  # share of the trunk's tilt that is bent back; radians a joint at most
-_FORWARD_CURL = 0.45  # the share of that in a fall forward, or it lands like a sphinx
-_SQUAT, _SIT = 0.22, 0.35  # legs by which the feet come up; and stay behind the fall
-_OUT, _STRETCH = 0.45, 0.9  # where the hands go, for 1 ahead and 1 down; share of the arm
-_LEGS_HOLD, _RELAX = 0.4, 1.2  # seconds after it has landed in which the legs let go; then the rest
-_LOW, _SLOW = 0.3, 0.15  # sizes over the ground, and sizes a second, under which it has landed
+_FORWARD_CURL = 0.45  # the share of that in a forward fall, or the chest would land propped up
+_SQUAT, _SIT = 0.22, 0.35  # legs by which the feet come up; by which they stay behind the fall
+_OUT, _STRETCH = 0.45, 0.9  # how far hands go out, for 1 ahead and 1 down; share of arm's length
+_LEGS_HOLD, _RELAX = 0.4, 1.2  # seconds after landing in which the legs let go; then all the rest
+_LOW, _SLOW = 0.3, 0.15  # landed: under these sizes over the ground, and sizes a second
 _STRAIGHT_DOWN = 0.02  # sizes aside, under which a fall has no clear direction
-_LONGEST = 1.5  # seconds of touching something, after which it has landed however it lies
-_HIGH = (0.9, 1.5)  # sizes over the ground from which the limbs start to work, and work fully
-_PEDAL_HERTZ, _PEDAL = 1.6, 0.4  # of that; and its radius, in limbs
+_LONGEST = 1.5  # seconds of touching something, after which a body has landed however it lies
+_HIGH = (0.9, 1.5)  # sizes over the ground from which the limbs start to pedal; pedal fully
+_PEDAL_HERTZ, _PEDAL = 1.6, 0.4  # the pedalling's frequency; its radius, in limbs
 
 
 @dataclass(frozen=True)
 class Fall:
     start: Pose  # in joint space
     turns: Array  # (bodies, 4): the targets
-    origin: Array  # where its centre was
-    way: Array  # in which it falls
+    origin: Array  # the centre of mass when the fall began
+    way: Array  # the level direction of the fall
     age: float = 0.0
     touched: float = 0.0  # seconds
     landed: float = 0.0
@@ -85,7 +85,7 @@ class Brace(Reflex[Fall]):
         will = np.where(self._is_leg, ease(state.landed, _LEGS_HOLD, 0), effort) ** 2
         limits = self._limits * effort**0.5 * np.where(self._is_leg, 0.1 + 0.9 * will, 1)
         limits = limits * intent.muscles.body_strength
-        # The damping outlasts the will, and lays the head down.
+        # The damping lasts longer than the stiffness, and lays the head down gently.
         ask.springs = Springs(will * limits / _GIVE, _DAMPING * limits / _GIVE, limits)
         return replace(state, turns=rows[-1])
 
@@ -94,11 +94,8 @@ class Brace(Reflex[Fall]):
         touched = (state.touched + span) * bool(senses.contacts or state.landed)
         has_dropped = height < _LOW or state.origin[2] - senses.centre[2] > _LOW * self.size
         is_stopped = bool(senses.contacts) and abs(senses.velocity[2]) < _SLOW * self.size
-        has_landed = (
-            state.landed
-            or touched > _LONGEST
-            or (has_dropped and is_stopped and state.age > 3 * _ONSET)
-        )
+        has_settled = has_dropped and is_stopped and state.age > 3 * _ONSET
+        has_landed = state.landed or touched > _LONGEST or has_settled
         if not has_landed:
             way = (senses.centre - state.origin + 2 * _ONSET * senses.velocity) * LEVEL
             way /= max(float(rot.length(way)), _STRAIGHT_DOWN * self.size)
@@ -108,7 +105,7 @@ class Brace(Reflex[Fall]):
         return replace(state, way=way, age=state.age + span, touched=touched, landed=landed)
 
     def _is_folded(self, pose: Pose) -> bool:
-        """On its back with its knees over its chest. If it let go then, it would stay so."""
+        """Whether the body lies on its back, knees over chest. If it let go, it would stay so."""
         front, _, top = rot.to_matrix(self.anatomy.turn(pose)).T
         thighs = np.array(
             [np.diff(pose.position[list(leg.segments[:2])], axis=0)[0] for leg in self.anatomy.legs]
@@ -122,9 +119,8 @@ class Brace(Reflex[Fall]):
         forward = float(rot.unit(rot.cross(left, UP)) @ way)
         # One rule tucks the chin in a fall backward, and lifts it in one forward.
         axis = rot.cross(top, UP) + rot.cross(way, UP) * max(top[2], 0) / 2
-        curl = min(
-            _RIGHTING * np.arctan2(rot.length(axis), top[2]) / max(len(self._spine), 1), _CURL
-        )
+        tilt = np.arctan2(rot.length(axis), top[2])
+        curl = min(_RIGHTING * tilt / max(len(self._spine), 1), _CURL)
         curl *= 1 - (1 - _FORWARD_CURL) * max(forward, 0)
         local = rot.rotate(rot.inverse(actual.rotation[self._spine]), rot.unit(axis) * curl)
         joints.rotation[self._spine] = rot.multiply(

@@ -1,4 +1,4 @@
-"""Keeps a character that wears cloth simulated: its limbs may be in it on any frame."""
+"""Keeps a character with cloth simulated on every frame, since a limb may push the cloth."""
 
 from ..control.behaviour import Behaviour, Needs
 from ..control.intent import Intent

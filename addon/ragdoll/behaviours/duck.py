@@ -1,4 +1,4 @@
-"""Under a ceiling it crouches, so that its knees bend and not its neck."""
+"""Under a ceiling the character crouches, so that its knees bend and not its neck."""
 
 from dataclasses import dataclass
 
@@ -13,16 +13,16 @@ from ..fitting.limbs import anatomy_of
 from ..maths.rotation import Array
 from ..model.shot import STANDABLE, Character, Shot
 
-_DUCK_TIME = 0.06  # seconds in which it answers a ceiling
+_DUCK_TIME = 0.06  # seconds that it takes to react to a ceiling
 _RISE, _TOP_SPEED = 1.2, 0.6  # sizes a second², and sizes a second, on the way back up
-_IN_THE_LEGS = 0.78  # the share of a ceiling; the back bows under the rest, and so stays in touch
+_IN_THE_LEGS = 0.78  # the legs' share of the crouch; the back bows for the rest, and keeps touching
 _LIFT = 0.4  # the share of its upward force that the root keeps meanwhile
 _BOW = np.radians(220)  # of the back and neck together, for a crouch of one size
 _SLIGHT = 0.03  # share of its mass under which a part, like an ear, is not worth ducking for
 
 
 def _trunk_of(character: Character) -> Array:
-    """(bodies,): whether each is of the back, the neck or the head."""
+    """(bodies,): whether each body is part of the back, the neck or the head."""
     bodies = character.bodies
     loads = bodies.carried() @ bodies.masses
     return np.asarray((bodies.limbs() < 0) & (loads > _SLIGHT * character.mass))

@@ -1,4 +1,4 @@
-"""Once what it carried is gone, its arms go back to what they would have done without it."""
+"""Once a carried prop is gone, the arms go back to what they would have done without it."""
 
 import numpy as np
 
@@ -14,13 +14,13 @@ from ..maths.easing import at_times, ease
 from ..model.holds import Hold
 from ..model.shot import Character
 
-_GONE = 0.1  # sizes from a hand to its load
-_TIME = 0.5  # seconds for the arms' way
-_ENDING = 1.0  # seconds before the end of getting up
+_GONE = 0.1  # sizes from a hand at which its load counts as gone
+_TIME = 0.5  # seconds in which the arms go back
+_ENDING = 1.0  # seconds before the end of getting up, from which the arms are taken over
 
 
 class EmptyHanded(Behaviour[float]):
-    """Its state is how far the arms have come."""
+    """The state is how far the arms have gone back, from 0 to 1."""
 
     phases, priority = UPRIGHT | {Phase.RISING}, -1
 
@@ -32,10 +32,10 @@ class EmptyHanded(Behaviour[float]):
         self, state: float | None, senses: Senses, intent: Intent, ask: Requests
     ) -> float | None:
         row, last = intent.course.animation_row, state or 0.0
-        # Its clip may be late, and then carries on when the hold has ended.
+        # A clip that runs late still shows carrying after the hold has ended, so go by its row.
         holds = (hold for hold in self.character.holds if hold.carries and hold.is_on(round(row)))
         is_empty = any(self._has_lost(hold, senses) for hold in holds)
-        if intent.phase == Phase.RISING:  # it needs its hands, until the plan leads into the clip
+        if intent.phase == Phase.RISING:  # getting up needs the hands, until it leads into the clip
             is_empty &= len(intent.course.clip) - intent.course.row < _ENDING * self.fps
         share = float(np.clip(last + (1 if is_empty else -1) / (_TIME * self.fps), 0, 1))
         if last or share:

@@ -1,4 +1,4 @@
-"""Losing its balance, it throws its arms against its spin and steps, and keeps its head level."""
+"""A character off balance throws its arms against its spin and steps, and keeps its head level."""
 
 from dataclasses import dataclass
 
@@ -15,14 +15,14 @@ from ..maths.easing import Follower, ease
 from ..maths.rotation import LEVEL, UP, Array
 from ..model.shot import EARTH_GRAVITY, Character
 
-_ALARM = (0.12, 0.75)  # speeds off its clip, in sqrt(gravity leg): where it starts, and does all
-_ALOFT = 0.6  # how much of that it does in the air
+_ALARM = (0.12, 0.75)  # speeds off the clip, in sqrt(gravity leg): flailing starts; is full
+_ALOFT = 0.6  # the least share of full flailing in the air
 _OUT, _AHEAD, _ELBOWS = 0.9, 0.7, 0.9  # radians: arms go out, against the fall, and bend
 _COUNTER, _SPIN = 0.9, 0.15  # radians for each leg by which the far foot is ahead; seconds of spin
-_WHIMS = (0.3, 1.3)  # each arm has its own share of each of those, between these
+_WHIMS = (0.3, 1.3)  # the range of each arm's random share of those angles
 _LOOSE = 0.4  # the share of their stiffness that the arms lose
 _LEVEL_HEAD = 0.6  # the share of the chest's tilt that the neck takes back
-_RATE = 3.2  # for each sqrt(leg / gravity)
+_RATE = 3.2  # the arms' rate, per sqrt(leg / gravity)
 _BRACED = 35.0  # rad/s² that the back and neck can add, or a hard blow folds them
 
 
@@ -70,7 +70,7 @@ class Flail(Behaviour[Flailing]):
     def _arms(
         self, senses: Senses, intent: Intent, speed: Array, alarm: float, whims: Array
     ) -> Array:
-        """(shoulders then elbows, 3)."""
+        """(shoulders then elbows, 3): the turns to add, as vectors in the world."""
         anatomy, arms, pose, own = self.anatomy, self.anatomy.arms, senses.pose, intent.course.pose
         front, sides = anatomy.facing(pose), np.array([[arm.side] for arm in arms])
         left, shoulders = rot.cross(UP, front), [arm.hip for arm in arms]

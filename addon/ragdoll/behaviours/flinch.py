@@ -1,7 +1,7 @@
 """A fist, a weapon, a prop or a wall weakens the limb that it meets, and knocks it aside.
 
-The muscles have stopped a blow by the time that it is felt, so the target takes the speed that it
-would have given to a loose limb.
+The muscles have already stopped a blow by the time that it is sensed. So the target is given the
+speed that the blow would have given to a loose limb.
 """
 
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ from ..model.shot import Character, Hit, Shot
 from ..model.take import Contact
 from .hits import weakened_by
 
-_FELT, _HARD = 0.1, 1.5  # metres a second given to the struck body: where it weakens, and fully
+_FELT, _HARD = 0.1, 1.5  # metres a second given to the struck body: weakening starts; is full
 _WEAKEN, _RECOVERY = 0.7, 0.6  # as the default Hit: the share that is lost, and seconds
-_FOLLOW_THROUGH = 2.0  # times what a fist passes on before its own arm gives way
+_FOLLOW_THROUGH = 2.0  # multiplies a fist's impulse, since the puncher's arm gives way too soon
 _STEADY = 3.0  # weights: the root's pull while an arm gives way, so that the body stays
 _PUNCHING = 0.3  # sizes a second at which a hand goes into something on purpose
 _PUNCH, _GIVE, _DAMPING = 0.06, 0.4, 0.05  # weights times sizes; radians at that torque; seconds
@@ -35,7 +35,7 @@ _FASTEST = 9.0  # radians a second, of one joint
 class Reeling:
     turns: Follower  # (bodies, 3) in the world
     losses: Array  # (bodies,): of strength
-    pressing: dict[tuple[int, str], float]  # the last impulses: leaning on something is no blow
+    pressing: dict[tuple[int, str], float]  # the last frame's impulses: a steady press is no blow
 
 
 class Flinch(Reflex[Reeling]):
@@ -57,20 +57,15 @@ class Flinch(Reflex[Reeling]):
     def step(
         self, state: Reeling | None, senses: Senses, intent: Intent, ask: Requests
     ) -> Reeling | None:
-        blows = (
-            [c for c in senses.contacts if self._is_blow(c, senses)]
-            if self.is_on(senses.frame)
-            else []
-        )
+        contacts = senses.contacts if self.is_on(senses.frame) else ()
+        blows = [c for c in contacts if self._is_blow(c, senses)]
         blows = [blow for blow in blows if not self._drives_on(blow, senses, intent, ask)]
         if intent.rejoined < 1 or not (state or blows):
             return None
         count = len(self.bodies)
         state = state or Reeling(Follower.at_rest(count, 3), np.zeros(count), {})
-        spins, losses = (
-            state.turns.speed.copy(),
-            np.maximum(state.losses - _WEAKEN / (_RECOVERY * self.fps), 0),
-        )
+        spins = state.turns.speed.copy()
+        losses = np.maximum(state.losses - _WEAKEN / (_RECOVERY * self.fps), 0)
         pressing = {(blow.body, blow.other): float(rot.length(blow.impulse)) for blow in blows}
         for blow, (key, impulse) in zip(blows, pressing.items(), strict=False):
             speed = impulse / self._struck[blow.body]
@@ -96,12 +91,12 @@ class Flinch(Reflex[Reeling]):
         return None if is_calm else Reeling(turns, losses, pressing)
 
     def _is_blow(self, contact: Contact, senses: Senses) -> bool:
-        """What it stands or sits on is none, nor is fixed scenery to any but an arm."""
+        """Whether `contact` is a blow. The ground never is, and fixed scenery only to an arm."""
         is_arm = contact.body in self._arms
         return not contact.is_ground and (is_arm or contact.other not in senses.surroundings.fixed)
 
     def _drives_on(self, contact: Contact, senses: Senses, intent: Intent, ask: Requests) -> bool:
-        """Stiffen an arm whose clip punches on into a character or a prop. Says whether it does."""
+        """Stiffen an arm whose clip punches into a character or a prop. Returns whether it did."""
         body, last = contact.body, senses.last_course
         if body not in self._hands or contact.other not in self._cast or not last:
             return False
@@ -117,7 +112,7 @@ class Flinch(Reflex[Reeling]):
         return True
 
     def _spins(self, blow: Contact, impulse: Array, senses: Senses) -> Array:
-        """(bodies, 3): the joints between the root and the blow share it."""
+        """(bodies, 3): the spin that `impulse` gives each joint between the root and the blow."""
         line = np.flatnonzero(self.bodies.carried()[1:, blow.body]) + 1
         torques = rot.cross(blow.point - senses.pose.position[line], impulse)
         spins = np.zeros((len(self.bodies), 3))

@@ -9,13 +9,13 @@ from ..control.senses import Senses
 from ..maths.easing import ease
 
 _BLOCKED_PULL = 0.2  # weights
-_FORGETTING = 1.5  # a second: how fast its state fades from 1 once it is off the wall
-_WEAKEST_FROM = 0.5  # the state down to which it gives way fully
-_HELD_BACK = (0.02, 0.08)  # sizes behind its clip: where it starts to give way, and does so fully
+_FORGETTING = 1.5  # per second: how fast the state fades from 1 once the character is off the wall
+_WEAKEST_FROM = 0.5  # the state above which the root gives way fully
+_HELD_BACK = (0.02, 0.08)  # sizes behind the clip at which the root starts to give way; does fully
 
 
 class GiveWay(Behaviour[float]):
-    """Its state is 1 against a wall, and fades after it."""
+    """The state is 1 against a wall, and then fades to 0."""
 
     phases = STRONG - BALANCING
 

@@ -1,4 +1,4 @@
-"""With Awareness, it glances at what has hit it."""
+"""With Awareness, the character glances at what has hit it."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,9 @@ from ..maths.rotation import LEVEL, Array
 from .acts.acting import Instinct
 from .acts.look import gaze
 
-_FELT = 0.1  # metres a second that a blow gives to the whole body, from which it looks
-_DELAY, _LASTS = 0.25, 0.5  # seconds until it does, and for which
-_AMOUNT, _FAR = 0.7, 2.0  # of the way that it turns; sizes to where it takes the blow to be from
+_FELT = 0.1  # metres a second that a blow must give the whole body to earn a glance
+_DELAY, _LASTS = 0.25, 0.5  # seconds until the glance; seconds that it lasts
+_AMOUNT, _FAR = 0.7, 2.0  # share of the full turn; sizes to the place that is looked at
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Glance(Instinct[Glancing]):
         return Glancing(state.place, state.since, turns) if turns or age < _DELAY else None
 
     def _struck(self, senses: Senses) -> Glancing | None:
-        """A wound takes all its mind, and fixed scenery hits nobody."""
+        """A glance at this frame's hardest blow, or None. Wounds and fixed scenery earn none."""
         blows = [c.impulse for c in senses.blows if c.other not in senses.surroundings.fixed]
         blows += [hit.impulse for hit in senses.hits if not hit.wound]
         if not (blows and self.is_on(senses.frame) and self.anatomy.neck):

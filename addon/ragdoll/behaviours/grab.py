@@ -1,4 +1,4 @@
-"""Falling past a ledge or a rail, it catches that, and hangs until something breaks its grip."""
+"""A character that falls past a ledge or a rail catches it, and hangs until its grip breaks."""
 
 from dataclasses import dataclass, replace
 
@@ -25,24 +25,25 @@ from .acts.acting import Instinct
 from .acts.floorwork import muscles, spinning, tense
 from .acts.stay_down import is_conscious
 
-_DROP = 1.6  # sizes from its centre down to the ground, from which a fall is worth stopping
-_BACKING = 0.3  # sizes a second
+_DROP = 1.6  # sizes from the centre of mass down to the ground, from which a fall is worth stopping
+_BACKING = 0.3  # sizes a second backward, from which a stagger may go over an edge
 _FASTEST = 8.0  # metres a second: any faster, and no hand holds
-_AHEAD, _REACH = 0.35, 1.25  # seconds that it foresees; arms from shoulder to fingers
-_LUNGE, _LUNGE_RATE = 0.2, 7.0  # sizes that it gains by lunging; per second
-_LAGS = (0.03, 0.14)  # seconds by which an arm lags: at its full strength, and without
-_BEHIND = -0.3  # the least cosine between its front and the way to an edge
+_AHEAD, _REACH = 0.35, 1.25  # seconds of looking ahead; arms from shoulder to fingers
+_LUNGE, _LUNGE_RATE = 0.2, 7.0  # sizes of reach gained by lunging; its rate per second
+_LAGS = (0.03, 0.14)  # seconds by which an arm lags: at full strength; when limp
+_BEHIND = -0.3  # the least cosine between the character's front and the way to an edge
 _INSET, _OVER = 0.025, 0.012  # sizes from the edge to the middle of a hand: inward, and up
-_APART, _CALMING = 0.15, 0.25  # sizes between its hands; the share of a twist that stops its swing
-_CATCH, _SLIP = 0.15, 0.25  # sizes from that place, within which a hand takes hold, and holds
-_GRIP, _TIRING = (5.0, 1.8), (0.6, 1.2)  # weights that a hand bears, at these seconds
-_GRIP_TIME = 0.1  # seconds in which it closes
-_HERTZ, _TREAD = 0.9, 0.09  # of its treading; and the radius of that, in legs
+_APART, _CALMING = 0.15, 0.25  # sizes between the hands; share of the torque that stops a swing
+_CATCH, _SLIP = 0.15, 0.25  # sizes from the grip within which a hand takes hold; keeps hold
+_GRIP, _TIRING = (5.0, 1.8), (0.6, 1.2)  # weights that a hand bears, after hanging these seconds
+_GRIP_TIME = 0.1  # seconds in which a hand closes
+_HERTZ, _TREAD = 0.9, 0.09  # the frequency of the legs' treading; its radius, in legs
 _DRAW = 0.45  # weights that take a foot off the edge
 _SNATCH, _SNATCH_TIME = 0.32, 0.2  # sizes that a hand covers in a last snatch; seconds for that
 _OVERHEAD = np.array([0.45, 0.0, 0.88])  # arms from the shoulder: forward, aside and up
-_FINGERS = 0.006  # sizes: the arm on which that force keeps the hand from turning
-_STRONG, _WEAK = 2.0, 0.5  # times the arm's usual muscles; the Strength under which it lets go
+_FINGERS = 0.006  # sizes: the lever with which the grip's force keeps the hand from turning
+# Times the arm's usual muscles: reaching; hanging. Under a Strength of `_WEAK` the hands let go.
+_STRONG, _WEAK = 2.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Grip:
 @dataclass(frozen=True)
 class Hanging:
     grips: dict[int, Grip]  # by arm
-    is_spent: bool = False  # it has let go, and catches nothing else in this fall
+    is_spent: bool = False  # the character has let go, and catches nothing else in this fall
 
 
 class Grab(Instinct[Hanging]):
@@ -97,7 +98,7 @@ class Grab(Instinct[Hanging]):
         return Hanging(grips) if grips else None
 
     def _is_dropping(self, senses: Senses, intent: Intent) -> bool:
-        """One that staggers backward past an edge is, before its feet know."""
+        """Whether the character falls from a height, or is about to stagger backward off one."""
         if intent.phase == Phase.STAGGERING:
             is_going = senses.velocity @ self.anatomy.facing(senses.pose) < -_BACKING * self.size
             return bool(is_going and self._is_high(senses, _AHEAD / 4))
@@ -109,7 +110,7 @@ class Grab(Instinct[Hanging]):
         return bool(senses.centre[2] - ground > _DROP * self.size)
 
     def _beside(self, last: Hanging, arm: Limb) -> Grip | None:
-        """Hanging by one hand, it brings the other up next to that."""
+        """A grip for `arm` next to the hand that already holds, or None if none does."""
         for grip in (grip for grip in last.grips.values() if grip.taken is not None):
             return replace(
                 grip, place=grip.place + _APART * self.size * arm.side * grip.left, taken=None
@@ -117,7 +118,7 @@ class Grab(Instinct[Hanging]):
         return None
 
     def _tried(self, last: Hanging, index: int, senses: Senses, ask: Requests) -> Grip | None:
-        """An edge for the hand of that arm, which it takes if it is there."""
+        """A grip for the hand of arm `index` to reach for, marked as taken if the hand is there."""
         arm = self.anatomy.arms[index]
         frame, shoulder = senses.frame, senses.pose.position[arm.hip]
         grip = self._beside(last, arm) or last.grips.get(index)
@@ -133,7 +134,7 @@ class Grab(Instinct[Hanging]):
         gap = rot.length(senses.centres[arm.foot] - grip.place) / self.size
         span = grip.place - shoulder
         is_level = span[2] > -0.7 * arm.length and rot.length(span) < 1.45 * _REACH * arm.length
-        is_over = span[2] < -0.85 * arm.length  # it would stand on straight arms
+        is_over = span[2] < -0.85 * arm.length  # the body would stand on straight arms
         if gap < (_SNATCH if is_felt or is_level else _CATCH) and not is_over:
             ask.tell("took_hold", arm.foot, grip.other)
             return replace(grip, taken=frame)
@@ -141,7 +142,7 @@ class Grab(Instinct[Hanging]):
         return None if is_past and not _hangs(last.grips) else grip
 
     def _edge(self, arm: Limb, senses: Senses, ground: Ground) -> Grip | None:
-        """The nearest place on a top that its shoulder will pass beside."""
+        """A grip on the nearest top edge that the shoulder will pass, or None."""
         shoulder, reach = senses.pose.position[arm.hip], _REACH * arm.length + _LUNGE * self.size
         soon = shoulder + _AHEAD * senses.velocity
         corners = ground.triangles(around(np.array([shoulder, soon]), reach))
@@ -182,7 +183,7 @@ class Grab(Instinct[Hanging]):
             ask.fall, ask.is_fall_certain = "", True
 
     def _lunge(self, grip: Grip, senses: Senses) -> Array:
-        """For an edge that is too far, it throws its chest forward, and its legs back."""
+        """Forces that throw the chest toward an edge that is out of reach, and the legs back."""
         way = (grip.place - senses.centre - _AHEAD / 2 * senses.velocity) * LEVEL
         short = float(rot.length(way)) - self.anatomy.arms[0].length
         top = rot.rotate(self.anatomy.turn(senses.pose), UP)
@@ -190,7 +191,7 @@ class Grab(Instinct[Hanging]):
         return spinning(senses, _LUNGE_RATE * rot.to_vector(arc(top, lean))) * (short > 0)
 
     def _dangle(self, grip: Grip, senses: Senses, intent: Intent, ask: Requests) -> Array:
-        """Its legs tread the air. Returns the forces that draw a foot off the edge."""
+        """Make the legs tread the air. Returns the forces that draw a foot off the edge."""
         forces = np.zeros((len(self.bodies), 3))
         inward, seconds = rot.cross(grip.left, UP), (senses.frame + intent.shares) / self.fps
         for leg in self.anatomy.legs:
@@ -210,16 +211,16 @@ class Grab(Instinct[Hanging]):
         wrist = grip.place - (senses.centres[arm.foot] - arm.end_in(senses.pose).position)
         chest = self.anatomy.turn(senses.pose, self.anatomy.chest)
         is_own = np.isin(np.arange(len(self.bodies)), arm.bodies)
-        if grip.taken is None:  # where the edge will be, for the arm lags
+        if grip.taken is None:  # aim where the edge will be, because the arm lags
             lag = _LAGS[intent.phase in LIMP] * senses.velocity
             wrist = wrist + UP * _CATCH * self.size / 3 - lag
-        else:  # straight over its head, or it would prop itself up
+        else:  # straight over the head, or the body would prop itself up
             wrist = senses.pose.position[arm.hip] + arm.length * rot.rotate(chest, _OVERHEAD)
         elbow = rot.rotate(chest, np.array([0.0, arm.side, -0.5]))
         ask.goals += (Goal(arm, wrist[None][rows], base=senses.pose[arm.trunk[-1]], pole=elbow),)
         tense(ask, muscles(self.character) * is_own * (_STRONG if grip.taken is None else _WEAK))
         if grip.taken is not None:
-            # Its fingers lie over the top. Pressed in end first, they would clamp the hand.
+            # The fingers lie flat over the top. Pressed in end first, they would clamp the hand.
             along = senses.centres[arm.foot] - hand.position
             turn = arc(along, rot.cross(grip.left, UP)) if arm.end is not None else rot.IDENTITY
             origin = grip.place - rot.rotate(turn, along)

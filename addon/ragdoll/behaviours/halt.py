@@ -1,6 +1,6 @@
-"""It stops in front of what blocks it. Its clip waits, and goes on when the way is clear.
+"""The character stops in front of what blocks it. Its clip waits until the way is clear.
 
-The clip also waits for a stagger that its own steps cannot take up. Balance takes the steps.
+The clip also waits during a stagger that its steps cannot catch. Balance takes the steps.
 """
 
 from dataclasses import dataclass, replace
@@ -25,34 +25,34 @@ from ..model.take import Contact
 from ..planning.courses import level_course
 from ..planning.standing import standing_still
 
-_CLEAR = 0.7  # sizes ahead that must be free for it to go on
-_ROOM, _NEAREST = 0.05, 0.1  # sizes from a wall that it has met at which it stands; and most onward
-_SEEN = 0.15  # sizes from a wall that it has seen
-_WALK, _CRASH = 0.5, 1.0  # speeds in sqrt(gravity leg): that a step stops, and that a wall floors
-_BRAKING, _LAST_STEP = 0.3, 0.5  # gravities; and the seconds of its speed that stopping takes
-_STEADY = 0.15, 0.9  # that speed, and the share of its height, at which it goes on after a stagger
-_FOOTFALL = 0.15  # seconds before a foot lands, within which it may stop
-_GENTLY = 0.45  # the share of a stagger's braking with which it then stops
-_BACKING = 0.7  # seconds for which it steps back from a bump
-_LEAST_WAIT, _CHANGE = 0.6, 0.45  # seconds; and those in which the pose goes over
-_SEARCH = 0.55  # seconds of the clip, to each side, in which it looks for a step to set off with
+_CLEAR = 0.7  # sizes ahead that must be free for the character to go on
+_ROOM, _NEAREST = 0.05, 0.1  # sizes kept from a wall after a bump; the most moved toward it
+_SEEN = 0.15  # sizes kept from a wall that was seen in time
+_WALK, _CRASH = 0.5, 1.0  # in sqrt(gravity leg): the speed that one step stops; that a wall floors
+_BRAKING, _LAST_STEP = 0.3, 0.5  # braking, in gravities; seconds of travel that the last step takes
+_STEADY = 0.15, 0.9  # to go on after a stagger: the most speed, as above; the least share of height
+_FOOTFALL = 0.15  # a stop may begin within these seconds before a foot lands
+_GENTLY = 0.45  # the share of a stagger's braking that a planned stop uses
+_BACKING = 0.7  # seconds of stepping back from a bump
+_LEAST_WAIT, _CHANGE = 0.6, 0.45  # seconds: the shortest wait; the blend from one clip to the other
+_SEARCH = 0.55  # seconds of the clip, to each side, that are searched for a step to set off with
 
 
 @dataclass(frozen=True)
 class Wait:
-    """The maker of the clip that it plays meanwhile."""
+    """Why a character waits. It is kept as the `maker` of the standing clip."""
 
     paused: Course
     other: str  # the name of what is in the way, if anything is
     way: Array
     since: int  # a frame
-    touched: float = 0.0  # metres ahead at which it has met that, as with a spear
+    touched: float = 0.0  # metres ahead at which the obstacle was touched, as with a spear
 
 
 class Halt(Reflex[bool]):
-    """It waits at rest, on a clip of its own.
+    """A waiting character plays a standing clip, and the state is None.
 
-    While it stops, its state is whether it has bumped into something, and steps back from that.
+    While it comes to a stop, the state is True after a bump, and False for a planned stop.
     """
 
     switch, stage, phases, priority = "halt", Stage.COURSE, UPRIGHT | LIMP, -1
@@ -63,7 +63,7 @@ class Halt(Reflex[bool]):
         rest, trunk = self.anatomy.rest, [*self.anatomy.trunk, *self.anatomy.neck]
         chest = rest.apply(self.bodies.centres)[self.anatomy.chest]
         self._front = float(outline(character, rest, trunk)[:, 0].max() - chest[0])
-        self._seen: dict[object, Array] = {}  # the last look: it is asked for on every frame
+        self._seen: dict[object, Array] = {}  # caches `wall_ahead`, which every frame needs
 
     @classmethod
     def suits(cls, character: Character) -> bool:
@@ -99,7 +99,7 @@ class Halt(Reflex[bool]):
     def _waiting(
         self, state: bool | None, wait: Wait, senses: Senses, intent: Intent, ask: Requests
     ) -> bool | None:
-        if intent.phase in LIMP:  # it is to get up into its own clip
+        if intent.phase in LIMP:  # the character must get up into the paused clip
             ask.play = Play(wait.paused)
         elif intent.phase in BALANCING and state is not None:
             if state and senses.frame < wait.since + _BACKING * self.fps:
@@ -114,7 +114,7 @@ class Halt(Reflex[bool]):
         return None
 
     def _is_steady(self, wait: Wait, senses: Senses, intent: Intent) -> bool:
-        """After a stagger or a landing, it need not first come to rest."""
+        """Whether the character is steady enough to go on. It need not have come to rest."""
         if intent.phase in CALM or intent.phase == Phase.AIRBORNE:
             return intent.phase in CALM
         character, speed = self.character, senses.velocity - senses.clip_velocity
@@ -126,7 +126,7 @@ class Halt(Reflex[bool]):
         return bool(is_due and is_slow and senses.is_borne and real > _STEADY[1] * own)
 
     def _sees(self, senses: Senses, course: Course) -> tuple[float, str] | None:
-        """How far it may still go, and for what, once it is time to brake."""
+        """Once it is time to brake for a wall ahead: the room left, and the wall's name."""
         frame, reflexes = senses.frame, self.character.reflexes
         if not (reflexes.halt[frame] and reflexes.awareness[frame] and senses.ground.colliders):
             return None
@@ -149,12 +149,11 @@ class Halt(Reflex[bool]):
         return None
 
     def _brake(self, wait: Wait, room: float, senses: Senses, ask: Requests) -> bool | None:
-        """A runner shortens its stride, until one step will do. It stops as a foot comes down."""
+        """Shorten the stride until one step can stop the body, then stop as a foot comes down."""
         walk, full = _WALK * self._brisk, float(rot.length(travel(wait.paused)))
         course, last = wait.paused, _LAST_STEP * min(walk, full)
-        stands = course.clip.derived(standing)[
-            course.row : course.row + round(_FOOTFALL * self.fps) + 1
-        ]
+        soon = course.row + round(_FOOTFALL * self.fps) + 1
+        stands = course.clip.derived(standing)[course.row : soon]
         if room < last or (
             room < 2.5 * last
             and stands[0].any()
@@ -162,7 +161,7 @@ class Halt(Reflex[bool]):
         ):
             self._pause(wait, senses, ask)
             ask.tell("halted", other=wait.other)
-            if room < 0.8 * last:  # it has seen it too late to stop gently
+            if room < 0.8 * last:  # the wall was seen too late for a gentle stop
                 return None
             ask.stride = _GENTLY
             return False
@@ -184,7 +183,7 @@ class Halt(Reflex[bool]):
     def _pause(
         self, wait: Wait, senses: Senses, ask: Requests, wall: Contact | None = None
     ) -> None:
-        """Stand where it is, or clear of a `wall`."""
+        """Play a clip that stands where the character is, or clear of a `wall`."""
         course = wait.paused
 
         def place(stance: Pose) -> Array:
@@ -213,7 +212,7 @@ class Halt(Reflex[bool]):
         return not is_in_the_way(senses, self.anatomy, wait.other, wait.way, reach)
 
     def _set_off(self, wait: Wait, senses: Senses, ask: Requests) -> None:
-        """From the nearby row on which the feet pass most as they stand now."""
+        """Resume the paused clip from the nearby row whose feet best match the real ones."""
         paused, legs, reach = wait.paused, self.anatomy.legs, round(_SEARCH * self.fps)
         rows = np.arange(max(paused.row - reach, 0), min(paused.row + reach, len(paused.clip)))
         motion = paused.placed(paused.clip.motion[rows])

@@ -14,7 +14,7 @@ _ROOT_SHARE = 0.4  # of the weakening: the root keeps the character on its feet
 
 
 def weakened_by(bodies: Bodies, struck: int) -> Array:
-    """(bodies,): each joint's share of what a blow on the `struck` body takes."""
+    """(bodies,): each joint's share of the weakening from a blow on the `struck` body."""
     limbs, carried = bodies.limbs(), bodies.carried()
     share: Array = 1.0 * (limbs == limbs[struck]) * (carried[struck] | carried[:, struck])
     share[0] *= _ROOT_SHARE

@@ -20,14 +20,14 @@ from ..model.holds import Hold, Link
 from ..model.joint_space import steps_after
 from ..model.shot import DOWN, Character, Shot
 
-_TOUCHING, _NEAR = 0.005, 0.06  # sizes from the hand: held as it is, and drawn in
+_TOUCHING, _NEAR = 0.005, 0.06  # sizes from the hand: a thing is held as it is; is drawn in
 _HANDFUL = 0.07  # sizes: a body of at most this half extent is taken palm to palm
 _LEANING = 0.1  # sizes beyond the arm's length that are worth a try
-_REACH_TIME, _PATIENCE = 0.35, 0.7  # seconds: for the way there, and until it gives up
-_DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # for closing the hand, and for the arm's way back
+_REACH_TIME, _PATIENCE = 0.35, 0.7  # seconds: to reach the thing; until the hand gives up
+_DRAW_TIME, _RETURN_TIME = 0.15, 0.5  # seconds: to close the hand; for the arm to go back
 _FIRMEST = 100.0  # weights: more would burst the joints where nothing else can give way
-_WRENCH = 0.1  # sizes: the arm on which that force gives the most torque
-_BROKEN, _TORN = 0.006, 0.25  # sizes of slip: with a force to break at, and without
+_WRENCH = 0.1  # sizes: the most torque is that force times this lever
+_BROKEN, _TORN = 0.006, 0.25  # sizes of slip that end a hold: with a breaking force set; without
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Grasp:
     hold: Hold
     other_body: int
     point: Array  # on the other body
-    start: int  # the frame on which it began to reach
+    start: int  # the frame on which the hand began to reach
     taken: int | None = None
     ended: int | None = None
-    grip: Pose | None = None  # where on the hand it was taken
+    grip: Pose | None = None  # where on the hand the thing was taken
     pull: Array | float = 0.0  # by how much that place is drawn in
-    stretch: Array | float = 0.0  # the way from the clip's hand to it, when last it reached
+    stretch: Array | float = 0.0  # from the clip's hand to the thing, on the last frame of reaching
     extended: float = 0.0  # the share of that way which the hand had come
 
 
@@ -92,7 +92,7 @@ class Holds(Behaviour[dict[str, Grasp]]):
         } or None
 
     def _begun(self, hold: Hold, senses: Senses, intent: Intent, ask: Requests) -> Grasp:
-        """Choose what to take, where things are now."""
+        """Start a hold: choose the point to take, then take it, reach for it or give up."""
         palm = senses.centres[hold.body]
         body, point, apart = hold.other_body or 0, hold.point, np.inf
         if point is None and not hold.is_anchored:
@@ -195,7 +195,7 @@ class Holds(Behaviour[dict[str, Grasp]]):
         return replace(link, torque=_WRENCH * self.size * firmest, lift=lift)
 
     def _posed(self, grasp: Grasp, senses: Senses, intent: Intent, ask: Requests) -> Grasp:
-        """Lead the arm to what it takes. It stays at an anchor, and brings anything else back."""
+        """Lead the arm to what it takes. The hand stays at an anchor, and else comes back."""
         hold, arm = grasp.hold, self._arms.get(grasp.hold.body)
         times = (senses.frame + intent.shares[:, None]) / self.fps
         stays = hold.is_anchored and not hold.length
@@ -238,14 +238,14 @@ class Holds(Behaviour[dict[str, Grasp]]):
         return np.asarray(rot.unit(way) * np.maximum(rot.length(way) - hold.length, 0)[:, None])
 
     def _grips(self, grasp: Grasp, frame: int, shares: Array) -> Array:
-        """(shares, 3): the place on the hand."""
+        """(shares, 3): the gripping point, in the hand's axes."""
         if grasp.grip is None or grasp.taken is None:
             return np.tile(self.bodies.centres[grasp.hold.body], (len(shares), 1))
         drawn = ease((frame - grasp.taken + shares[:, None]) / self.fps, 0, _DRAW_TIME)
         return np.asarray(grasp.grip.position + grasp.pull * drawn)
 
     def _place(self, grasp: Grasp, senses: Senses, frame: int | None = None) -> Pose:
-        """Of the point that it takes, in the world."""
+        """The pose in the world of the point that the hand takes."""
         hold, frame = grasp.hold, senses.frame if frame is None else frame
         if hold.is_anchored:
             pose = self._anchors[hold.other][frame]
@@ -254,14 +254,14 @@ class Holds(Behaviour[dict[str, Grasp]]):
         return Pose(pose.apply(grasp.point), pose.rotation)
 
     def _gap(self, grasp: Grasp, senses: Senses) -> float:
-        """From the hand's skin to the point."""
+        """The distance from the hand's skin to the point that it takes."""
         body = grasp.hold.body
         own = senses.pose[body].inverse().apply(self._place(grasp, senses).position)
         return float(rot.length(between_hulls(_hull(self.character, body), own[None])))
 
 
 def _around(start: Array, end: Array, front: Array, share: Array) -> Array:
-    """From `start` to `end` on an arc about the origin. Where they are opposed, by the `front`."""
+    """An arc about the origin from `start` to `end`. It passes the `front` if they are opposed."""
     near, far = rot.length(start)[:, None], rot.length(end)[:, None]
     first, last = rot.unit(start), rot.unit(end)
     bulge = np.maximum(-rot.dot(first, last), 0)[:, None] * 4 * share * (1 - share)
@@ -270,6 +270,6 @@ def _around(start: Array, end: Array, front: Array, share: Array) -> Array:
 
 
 def _hull(character: Character, body: int) -> Array:
-    """The points of its own shape, on the body."""
+    """The points of the shape of `body`, in that body's axes."""
     shape = character.shapes[body]
     return shape.pose.apply(shape.points)

@@ -21,8 +21,8 @@ class Bounce(NamedTuple):
     """All (jiggling bodies, 3), in the world's axes."""
 
     offset: Array
-    velocity: Array  # of that
-    carried: Array  # the velocity of its place on the parent
+    velocity: Array  # of the offset
+    carried: Array  # the velocity of the flesh's rest place on its parent
 
 
 class Jiggle(Behaviour[Bounce]):
@@ -44,7 +44,7 @@ class Jiggle(Behaviour[Bounce]):
     def step(
         self, state: Bounce | None, senses: Senses, intent: Intent, ask: Requests
     ) -> Bounce | None:
-        # The clip's, since a limp character's target is its own pose, bounce and all.
+        # Read from the clip, since a limp character's target already includes the bounce.
         places = intent.course.targets(intent.steps).position[:, self._flesh]
         carried = self._carried(senses, intent, places[0])
         last = state or Bounce(0 * carried, 0 * carried, carried)
@@ -57,7 +57,7 @@ class Jiggle(Behaviour[Bounce]):
         phasor = start - 1j * (last.velocity - roots.real * start) / roots.imag
         swing = phasor * np.exp(roots * times)
         offsets = middle + swing.real
-        # It stiffens toward the end of its travel.
+        # The flesh stiffens toward the end of its travel.
         reach = np.maximum(rot.length(offsets)[..., None] / self._travel, 1e-9)
         back = rot.inverse(senses.pose.rotation[self._parents])
         shown = rot.rotate(back, offsets * np.tanh(reach) / reach)
@@ -65,7 +65,7 @@ class Jiggle(Behaviour[Bounce]):
         return Bounce(offsets[-1], (roots * swing[-1]).real, carried)
 
     def _carried(self, senses: Senses, intent: Intent, joints: Array) -> Array:
-        """How fast each is carried until the next frame: as it was, and as the clip changes."""
+        """Each rest place's velocity until the next frame: the last, plus the clip's change."""
         places = joints + rot.rotate(
             self.bodies.rests[self._flesh], self.bodies.centres[self._flesh]
         )
@@ -83,7 +83,7 @@ class Jiggle(Behaviour[Bounce]):
         return np.asarray(before + change * intent.muscles.strength)
 
     def _is_held(self, senses: Senses, intent: Intent) -> Array:
-        """Nothing resists a joint's move, so flesh that was lain on would bounce the body about."""
+        """Which flesh must not bounce: keyframed, or touched, where it would toss the body."""
         is_lying = bool(senses.contacts) and intent.muscles.strength < DOWN
         is_touched = np.isin(self._flesh, [contact.body for contact in senses.contacts])
         modes = self.character.controls.mode[senses.frame, self._flesh]

@@ -1,4 +1,4 @@
-"""It goes down when it has lost its footing, or when an impact is beyond its Threshold."""
+"""The character goes down when it loses its footing, or when an impact is over its Threshold."""
 
 from dataclasses import dataclass
 
@@ -16,14 +16,14 @@ from ..model.shot import Character
 
 _IMPACT_TIME = 0.12  # seconds over which a change of speed counts as one impact
 _CALM = 1e-3  # metres a second that are not worth remembering
-_UNBALANCED = 1.0  # metres a second: the Threshold of one that cannot balance, unless it is set
-_STANDING = 0.6  # the strength under which it may sink, and stays down once it has
+_UNBALANCED = 1.0  # metres a second: the default Threshold of a character that cannot balance
+_STANDING = 0.6  # the strength under which a character may sink, and then stays down
 
 
 @dataclass(frozen=True)
 class Watch:
     down_until: float | None = None  # a frame
-    changes: tuple[Array, ...] = ()  # of its speed, on the last frames
+    changes: tuple[Array, ...] = ()  # of the character's speed, on the last frames
 
 
 class KnockDown(Behaviour[Watch]):
@@ -71,16 +71,16 @@ class KnockDown(Behaviour[Watch]):
         return Watch(changes=changes) if impact > _CALM and np.isfinite(threshold) else None
 
     def _threshold(self, frame: int) -> float:
-        """At 0 it is left to balance."""
+        """The impact that floors the character. A Threshold of 0 leaves that to Balance, if on."""
         character = self.character
         can_balance = character.reflexes.balance[frame] and anatomy_of(character).legs
         usual = np.inf if can_balance else _UNBALANCED
         return float(character.directions.knock_down_speed[frame] or usual)
 
     def _push(self, senses: Senses, intent: Intent) -> Array:
-        """Its change of speed on this frame. What it meets as it gets up is no impact.
+        """The character's change of speed on this frame. Contacts while it gets up do not count.
 
-        What it runs into counts by how much that really slows it: leaning on a wall is none either.
+        A wall counts only by how much it really slows the body, so leaning on one is no impact.
         """
         push = intent.struck
         if intent.phase in UPRIGHT and (walls := [c for c in senses.contacts if c.is_wall]):

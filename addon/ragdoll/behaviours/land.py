@@ -1,4 +1,4 @@
-"""In a long fall it turns its feet to the ground. Coming down at speed, it tucks in and rolls."""
+"""In a long fall the character turns its feet to the ground. Landing fast, it tucks and rolls."""
 
 from dataclasses import dataclass
 
@@ -15,16 +15,16 @@ from ..maths.rotation import LEVEL, UP, Array
 from .acts.acting import Instinct
 from .acts.floorwork import curled, muscles, spinning, strive, tense
 
-_LONG = 1.5  # sizes from its centre down to the ground, from which a fall is long
+_LONG = 1.5  # sizes from the centre of mass down to the ground, from which a fall is long
 _RIGHTING = 4.0  # per second
-_FAST, _LEAN = 1.0, 0.4  # sizes a second along the ground, from which it rolls; radians into that
-_ROLL_TIME, _TUCK_RATE = 0.8, 14.0  # seconds; per second
-_RADIUS = 0.22  # sizes, of the ball that it makes
+_FAST, _LEAN = 1.0, 0.4  # level sizes a second from which a body rolls; radians of lean into it
+_ROLL_TIME, _TUCK_RATE = 0.8, 14.0  # seconds that a roll lasts; the rate of tucking in, per second
+_RADIUS = 0.22  # sizes: the radius of the curled body
 
 
 @dataclass(frozen=True)
 class Landing:
-    along: Array  # its level velocity before it came down
+    along: Array  # the level velocity before landing
     rolled: float = 0.0  # seconds
     joints: Array | None = None  # (bodies, 4): the targets, as it rolls
 
@@ -35,14 +35,14 @@ class Land(Instinct[Landing]):
     def step(
         self, state: Landing | None, senses: Senses, intent: Intent, ask: Requests
     ) -> Landing | None:
-        if not self.is_on(senses.frame) or intent.goals:  # its hands have something to catch
+        if not self.is_on(senses.frame) or intent.goals:  # the hands have something to catch
             return None
         if any(hold.is_anchored and hold.is_on(senses.frame) for hold in self.character.holds):
             return None
         along = senses.velocity * LEVEL
         is_fast = rot.length(state.along if state else along) > _FAST * self.size
         ground = senses.floor
-        # The ledge that it leaves, or that it brushes on the way, is not where it lands.
+        # A ledge that the body leaves, or brushes on the way down, is not where it lands.
         is_down = any(c.point[2] < ground + _RADIUS * self.size for c in senses.contacts)
         if state and (state.rolled or (is_down and is_fast)):
             return self._roll(state, senses, intent, ask)

@@ -1,4 +1,4 @@
-"""Led by the hand, it turns and walks along."""
+"""A character that is led by the hand turns and walks along."""
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from ..maths import rotation as rot
 from ..maths.rotation import LEVEL
 from ..model.shot import DOWN, Character, Shot
 
-_EASY, _TAUT = 0.55, 0.1  # arms from under its shoulder to a hand at ease; and more, to set off
-_MOVING = 0.15  # arms a second at which it is being led
-_AHEAD = 0.6  # seconds for which it expects that to go on
+_EASY, _TAUT = 0.55, 0.1  # arms from under the shoulder to a hand at ease; more, to set off
+_MOVING = 0.15  # arms a second from which the hand counts as being led
+_AHEAD = 0.6  # seconds for which the hand is expected to keep moving
 
 
 class Led(Reflex[bool]):
-    """Its state is whether it is walking."""
+    """The state is True while the character walks along."""
 
     switch, phases = "balance", UPRIGHT
 

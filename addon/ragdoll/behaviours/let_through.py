@@ -19,7 +19,7 @@ from ..model.shot import Bodies, Character, Shot
 
 _CLEAR = 0.01  # sizes between two skins that are apart
 
-Passing = dict[int, frozenset[int]]  # by the other character: its own bodies that pass through it
+Passing = dict[int, frozenset[int]]  # by the other character's index: the bodies passing through it
 
 
 class LetThrough(Behaviour[Passing]):
@@ -95,7 +95,7 @@ def may_pass(character: Character, other: Character) -> frozenset[int]:
 
 
 def _hand(bodies: Bodies, body: int) -> frozenset[int]:
-    """With its fingers and its wrist."""
+    """The hand `body` with its fingers and the body before its wrist."""
     carried = np.flatnonzero(bodies.carried()[body]).tolist()
     return frozenset([*carried, int(bodies.parents[body])] if bodies.limbs()[body] >= 0 else [body])
 

@@ -73,7 +73,7 @@ class Pins(Behaviour[Places]):
         return places or None
 
     def _place(self, body: int, senses: Senses, ask: Requests) -> Pose | None:
-        """Where the animator put the body on its handle, unless it has come nearer itself."""
+        """The pinned body's pose on its handle, as animated or nearer. None if out of reach."""
         handle, actual = self._handles[body][senses.frame], senses.pose[body]
         place = self.character.motion[senses.frame, body]
         away, astray, offset = (

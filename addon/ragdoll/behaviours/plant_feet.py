@@ -17,9 +17,9 @@ from ..model.shot import Character, Mode
 _PLANTED = (2.0, 0.1)  # force limits in weights: on the spot, and once it is out of reach
 _TREAD = 0.002  # sizes by which a planted foot is aimed into the ground
 _GRIP_TIME = 0.08  # seconds in which a foot takes hold
-_PUSHED = 5e-4  # sizes from its clip, from which an untouched character needs its feet held
-_IN_REACH = (0.22, 0.12)  # sizes from its clip: where the feet have let go, and still hold fully
-_ABLE = (0.4, 0.7)  # the strength with which they start to hold, and hold fully
+_PUSHED = 5e-4  # sizes from the clip, beyond which an untouched character needs its feet held
+_IN_REACH = (0.22, 0.12)  # sizes from the clip at which the feet have let go; still hold fully
+_ABLE = (0.4, 0.7)  # the strength at which the feet start to hold; hold fully
 
 
 class PlantFeet(Behaviour[None]):
@@ -52,7 +52,7 @@ class PlantFeet(Behaviour[None]):
             grip = grips[index] * firmness[list(leg.segments)].min()
             if grip and is_free and controls.mode[frame, leg.foot] == Mode.MOTOR:
                 track = intent.track(leg.foot)
-                if any(contact.is_ground for contact in own):  # it may be above the clip's
+                if any(contact.is_ground for contact in own):  # the ground may be above the clip's
                     above = senses.pose.position[leg.foot, 2] - track.position[0, 2]
                     track.position[:, 2] += max(above - _TREAD * self.size, 0)
                 ask.anchors += (Anchor(leg.foot, track, _PLANTED, float(grip)),)

@@ -1,4 +1,4 @@
-"""Follows the way to a pose that the animator has set, whatever else the body is doing."""
+"""Steers the body to a pose that the animator has set, whatever else the body is doing."""
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from ..model.poses import KeyPose
 from ..model.shot import Character, Shot
 
 _HERTZ = 8.0  # of the springs in a limp body's joints
-_QUICKEST = 400.0  # rad/s² that those can give
-_PULL = 12.0  # the force that leads each body, in its own weights, and at least
-_LEAST_PULL = 0.5  # this much of the whole body's
+_QUICKEST = 400.0  # rad/s² that those springs can give
+_PULL = 12.0  # the force that leads each body, in that body's weights
+_LEAST_PULL = 0.5  # the least such force, in the whole character's weights
 
 
 class Poses(Behaviour[None]):
@@ -52,6 +52,6 @@ class Poses(Behaviour[None]):
             ask.springs = self._springs
 
     def _due(self, frame: int) -> KeyPose | None:
-        """Of two that overlap, the way to the later leads through the earlier."""
+        """The pose to steer to on `frame`. Of two, the later: its way leads through the other."""
         keys = (k for k in self.character.poses if k.way and 0 <= frame - k.frame < len(k.way) - 1)
         return max(keys, key=lambda key: key.frame + key.lead, default=None)

@@ -1,4 +1,4 @@
-"""When its strength returns and it has no way to get up, it blends back to its clip."""
+"""A character that regains its strength, with no plan for getting up, blends back to its clip."""
 
 from dataclasses import replace
 
@@ -12,8 +12,8 @@ from ..maths.pose import Pose
 from ..model.course import Course
 from ..model.shot import SWITCH_TIME, Character
 
-_BRISKEST = 15.0  # m/s² that it may take, however short its time: more would launch it
-_USUAL = 1.0  # seconds: a time that is this long is never made longer
+_BRISKEST = 15.0  # the most m/s² in the blend, however short its time: more would launch the body
+_USUAL = 1.0  # seconds: the blend is never lengthened beyond this
 
 
 class Rejoin(Behaviour[None]):

@@ -1,4 +1,4 @@
-"""A limp body that has lain for a while sets, and then costs no simulation."""
+"""A limp body that has lain for a while stiffens, and then needs no simulation."""
 
 from ..control.behaviour import Behaviour, Stage
 from ..control.intent import Intent
@@ -7,14 +7,14 @@ from ..control.requests import Requests
 from ..control.senses import Senses
 from ..maths import rotation as rot
 
-# Seconds of lying all but still, after which a body has set, and after which what moves is chatter.
+# Seconds of lying nearly still, after which a body has set; and after which any motion is jitter.
 _SETTLED, _ASLEEP = 1.3, 1.8
-_SLOW, _STILL = 0.1, 0.005  # sizes a second: on average, and of every body
-_SINKING = 0.03  # and of any part of a leg, downward
+_SLOW, _STILL = 0.1, 0.005  # sizes a second: the most mean speed; the most of any one body
+_SINKING = 0.03  # sizes a second: the most downward speed of any part of a leg
 
 
 class Settle(Behaviour[float]):
-    """Its state is the seconds for which it has lain."""
+    """The state is the seconds for which the body has lain."""
 
     stage, phases = Stage.REST, LIMP
 
@@ -33,7 +33,7 @@ class Settle(Behaviour[float]):
         speeds, lain = rot.length(senses.velocities) / self.size, state or 0.0
         ask.is_lying_still = lain == _ASLEEP or (lain >= _SETTLED and float(speeds.max()) < _STILL)
         pace = float(self.bodies.masses @ speeds) / self.character.mass / _SLOW
-        # A light leg that is coming down hardly shows in that, and would set in the air.
+        # A light leg that is coming down hardly shows in the mean, and would set in the air.
         legs = [body for leg in self.anatomy.legs for body in leg.bodies]
         pace = max(pace, -senses.velocities[legs, 2].min(initial=0) / (_SINKING * self.size))
         ask.stillness = min(max(0.0, lain + (1 - pace**2) / self.fps), _ASLEEP)

@@ -1,4 +1,4 @@
-"""With Awareness, it guards against what is about to hit its head."""
+"""With Awareness, the character guards against what is about to hit its head."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,9 +17,9 @@ from ..model.shot import EARTH_GRAVITY, Character, Shot
 from .acts.acting import Instinct
 from .acts.guard import Guarding, shield
 
-_FORESIGHT, _LINGER = 0.45, 0.45  # seconds: before it arrives, and for which the guard stays up
+_FORESIGHT, _LINGER = 0.45, 0.45  # seconds: of looking ahead; for which the guard stays up
 _FAST = 1.5  # sizes a second: anything slower is no threat
-_BEHIND = -0.35  # the least cosine between where it looks and what it sees
+_BEHIND = -0.35  # the least cosine between the head's front and a thing that can be seen
 _SAMPLES = 32  # along the way that the thing will go
 
 
@@ -32,7 +32,7 @@ class _Thing(NamedTuple):
 @dataclass(frozen=True)
 class Wary:
     guarding: Guarding
-    way: Array  # from its head to the thing
+    way: Array  # from the head to the thing
     until: float  # a frame
 
 
@@ -68,7 +68,7 @@ class Shield(Instinct[Wary]):
         return Wary(guarding, way, until) if guarding else None
 
     def _threat(self, senses: Senses) -> Array | None:
-        """The way to something that it sees, and that will reach its head if it keeps going."""
+        """The direction to a visible thing that will hit the head if it keeps going, or None."""
         frame, head = senses.frame, self.anatomy.head
         if not (self._things and self.is_on(frame) and frame > 1):
             return None

@@ -13,10 +13,10 @@ from ..maths.easing import ease
 from ..maths.rotation import Array
 from ..model.shot import EARTH_GRAVITY, Character, Shot
 
-_FREE = 0.75  # the share of the way from the middle of its range in which it turns freely
-_AT_THE_LIMIT = 0.5  # its torque there, as a share of what holds its limb out level
+_FREE = 0.75  # the share of a joint's range, about its middle, in which it turns freely
+_AT_THE_LIMIT = 0.5  # the torque at the limit, as a share of what holds the limb out level
 _BACK = 0.55  # `_FREE` for bending a biped's back
-_HAMSTRINGS = 0.25, 2.0  # those two for its hip, with the knee straight: no leg lies over its head
+_HAMSTRINGS = 0.25, 2.0  # both of those for a biped's straight leg, or it could lie over the head
 _SLACK = (0.6, 1.6)  # radians of the knee's bend, over which the hamstrings let go
 _DAMPING = 0.08  # seconds
 _NARROWEST = np.radians(15)  # of a range: less is a hinge's play, which needs no cushion
@@ -55,7 +55,7 @@ class SoftLimits(Behaviour[None]):
             ask.springs = Springs(stiffness, _DAMPING * stiffness, 2 * torques)
 
     def _ligaments(self, bends: Array) -> tuple[Array, Array]:
-        """`_FREE` (bodies, 3) and `_AT_THE_LIMIT` (bodies,), with its joints at those `bends`."""
+        """`_FREE` (bodies, 3) and `_AT_THE_LIMIT` (bodies,), with the joints at those `bends`."""
         shares, firmness = np.full(self._halves.shape, _FREE), np.full(len(bends), _AT_THE_LIMIT)
         if len(self.anatomy.legs) == 2:
             shares[list(self.anatomy.trunk[1:]), 0] = _BACK

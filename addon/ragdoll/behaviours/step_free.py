@@ -13,13 +13,13 @@ from ..maths import rotation as rot
 from ..maths.rotation import Array
 from ..model.shot import Character, Mode
 
-_TRAILING = 0.06  # sizes behind both its clip and the root
+_TRAILING = 0.06  # sizes that a foot must trail behind both its clip and the root
 _LIFT = 0.1  # sizes, at most
-_UP_TIME, _DOWN_TIME = 0.1, 0.3  # seconds for all of it
+_UP_TIME, _DOWN_TIME = 0.1, 0.3  # seconds to lift a foot fully; to lower it
 
 
 class StepFree(Behaviour[Array]):
-    """Its state is by how much each foot is lifted."""
+    """The state is the height by which each foot is lifted."""
 
     stage, phases = Stage.STEPS, CALM
 
@@ -48,7 +48,7 @@ class StepFree(Behaviour[Array]):
         return lifts if lifts.any() else None
 
     def _is_dragged(self, leg: Limb, senses: Senses, intent: Intent) -> bool:
-        """Whether it is on the ground, and no setting keeps it from its animation."""
+        """Whether `leg` is on the ground, and no setting keeps it from its animation."""
         controls, frame, own = self.character.controls, senses.frame, list(leg.bodies)
         is_free = (intent.muscles.body_strength == 1) & (controls.looseness[frame] == 0)
         is_free &= controls.mode[frame] == Mode.MOTOR

@@ -17,11 +17,11 @@ from ..model.shot import Character
 from .acts.acting import Instinct
 
 # Lengths are in legs.
-_NEAR, _HIGHEST = 2.5, 0.55  # to one who lies; and its top over the feet, at most
-_ROOM, _FURTHEST = 0.05, 0.5  # round a foot; and by which a footfall is moved
-_RUN_UP = 0.1  # more before its toes, which have to rise from there
+_NEAR, _HIGHEST = 2.5, 0.55  # the furthest that a fallen character is noticed; the highest lift
+_ROOM, _FURTHEST = 0.05, 0.5  # the room kept round a foot; the furthest that a footfall is moved
+_RUN_UP = 0.1  # extra room before the toes, which have to rise from there
 _HANG_BACK = 1.2  # by which a foot stays behind, for each leg that it has yet to rise
-_AHEAD = 0.16  # seconds before a foot gets there, that it is lifted
+_AHEAD = 0.16  # seconds before a foot reaches a body, from which it is lifted
 _RATE, _KNEES = 22.0, 0.25  # per second; and the share of a foot's shift by which the hips sink
 
 
@@ -58,7 +58,7 @@ class StepOver(Instinct[Striding]):
         return None if is_over else Striding(feet, hips)
 
     def _shifts(self, senses: Senses, course: Course) -> Array:
-        """(legs, 3): for each foot that is in the air."""
+        """(legs, 3): the shift with which each foot in the air clears the fallen."""
         legs, shifts = self.anatomy.legs, np.zeros((len(self.anatomy.legs), 3))
         fallen = [other for other in self.shot.characters if self._is_underfoot(other, senses)]
         if not (fallen and self.is_on(senses.frame) and (way := rot.unit(travel(course))).any()):
@@ -82,7 +82,7 @@ class StepOver(Instinct[Striding]):
         return bool(height < _HIGHEST * leg.length / 2)
 
     def _clearing(self, soles: Array, boxes: Array, leg: float) -> Array:
-        """Along, aside and up, for `soles` (rows, points, 3) from now until the foot lands."""
+        """A shift along, aside and up for a step's `soles` (rows, points, 3) to clear `boxes`."""
         low, high = soles.min(1) - _ROOM * leg, soles.max(1) + _ROOM * leg
         boxes = boxes[(boxes[:, 0, 1] < high[:, 1].max()) & (boxes[:, 1, 1] > low[:, 1].min())]
         moves = np.linspace(-_FURTHEST, _FURTHEST, 41)[:, None] * leg
@@ -97,7 +97,7 @@ class StepOver(Instinct[Striding]):
 
 
 def _boxes(other: Character, senses: Senses, axes: Array) -> Array:
-    """(bodies, 2, 3): round each of its bodies, along `axes`."""
+    """(bodies, 2, 3): a box round each body of `other`, along `axes`."""
     pose, shapes = senses.surroundings.motions[other.name][senses.frame], other.shapes
     hulls = ((pose[s.body] @ s.pose).apply(s.points) @ axes.T for s in shapes[: len(other.bodies)])
     return np.array([(hull.min(0), hull.max(0)) for hull in hulls])

@@ -1,4 +1,4 @@
-"""Staggering to the edge of a drop, it bends at the waist and whirls its arms."""
+"""A character that staggers to the edge of a drop bends at the waist and whirls its arms."""
 
 from dataclasses import dataclass
 
@@ -13,10 +13,10 @@ from ..maths.easing import Follower
 from ..maths.rotation import LEVEL, UP, Array
 from .acts.acting import Instinct, spread
 
-_PUSHED, _ALERT = 0.3, 1.5  # metres a second of a push; and seconds for which it then looks out
-_AHEAD, _NEAR, _DROP = 0.35, 0.2, 1.2  # seconds that it foresees; sizes beyond that, and down
-_LASTS, _HERTZ, _RATE = 0.9, 2.2, 9.0  # seconds; turns of its arms a second; per second
-_OUT, _WHIRL, _BEND = 1.1, 0.7, 0.35  # radians: arms out and round, and its back over the edge
+_PUSHED, _ALERT = 0.3, 1.5  # metres a second of a push; seconds of watching for a drop after it
+_AHEAD, _NEAR, _DROP = 0.35, 0.2, 1.2  # looks these seconds and sizes ahead, for these sizes down
+_LASTS, _HERTZ, _RATE = 0.9, 2.2, 9.0  # seconds that it lasts; arm turns a second; rate per second
+_OUT, _WHIRL, _BEND = 1.1, 0.7, 0.35  # radians: arms out; arms round; the back over the edge
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,11 @@ class Teeter(Instinct[Teetering]):
         return Teetering(alert_until, until, way, alarm)
 
     def _is_near(self, senses: Senses) -> bool:
-        """Whether there is ground under it, and none where it is going."""
+        """Whether there is ground under the character, and a drop where it is going."""
         velocity = senses.velocity * LEVEL
         ahead = _AHEAD * velocity + _NEAR * self.size * rot.unit(velocity)
-        here, there = senses.ground.under(
-            senses.centre + np.outer((0, 1), ahead), senses.frame
-        ).height
+        points = senses.centre + np.outer((0, 1), ahead)
+        here, there = senses.ground.under(points, senses.frame).height
         is_on_ground = here > senses.centre[2] - self.size
         return bool(
             rot.length(velocity) > _PUSHED and is_on_ground and there < here - _DROP * self.size
@@ -67,9 +66,8 @@ class Teeter(Instinct[Teetering]):
     ) -> None:
         front, over = self.anatomy.facing(senses.pose), rot.cross(UP, way)
         for arm in self.anatomy.arms:
-            angles = (
-                2 * np.pi * _HERTZ * (senses.frame + intent.shares[:, None]) / self.fps + arm.side
-            )
+            phase = 2 * np.pi * _HERTZ * (senses.frame + intent.shares[:, None]) / self.fps
+            angles = phase + arm.side
             out = arm.side * (_OUT + _WHIRL * np.cos(angles)) * front
             ask.turn([arm.hip], (alarms * (out - _WHIRL * np.sin(angles) * over))[:, None])
         spread(ask, self.anatomy.trunk[1:], alarms * _BEND * over)

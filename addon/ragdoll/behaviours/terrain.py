@@ -20,7 +20,7 @@ from ..model.shot import Character, Shot
 from ..planning.courses import Fitter, falls, fit_of, unfitted
 from ..planning.terrain.walk import SHORTEST
 
-_FORESIGHT = 0.17  # seconds before a foot comes down on nothing, from which Balance has it
+_FORESIGHT = 0.17  # seconds before a foot comes down on nothing, from which Balance takes over
 
 
 class Terrain(Reflex[None]):
@@ -29,7 +29,7 @@ class Terrain(Reflex[None]):
     def __init__(self, character: Character, shot: Shot) -> None:
         super().__init__(character, shot)
         self._ground_moves = any(collider.moves for collider in shot.colliders)
-        self._answers: dict[object, bool] = {}  # the last one: it is asked on every frame
+        self._answers: dict[object, bool] = {}  # caches `is_needed`, which every frame asks
 
     @classmethod
     def needs(cls, character: Character) -> Needs:
@@ -40,7 +40,7 @@ class Terrain(Reflex[None]):
 
     def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         course = intent.course
-        if intent.is_unsettled:  # its own steps find the ground, until it is calm again
+        if intent.is_unsettled:  # Balance's steps find the ground, until the body is calm again
             return
         if self._is_stale(senses, course):
             course = self._planned(senses, course, is_new=intent.lead_in > 0)

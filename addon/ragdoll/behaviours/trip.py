@@ -25,37 +25,37 @@ from ..model.course import Course
 from ..model.shot import EARTH_GRAVITY, Mode
 from ..model.take import Contact
 
-_AGAINST = 0.35  # the cosine between its travel and the obstacle from which a foot is caught
-_HIGHEST = 0.65  # legs over the foot: anything higher is no thing to trip on
-_LOWEST = 0.03  # and anything lower is the edge of what it stands on
+_AGAINST = 0.35  # the cosine between travel and the obstacle from which a foot is caught
+_HIGHEST = 0.65  # legs over the foot: anything higher is too high to trip on
+_LOWEST = 0.03  # legs over the foot: anything lower is only the edge of the ground
 _STUMBLING = 0.25  # legs: the highest thing over which a staggering body lifts a foot
-_LIGHT = 0.1  # of its own mass: a lighter prop is kicked away
+_LIGHT = 0.1  # share of the character's mass: a lighter prop is kicked away
 _FALLING = (1.2, 0.45)  # speed² / (gravity leg) that floors the sure-footed, and the clumsy
-_SLOW = 0.01  # and under which nothing trips it
-_LURCH = 0.5  # the share of a fall's spin that a stumble gives it
+_SLOW = 0.01  # speed² / (gravity leg) under which nothing trips a character
+_LURCH = 0.5  # the share of a fall's spin that a stumble gives the body
 _SPIN = 0.6  # the share of a falling runner's speed that its legs lose to its chest
 _OVER = 0.08  # legs by which the foot clears the top
-_BEHIND = 0.3  # legs by which it stays behind, at most: any more, and it would whip forward
+_BEHIND = 0.3  # the most legs that the foot stays behind: any more, and it would whip forward
 _LIFT_RATE, _CATCH_UP = 28.0, 24.0  # per second
-_LONGEST = 0.8  # seconds for which it keeps a foot up
-_LOWERING = (0.9, 0.25)  # legs before a marked collider: where a foot starts to keep low, and does
+_LONGEST = 0.8  # the most seconds for which a foot is kept up
+_LOWERING = (0.9, 0.25)  # legs before a marked collider where a foot starts to keep low; is low
 _BITE = 0.3  # the share of that collider's height at which the foot then meets it
-_TOPPLING = 0.9  # of sqrt(gravity leg): the least speed by which a fall over it is pitched
+_TOPPLING = 0.9  # sqrt(gravity leg): the least speed that pitches a fall over a marked collider
 
 
 @dataclass(frozen=True)
 class Caught:
-    """One leg."""
+    """A leg that is caught on an obstacle."""
 
     point: Array  # where the obstacle's near face is, at its top
-    way: Array  # across it
+    way: Array  # the level direction across the obstacle
     shift: Follower  # (2,): of the foot, back and up
     is_marked: bool
     age: float = 0.0
 
 
 def _pitching(senses: Senses, velocity: Array, fps: float) -> Array:
-    """(bodies, 3): forces for one frame that turn it head first. A leg passes on too little."""
+    """(bodies, 3): forces for one frame that pitch the body head first, as one leg cannot."""
     heights = senses.centres[:, 2] - senses.centre[2]
     changes = _SPIN * velocity * (heights / np.abs(heights).max())[:, None]
     return np.asarray(senses.character.bodies.masses[:, None] * changes * fps)
@@ -132,7 +132,7 @@ class Trip(Reflex[dict[int, Caught]]):
     def _catch(
         self, leg: Limb, contact: Contact, highest: float, senses: Senses, intent: Intent
     ) -> Caught | None:
-        """It lifts a foot by `highest` legs at most. What is higher can only floor it."""
+        """What catches `leg`, or None. An obstacle over `highest` legs catches only a fast body."""
         way, shot = -rot.unit(contact.normal * LEVEL), senses.surroundings.shot
         speed = travel(intent.course) if intent.phase in CALM else senses.velocity * LEVEL
         if way @ rot.unit(speed) < _AGAINST or speed @ speed < _SLOW * EARTH_GRAVITY * leg.length:
@@ -177,9 +177,8 @@ class Trip(Reflex[dict[int, Caught]]):
         needed = caught.point[2] + _OVER * leg.length - sole[:, 2].min()
         is_over = caught.shift.value[1] > needed - _OVER * leg.length
         is_clear = past.min() - caught.shift.value[0] > _OVER * leg.length or caught.age > _LONGEST
-        goal = np.maximum([0 if is_over else min(past.max(), _BEHIND * leg.length), needed], 0) * (
-            not is_clear
-        )
+        back = 0 if is_over else min(past.max(), _BEHIND * leg.length)
+        goal = np.maximum([back, needed], 0) * (not is_clear)
         rate = _CATCH_UP if is_over or is_clear else _LIFT_RATE
         rows, shift = caught.shift.toward(goal, rate, intent.shares / self.fps)
         ask.foot_shifts += ((index, rows @ away),)

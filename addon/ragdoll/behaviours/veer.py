@@ -1,4 +1,4 @@
-"""Meeting a wall at a glancing angle, it turns and walks along it, and turns back at its end."""
+"""A character that meets a wall at a glancing angle walks along it, and turns back at its end."""
 
 from dataclasses import dataclass
 
@@ -20,15 +20,15 @@ from ..model.shot import Character
 from ..planning.courses import level_course
 
 _TURN_TIME = 0.45  # seconds
-_AWAY = np.radians(3)  # beyond the wall's direction, so that it comes free
-_PAST = 1.5  # sizes that must be free in its own direction before it turns back
+_AWAY = np.radians(3)  # beyond the wall's direction, so that the body comes free
+_PAST = 1.5  # sizes that must be free in the original direction before turning back
 
 
 @dataclass(frozen=True)
 class Detour:
     other: str
-    angle: float  # from its own heading
-    until: float  # the frame on which its last turn ends
+    angle: float  # from the original heading
+    until: float  # the frame on which the last turn ends
 
 
 class Veer(Reflex[Detour]):
@@ -63,13 +63,11 @@ class Veer(Reflex[Detour]):
         return state
 
     def _turned(self, course: Course, angle: float) -> Course:
-        """On the feet that stand, so that they only pivot."""
+        """`course`, turned by `angle` about the feet that stand, so that they only pivot."""
         course = level_course(course)
         rows = np.arange(min(int(course.playhead), len(course.clip) - 2), len(course.clip))
-        motion, stands = (
-            course.placed(course.clip.motion[rows]),
-            course.clip.derived(standing)[rows],
-        )
+        motion = course.placed(course.clip.motion[rows])
+        stands = course.clip.derived(standing)[rows]
         ankles = np.stack([leg.end_in(motion).position for leg in self.anatomy.legs], 1)
         turns = angle * np.diff(ease(np.arange(len(rows)) / (_TURN_TIME * self.fps)))
         moves = Pose.identity(len(rows))

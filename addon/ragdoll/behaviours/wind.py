@@ -30,7 +30,7 @@ class Wind(Behaviour[None]):
 
     @cached_property
     def _areas(self) -> Array:
-        """(bodies,): about the mean silhouette of each."""
+        """(bodies,): roughly the mean area that each body shows to the wind."""
         sizes = np.array([shape.size for shape in self.character.shapes[: len(self.bodies)]])
         return np.asarray((sizes * np.roll(sizes, 1, axis=1)).sum(1))
 

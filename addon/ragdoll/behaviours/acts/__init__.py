@@ -31,6 +31,6 @@ ACTS: list[Kind] = [
 
 
 def lack_for(kind: str, bodies: Bodies, body: int | None) -> str:
-    """Why an act of that `kind`, on that `body`, does not suit them; empty if it does."""
+    """Why an act of that `kind`, on that `body`, does not suit `bodies`; empty if it does."""
     lacks = (b.lack(bodies, body) for b in ACTS if issubclass(b, Acting) and b.kind == kind)
     return next(lacks, "")

@@ -17,13 +17,13 @@ NO_ARMS, NOT_TWO_LEGS = "It has no arms", "It does not stand on two legs"
 
 
 class Acting(Behaviour[State]):
-    """It carries out the acts of one kind."""
+    """A behaviour that carries out the acts of one kind."""
 
     kind: ClassVar[str]
 
     @classmethod
     def lack(cls, bodies: Bodies, body: int | None) -> str:
-        """Why an act on that `body` does not suit them; empty if it does."""
+        """Why an act on that `body` does not suit `bodies`; empty if it does."""
         return ""
 
     @classmethod
@@ -43,7 +43,7 @@ class Acting(Behaviour[State]):
         return sorted(self.acts_of(self.character, self.fps), key=lambda act: act.frame)
 
     def due(self, frame: int) -> list[Act]:
-        """Those that are on. The last is the one that began last."""
+        """The acts that are on at `frame`, in the order in which they began."""
         return [act for act in self.acts if act.amount(frame)]
 
     def wakes(self, senses: Senses) -> bool:
@@ -51,7 +51,7 @@ class Acting(Behaviour[State]):
 
 
 class Instinct(Reflex[State]):
-    """An act that nobody has asked for. A body that lacks the limbs for it is not told of that."""
+    """An act that starts by itself. A body without the limbs for it gets no warning."""
 
     uses_arms: ClassVar[bool] = False
 
@@ -74,7 +74,7 @@ def spread(ask: Requests, bodies: Sequence[int], turns: Array) -> None:
 
 
 def place_of(act: Act, senses: Senses) -> Array:
-    """Where its target is now."""
+    """Where the act's target is now."""
     place: Array = act.places[senses.frame - act.frame]
     if act.spot and (motion := senses.surroundings.motions.get(act.spot.name)):
         place = motion[senses.frame, act.spot.body].apply(act.spot.point)

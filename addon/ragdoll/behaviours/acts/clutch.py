@@ -1,4 +1,4 @@
-"""It holds a part of its own body, and hunches over it: when told to, or after a wound."""
+"""The character clutches a part of its body and hunches over it: as an act, or after a wound."""
 
 from dataclasses import dataclass
 
@@ -23,16 +23,16 @@ from .hand import Hand, lay_hand
 from .stay_down import is_conscious
 from .wounds import clutches
 
-_RATE, _HUNCH_RATE = 11.0, 6.0  # per second
+_RATE, _HUNCH_RATE = 11.0, 6.0  # per second: of the hands; of the hunch
 _PRESS = 0.012  # sizes by which the palm is aimed into the skin
-_HUNCH, _STOOP, _BOW = 0.35, 0.4, 0.25  # radians: of its back; more, to reach a leg; of its neck
-_KNEES = 0.05  # legs by which it sinks; three times that to reach a leg
+_HUNCH, _STOOP, _BOW = 0.35, 0.4, 0.25  # radians: the back bends; more, to reach a leg; the neck
+_KNEES = 0.05  # legs by which the hips sink; three times that to reach a leg
 
 
 @dataclass(frozen=True)
 class Clutching:
     hands: dict[int, Hand]  # by arm
-    hunch: Follower  # its back's share of `_HUNCH`, and of `_STOOP`
+    hunch: Follower  # the shares of `_HUNCH` and `_STOOP` that the back has reached
 
 
 class Clutch(Acting[Clutching]):
@@ -49,7 +49,7 @@ class Clutch(Acting[Clutching]):
     def step(
         self, state: Clutching | None, senses: Senses, intent: Intent, ask: Requests
     ) -> Clutching | None:
-        # A wound leaves it its hands to break a fall and to get up with.
+        # A wounded character keeps its hands free to break a fall and to get up.
         is_free = intent.phase in UPRIGHT or (
             intent.phase != Phase.RISING and senses.is_borne and self._lies(senses)
         )
@@ -71,7 +71,7 @@ class Clutch(Acting[Clutching]):
                 act, body, point, inward = acts[index]
                 on, amount = senses.pose[body], ease(act.amount(senses.frame), 0, 0.5)
                 aim = on.apply(point + _PRESS * self.size * inward), rot.rotate(on.rotation, inward)
-            elif any(body in arm.bodies for _, body, _, _ in acts.values()):  # it meets the other
+            elif any(body in arm.bodies for _, body, _, _ in acts.values()):  # this arm is clutched
                 aim, amount = cradled(arm, senses), 1.0
             last = state.hands.get(index)
             if hand := lay_hand(last, arm, aim, amount, _RATE, senses, intent, ask):
@@ -86,7 +86,7 @@ class Clutch(Acting[Clutching]):
         return any(c.is_ground and c.body in self.anatomy.trunk for c in senses.contacts)
 
     def _spot(self, act: Act) -> tuple[int, Array, Array]:
-        """The body, a place on its skin that a hand can get to, and the way into that."""
+        """The body to clutch, a point on its skin that a hand can reach, and the inward normal."""
         anatomy, trunk = self.anatomy, self.anatomy.trunk
         body = trunk[len(trunk) // 3] if act.body is None else act.body
         body = next((leg.hip for leg in anatomy.legs if body in leg.bodies), body)
@@ -100,7 +100,7 @@ class Clutch(Acting[Clutching]):
         return body, point, rot.unit(point - middle - far * out)
 
     def _arms(self, body: int, point: Array) -> list[int]:
-        """Those that can, the best first. Across the trunk is easier than on its own side."""
+        """The arms that can reach `point`, best first. On the trunk, the far side's is best."""
         arms, side = self.anatomy.arms, self.anatomy.rest[body].apply(point)[1] + 0.01 * self.size
         able = [i for i, arm in enumerate(arms) if not self.bodies.carried()[arm.bodies[0], body]]
         across = 1 if body in self.anatomy.trunk else -1

@@ -1,4 +1,4 @@
-"""It sags, drops to its knees, slumps and keels over. `stay_down.py` keeps it there."""
+"""The character sags, kneels, slumps and keels over. `stay_down.py` keeps it down."""
 
 from dataclasses import dataclass, replace
 
@@ -25,21 +25,19 @@ from .floorwork import muscles, tense
 from .kneeling import kneeling
 from .stay_down import KEELING
 
-_CHANGE = 0.35  # seconds in which it leaves its clip
-_STOPPED, _PATIENCE = (
-    0.25,
-    0.35,
-)  # sizes a second under which it kneels; share of the act
-_WALK, _BRAKING = 1.1, 0.3  # sizes a second from which it first slows, to that share of its stride
-_QUICKEST = 0.9  # seconds, at a size of 1 m: any quicker, and it would be pulled down
-_TONE, _FADING = 0.6, 1.0  # of its muscles as it keels over; and the seconds in which that goes
-_ARMS = 0.25  # of their stiffness, that its arms keep
+_CHANGE = 0.35  # seconds in which the character blends out of its clip
+# It kneels once it is slower than this, in sizes a second, or after this share of the act.
+_STOPPED, _PATIENCE = 0.25, 0.35
+_WALK, _BRAKING = 1.1, 0.3  # sizes a second above which it slows first; the share of stride then
+_QUICKEST = 0.9  # the least seconds to kneel, at a size of 1 m: quicker would pull the body down
+_TONE, _FADING = 0.6, 1.0  # the share of muscle left as it keels over; seconds in which that fades
+_ARMS = 0.25  # the share of their stiffness that the arms keep
 
 
 @dataclass(frozen=True)
 class Sinking:
     paused: Course
-    is_kneeling: bool = False  # until then it is coming to a stop
+    is_kneeling: bool = False  # False while the character is still coming to a stop
     lain: float = 0.0  # seconds
 
 
@@ -56,7 +54,7 @@ class Collapse(Acting[Sinking]):
         if intent.phase in LIMP:
             return state and self._keeled(state, intent, ask)
         due = [act for act in self.due(senses.frame) if self._frames_left(act, senses) > 0]
-        if state and not due:  # its Amount has called it off
+        if state and not due:  # the act's Amount has gone to 0
             ask.play, ask.phase = Play(state.paused, 2 * _CHANGE), Phase.ANIMATED
         if not due or intent.phase not in UPRIGHT or not (state or is_on_its_feet(intent.course)):
             return None
@@ -65,7 +63,7 @@ class Collapse(Acting[Sinking]):
         speed = float(rot.length(senses.velocity * LEVEL)) / self.size
         if not state and speed > _WALK and travel(course).any():
             ask.stride, ask.is_unsettled = _BRAKING, True
-            if not is_early:  # its legs give way under it
+            if not is_early:  # too late to stop, so the legs give way
                 ask.fall, ask.is_fall_certain = "", True
             return None
         if not state and (
@@ -94,7 +92,7 @@ class Collapse(Acting[Sinking]):
         return act.frame + round(KEELING * act.frames) - senses.frame
 
     def _planned(self, course: Course, senses: Senses) -> Course:
-        """Standing where it is."""
+        """A course on which the character stands still where it is."""
 
         def place(stance: Pose) -> Array:
             return np.asarray((senses.centre - self.character.centre(stance)) * LEVEL)
@@ -104,7 +102,7 @@ class Collapse(Acting[Sinking]):
         return Course(course.clip.planned(motion, np.full(len(motion), course.row)))
 
     def _keeled(self, state: Sinking, intent: Intent, ask: Requests) -> Sinking | None:
-        """It is to get up into its own clip."""
+        """Fade the muscles of the fallen body, then restore the paused clip to get up into."""
         if state.lain >= _FADING or not state.is_kneeling or intent.may_rise:
             ask.play = Play(state.paused)
             return None

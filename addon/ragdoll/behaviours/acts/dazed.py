@@ -1,4 +1,4 @@
-"""It lurches this way and that, with its head lolling. Balance takes the steps that catch it."""
+"""The character lurches about with a lolling head. Balance takes the steps that catch it."""
 
 from dataclasses import dataclass
 
@@ -16,19 +16,19 @@ from ...model.shot import EARTH_GRAVITY, Bodies, Hit
 from .acting import Acting, spread
 from .floorwork import FRONT
 
-_EVERY, _LURCH_TIME = (0.7, 1.2), 0.25  # seconds from one lurch to the next; and that each takes
-_LURCH = (0.22, 0.3)  # its speed, in sqrt(gravity leg)
-_WALKING = 0.5  # the share of that for a walker, which only weaves
-_ROAM = 0.2  # sizes from where it began, at which it is as likely to lurch back as anywhere
-_SWAY, _LOLL, _DROOP = 0.16, 0.3, 0.14  # radians: of its back and its neck; and of both, forward
-_RATE, _KNEES = 4.0, 0.03  # per second; and legs by which it sinks
+_EVERY, _LURCH_TIME = (0.7, 1.2), 0.25  # seconds between lurches; seconds that each takes
+_LURCH = (0.22, 0.3)  # the range of a lurch's speed, in sqrt(gravity leg)
+_WALKING = 0.5  # the share of that speed for a walker, which only weaves
+_ROAM = 0.2  # sizes from the start at which the pull back there is as strong as chance
+_SWAY, _LOLL, _DROOP = 0.16, 0.3, 0.14  # radians: back sways; neck lolls; both droop forward
+_RATE, _KNEES = 4.0, 0.03  # the sway's rate per second; legs by which the hips sink
 
 
 @dataclass(frozen=True)
 class Tottering:
     home: Array
-    sway: Follower  # the way that it leans, and then how dazed it is
-    speed: Array  # that this lurch gives it
+    sway: Follower  # (4,): the direction of the lean, then the act's amount
+    speed: Array  # the velocity that this lurch adds
     since: int  # frames
     until: int
 

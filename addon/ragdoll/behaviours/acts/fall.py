@@ -1,4 +1,4 @@
-"""It goes down on a frame: tripped, fainting or dead. `stay_down.py` keeps it there."""
+"""The character goes down: tripped, fainting or dead. `stay_down.py` keeps it down."""
 
 import numpy as np
 
@@ -14,21 +14,21 @@ from ...model.shot import EARTH_GRAVITY
 from .acting import Acting, place_of
 from .floorwork import curled, muscles, strive, tense
 
-# The speed that its centre is given, in sqrt(gravity size); the seconds which that takes; and the
-# seconds in which its joints let go.
+# By manner: the speed of the push, in sqrt(gravity size); the seconds that the push takes; and the
+# seconds in which the joints let go.
 _MANNERS = {
     "TRIPPED": (0.25, 0.15, 0.0),
     "FAINTING": (0.17, 0.45, 1.2),
     "DEAD": (0.22, 0.2, 0.4),
 }
-_FOLDED = 0.3  # how far it draws its back and legs in meanwhile
+_FOLDED = 0.3  # how far the back and legs curl meanwhile, from 0 to 1
 
 
 class Fall(Acting[None]):
     kind, priority = "FALL", 3
 
     def due(self, frame: int) -> list[Act]:
-        """Its Amount counts as it is on the first frame."""
+        """The falls that are under way. Only an act's Amount on its first frame counts."""
         begun = (act for act in self.acts if act.is_on(frame) and act.amounts[0])
         return [act for act in begun if frame - act.frame < max(_MANNERS[act.manner]) * self.fps]
 
@@ -38,7 +38,7 @@ class Fall(Acting[None]):
             if act.manner == "TRIPPED" and not age:
                 ask.fall, ask.is_fall_certain = "", True
             elif act.manner != "TRIPPED":
-                ask.phase = Phase.DOWN  # it does not brace itself
+                ask.phase = Phase.DOWN  # the character does not brace itself
                 self._fold(age / self.fps / fading, senses, intent, ask)
             if age < (frames := max(round(pushing * self.fps), 1)) and self._stands(senses):
                 way = place_of(act, senses) - senses.centre if act.way is None else act.way
@@ -46,7 +46,7 @@ class Fall(Acting[None]):
                 ask.forces = self._toppling(senses) * rot.unit(way * LEVEL) * change * self.fps
 
     def _fold(self, done: float, senses: Senses, intent: Intent, ask: Requests) -> None:
-        """Knees that are left straight would lock, and it would fall like a plank."""
+        """Curl the body a little, or its knees would lock and it would fall like a plank."""
         character, legs, arms = self.character, self.anatomy.legs, self.anatomy.arms
         shares = _FOLDED * self.luck(0).uniform(0.7, 1.3, len(legs))
         pose = curled(character, _FOLDED, shares, np.zeros(len(arms)))
@@ -59,7 +59,7 @@ class Fall(Acting[None]):
         return bool(spans[0] > spans[1] / 2)
 
     def _toppling(self, senses: Senses) -> Array:
-        """(bodies, 1): each one's share of the mass that is pushed. The feet stay behind."""
+        """(bodies, 1): the mass to push on each body: more higher up, so the feet stay behind."""
         heights = senses.centres[:, 2] - self.character.heights(senses.pose).min()
         shares = self.bodies.masses * heights
         return np.asarray(self.character.mass * shares[:, None] / shares.sum())

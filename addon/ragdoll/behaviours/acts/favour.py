@@ -1,4 +1,4 @@
-"""It favours a wounded arm: it holds that in, and no longer swings it."""
+"""The character holds a wounded arm in, and no longer swings it."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _RATE = 5.0  # per second
 
 
 def cradled(arm: Limb, senses: Senses) -> tuple[Array, Array]:
-    """The aim for its hand."""
+    """The place and the palm's direction for the hand of an `arm` that is held in."""
     anatomy = senses.character.bodies.anatomy
     chest = anatomy.turn(senses.pose, anatomy.chest)
     span = rot.rotate(chest, arm.length * _CRADLED * [1, arm.side, 1])
@@ -27,7 +27,7 @@ def cradled(arm: Limb, senses: Senses) -> tuple[Array, Array]:
 
 
 def _wounds(character: Character) -> list[tuple[int, Hit]]:
-    """Each with its arm."""
+    """The hits that wound an arm, each with the index of that arm."""
     arms = enumerate(character.bodies.anatomy.arms)
     return [(i, h) for i, arm in arms for h in character.hits if h.wound and h.body in arm.bodies]
 

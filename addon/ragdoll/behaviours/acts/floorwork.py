@@ -13,9 +13,9 @@ from ...model.joint_space import to_joints
 from ...model.shot import Character
 
 FRONT, LEFT = np.eye(3)[:2]  # in the rest pose
-_ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.035, 0.09, 0.12, 0.025, 0.005  # weights times sizes
+_ARM, _LEG, _BACK, _NECK, _SLIGHT = 0.035, 0.09, 0.12, 0.025, 0.005  # in weights times sizes
 _GIVE, _DAMPING = 0.5, 0.1  # radians of error at which a joint is at its limit; seconds
-_SPIN_RATE, _NIMBLE = 16.0, 40.0  # per second; and rad/s² at most, as a cat or a diver twists
+_SPIN_RATE, _NIMBLE = 16.0, 40.0  # rate per second; most rad/s², as a cat or a diver twists
 
 
 def muscles(character: Character) -> Array:
@@ -45,7 +45,7 @@ def strive(
 
 
 def spinning(senses: Senses, wanted: Array) -> Array:
-    """(bodies, 3): forces that add up to none, and bring it to that spin about level axes."""
+    """(bodies, 3): forces with no sum that bring the body to the `wanted` spin about level axes."""
     masses, arms = senses.character.bodies.masses, senses.centres - senses.centre
     inertia = np.eye(3) * (masses @ rot.dot(arms, arms)) - (arms.T * masses) @ arms
     momentum = masses @ rot.cross(arms, senses.velocities - senses.velocity)
@@ -56,7 +56,7 @@ def spinning(senses: Senses, wanted: Array) -> Array:
 
 
 def curled(character: Character, back: float, legs: Array, arms: Array) -> Array:
-    """(bodies, 4): joints that are drawn in, from 0 to 1. Each limb has its own share."""
+    """(bodies, 4): joint rotations with the back and each limb curled by a share from 0 to 1."""
     bodies, anatomy = character.bodies, character.bodies.anatomy
     rest, joints = anatomy.rest, to_joints(bodies, anatomy.rest)
     for limb, share in zip(anatomy.legs, legs, strict=True):

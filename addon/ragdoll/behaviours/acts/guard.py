@@ -1,4 +1,4 @@
-"""It shields its head with its hands, and ducks away. On the ground it curls up."""
+"""The character shields its head with its hands, and ducks away. On the ground it curls up."""
 
 from dataclasses import dataclass
 
@@ -17,16 +17,16 @@ from .acting import NO_ARMS, Acting, place_of, spread
 from .floorwork import curled, muscles, strive, tense
 from .hand import Hand, lay_hand
 
-_RATE, _DUCK_RATE, _CURL_RATE = 16.0, 9.0, 5.0  # per second
+_RATE, _DUCK_RATE, _CURL_RATE = 16.0, 9.0, 5.0  # per second: hands; ducking; curling up
 _OFF, _APART, _OVER = 0.04, 0.035, 0.02  # sizes: off the head, to each side, and over its middle
-_AWAY, _TUCK = 0.18, 0.35  # radians by which its back leans away, and its neck bows
-_KNEES = 0.07  # legs by which it sinks
+_AWAY, _TUCK = 0.18, 0.35  # radians by which the back leans away, and the neck bows
+_KNEES = 0.07  # legs by which the hips sink
 
 
 @dataclass(frozen=True)
 class Guarding:
     hands: dict[int, Hand]  # by arm
-    duck: Follower  # the way to lean, and then how much it ducks
+    duck: Follower  # (4,): the direction of the lean, then the depth of the duck
     curl: Array | None = None  # (bodies, 4): the joints' targets, on the ground
 
 
@@ -38,7 +38,7 @@ def shield(
     intent: Intent,
     ask: Requests,
 ) -> Guarding | None:
-    """Against something at `place`. Without one, it lowers its guard."""
+    """Guard against something at `place`, or lower the guard if that is None."""
     if last is None and place is None:
         return None
     character, fps = senses.character, senses.surroundings.shot.fps

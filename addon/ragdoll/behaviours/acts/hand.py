@@ -17,13 +17,13 @@ from ...model.anatomy import Limb
 from ...model.shot import Character
 from .floorwork import FRONT, muscles, tense
 
-_WRIST = 1.2  # radians by which a hand turns to lay its palm on something, at most
+_WRIST = 1.2  # the most radians that a hand turns to lay its palm on something
 _ACROSS = (0.05, 0.5)  # arms inward from the shoulder, between which the elbow comes forward
 _FORWARD, _SHRUG = 1.1, 0.35  # radians, of the upper arm and of the collarbone
 _BRISK = 120.0  # rad/s² that an arm can add
 _RETURN = 8.0  # per second, at which a hand goes back to its clip
-# Its way bends forward to clear the body, and back if it goes further ahead than this many arms, as
-# the elbow then bends first. At most by this share of its length.
+# The hand's path bulges forward to clear the body, or backward if its goal is over `_CLEAR` arms
+# ahead, as the elbow then bends first. `_BULGE` is the most, as a share of the path's length.
 _CLEAR, _BULGE = 0.6, 0.3
 
 
@@ -31,7 +31,7 @@ _CLEAR, _BULGE = 0.6, 0.3
 class Hand:
     """A hand that has left its clip. Vectors are on the body that carries the arm."""
 
-    share: Follower  # of the way
+    share: Follower  # of the way from the clip's hand to `wrist`
     wrist: Array
     turn: Array  # of the hand, from how it would hang on the forearm
 
@@ -46,7 +46,7 @@ def lay_hand(
     intent: Intent,
     ask: Requests,
 ) -> Hand | None:
-    """Bring the palm to a place in the world, facing a way; or without an `aim`, take it back."""
+    """Bring the palm to `aim`, a place and a direction in the world; if None, back to the clip."""
     character, base = senses.character, senses.pose[arm.trunk[-1]]
     times = intent.shares / senses.surroundings.shot.fps
     hanging = senses.pose.rotation[arm.segments[-1]]
@@ -97,7 +97,7 @@ def _swing_forward(arm: Limb, span: Array, shares: Array, senses: Senses, ask: R
 
 
 def palm_of(character: Character, arm: Limb) -> tuple[Array, Array]:
-    """On the hand: the middle of the palm, and the way that it faces. At rest it is down or in."""
+    """The middle of the palm and its normal, in the hand's axes. At rest it faces down or in."""
     rest = character.bodies.anatomy.rest
     along = arm.end_in(rest).position - rest.position[arm.segments[-1]]
     inward = rot.unit(arm.side * rot.cross(along, FRONT))
@@ -109,7 +109,7 @@ def palm_of(character: Character, arm: Limb) -> tuple[Array, Array]:
 def _wrist(
     character: Character, arm: Limb, hanging: Array, real: Array, place: Array, way: Array
 ) -> tuple[Array, Array]:
-    """Where its palm is at `place`, and the rotation with which that faces most nearly `way`."""
+    """The wrist's place and the hand's rotation that put the palm at `place`, facing `way`."""
     palm, inward = palm_of(character, arm)
     if arm.end is None:
         return place, hanging

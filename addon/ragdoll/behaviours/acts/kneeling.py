@@ -23,20 +23,16 @@ _KEYS = np.array(
         (1.5, 110, 0, 65, 10, 20, 10, 60),
     ]
 )
-_RIGHTING = 0.4  # the share of its roll that its back, and then its neck, take back
+_RIGHTING = 0.4  # the share of the sideways roll that the back and the neck each undo
 
 
 def kneeling(character: Character, start: Pose, frames: int, more: int, side: float) -> Pose:
     """(frames + more, bodies) in the world, from the standing pose `start`."""
-    bodies, anatomy, legs = (
-        character.bodies,
-        character.bodies.anatomy,
-        character.bodies.anatomy.legs,
-    )
+    bodies, anatomy = character.bodies, character.bodies.anatomy
+    legs = anatomy.legs
     shares = np.arange(frames + more) / frames
-    steps = ease((shares[:, None] - _KEYS[:-1, 0]) / np.diff(_KEYS[:, 0])) @ np.diff(
-        _KEYS[:, 1:], axis=0
-    )
+    progress = ease((shares[:, None] - _KEYS[:-1, 0]) / np.diff(_KEYS[:, 0]))
+    steps = progress @ np.diff(_KEYS[:, 1:], axis=0)
     shin, thigh, heel, pitch, back, neck, roll = np.radians(steps).T[..., None]
     front = anatomy.facing(start)
     left, joints = rot.cross(UP, front), to_joints(bodies, start[None][np.zeros(len(shares), int)])
@@ -73,14 +69,14 @@ def kneeling(character: Character, start: Pose, frames: int, more: int, side: fl
 
 
 def _rolled(foot: Pose, sole: Array, front: Array, turns: Array) -> Pose:
-    """(rows,): onto its toes."""
+    """(rows,): the `foot`, rolled onto its toes by `turns`."""
     points, roll = foot.apply(sole), rot.from_vector(turns)
     toe = points[(points @ front).argmax()]
     return Pose(toe - rot.rotate(roll, toe), roll) @ foot
 
 
 def _hanging(character: Character, joints: Pose, shares: Array) -> Array:
-    """The joints' rotations, as its arms come to hang."""
+    """The joints' rotations, with the arms easing down until they hang."""
     anatomy, hung = character.bodies.anatomy, joints.copy()
     world = to_world(character.bodies, joints)
     front = anatomy.facing(world)

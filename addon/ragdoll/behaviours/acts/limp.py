@@ -1,4 +1,4 @@
-"""It spares a leg. Walking, it hurries over that leg and lurches; standing, it rests it."""
+"""The character spares a sore leg: it hurries over that leg in a walk, and rests it standing."""
 
 from dataclasses import replace
 
@@ -19,16 +19,16 @@ from ...model.shot import Bodies, Character
 from .acting import NOT_TWO_LEGS, Acting, spread
 from .wounds import limps
 
-_HURRY, _LINGER = 1.35, 0.62  # the clip's pace on the sore leg alone, and off it
-_AHEAD = 0.1  # seconds by which it looks ahead in the clip, since its answer lags
-_RATE, _RESTING_RATE = 20.0, 5.0  # per second
-_DIP, _SHIFT = 0.06, 0.3  # legs by which it sinks on that leg; share of the way to the other foot
-_LURCH, _BOW = 0.2, 0.2  # radians by which its back leans over that leg, and forward
-_HEEL = 0.45  # radians by which it lifts that heel as it stands
+_HURRY, _LINGER = 1.35, 0.62  # the clip's pace: on the sore leg alone; while that is in the air
+_AHEAD = 0.1  # seconds of looking ahead in the clip, since the response lags
+_RATE, _RESTING_RATE = 20.0, 5.0  # per second: of the limp in a walk; of resting the leg
+_DIP, _SHIFT = 0.06, 0.3  # legs that the hips dip on the sore leg; share of the way to the other
+_LURCH, _BOW = 0.2, 0.2  # radians by which the back leans over the sore leg, and forward
+_HEEL = 0.45  # radians by which the sore leg's heel lifts, standing
 
 
 class Limp(Acting[tuple[Follower, Follower]]):
-    """Its state is, for each leg, the load that it is sparing; and how far it is resting it."""
+    """The state follows each sore leg's load and the pace; and how far each leg is rested."""
 
     kind, stage, phases = "LIMP", Stage.LIMBS, UPRIGHT
 
@@ -74,16 +74,15 @@ class Limp(Acting[tuple[Follower, Follower]]):
 
     def _lurch(self, loads: Array, senses: Senses, ask: Requests) -> None:
         front = self.anatomy.facing(senses.pose)
-        turns = _LURCH * np.diff(loads) * front + np.outer(
-            _BOW * loads.max(1), rot.cross(UP, front)
-        )
+        bow = np.outer(_BOW * loads.max(1), rot.cross(UP, front))
+        turns = _LURCH * np.diff(loads) * front + bow
         spread(ask, self.anatomy.trunk[1:], turns)
         spread(ask, self.anatomy.neck, -turns / 2)
 
     def _stand(
         self, loads: Array, rests: Array, senses: Senses, intent: Intent, ask: Requests
     ) -> None:
-        """Its hips dip, or go over the sound leg. Its feet stay where the clip has them."""
+        """Dip the hips, or shift them over the sound leg. The feet keep their places."""
         legs, front = self.anatomy.legs, self.anatomy.facing(senses.pose)
         feet = [leg.end_of(intent.target) for leg in legs]
         across = (feet[1].position - feet[0].position) * LEVEL / 2

@@ -1,4 +1,4 @@
-"""It turns its head and chest to something, as far as they go."""
+"""The character turns its head and chest toward something, as far as they go."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...maths.rotation import LEVEL, UP, Array
 from ...model.shot import Bodies
 from .acting import Acting, place_of, spread
 
-_ASIDE, _UP = np.radians([105, 55])  # the most by which it looks away from where its hips face
+_ASIDE, _UP = np.radians([105, 55])  # the furthest look from the hips' front: aside; up or down
 _CHEST = np.array([0.15, 0.15, 0.38])  # the back's share of a turn about X, Y and Z
 _RATES = 6.0, 11.0  # per second: the head leads, and the chest follows
 
@@ -25,7 +25,7 @@ def gaze(
     intent: Intent,
     ask: Requests,
 ) -> Follower | None:
-    """Turn toward `place`, or back without one. Returns the turns of back and neck, until none."""
+    """Turn the head toward `place`, or back if that is None. Returns the state; None at rest."""
     if last is None and place is None:
         return None
     anatomy, fps = senses.character.bodies.anatomy, senses.surroundings.shot.fps
@@ -44,7 +44,7 @@ def gaze(
 
 
 def _turn_to(place: Array, senses: Senses, intent: Intent) -> Array:
-    """From where the clip has it look: first aside, and then up or down."""
+    """The turn from the clip's gaze to `place`, as a vector: first aside, then up or down."""
     anatomy, own = senses.character.bodies.anatomy, intent.course.pose
     front = anatomy.facing(senses.pose)
     astray = rot.multiply(anatomy.turn(senses.pose), rot.inverse(anatomy.turn(own)))

@@ -1,4 +1,4 @@
-"""It puts a hand on something, or stretches it out toward that."""
+"""The character puts a hand on something, or stretches it out toward that."""
 
 from dataclasses import dataclass
 
@@ -17,14 +17,14 @@ from .acting import NO_ARMS, Acting, place_of, spread
 from .hand import Hand, lay_hand
 
 _RATE = 8.0  # per second
-_BEYOND = (0.85, 1.3)  # arms from its shoulder: where it starts to lean, and leans most
-_LEAN, _TWIST = 0.35, 0.35  # radians of its back: toward the place, and to put that shoulder first
+_BEYOND = (0.85, 1.3)  # arms from the shoulder at which the back starts to lean; leans most
+_LEAN, _TWIST = 0.35, 0.35  # radians of the back: toward the place; to put that shoulder first
 
 
 @dataclass(frozen=True)
 class Reaching:
     hands: dict[int, Hand]  # by arm
-    arms: dict[str, int]  # which each act uses
+    arms: dict[str, int]  # by act: the arm that it uses
     back: Follower
 
 
@@ -64,7 +64,7 @@ class Reach(Acting[Reaching]):
         return Reaching(hands, arms, back) if hands else None
 
     def _arm(self, act: Act, senses: Senses, busy: set[int]) -> int:
-        """That of its bone; or the nearer, unless that is reaching for something else."""
+        """The arm of the act's bone. With no bone, the nearest arm that is not `busy`."""
         arms = self.anatomy.arms
         if act.body is not None:
             return int(self.bodies.carried()[[arm.bodies[0] for arm in arms], act.body].argmax())

@@ -1,4 +1,4 @@
-"""It lies for as long as an act wants it to, whatever Stay Down says."""
+"""Keeps the character down for as long as an act needs, whatever Stay Down says."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...control.senses import Senses
 from ...model.acts import Act
 from ...model.shot import DOWN, Character
 
-KEELING = 0.72  # the share of a Collapse after which it keels over
+KEELING = 0.72  # the share of a Collapse after which the character keels over
 
 
 def is_conscious(character: Character, frame: int) -> bool:
@@ -19,7 +19,7 @@ def is_conscious(character: Character, frame: int) -> bool:
 
 
 def _is_out(act: Act, character: Character, frame: int) -> bool:
-    """Whether it has fainted, died or collapsed, and Get Up Now has not been keyed on since."""
+    """Whether `act` is a faint, death or collapse that has begun, with no Get Up Now since."""
     if act.kind == "COLLAPSE":
         start = act.frame + round(KEELING * act.frames)
     elif act.kind == "FALL" and act.manner != "TRIPPED" and act.is_on(frame):

@@ -1,4 +1,4 @@
-"""What follows from a hit's Wound. Its acts have no name."""
+"""The acts that follow from a hit's Wound. They have an empty name."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +8,10 @@ import numpy as np
 from ...model.acts import Act
 from ...model.shot import Character, Hit
 
-_DELAY = 0.12  # seconds until it knows
-_HOLDS = (1.0, 5.0)  # seconds for which it clutches the slightest wound, and the worst
-_RISES = (3.2, 5.2)  # likewise, for getting up, at a size of 1 m
-_HOLDS_A_LEG = 0.4  # the share of that, for one that it has to stoop to
+_DELAY = 0.12  # seconds until the character reacts
+_HOLDS = (1.0, 5.0)  # seconds of clutching: the slightest wound; the worst
+_RISES = (3.2, 5.2)  # seconds to get up, at a size of 1 m: the slightest wound; the worst
+_HOLDS_A_LEG = 0.4  # the share of `_HOLDS` for a wound on a leg, which takes stooping
 
 
 def clutches(character: Character, fps: float) -> Iterator[Act]:
@@ -29,7 +29,7 @@ def limps(character: Character, fps: float) -> Iterator[Act]:
 
 
 def slowed(character: Character) -> Character:
-    """Once it is wounded it takes longer to get up, unless it is told how long to take."""
+    """`character`, slower to get up once it is wounded, unless a time for that is set."""
     wounds = np.zeros(len(character.motion))
     for hit in character.hits:
         wounds[hit.frame :] = np.maximum(wounds[hit.frame :], hit.wound)

@@ -1,4 +1,4 @@
-"""On the ground it draws up its knees, arches, twists and rolls, by its own muscles."""
+"""On the ground the character draws up its knees, arches, twists and rolls by its own muscles."""
 
 from dataclasses import dataclass
 
@@ -15,12 +15,12 @@ from ...model.shot import Bodies
 from .acting import Acting
 from .floorwork import FRONT, bend, curled, muscles, spinning, strive, tense
 
-_HERTZ = (0.3, 0.8)  # between which each part has two rhythms of its own
-_ONSET, _RATE = 0.4, 6.0  # seconds in which it starts and stops; per second, of the targets
-_TWIST, _SWAY, _TOSS, _KNEES = 0.7, 0.35, 0.6, 0.5  # radians: of its back, neck and hips
-_LOW = 0.25  # sizes from its lowest point up to its centre, under which it lies
-_UPRIGHT, _TOPPLE = 0.75, 2.0  # the cosine of its tilt until which it rolls over, at that rad/s
-_STILL = 0.15  # sizes a second: one that is slower is down however it has landed
+_HERTZ = (0.3, 0.8)  # the range from which each part gets two random rhythms
+_ONSET, _RATE = 0.4, 6.0  # seconds to start or stop; the targets' rate per second
+_TWIST, _SWAY, _TOSS, _KNEES = 0.7, 0.35, 0.6, 0.5  # radians: back, twice; neck; hips
+_LOW = 0.25  # a body lies if its centre is less than this over its lowest point, in sizes
+_UPRIGHT, _TOPPLE = 0.75, 2.0  # the cosine of tilt above which a body is toppled; at this rad/s
+_STILL = 0.15  # sizes a second: a slower limp body counts as lying, however it has landed
 
 
 @dataclass(frozen=True)
