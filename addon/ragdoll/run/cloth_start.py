@@ -59,7 +59,7 @@ def _started(character: Character, shot: Shot, solver: Solver) -> Generator[floa
 
 
 def _keyframed(character: Character, frames: int) -> Character:
-    """With the settings of its first frame, and nothing but its cloth giving way."""
+    """`character` with its first frame's settings, and all but its cloth keyframed."""
     assert character.cloth
     held, ones = character_at(character, np.zeros(frames, int)), np.ones(frames)
     is_cloth = character.cloth.bodies

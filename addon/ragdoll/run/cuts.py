@@ -21,9 +21,9 @@ from ..model.take import Diverged, Performance, Run, Solver, Take
 from .cycles import looped
 from .steering import steered
 
-_ASTRAY = 0.05  # sizes from its animation: blocked or fallen, it would be seen to snap back
+_ASTRAY = 0.05  # sizes from its animation: a character further off would be seen to snap back
 _SMALL = 0.85  # of the usual scale: under this, a shin's shape reaches into the floor
-_TINIEST = 0.02  # of a shape's size, which solvers can still make a solid of
+_TINIEST = 0.02  # the least scale of a shape that solvers can still make a solid of
 
 
 def in_parts(shot: Shot, solver: Solver) -> Run:
@@ -73,7 +73,7 @@ def _from_cut_to_cut(shot: Shot, solver: Solver) -> Run:
 
 
 def _heeded(character: Character, is_cut: Array) -> list[int]:
-    """The first frame after each cut. A limp character does not heed its animation."""
+    """The first frame after each cut, except where the character is limp and ignores its clip."""
     return [
         int(row) + 1 for row in np.flatnonzero(is_cut & (character.directions.strength[1:] > DOWN))
     ]
@@ -89,7 +89,7 @@ def _is_astray(cast: tuple[Character, ...], take: Take, start: int, end: int) ->
 
 
 def _scales(character: Character) -> Array:
-    """(frames,): its share of the size that its shapes were fitted at, or 1 if that is near."""
+    """(frames,): the character's size as a share of its usual size, or 1 if that is nearly so."""
     joints = character.motion.position
     spans = rot.length(joints[:, 1:] - joints[:, character.bodies.parents[1:]])
     totals = spans.sum(1)
@@ -101,7 +101,7 @@ def _scales(character: Character) -> Array:
 
 
 def _shrunk(character: Character, scales: Array) -> Character:
-    """With shapes that fit it at its smallest, if it is small throughout."""
+    """`character` with its shapes at the least of `scales`, if it is small throughout."""
     if scales.max() == 1:
         return character
     scale = scales.min()

@@ -43,12 +43,12 @@ def looped(shot: Shot, solver: Solver) -> Run:
 
 
 def _repeats(long: Character, done: Performance, lead: int, period: int) -> bool:
-    """Whether it goes round as it did the time before. A fall, or a push off its mark, does not."""
+    """Whether the cycle repeats the one before. It does not after a fall or a push off the mark."""
     if long.pins or any(hold.is_anchored for hold in long.holds):
-        return True  # it hangs on something, and swings about that
+        return True  # the character hangs on something, and swings about that
     cycle, before = slice(lead, lead + period), slice(lead - period, lead)
     away = (done.motion.position[:, 0] - long.motion.position[:, 0]) / long.size
-    if long.directions.strength[lead] <= DOWN:  # it lies there from the start
+    if long.directions.strength[lead] <= DOWN:  # the character lies there from the start
         moved = done.motion.position[cycle, 0] - done.motion.position[before, 0]
         return bool(rot.length(moved).max() < _ASTRAY * long.size)
     return bool(
@@ -57,7 +57,7 @@ def _repeats(long: Character, done: Performance, lead: int, period: int) -> bool
 
 
 def _once(shot: Shot, names: set[str], solver: Solver) -> Run:
-    """With these characters played once, as without Loop, and a note that says so."""
+    """Run with the characters in `names` played once, as without Loop, and add a note of that."""
     cast = tuple(replace(c, loop=c.loop and c.name not in names) for c in shot.characters)
     take = yield from looped(replace(shot, characters=cast), solver)
     note = Event(shot.frame_count - 1, "cannot_loop")
@@ -68,7 +68,7 @@ def _once(shot: Shot, names: set[str], solver: Solver) -> Run:
 
 
 def _leaders(shot: Shot) -> dict[str, Character]:
-    """By name, whose cycle each plays: its own, or as a prop that of who holds it throughout."""
+    """By name, the character whose cycle each plays: itself, or a prop's holder throughout."""
     leaders = {character.name: character for character in shot.characters if character.loop}
     props = {character.name for character in shot.characters if character.prop}
     return leaders | {
@@ -92,7 +92,7 @@ def _ends_as_it_starts(character: Character) -> bool:
 
 
 def _travel(character: Character, period: int) -> Pose:
-    """How the world carries the character from one cycle to the next."""
+    """The rigid move that takes the character from one cycle to the next."""
     root = character.motion[:, 0]
     if period < len(root):
         return root[period] @ root[0].inverse()
@@ -124,7 +124,7 @@ def _extended(
         long,
         motion=carry[:, None] @ long.motion,
         pins={body: carry @ pin for body, pin in long.pins.items()},
-        # What waits can only be taken in the last lap.
+        # A thing that does not loop can only be taken in the last lap.
         holds=tuple(
             h for h in long.holds if h.is_anchored or h.other in travels or h.frame >= start
         ),

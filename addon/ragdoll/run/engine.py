@@ -1,4 +1,4 @@
-"""What a solver is: it wakes, steps, senses, saves and restores. All else is the frame loop's."""
+"""The protocol of a solver: wake, step, sense, save and restore. The frame loop does the rest."""
 
 from collections.abc import Callable, Generator
 from typing import Any, Protocol
@@ -24,22 +24,22 @@ class Engine(Protocol):
     """Each list has one item for each character of the Shot."""
 
     steps: int  # in each frame
-    save_every: int  # frames, for what saving costs
+    save_every: int  # frames between snapshots, chosen by what saving costs
 
     def is_clear(self, frame: int, courses: list[Course]) -> bool:
         """Whether all are on their targets, and would meet nothing on `courses` in this frame."""
 
     def wake(self, frame: int, starts: list[Start], commands: list[Command]) -> list[Sensed]:
-        """Put the characters at `starts`. Empty, unless any had to be eased out of something."""
+        """Put the characters at `starts`. Returns nothing unless any was eased out of something."""
 
     def step(self, frame: int, commands: list[Command]) -> None:
         """Simulate from `frame` to the next. Raises `Diverged`."""
 
     def sense(self, frame: int) -> list[Sensed]:
-        """Once after each `step`, with the `frame` that it reached."""
+        """What each character senses. Called once after each `step`, with the `frame` reached."""
 
     def save(self) -> Any:
-        """All that it carries to the next frame."""
+        """All the state that the engine carries to the next frame."""
 
     def restore(self, saved: Any) -> None:
         """Go on exactly as the engine that `saved` did."""

@@ -21,7 +21,7 @@ from ..model.take import Event, Performance, Run, Take
 from .edits import first_edit
 from .engine import Engine, Prepare
 
-PAUSED = "paused"  # the kind of event after which a Take is not done: see `Shot.pauses_after`
+PAUSED = "paused"  # the kind of event that marks an unfinished Take: see `Shot.pauses_after`
 _PREPARING = 0.1  # the share of the progress
 
 
@@ -32,7 +32,7 @@ class _Snapshot:
 
 
 class _EarlierRun:
-    """What runs share that differ only in their directions, and how the last of them went."""
+    """What is shared by runs that differ only in their directions, and the last run's result."""
 
     def __init__(self, *_key: object) -> None:
         self.launch: Callable[[Shot], Engine] | None = None
@@ -62,7 +62,7 @@ class _Loop:
         self._cast = [
             Controller(c, surroundings, engine.steps, BEHAVIOURS) for c in shot.characters
         ]
-        self._is_awake = False  # whether the engine has the characters where they are
+        self._is_awake = False  # whether the engine's state matches the characters' poses
         self._is_still = shot.gravity.ndim == 1 and not any(c.moves for c in shot.colliders)
         self._is_still &= all(character.stretch is None for character in shot.characters)
 
@@ -86,7 +86,7 @@ class _Loop:
         return earlier.last[1]
 
     def _resume(self, earlier: _EarlierRun, edit: int) -> int:
-        """Go as far as the last run would be repeated, and return that frame."""
+        """Restore the last snapshot that is not after the `edit`, and return its frame."""
         if not earlier.last:
             return 0
         earlier.snapshots = {at: kept for at, kept in earlier.snapshots.items() if at <= edit}
@@ -125,6 +125,6 @@ class _Loop:
 
 
 def _paused(done: Performance, frame: int) -> Performance:
-    """It stays as it is on `frame`."""
+    """`done`, with its pose held from `frame` on, and an event that marks the pause."""
     rows = np.minimum(np.arange(len(done.motion)), frame)
     return replace(done, motion=done.motion[rows], events=(*done.events, Event(frame, PAUSED)))

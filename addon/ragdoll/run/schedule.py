@@ -56,10 +56,10 @@ def alone(shot: Shot, solver: Solver) -> Run:
 
 
 def needed_rate(shot: Shot) -> int:
-    """The steps a second that will do, of the `shot.rate` that any shot may have.
+    """The steps a second that this shot needs, up to `shot.rate`.
 
-    Half will where no behaviour needs more, and nothing is run into. A quarter will if no body
-    passes an edge at speed either: looking a long step ahead, it would collide where it misses.
+    Half is enough where no behaviour needs more, and nothing is run into. A quarter is enough if no
+    body passes an edge at speed either: a long step would make it collide where it should miss.
     """
     cast = shot.characters
     needed = round(shot.rate * max(needs_of(character).rate for character in cast))

@@ -31,7 +31,7 @@ _DENT = 0.005  # sizes by which a pose may lie in the scenery
 
 
 class _EarlierWays:
-    """Those of the last run of a Shot that differed only in its directions, in order of time."""
+    """The ways to poses, in order of time, from the last run that differed only in directions."""
 
     def __init__(self, *_key: object) -> None:
         self.shot: Shot | None = None
@@ -39,7 +39,7 @@ class _EarlierWays:
 
 
 def steered(shot: Shot, solver: Solver) -> Run:
-    """One more run for each pose, unless its way is over before the first edit."""
+    """Run `solver`, then once more for each pose whose way is not over before the first edit."""
     due = sorted(
         (key.frame + key.lead, key.lead, index, number)
         for index, character in enumerate(shot.characters)
@@ -87,9 +87,9 @@ def _all_completed(shot: Shot, take: Take) -> Take:
 
 
 def _completed(character: Character, done: Performance, ground: Ground) -> Performance:
-    """With the rest of the way, where a joint's limit or its own body has stopped it.
+    """`done`, bent the rest of the way into each pose that a joint limit or its own body blocked.
 
-    If the scenery has, it stays as it is.
+    A pose that the scenery blocks is left as it is, and reported.
     """
     bodies, count = character.bodies, len(done.motion)
     for key in (key for key in character.poses if key.way):
@@ -117,7 +117,7 @@ def _blocked(character: Character, pose: Pose, wanted: Pose, ground: Ground, fra
 
 
 def _way(character: Character, key: KeyPose, free: Performance) -> Pose | None:
-    """A limp body is let go in the pose. Any other is led back to what it would have done."""
+    """The motion through `key`, or None if `free` is there. A limp body is let go in the pose."""
     bodies, at = character.bodies, key.frame + key.lead
     frames = np.arange(key.frame, at + 1 + key.lead * bool(free.follow[at]))
     joints = to_joints(bodies, free.motion[np.clip(frames, 0, len(free.motion) - 1)])

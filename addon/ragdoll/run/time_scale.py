@@ -29,7 +29,7 @@ _ROUNDING = 1e-3  # rows: settings are stored in single precision
 class Clock:
     """Between the scene's frames and the rows that are simulated. Both count from 0."""
 
-    times: Array  # (frames,): the row on which each lies, or a fraction
+    times: Array  # (frames,): the row of each frame, which may be a fraction
     fps: float  # rows a physical second
     span: float  # frames that a row lasts at a Time Scale of 1
 
@@ -49,16 +49,16 @@ class Clock:
 
     @property
     def frames(self) -> Array:
-        """(rows,): the last frame that each has reached."""
+        """(rows,): the last frame that each row has reached."""
         return np.searchsorted(self.times, self.rows, "right") - 1
 
     def row_from(self, frame: int) -> int:
-        """The first that is not before `frame`. Past the last frame, time runs at a scale of 1."""
+        """The first row not before `frame`. Past the last frame, time runs at a scale of 1."""
         beyond = max(frame - len(self.times) + 1, 0)
         return int(np.ceil(self.times[max(frame - beyond, 0)] + beyond / self.span))
 
     def frame_from(self, row: int) -> int:
-        """The first that is not before `row`. What is before the start stays there."""
+        """The first frame not before `row`. A row before the start is returned as it is."""
         return int(np.searchsorted(self.times, row)) if row > 0 else row
 
     def track(self, track: Array, cuts: Array | None = None) -> Array:
@@ -115,12 +115,12 @@ def _physical_collider(given: Collider, stepped: Collider, clock: Clock) -> Coll
 
 
 def _physical_character(given: Character, clock: Clock) -> Character:
-    """Settings hold from their frame to the next, as ever. Whatever moves does so smoothly."""
+    """`given` on the clock's rows. Settings hold from frame to frame, and motion is smoothed."""
     bodies, stepped = given.bodies, character_at(given, clock.frames)
     cuts = 1 + np.flatnonzero(far_leaps(given) | (leaps(given) > 0) | joint_pops(given).any(1))
 
     def action(motion: Pose) -> Pose:
-        """The user's own are made at full speed."""
+        """One of the user's actions on the rows. They are made at a Time Scale of 1."""
         own = replace(clock, times=np.arange(len(motion)) / clock.span)
         return to_world(bodies, own.poses(to_joints(bodies, motion)))
 
@@ -166,7 +166,7 @@ def _on_rows(event: Any, clock: Clock) -> Any:
 
 
 def _at_rows(track: Array, rows: Array) -> Array:
-    """Straight between its rows, so that nothing overshoots."""
+    """`track` at fractional `rows`, interpolated linearly so that nothing overshoots."""
     return np.apply_along_axis(lambda own: np.interp(rows, np.arange(len(own)), own), 0, track)
 
 
