@@ -7,7 +7,7 @@ from ..maths.rotation import Array
 
 
 class Spot(NamedTuple):
-    """A place on a character or a prop, which goes where the simulation takes that."""
+    """A point on a character or a prop, which moves with its simulated body."""
 
     name: str
     body: int
@@ -16,7 +16,7 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class Act:
-    """Its tracks start on its own first frame, and have `frames` rows or more."""
+    """An act's tracks start on its own first frame, and have `frames` rows or more."""
 
     frame: int
     frames: int = field(metadata={"span": True})
@@ -27,7 +27,7 @@ class Act:
     spot: Spot | None = None  # if that target is simulated
     body: int | None = None  # the hand that reaches, the part that is clutched, or the sore leg
     point: Array | None = None  # that is clutched, on that body
-    way: Array | None = None  # in which it falls, unless that is toward its target
+    way: Array | None = None  # the direction of a fall; None falls toward the target
     manner: str = ""  # of a fall
 
     def is_on(self, frame: int) -> bool:

@@ -30,7 +30,7 @@ class Anatomy:
 
     @property
     def fists(self) -> set[int]:
-        """The bodies with which it punches: forearms and hands."""
+        """The bodies that a character punches with: forearms and hands."""
         return {body for arm in self.arms for body in (arm.segments[-1], *arm.extremity)}
 
     @property

@@ -15,7 +15,7 @@ class Blast:
     centre: Array
     speed: float  # at the centre; it falls evenly to 0 at the radius
     radius: float
-    lift: float  # how much of straight up is added to the way outward
+    lift: float  # how much of the upward direction is added to the outward one
     spin: float  # a multiple of the usual
     knocks_down: bool  # whether it floors a character whose Knock-Down is off
 

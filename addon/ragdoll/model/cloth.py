@@ -18,9 +18,9 @@ class Seams:
     """Elastic threads between neighbouring chains, one row each."""
 
     bodies: Array  # (seams, 2)
-    points: Array  # (seams, 2, 3): on those. They are one point in the rest pose
-    slack: Array  # how far they part in the animation, and may part freely
-    masses: Array  # the least that a thread swings, times how firmly it is linked
+    points: Array  # (seams, 2, 3): on those bodies. The two meet in the rest pose
+    slack: Array  # how far the points part in the animation, and so may part freely
+    masses: Array  # the least mass that a thread moves, times how firmly it is linked
 
     def __len__(self) -> int:
         return len(self.bodies)

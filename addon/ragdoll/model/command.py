@@ -20,7 +20,7 @@ class Gains:
     stiffness: Array  # the same array for as long as only `limit` changes
     damping: Array  # toward the target's velocity
     drag: Array  # toward rest
-    limit: Array  # (rows + 1,): on the size of a row's force; the first row's pull, then its lift
+    limit: Array  # (rows + 1,): each row's most force; the first row has two, level and upward
     anticipation: Array  # (rows, 1): share of the target's acceleration that is supplied
     support: Array  # (rows, 1): share of gravity that is cancelled
 
@@ -38,16 +38,16 @@ class Pin:
 
 @dataclass(frozen=True)
 class Support:
-    """In place of the root's motor: its limbs press on what they touch, and that carries it.
+    """Replaces the root's motor: the limbs press on what they touch, and that carries the body.
 
     Wrenches are a force and a torque, in the world.
     """
 
     bodies: Array  # (touching,)
-    wrenches: Array  # (steps, touching, 6): what each is to get back, about its joint
-    unseen: Array  # (6,): what nothing supplies, about the centre of mass
+    wrenches: Array  # (steps, touching, 6): the reaction wanted on each body, about its joint
+    unseen: Array  # (6,): the help that no contact supplies, about the centre of mass
     is_pressed: bool  # False for a runner, and where the scene has no floor: the root takes it all
-    righting: float  # the most torque with which the root's motor still turns it
+    righting: float  # the most torque with which the root's motor still rights the body
 
     def total(self, row: int, joints: Array, centre: Array) -> Array:
         """(6,) about the `centre` of mass, with the touching bodies at `joints`."""
@@ -61,20 +61,20 @@ class Support:
 class Command:
     """Orders for the steps from one frame to the next."""
 
-    course: Course  # what it plays: the overlap that is left alone is that of its clip
+    course: Course  # what the character plays; overlaps that this clip has are left alone
     target: Pose  # (steps + 1, bodies then riders), in joint space
-    velocity: Array  # (steps + 1, rows of Gains, 3): at which each row of `target` is reached
+    velocity: Array  # (steps + 1, rows of Gains, 3): the velocity on reaching each row of `target`
     gains: Gains
     pins: list[Pin]  # in the order of their bodies
     hits: list[Hit]
     forces: Array | None  # (bodies, 3) in the world, on their centres
     keyframed: Array  # (bodies,): those that give way to nothing
-    adherence: float  # 1 while it keeps to its clip, whose overlaps are then left alone; 0 limp
-    sliding: Array  # (bodies,): the legs that it moves, and that bear no weight
+    adherence: float  # 1 while following the clip, whose overlaps are then left alone; 0 when limp
+    sliding: Array  # (bodies,): whether each is of a leg that moves but bears no weight
     links: tuple[Link, ...] = ()
     passes: tuple[Pass, ...] = ()
     support: Support | None = None
-    bounce: float = 0.0  # the share of its speed with which it comes back from an impact
+    bounce: float = 0.0  # the share of its speed that the character keeps after an impact
 
     @property
     def is_slack(self) -> bool:

@@ -22,10 +22,10 @@ Derived = TypeVar("Derived")
 class Clip:
     """Motion with one row a frame, and all that follows from it."""
 
-    character: Character  # whose `motion` this is. It has no directions: those go by scene frame
+    character: Character  # has this `motion`, but no directions: those go by scene frame
     fps: float
-    rows: Array  # for each row, the one of the animation that its fingers play, or a fraction
-    maker: object = None  # what the behaviour that planned it wants to know later
+    rows: Array  # for each row, the animation's row (or fraction) that the fingers play
+    maker: object = None  # a note left by the behaviour that planned the clip
     is_animation: bool = False
     sinking: Array | float = 1.0  # (shapes,): the share of the `sink` that is left alone
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
@@ -35,7 +35,7 @@ class Clip:
         return cls(undirected(character), fps, np.arange(len(character.motion)), is_animation=True)
 
     def planned(self, motion: Pose, rows: Array, maker: object = None) -> "Clip":
-        """A clip of `motion` in the world, each row of which stands for one of `rows` of this."""
+        """A new clip of `motion` in the world. `rows` gives the row here that each stands for."""
         nearest = np.clip(np.round(rows).astype(int), 0, len(self) - 1)
         character = replace(character_at(self.character, nearest), motion=motion)
         return Clip(character, self.fps, np.interp(rows, np.arange(len(self)), self.rows), maker)
@@ -64,7 +64,7 @@ class Clip:
 
 @dataclass(frozen=True)
 class Course:
-    """Where a character is in its clip on one frame, how fast it goes on, and where that is put."""
+    """A playhead in a clip on one frame, with a pace and a placement in the world."""
 
     clip: Clip
     playhead: float = 0
@@ -110,7 +110,7 @@ class Course:
         return {}
 
     def ahead(self, frames: int) -> Pose:
-        """(rows, bodies) in the world: what it would play at full pace, as far as the clip goes."""
+        """(rows, bodies) in the world: the next `frames` at full pace, as far as the clip goes."""
         return self.placed(self.clip.character.motion[self.row : self.row + frames])
 
     def after(self, frames: Array) -> tuple[Pose, Pose]:
@@ -128,7 +128,7 @@ class Course:
         return replace(self, placement=move if self.placement is None else move @ self.placement)
 
     def next(self) -> "Course":
-        """On the next frame, back at full pace."""
+        """The course on the next frame, back at full pace."""
         return Course(self.clip, self.playhead + self.pace, 1, self.placement)
 
     def _sampled(self, track: Pose, steps: int) -> Pose:

@@ -40,7 +40,7 @@ def shot_at(shot: Shot, rows: Array, characters: list[Character]) -> Shot:
 def character_at(character: Character, rows: Array, delays: Sequence[int] = ()) -> Character:
     """`character` at `rows`. Each event comes once for each of `delays`, in frames.
 
-    One that lasts some `frames` may have begun before the first.
+    An event that lasts some `frames` may begin before the first row.
     """
     changes = {name: _at(getattr(character, name), rows) for name in marked("track")}
     for name in marked("events"):
@@ -52,7 +52,7 @@ def character_at(character: Character, rows: Array, delays: Sequence[int] = ()) 
 
 
 def undirected(character: Character) -> Character:
-    """Only its bodies and their animation. Its directions are None."""
+    """`character` with only its bodies and their animation. Its directions are None."""
     nothing: dict[str, Any] = dict.fromkeys(marked("direction"))
     return replace(character, **nothing)
 

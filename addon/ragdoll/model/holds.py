@@ -18,7 +18,7 @@ class Hold:
     """A body holds another character, a prop, or an anchor, which no force moves."""
 
     frame: int  # from which the hand may enter the other, some frames before it takes hold
-    lead: int = field(metadata={"span": True})  # that many
+    lead: int = field(metadata={"span": True})  # frames from `frame` until it takes hold
     frames: int = field(metadata={"span": True})  # from `frame` until it lets go
     name: str
     body: int
@@ -60,8 +60,8 @@ class Link:
     other_body: int
     place: Pose  # a track, on the other body or in the world
     force: float  # limits
-    torque: float = 0.0  # without any, it swivels
-    length: float = 0.0  # with any, it only keeps the places from parting further
+    torque: float = 0.0  # with none, the link swivels
+    length: float = 0.0  # above 0, the link is a rope that only keeps the places from parting
     # (steps, 6): the force and torque that the holder adds to its body, at the other's centre
     lift: Array | None = None
 
@@ -81,7 +81,7 @@ class Pass(NamedTuple):
 
 
 def ties_of(cast: dict[str, tuple[Hold, ...]]) -> tuple[Tie, ...]:
-    """Given the holds of each character, by name."""
+    """The `Tie` of each hold, given the holds of each character by name."""
     names, ties = list(cast), {}
     for holder, holds in enumerate(cast.values()):
         for hold in (hold for hold in holds if hold.is_anchored or hold.other in cast):

@@ -63,7 +63,7 @@ def steps_after(track: Pose, frame: int, steps: int) -> Pose:
 
 
 def rigid_steps_after(track: Pose, frame: int, steps: int) -> Pose:
-    """Likewise for scenery, which must not stir before it sets off: it would toss its riders."""
+    """`steps_after` for scenery, which must not stir before it sets off and toss its riders."""
     way = steps_after(track, frame, steps)
     if np.array_equal(track.position[frame], track.position[min(frame + 1, len(track) - 1)]):
         way.position[:] = track.position[frame]

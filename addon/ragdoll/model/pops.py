@@ -26,7 +26,7 @@ def joint_pops(character: Character) -> Array:
 
 
 def far_leaps(character: Character) -> Array:
-    """(frames - 1,): whether it is somewhere else on the next frame, as on a camera cut."""
+    """(frames - 1,): whether the root is far away on the next frame, as on a camera cut."""
     moves = rot.length(np.diff(character.motion.position[:, 0], axis=0))
     return np.asarray(moves > np.maximum(_SUDDEN * _most(moves, 1), _FAR * character.size))
 

@@ -29,7 +29,7 @@ SLOWEST, FASTEST = 0.001, 10.0  # the Time Scale
 SWITCH_TIME = 0.25  # seconds over which a body takes on a new mode or more strength
 _AT_ONCE = 128  # frames for which every point of a character is worked out: bounds the memory
 
-# What a field is to time. Loops, cuts and resuming go by these marks, and need no list of fields.
+# How a field depends on time. Loops, cuts and resuming go by these marks, not by lists of fields.
 TRACK = {"track": True}  # it has a row a frame, or holds only such tracks
 SETTINGS = {"track": True, "direction": True}  # likewise, and each row acts only from its frame on
 EVENTS = {"events": True, "direction": True}  # things that act from their `frame` on
@@ -59,7 +59,7 @@ class Bodies:
         return len(self.names)
 
     def carried(self) -> Array:
-        """(bodies, bodies): whether the first is the second, or carries it."""
+        """(bodies, bodies): at [a, b], whether body a is body b or carries it."""
         return self._carried.copy()
 
     @cached_property
@@ -70,7 +70,7 @@ class Bodies:
         return table
 
     def struck_masses(self) -> Array:
-        """What a blow on each body has to move. A slice of the trunk does not move alone."""
+        """The mass that a blow on each body moves. A slice of the trunk does not move alone."""
         loads = np.minimum(self._carried @ self.masses, self.masses.sum() / 5)
         return np.asarray(np.maximum(self.masses, loads))
 
@@ -156,7 +156,7 @@ class Level:
     """What a motion was before it was fitted to the ground. Tracks."""
 
     motion: Pose  # (frames, bodies)
-    carry: Pose  # (frames,): takes it along with platforms, and up to the ground's height
+    carry: Pose  # (frames,): moves `motion` along with platforms, and up to the ground's height
     falls: Array  # (frames,): whether a foot stands where there is no ground
 
 
@@ -183,7 +183,7 @@ class Surface:
 
 @dataclass(frozen=True)
 class Character:
-    """A rig, or a prop: one body with no strength."""
+    """A rig or a prop. A prop is one body with no strength."""
 
     name: str
     size: float  # its greatest extent
@@ -231,7 +231,7 @@ class Character:
 
     @cached_property
     def weight(self) -> float:
-        """The measure of its forces: muscles are as strong on the moon."""
+        """The weight on Earth, the unit of the character's forces: it is as strong on the moon."""
         return self.mass * EARTH_GRAVITY
 
     @property
@@ -243,7 +243,7 @@ class Character:
         return body in self.ignored.get(name, ())
 
     def walks_through(self, name: str) -> bool:
-        """Whether it is no ground to its feet, or to its root if it has none."""
+        """Whether the feet pass through the thing of that `name`; or the root, with no legs."""
         return all(
             self.ignores(name, body)
             for body in [leg.foot for leg in self.bodies.anatomy.legs] or [0]
@@ -277,7 +277,7 @@ class Collider:
     pose: Pose  # (1 or frames)
     friction: Array  # (frames,)
     is_convex: bool  # a solid without hollows, which is the hull of its vertices
-    hull: tuple[Array, Array] | None = None  # its corners and triangles, if `triangles` are not it
+    hull: tuple[Array, Array] | None = None  # the hull's corners and triangles, if not `triangles`
     trips: bool = False  # whether a walker overlooks it, and catches a foot on it
 
     @property

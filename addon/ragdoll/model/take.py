@@ -69,7 +69,7 @@ class Performance:
     events: tuple[Event, ...] = ()
 
     def excerpt(self, start: int, stop: int) -> "Performance":
-        """Those frames, counted from `start`. What came before the first frame stays with it."""
+        """The frames from `start` to `stop`, renumbered from 0. Frame 0 keeps what came before."""
         least = start or BEFORE_THE_START
         return Performance(
             self.motion[start:stop],

@@ -21,7 +21,7 @@ class Verdict:
 
     faults: Array  # (frames,)
     bodies: Array  # (frames,): the one at fault
-    centres: Array  # (frames, 3): of its mass
-    arcs: Array  # (frames, 3): where gravity would have that in a flight; NaN on the ground
+    centres: Array  # (frames, 3): the centre of mass
+    arcs: Array  # (frames, 3): where gravity would put that centre in a flight; NaN on the ground
     mended: Array  # (frames,): the share of Realism's change that was made
     failed: Array  # (frames,): whether Realism was on, and could not mend it
