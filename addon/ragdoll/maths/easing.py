@@ -31,7 +31,7 @@ class Follower(NamedTuple):
         return cls(np.zeros(shape), np.zeros(shape))
 
     def toward(self, goal: Array | float, rate: float, times: Array) -> "tuple[Array, Follower]":
-        """Its values at `times`, and itself at the last of them. `rate` is per second."""
+        """The values at `times`, and the Follower at the last of them. `rate` is per second."""
         times = times.reshape(-1, *[1] * self.value.ndim)
         gap, fade = self.value - goal, np.exp(-rate * times)
         growth = self.speed + rate * gap
@@ -39,7 +39,7 @@ class Follower(NamedTuple):
         return values, Follower(values[-1], (self.speed - rate * growth * times[-1]) * fade[-1])
 
     def is_within(self, tolerance: float, rate: float) -> bool:
-        """Whether it stays that near to 0."""
+        """Whether the value will stay within `tolerance` of 0."""
         return bool((np.abs(self.value) + np.abs(self.speed) / rate).max() < tolerance)
 
 
@@ -74,7 +74,7 @@ def between_frames(track: Array, frame: int, steps: int) -> Array:
 
 
 def at_times(track: Array, times: Array) -> Array:
-    """The same spline at any `times`, in rows. Outside the track it stands still."""
+    """A Catmull-Rom spline through `track` at `times`, in rows. It stands still past the ends."""
     times = np.clip(times, 0, len(track) - 1)
     rows = np.minimum(times.astype(int), len(track) - 2)
     weights = (times - rows)[:, None] ** np.arange(4) @ _CATMULL_ROM
@@ -86,7 +86,7 @@ def at_times(track: Array, times: Array) -> Array:
 
 
 def through(times: Array, track: Array, at: Array) -> Array:
-    """A spline through `track` at uneven `times`, exact for a parabola. It goes straight on."""
+    """A spline through `track` at uneven `times`: exact for a parabola, straight past the end."""
     if len(track) == 1:
         return np.repeat(track, len(at), 0)
     slopes = np.gradient(track, times, axis=0, edge_order=2 if len(track) > 2 else 1)

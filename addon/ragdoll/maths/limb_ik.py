@@ -42,7 +42,7 @@ class Chain:
 
     @property
     def build(self) -> tuple[int, bool]:
-        """How many segments it has, and whether it has an `end`."""
+        """The number of segments, and whether the limb has an `end`."""
         return len(self.segments), self.end is not None
 
     def end_in(self, world: Pose) -> Pose:
@@ -51,7 +51,7 @@ class Chain:
         return Pose(foot.apply(self.tip), foot.rotation) if self.end is None else foot
 
     def end_of(self, joints: Pose) -> Pose:
-        """The same, in the world, of a pose in joint space."""
+        """As `end_in`, but of a pose in joint space. The result is in the world."""
         line = (*self.trunk, *self.segments, *([] if self.end is None else [self.end]))
         foot = self._along(line, joints)
         return Pose(foot.apply(self.tip), foot.rotation) if self.end is None else foot
@@ -113,7 +113,7 @@ def reach(
 def reach_together(
     chains: Sequence[Chain], joints: Pose, goals: Array, rotations: Array | None, bases: Pose
 ) -> None:
-    """`reach` for several limbs, of which those of one `build` take the time of one.
+    """`reach` for several limbs. Those of the same `build` are solved at once, which is quicker.
 
     `goals`, `rotations` and `bases` are (..., limbs).
     """
@@ -126,9 +126,8 @@ def reach_together(
         stack = Chain((), tuple(range(count)), end, tips, axes, alike[0].rests[rows])
         turns = None if rotations is None else rotations[..., picked, :]
         reach(stack, own, goals[..., picked, :], turns, base=bases[..., picked, :])
-        joints.rotation[..., rows[:, : count + has_end], :] = own.rotation[
-            ..., : count + has_end, :
-        ]
+        used = count + has_end
+        joints.rotation[..., rows[:, :used], :] = own.rotation[..., :used, :]
 
 
 def full_reach(chain: Chain, joints: Pose) -> Array:
@@ -141,7 +140,7 @@ def full_reach(chain: Chain, joints: Pose) -> Array:
 
 
 def arc(start: Array, end: Array) -> Array:
-    """The shortest turn from one direction to another. None where either is zero."""
+    """The shortest turn from one direction to another. It is no turn where either is zero."""
     scale = np.sqrt(rot.dot(start, start) * rot.dot(end, end))
     cosine = np.maximum(scale + rot.dot(start, end), 1e-30)
     return rot.unit(np.concatenate([cosine[..., None], rot.cross(start, end)], -1))

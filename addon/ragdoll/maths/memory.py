@@ -22,7 +22,7 @@ class _Entry:
 
 
 _entries: list[_Entry] = []
-tidyings = 0  # for a child process to keep step with
+tidyings = 0  # counts the calls of `tidy`, so that a child process can keep in step
 watchers: list[Callable[[], None]] = []  # told when all is forgotten
 
 
@@ -34,7 +34,7 @@ def recall(work: Callable[..., Result], *inputs: Any) -> Result:
 
 @contextmanager
 def borrowed(work: Callable[..., Result], *inputs: Any) -> Iterator[Result]:
-    """As `recall`, for a result that is added to. Nobody else gets it meanwhile."""
+    """As `recall`, for a result that the caller adds to. No other caller gets it meanwhile."""
     key = (work, *inputs)
     entry = next((entry for entry in _entries if same(entry.inputs, key)), None)
     if entry:
