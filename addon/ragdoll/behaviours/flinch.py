@@ -67,7 +67,8 @@ class Flinch(Reflex[Reeling]):
         spins = state.turns.speed.copy()
         losses = np.maximum(state.losses - _WEAKEN / (_RECOVERY * self.fps), 0)
         pressing = {(blow.body, blow.other): float(rot.length(blow.impulse)) for blow in blows}
-        for blow, (key, impulse) in zip(blows, pressing.items(), strict=False):
+        for blow in blows:
+            impulse = pressing[key := (blow.body, blow.other)]
             speed = impulse / self._struck[blow.body]
             share = _WEAKEN * ease(speed, _FELT, _HARD) * weakened_by(self.bodies, blow.body)
             losses = np.maximum(losses, share)

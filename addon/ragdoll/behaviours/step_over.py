@@ -18,7 +18,7 @@ from .acts.acting import Instinct
 
 # Lengths are in legs.
 _NEAR, _HIGHEST = 2.5, 0.55  # the furthest that a fallen character is noticed; the highest lift
-_ROOM, _FURTHEST = 0.05, 0.5  # the room kept round a foot; the furthest that a footfall is moved
+_ROOM, _FURTHEST = 0.05, 0.7  # the room kept round a foot; the furthest that a footfall is moved
 _RUN_UP = 0.1  # extra room before the toes, which have to rise from there
 _HANG_BACK = 1.2  # by which a foot stays behind, for each leg that it has yet to rise
 _AHEAD = 0.16  # seconds before a foot reaches a body, from which it is lifted

@@ -7,6 +7,7 @@ still rights the body with a small torque, and the clip's own acceleration is su
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..legs.build import Build, beyond
 from ..legs.outcome import CLUMSINESS
@@ -29,6 +30,8 @@ _RIGHTING = (0.2, 0.12, 0.05)  # the root's most torque, as a lever for the body
 _SPARED = 3.0  # times that torque, for a character that must not fall
 _NEAR = 0.018  # `Build.unit`: a sole this near to the ground bears weight
 _OFF_COURSE = (0.35, 0.15)  # legs of height above the clip's: fully off course; fully on course
+_PALM = 0.13  # sizes from the wrist: what touches further out is a weapon, and bears no weight
+_SLIPPERY = 0.2  # the friction counted on for a hand, a knee or the seat
 _LEAST_GRIP, _TRUST = 0.35, 0.9  # the least friction counted on; the share of the real one
 _BRAKING, _HARDEST = 2.2, 0.8  # the level braking rate, in omegas; the most braking, in gravities
 _LETTING_GO = 0.08  # the most braking during the first catching step, in gravities
@@ -174,7 +177,7 @@ def _touches(
     aim: Aim,
 ) -> list[Array]:
     """For each contact point: its body, real place, place with help, normal and friction."""
-    build, real, found = stepper.build, stepper.real, []
+    build, real, found = stepper.build, stepper.real, list[tuple[ArrayLike, ...]]()
     margin = given.margin + _SPARE * build.tall * (
         1 + 3 * stepper.is_tidy * ease(stepper.stance.age)
     )
@@ -209,10 +212,13 @@ def _touches(
     hands = {body for arm in build.anatomy.arms for body in arm.extremity}
     seats = {0, *(body for leg in build.legs for body in leg.segments)} - set(build.feet)
     for contact in senses.contacts:
-        is_firm = contact.other in senses.surroundings.fixed and contact.normal[2] > -0.1
-        if is_firm and (contact.body in hands or (contact.is_ground and contact.body in seats)):
-            point, normal = contact.point[None], contact.normal[None]
-            if contact.is_ground or contact.normal @ wanted[:3] > 0:
-                found.append((np.array([contact.body]), point, point, normal, np.array([0.2])))
+        body, point, normal = contact.body, contact.point, contact.normal
+        # A hand presses with its wrist, since a torque would spin it up if it slipped.
+        place = senses.pose.position[body] if body in hands else point
+        is_firm = contact.other in senses.surroundings.fixed and normal[2] > -0.1
+        is_firm &= rot.length(point - place) < _PALM * build.character.size
+        is_fit = body in hands or (contact.is_ground and body in seats)
+        if is_firm and is_fit and (contact.is_ground or normal @ wanted[:3] > 0):
+            found.append(([body], [place], [point], [normal], [_SLIPPERY]))
     none = np.zeros(0, int), *np.zeros((3, 0, 3)), np.zeros(0)
     return [np.concatenate(parts) for parts in zip(none, *found, strict=True)]

@@ -21,7 +21,7 @@ _LETTING_GO = 0.2  # seconds in which the cloth's target returns to the animatio
 _SHARE = 0.1  # of the progress
 
 
-def dressed(shot: Shot, solver: Solver) -> Run:
+def with_cloth(shot: Shot, solver: Solver) -> Run:
     cast = list(shot.characters)
     wearers = [index for index, character in enumerate(cast) if _is_pushed(character)]
     for place, index in enumerate(wearers):

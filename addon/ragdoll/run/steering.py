@@ -22,7 +22,7 @@ from ..model.joint_space import difference, to_joints, to_world
 from ..model.poses import KeyPose
 from ..model.shot import Bodies, Character, Shot
 from ..model.take import Event, Performance, Run, Solver, Take
-from .cloth_start import dressed
+from .cloth_start import with_cloth
 from .edits import first_edit
 from .frames import PAUSED
 
@@ -47,7 +47,7 @@ def steered(shot: Shot, solver: Solver) -> Run:
         if key.frame + key.lead < shot.frame_count
     )
     if not due:
-        return (yield from dressed(shot, solver))
+        return (yield from with_cloth(shot, solver))
     plain = replace(shot, characters=tuple(map(undirected, shot.characters)), pauses_after=math.inf)
     with borrowed(_EarlierWays, solver, plain) as earlier:
         edit, ways = first_edit(earlier.shot, shot) if earlier.shot else 0, list[Pose | None]()
@@ -59,18 +59,18 @@ def steered(shot: Shot, solver: Solver) -> Run:
             ways.append(way)
         due = due[len(ways) :]
         shares = np.linspace(0, 1, len(due) + 2).tolist()
-        take = yield from portion(dressed(shot, solver), 0, shares[1])
+        take = yield from portion(with_cloth(shot, solver), 0, shares[1])
         for done, (at, lead, index, number) in enumerate(due, 1):
             for paused in [event.frame for event in take[index].events if event.kind == PAUSED]:
                 if paused <= at - lead:
                     return _all_completed(shot, take)
-                whole = dressed(replace(shot, pauses_after=math.inf), solver)
+                whole = with_cloth(replace(shot, pauses_after=math.inf), solver)
                 take = yield from portion(whole, shares[done], shares[done])
             character = shot.characters[index]
             ways.append(way := _way(character, character.poses[number], take[index]))
             if way:
                 shot = _with_way(shot, index, number, way)
-                take = yield from portion(dressed(shot, solver), *shares[done : done + 2])
+                take = yield from portion(with_cloth(shot, solver), *shares[done : done + 2])
     return _all_completed(shot, take)
 
 

@@ -62,7 +62,8 @@ class Limp(Acting[tuple[Follower, Follower]]):
         is_standing = is_calm and stands.all() and not walks
         rests, rest = rest.toward(sore * is_standing, _RESTING_RATE, times)
         self._lurch(loads[:, :2] + rests / 4, senses, ask)
-        is_over = not sore.any() and gait.is_within(1e-3, _RATE) and rest.is_within(1e-3, _RATE)
+        is_over = not sore.any() and gait.is_within(1e-3, _RATE)
+        is_over &= rest.is_within(1e-3, _RESTING_RATE)
         if is_calm:
             self._stand(loads[:, :2], rests, senses, intent, ask)
         if is_calm and not (intent.then_play or self.character.loop) and not is_standing:
