@@ -55,7 +55,7 @@ class GetUp(Reflex[Wait]):
 
     @cached_property
     def _animation(self) -> Clip:
-        """As it was made: Terrain fits it to the ground where it is taken up."""
+        """The animation on its own level floor. Terrain fits it to the ground after the rise."""
         return level_course(Course(Clip.animation(self.character, self.fps))).clip
 
     def wakes(self, senses: Senses) -> bool:
@@ -114,7 +114,7 @@ class GetUp(Reflex[Wait]):
         return replace(plan.clip, maker=Rise(plan.onward), sinking=sinking)
 
     def _rise(self, rise: Rise, senses: Senses, intent: Intent, ask: Requests) -> None:
-        """At the end of the plan, or if it is knocked off that, its own clip takes over."""
+        """Play the plan. The animation takes over at its end, or if the body is floored again."""
         left, is_rising = len(intent.course.clip) - 1 - intent.course.row, intent.phase not in LIMP
         if left and is_rising:
             ask.borne = self._borne(senses)
@@ -131,7 +131,7 @@ class GetUp(Reflex[Wait]):
             ask.tell("got_up")
 
     def _borne(self, senses: Senses) -> float:
-        """The root's motor bears it only while something is under it."""
+        """The share of the root's motor that is on: none, once nothing is under the body."""
         if senses.is_borne:
             return 1.0
         bottoms = self.character.heights(senses.pose)[:, 0]

@@ -22,6 +22,7 @@ _PUSHED, _ALERT = 0.3, 1.2  # metres a second of a push; and seconds for which i
 _MOVING, _AHEAD = 0.25, 0.45  # metres a second toward something; and the seconds that it foresees
 _DIPS = np.radians([5, 25, 42, 58])  # under the level, at which each shoulder looks
 _BEHIND = -0.25  # the least cosine between its front and a way in which an arm can reach
+_ACROSS = -0.5  # and between that and the arm's own side: further across, the arm would twist
 _REACH, _BENT = 1.5, 0.8  # arms from shoulder to palm: at most, and where it pushes back
 _LOWEST = 0.35  # sizes over its feet: anything lower is for the legs
 _PRESS, _LINGER = 0.005, 0.7  # sizes by which a palm is aimed in; seconds after it has stopped
@@ -56,10 +57,13 @@ class Steady(Instinct[Steadying]):
         velocity, leans_until = senses.velocity * LEVEL, state.leans_until
         is_moving = is_staggering and frame < alert_until and rot.length(velocity) > _MOVING
         aims, hands, range_ = {}, {}, _AHEAD * float(rot.length(velocity))
+        left = rot.to_matrix(self.anatomy.turn(senses.pose, self.anatomy.chest))[:, 1]
         for index, arm in enumerate(self.anatomy.arms):
             aim, shoulder = state.aims.get(index), senses.pose.position[arm.hip]
             if is_moving and not aim and not self._is_busy(arm, frame):
                 aim = self._found(arm, velocity, senses)
+            if aim and rot.unit(aim[0] - shoulder) @ left * arm.side < _ACROSS:
+                aim = None
             if aim and is_moving and (aim[0] - shoulder) @ velocity > 0:
                 leans_until = frame + _LINGER * self.fps
             is_near = aim and rot.length(aim[0] - shoulder) < 1.1 * _REACH * arm.length + range_
@@ -76,7 +80,7 @@ class Steady(Instinct[Steadying]):
         return None if is_over else Steadying(alert_until, leans_until, aims, hands, stoop)
 
     def _stoop(self, state: Steadying, senses: Senses, intent: Intent, ask: Requests) -> Follower:
-        """Toward what is too low for its arms, and away from anything else."""
+        """Bend the back toward what is too low for the arms, and away from anything higher."""
         goal, arms = np.zeros(3), self.anatomy.arms
         for index, (place, _) in state.aims.items():
             span = (place - senses.pose.position[arms[index].hip]) / arms[index].length
@@ -93,7 +97,7 @@ class Steady(Instinct[Steadying]):
     def _pressed(
         self, arm: Limb, aim: tuple[Array, Array] | None, senses: Senses
     ) -> tuple[Array, Array] | None:
-        """Further in as the arm is bent, until its chest has stopped: more would push it away."""
+        """The `aim`, moved into the surface while the chest still comes on and bends the arm."""
         if not aim:
             return None
         short = max(
@@ -105,7 +109,7 @@ class Steady(Instinct[Steadying]):
     def _found(self, arm: Limb, velocity: Array, senses: Senses) -> tuple[Array, Array] | None:
         way, front = rot.unit(velocity), self.anatomy.facing(senses.pose)
         shoulder, soon = senses.pose.position[arm.hip], _AHEAD * velocity
-        if way @ front < _BEHIND or way @ rot.cross(UP, front) * arm.side < -0.7:
+        if way @ front < _BEHIND:
             return None
         rays = _REACH * arm.length * (np.cos(_DIPS)[:, None] * way - np.sin(_DIPS)[:, None] * UP)
         met = senses.ground.cast(shoulder, rays + soon * np.cos(_DIPS)[:, None], senses.frame)
@@ -119,10 +123,7 @@ class Steady(Instinct[Steadying]):
                 hull = (pose @ other.shapes[chest].pose).apply(other.shapes[chest].points)
                 span = (point := on_hull(hull, shoulder)) - shoulder
                 is_near = rot.length(span) < arm.length + rot.length(soon) / 2
-                if (
-                    is_near
-                    and rot.unit(span) @ way > 0.7
-                    and other.name not in self.character.ignored
-                ):
+                is_solid = other.name not in self.character.ignored
+                if is_near and is_solid and rot.unit(span) @ way > 0.7:
                     return point, way
         return None
