@@ -108,8 +108,10 @@ def _likeness(sketch: Sketch) -> list[Term]:
     size, times, fidelity = physique.size, sketch.times, sketch.fidelity
     turns = np.full((len(physique.bodies), 3), _OFF_SKETCH)
     turns[0] /= (physique.solid.sum() / 4) ** 0.5  # the root turns them all
+    # It must end on the clip's very pose, or its feet would slide there afterwards.
+    strictness = fidelity + ease(times, sketch.script.stood, sketch.script.end)
     terms: list[Term] = [
-        Small(0, physique.per_freedom(np.inf, turns) / _FAITHFUL ** fidelity[:, None]),
+        Small(0, physique.per_freedom(np.inf, turns) / _FAITHFUL ** strictness[:, None]),
         WithinLimits(_PAST_LIMIT),
     ]
     is_low = ease(times, *way.times[:2]) * ease(times, 0.0, -STEP) * (not way.is_action)
