@@ -28,7 +28,7 @@ _TRIES = 3
 _STIFF, _STIFF_TRUNK = np.radians([32, 20])
 # A later way must be less bad by so much; and by so much more for each size that it suits less.
 _SECOND_CHOICE, _UNSUITED = 0.25, 5.0
-_GOOD, _HOPELESS = 0.1, 5.0  # the badness of a draft
+_GOOD = 0.1  # the badness of a draft
 _TEMPO = (0.88, 1.1)  # times as long as usual, by the seed
 
 
@@ -84,11 +84,11 @@ def plan_get_up(
 
 
 def _best_draft(fallen: Fallen, script: Script, fps: float) -> tuple[Pose, float]:
-    """The least bad draft, and its badness. Drafting stops at one that is good, or hopeless."""
+    """The least bad draft, and its badness. Drafting stops at one that is good, or unplayable."""
     judged: list[tuple[Pose, float]] = []
     for motion in grounded(fallen, script, fps):
         judged.append((motion, bad := badness(faults_of(fallen, script, motion))))
-        if not _GOOD < bad < _HOPELESS:
+        if not _GOOD < bad < np.inf:
             break
     return min(judged, key=lambda draft: draft[1])
 
