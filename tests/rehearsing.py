@@ -9,7 +9,6 @@ from sinew.addon.progress import finish
 from sinew.addon.ragdoll.behaviours import BEHAVIOURS
 from sinew.addon.ragdoll.control.controller import Controller
 from sinew.addon.ragdoll.control.senses import Surroundings
-from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.model.joint_space import to_world
 from sinew.addon.ragdoll.model.take import Contact, Sensed
 from sinew.addon.scene.read.reading import read_shot
@@ -23,7 +22,7 @@ class Rehearsal:
     def __init__(self, shot=None):
         self.shot = shot or shot_of_scene()
         self.character, self.frame, self.commands = self.shot.characters[0], 0, []
-        self.anatomy = anatomy_of(self.character)
+        self.anatomy = self.character.bodies.anatomy
         self.controller = Controller(self.character, Surroundings(self.shot), 2, BEHAVIOURS)
 
     def body(self, name):

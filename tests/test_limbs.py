@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from shots import person
 
-from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.fitting.stances import outline, runs, stances
 from sinew.addon.ragdoll.maths import rotation as rot
 from sinew.addon.ragdoll.maths.limb_ik import full_reach, reach
@@ -37,7 +36,7 @@ def cast(addon):
 def limbs(request, cast):
     """A character, its joints, and all its limbs."""
     character = cast[request.param]
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     return character, to_joints(character.bodies, character.motion), anatomy.legs + anatomy.arms
 
 
@@ -53,7 +52,7 @@ def limbs(request, cast):
 )
 def test_limbs_trunk_and_head_are_found(cast, name, legs, arm):
     character = cast[name]
-    anatomy, names = anatomy_of(character), character.bodies.names
+    anatomy, names = character.bodies.anatomy, character.bodies.names
     found = [[names[body] for body in (*leg.segments, leg.end)] for leg in anatomy.legs]
     assert found == [[role + side for role in leg.split()] for leg in legs for side in (".L", ".R")]
     assert [names[own.hip] for own in anatomy.arms] == ([f"{arm}.L", f"{arm}.R"] if arm else [])
@@ -66,7 +65,7 @@ def test_limbs_trunk_and_head_are_found(cast, name, legs, arm):
 def test_a_chain_has_no_limbs(scene):
     scene.frame_end = 3
     character = creatures.shot_of(lookalikes.chain(4))[0]
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     assert anatomy.legs == anatomy.arms == ()
     assert stances(character, (), character.motion, 30).shape == (3, 0)
 
@@ -84,7 +83,7 @@ def test_limbs_of_third_party_rigs(scene, shared_rigs, file, segments, arms):
     bpy.ops.import_scene.gltf(filepath=str(shared_rigs / file))
     scene.frame_end = 10
     character = creatures.shot_of(next(o for o in scene.objects if o.type == "ARMATURE"))[0]
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     assert [len(leg.segments) for leg in anatomy.legs] == segments
     assert len(anatomy.arms) == arms
     assert anatomy.facing(character.motion[0])[1] < -0.9
@@ -94,7 +93,7 @@ def test_limbs_of_third_party_rigs(scene, shared_rigs, file, segments, arms):
 @pytest.mark.parametrize("slope", [0, 0.3])
 def test_a_foot_stands_while_it_is_still(cast, name, slope):
     character = cast[name]
-    legs = anatomy_of(character).legs
+    legs = character.bodies.anatomy.legs
     motion = Pose(np.zeros(3), rot.from_vector(np.array([-slope, 0, 0]))) @ character.motion
     stands = stances(character, legs, motion, 30)[:, 0]
     assert stands[np.arange(60) % 30 <= 18].all()  # it is keyed to stand for 0.6 of each second
@@ -131,7 +130,7 @@ def test_a_limb_reaches_a_place_and_its_hinge_stays_a_hinge(limbs):
 
 def test_the_knee_points_along_the_pole(cast):
     character = cast["mannequin"]
-    leg, joints = anatomy_of(character).legs[0], to_joints(character.bodies, character.motion[0])
+    leg, joints = character.bodies.anatomy.legs[0], to_joints(character.bodies, character.motion[0])
     hip = character.motion.position[0, leg.hip]
     reach(leg, joints, hip - 0.5 * rot.UP, pole=np.array([1.0, 0, 0.3]))
     knee = to_world(character.bodies, joints[None]).position[0, leg.segments[1]]

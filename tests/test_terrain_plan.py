@@ -9,7 +9,6 @@ import pytest
 from shots import person
 from test_ground_probe import box, collider
 
-from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.fitting.stances import outline, stances
 from sinew.addon.ragdoll.geometry.ground import Ground
 from sinew.addon.ragdoll.maths import rotation as rot
@@ -55,7 +54,7 @@ def fitted(shot, *colliders, motion=None):
 
 def gaps(character, motion, *colliders):
     """(frames, legs): from each foot's lowest point down to the ground."""
-    feet = [outline(character, motion, leg.extremity) for leg in anatomy_of(character).legs]
+    feet = [outline(character, motion, leg.extremity) for leg in character.bodies.anatomy.legs]
     ground = [Ground(colliders).under(foot + 0.1 * rot.UP, FRAMES[:, None]) for foot in feet]
     lows = [(foot[..., 2] - spots.height).min(1) for foot, spots in zip(feet, ground, strict=True)]
     return np.stack(lows, 1)
@@ -64,7 +63,7 @@ def gaps(character, motion, *colliders):
 def misfit(shot, motion, *colliders):
     """(frames, legs): how far each standing foot is from the height that it had on the floor."""
     flat = shot.characters[0]
-    stands = stances(flat, anatomy_of(flat).legs, flat.motion, 30)
+    stands = stances(flat, flat.bodies.anatomy.legs, flat.motion, 30)
     assert stands.any(0).all()
     return np.abs(gaps(flat, motion, *colliders) - gaps(flat, flat.motion, FLOOR)) * stands
 
@@ -88,7 +87,7 @@ def test_standing_feet_lie_on_a_slope(shots, name, slopes):
 
 def test_four_legs_pitch_the_body_with_the_slope(shots):
     character = fitted(shots["hound"], plane(y=-0.25))
-    ahead = rot.rotate(anatomy_of(character).turn(character.motion), np.array([1.0, 0, 0]))
+    ahead = rot.rotate(character.bodies.anatomy.turn(character.motion), np.array([1.0, 0, 0]))
     assert ahead[:, 2] / -ahead[:, 1] == pytest.approx(0.25, abs=0.05)
 
 
@@ -186,7 +185,7 @@ def test_a_moved_course_is_fitted_again_without_a_jump(shots):
     moved = Course(Clip.animation(character, 30), 10).moved(
         Pose(np.array([0, -0.4, 0]), rot.IDENTITY)
     )
-    new = Fitter(anatomy_of(character), Ground([FLOOR, STEP]), 70).fitted(moved, 0, 0.0, moved)
+    new = Fitter(character.bodies.anatomy, Ground([FLOOR, STEP]), 70).fitted(moved, 0, 0.0, moved)
     assert np.abs(new.pose.position - moved.pose.position).max() < 1e-9
     assert misfit(shots["walk"], new.placed(new.clip.motion), FLOOR, STEP)[20:].max() < 0.004
     assert level_course(new).clip is level_course(moved).clip
@@ -196,7 +195,7 @@ def test_a_course_that_is_taken_up_on_a_moving_deck_starts_where_it_was_put(shot
     flat = shots["stand"].characters[0]
     deck = replace(FLOOR, pose=Pose(FRAMES[:, None] * [0.1, 0, 0], Pose.identity(70).rotation))
     course = Course(Clip.animation(flat, 30), 10)
-    new = Fitter(anatomy_of(flat), Ground([deck]), 70).fitted(course, 0, 0.0, None)
+    new = Fitter(flat.bodies.anatomy, Ground([deck]), 70).fitted(course, 0, 0.0, None)
     assert np.abs(new.pose.position - course.pose.position).max() < 1e-3
     assert new.clip.motion.position[-1, 0, 0] == pytest.approx(5.9, abs=0.01)
 

@@ -11,7 +11,6 @@ from test_ground_probe import box
 from test_terrain_plan import plane
 
 from sinew.addon.errors import SinewError
-from sinew.addon.ragdoll.fitting.limbs import anatomy_of
 from sinew.addon.ragdoll.fitting.stances import runs
 from sinew.addon.ragdoll.geometry.ground import Ground
 from sinew.addon.ragdoll.maths import rotation as rot
@@ -55,7 +54,7 @@ def planned(shot, *colliders, path=None, is_on=ON, is_closed=False, keeps_timing
 
 
 def hips(character):
-    return character.motion.position[:, [leg.hip for leg in anatomy_of(character).legs]].mean(1)
+    return character.motion.position[:, [leg.hip for leg in character.bodies.anatomy.legs]].mean(1)
 
 
 def speeds(character):
@@ -65,7 +64,7 @@ def speeds(character):
 def footfalls(character):
     """For each leg, (footfalls, 3): the middle and the height of its sole, where it stays put."""
     found = []
-    for sole in soles_in(character, anatomy_of(character), character.motion):
+    for sole in soles_in(character, character.bodies.anatomy, character.motion):
         stays = runs(rot.length(np.diff(sole, axis=0)).min(1) < 1e-3)
         soles = [sole[rows[len(rows) // 2]] for rows in stays if len(rows) > 2]
         found.append(np.array([(*own.mean(0)[:2], own[:, 2].min()) for own in soles]))
@@ -75,7 +74,7 @@ def footfalls(character):
 def slide(character, *colliders):
     """The most that a foot on the ground moves in a frame, but for landing and lifting."""
     worst, ground = 0.0, Ground(colliders or (FLOOR,))
-    for sole in soles_in(character, anatomy_of(character), character.motion):
+    for sole in soles_in(character, character.bodies.anatomy, character.motion):
         touches = sole[..., 2] - ground.under(sole + 0.3 * rot.UP).height < 0.004
         moves = np.where(touches[1:] & touches[:-1], rot.length(np.diff(sole, axis=0)), np.inf)
         stances = runs(np.isfinite(moves.min(1)))
@@ -119,7 +118,7 @@ def test_it_sets_off_from_the_first_point_and_stops_at_the_last(shots, name):
     assert hips(character)[[0, -1], :2] == pytest.approx(np.array([(5, 1), (6.5, 2)]), abs=0.02)
     assert speeds(character)[0] < 0.05
     assert np.ptp(character.motion.position[-15:], axis=0).max() < 1e-4
-    facing = anatomy_of(character).facing(character.motion)
+    facing = character.bodies.anatomy.facing(character.motion)
     assert facing[[0, -1]] == pytest.approx(np.array([(1, 0, 0), (0.45, 0.89, 0)]), abs=0.1)
     assert slide(character) < 2e-3
     assert jolt(character) < 2 * jolt(shots[name].characters[0])
@@ -134,7 +133,7 @@ def test_it_leans_into_a_bend_as_its_speed_needs(shots):
     character = planned(shots["run"], path=ring, is_closed=True)
     assert rot.length(hips(character)[:, :2]) == pytest.approx(4, abs=0.06)
     assert speeds(character).min() > 2.8
-    neck = character.motion.position[:, anatomy_of(character).head]
+    neck = character.motion.position[:, character.bodies.anatomy.head]
     inward = rot.dot(rot.unit(neck - hips(character)), -rot.unit(hips(character) * rot.LEVEL))
     assert np.tan(np.arcsin(inward.mean())) == pytest.approx(3**2 / 4 / 9.81, rel=0.15)
     assert slide(character) < 2e-3
@@ -142,7 +141,7 @@ def test_it_leans_into_a_bend_as_its_speed_needs(shots):
 
 def test_it_slows_down_to_turn_back(shots):
     character = planned(shots["run"], path=[(0, 0, 0), (5, 0, 0), (0, 0.01, 0)])
-    facing = anatomy_of(character).facing(character.motion)
+    facing = character.bodies.anatomy.facing(character.motion)
     assert np.arccos(rot.dot(facing[1:], facing[:-1]).clip(-1, 1)).max() * 30 < 5
     assert hips(character)[-1, :2] == pytest.approx((0, 0), abs=0.03)
 
@@ -227,5 +226,5 @@ def test_a_household_staircase_does_not_jerk_its_feet(shots, riser):
     stairs = flight(8, riser, tread=0.27)
     character = planned(shots["going"], *stairs)
     assert jolt(character) < 2 * jolt(shots["going"].characters[0])
-    for sole in soles_in(character, anatomy_of(character), character.motion):
+    for sole in soles_in(character, character.bodies.anatomy, character.motion):
         assert (sole[..., 2] - Ground(stairs).under(sole + 0.3 * rot.UP).height).min() > -0.005

@@ -7,7 +7,6 @@ import numpy as np
 from bpy.types import FCurve, Object, Scene
 
 from ..progress import finish
-from ..ragdoll.fitting.limbs import anatomy_of
 from ..ragdoll.fitting.skeleton import spread
 from ..ragdoll.fitting.stances import stances
 from ..ragdoll.maths.pose import Pose
@@ -38,7 +37,7 @@ def footfalls(scene: Scene, armature: Object, simulated: Recording) -> list[int]
     rows = [bones_of(rig).find(name) for name in ragdoll.bodies.names]
     motion = Pose.of(simulated.matrices[rig][:, None] @ poses[:, rows]) @ ragdoll.frames
     changes = np.diff(
-        stances(character, anatomy_of(character).legs, motion, fps).astype(int), axis=0
+        stances(character, character.bodies.anatomy.legs, motion, fps).astype(int), axis=0
     )
     return [frames[row] for row in (*np.nonzero(changes > 0)[0] + 1, *np.nonzero(changes < 0)[0])]
 

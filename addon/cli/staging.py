@@ -18,7 +18,6 @@ from ..errors import SinewError
 from ..files import SCENERY
 from ..files.reading import add_scenery, blocked_drivers
 from ..progress import finish
-from ..ragdoll.fitting.limbs import anatomy_of
 from ..ragdoll.report.report import Finding
 from ..scene import cast
 from ..scene.read.blasts import blasts_in
@@ -104,7 +103,7 @@ def _add_hit(scene: Scene, armature: Object, speed: float, bone: str | None) -> 
     """From the front, on `bone` or the chest."""
     reading, frames = finish(read_shot(scene, math.inf)), frame_range(scene)
     character = reading.shot.characters[reading.sources.index(armature)]
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     row = min(round(_HIT_AFTER * frame_rate(scene)), len(frames) - 2)
     backward = -anatomy.facing(character.motion[row])
     bone = bone or character.bodies.names[anatomy.chest]

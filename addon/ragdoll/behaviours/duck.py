@@ -9,7 +9,6 @@ from ..control.intent import Intent
 from ..control.phase import UPRIGHT
 from ..control.requests import Requests
 from ..control.senses import Senses
-from ..fitting.limbs import anatomy_of
 from ..maths.rotation import Array
 from ..model.shot import STANDABLE, Character, Shot
 
@@ -44,7 +43,7 @@ class Duck(Behaviour[Crouch]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(anatomy_of(character).legs)
+        return bool(character.bodies.anatomy.legs)
 
     def step(
         self, state: Crouch | None, senses: Senses, intent: Intent, ask: Requests

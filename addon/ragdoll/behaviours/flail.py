@@ -9,7 +9,6 @@ from ..control.intent import Intent
 from ..control.phase import BALANCING, UPRIGHT, Phase
 from ..control.requests import Requests
 from ..control.senses import Senses
-from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.easing import Follower, ease
 from ..maths.rotation import LEVEL, UP, Array
@@ -37,7 +36,7 @@ class Flail(Behaviour[Flailing]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(character.reflexes.balance.any() and anatomy_of(character).legs)
+        return bool(character.reflexes.balance.any() and character.bodies.anatomy.legs)
 
     def step(
         self, state: Flailing | None, senses: Senses, intent: Intent, ask: Requests

@@ -10,7 +10,6 @@ from ..control.intent import Intent
 from ..control.phase import LIMP, Phase
 from ..control.requests import Play, Requests
 from ..control.senses import Senses
-from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.rotation import LEVEL, UP
@@ -51,7 +50,7 @@ class GetUp(Reflex[Wait]):
 
     @classmethod
     def fits(cls, character: Character) -> bool:
-        return bool(character.get_ups) or has_own_way(anatomy_of(character))
+        return bool(character.get_ups) or has_own_way(character.bodies.anatomy)
 
     @cached_property
     def _animation(self) -> Clip:

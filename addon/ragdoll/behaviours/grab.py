@@ -9,7 +9,6 @@ from ..control.intent import Intent
 from ..control.phase import BALANCING, LIMP, Phase
 from ..control.requests import Anchor, Goal, Requests
 from ..control.senses import Senses
-from ..fitting.limbs import anatomy_of
 from ..geometry.convexity import face_normals
 from ..geometry.cropping import around
 from ..geometry.ground import Ground
@@ -70,7 +69,7 @@ class Grab(Instinct[Hanging]):
 
     @classmethod
     def needs(cls, character: Character) -> Needs:
-        return Needs(frozenset(arm.foot for arm in anatomy_of(character).arms))
+        return Needs(frozenset(arm.foot for arm in character.bodies.anatomy.arms))
 
     def step(
         self, state: Hanging | None, senses: Senses, intent: Intent, ask: Requests

@@ -9,7 +9,6 @@ from ..control.intent import Intent
 from ..control.phase import LIMP, UPRIGHT, Phase
 from ..control.requests import Requests
 from ..control.senses import Senses
-from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.rotation import Array
 from ..model.shot import Character
@@ -73,7 +72,7 @@ class KnockDown(Behaviour[Watch]):
     def _threshold(self, frame: int) -> float:
         """The impact that floors the character. A Threshold of 0 leaves that to Balance, if on."""
         character = self.character
-        can_balance = character.reflexes.balance[frame] and anatomy_of(character).legs
+        can_balance = character.reflexes.balance[frame] and character.bodies.anatomy.legs
         usual = np.inf if can_balance else _UNBALANCED
         return float(character.directions.knock_down_speed[frame] or usual)
 

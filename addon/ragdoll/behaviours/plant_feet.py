@@ -8,7 +8,6 @@ from ..control.phase import FOLLOWING
 from ..control.requests import Anchor, Requests
 from ..control.senses import Senses
 from ..fitting.gait import standing
-from ..fitting.limbs import anatomy_of
 from ..maths.easing import ease, slewed
 from ..maths.rotation import Array
 from ..model.course import Clip
@@ -27,11 +26,11 @@ class PlantFeet(Behaviour[None]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(anatomy_of(character).legs)
+        return bool(character.bodies.anatomy.legs)
 
     @classmethod
     def needs(cls, character: Character) -> Needs:
-        return Needs(frozenset(leg.foot for leg in anatomy_of(character).legs))
+        return Needs(frozenset(leg.foot for leg in character.bodies.anatomy.legs))
 
     def step(self, state: None, senses: Senses, intent: Intent, ask: Requests) -> None:
         astray, frame, muscles = intent.astray, senses.frame, intent.muscles

@@ -8,9 +8,9 @@ from ..control.motors import FREE_PULL
 from ..control.phase import CALM
 from ..control.requests import Requests
 from ..control.senses import Senses
-from ..fitting.limbs import Limb, anatomy_of
 from ..maths import rotation as rot
 from ..maths.rotation import Array
+from ..model.anatomy import Limb
 from ..model.shot import Character, Mode
 
 _TRAILING = 0.06  # sizes that a foot must trail behind both its clip and the root
@@ -25,7 +25,7 @@ class StepFree(Behaviour[Array]):
 
     @classmethod
     def suits(cls, character: Character) -> bool:
-        return bool(anatomy_of(character).legs)
+        return bool(character.bodies.anatomy.legs)
 
     def step(
         self, state: Array | None, senses: Senses, intent: Intent, ask: Requests

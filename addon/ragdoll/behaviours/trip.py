@@ -15,12 +15,12 @@ from ..control.phase import BALANCING, CALM, UPRIGHT, Phase
 from ..control.requests import Requests
 from ..control.senses import Senses
 from ..fitting.gait import travel
-from ..fitting.limbs import Limb
 from ..fitting.stances import outline
 from ..geometry.cropping import surface_of
 from ..maths import rotation as rot
 from ..maths.easing import Follower, ease
 from ..maths.rotation import LEVEL, UP, Array
+from ..model.anatomy import Limb
 from ..model.course import Course
 from ..model.shot import EARTH_GRAVITY, Mode
 from ..model.take import Contact

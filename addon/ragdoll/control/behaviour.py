@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ..fitting.limbs import Anatomy, anatomy_of
+from ..model.anatomy import Anatomy
 from ..model.shot import Character, Shot
 from .intent import Intent
 from .phase import ALWAYS, Phase
@@ -67,7 +67,7 @@ class Behaviour(ABC, Generic[State]):
 
     @cached_property
     def anatomy(self) -> Anatomy:
-        return anatomy_of(self.character)
+        return self.character.bodies.anatomy
 
     def luck(self, frame: int) -> np.random.Generator:
         """A random generator that is the same in every bake, and differs by seed and frame."""
@@ -109,7 +109,7 @@ class Reflex(Behaviour[State]):
 
     @classmethod
     def fits(cls, character: Character) -> bool:
-        return bool(anatomy_of(character).legs)
+        return bool(character.bodies.anatomy.legs)
 
     @classmethod
     def is_wanted(cls, character: Character) -> bool:

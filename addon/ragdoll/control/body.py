@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import Array
@@ -85,7 +84,7 @@ class Body:
         return transition.begun(bodies, senses.frame, frames, ~rising, real, clip)
 
     def _squat(self, transition: Transition, senses: Senses, intent: Intent) -> None:
-        if intent.phase == Phase.BLENDING and anatomy_of(self._character).legs:
+        if intent.phase == Phase.BLENDING and self._character.bodies.anatomy.legs:
             height = intent.course.pose.position[0, 2] - transition.origin.position[0, 2]
             if height > _LYING * self._character.size:
                 times = (senses.frame + np.arange(2) - transition.start[0]) / transition.frames[0]

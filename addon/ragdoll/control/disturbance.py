@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..legs.build import Build
 from ..legs.guide import can_be_followed, is_on_its_feet
 from ..maths import rotation as rot
@@ -24,7 +23,7 @@ _ABLE = 0.6  # the strength that each leg joint needs for balancing
 
 def can_balance(senses: Senses, intent: Intent) -> bool:
     """Whether the character is on its feet, with strong legs and motors in its legs and back."""
-    anatomy = anatomy_of(senses.character)
+    anatomy = senses.character.bodies.anatomy
     stepping = [0, *(body for leg in anatomy.legs for body in (*leg.segments, leg.foot))]
     modes = senses.character.controls.mode[senses.frame, [*stepping, *anatomy.trunk, *anatomy.neck]]
     is_strong = intent.muscles.body_strength[stepping].min() > _ABLE

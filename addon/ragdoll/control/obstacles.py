@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..fitting.gait import travel
-from ..fitting.limbs import Anatomy, Limb
 from ..fitting.stances import outline
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.rotation import UP, Array
+from ..model.anatomy import Anatomy, Limb
 from ..model.course import Course
 from ..model.shot import Mode
 from ..model.take import Contact

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.limb_ik import reach, reach_together
@@ -32,7 +31,7 @@ def resolve(asked: list[Requests], senses: Senses, intent: Intent) -> None:
 def pose_limbs(senses: Senses, intent: Intent) -> None:
     """Lower the hips and shift the feet, unless Balance has, and bring each limb to its goal."""
     if not intent.support and (intent.crouch.any() or intent.foot_shifts):
-        for index, leg in enumerate(anatomy_of(senses.character).legs):
+        for index, leg in enumerate(senses.character.bodies.anatomy.legs):
             foot, shift = leg.end_of(intent.target), intent.foot_shifts.get(index, 0)
             intent.goals.setdefault(leg.hip, Goal(leg, foot.position + shift, foot.rotation))
         intent.target.position[:, 0, 2] -= np.interp(intent.shares, (0, 1), intent.crouch)

@@ -6,17 +6,11 @@ from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import UP, Array
 from ..model.anatomy import Anatomy, Limb
-from ..model.shot import Character
 from .layout import Run
 from .soles import underside
 from .tree import Tree
 
-__all__ = ["Anatomy", "Limb", "anatomy_of", "fit_anatomy"]
 _SOLE = 0.04  # leg lengths above a foot's lowest point that touch the ground
-
-
-def anatomy_of(character: Character) -> Anatomy:
-    return character.bodies.anatomy
 
 
 def fit_anatomy(

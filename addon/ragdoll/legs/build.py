@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..maths import rotation as rot
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
@@ -20,7 +19,7 @@ class Build:
     """Legs step in two groups: left and right, or a trotting animal's diagonal pairs."""
 
     def __init__(self, character: Character) -> None:
-        self.character, self.anatomy = character, anatomy_of(character)
+        self.character, self.anatomy = character, character.bodies.anatomy
         self.legs = legs = self.anatomy.legs
         self.lengths = np.array([leg.length for leg in legs])
         self.leg = float(self.lengths.mean())

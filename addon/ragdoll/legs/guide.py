@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ..fitting.gait import standing, travel
-from ..fitting.limbs import anatomy_of
 from ..fitting.stances import outline
 from ..maths import rotation as rot
 from ..maths.pose import Pose
@@ -128,7 +127,7 @@ class Guide:
 
 def is_on_its_feet(course: Course) -> bool:
     """Whether the clip stands or leaps here, rather than sits, lies or hangs."""
-    legs, pose = anatomy_of(course.clip.character).legs, course.pose
+    legs, pose = course.clip.character.bodies.anatomy.legs, course.pose
     drops = [(pose.position[leg.hip] - leg.end_in(pose).position)[2] / leg.length for leg in legs]
     is_leaping = can_be_followed(course) and not can_be_followed(course, seconds=0)
     return max(drops) > _UPRIGHT or is_leaping
@@ -150,7 +149,7 @@ def _motion(clip: Clip) -> Array:
 
 def floors_of(clip: Clip) -> Array:
     """(rows,): the height at which the clip's feet stand."""
-    legs, stands = anatomy_of(clip.character).legs, clip.derived(standing)
+    legs, stands = clip.character.bodies.anatomy.legs, clip.derived(standing)
     feet = [outline(clip.character, clip.motion, leg.extremity)[..., 2].min(1) for leg in legs]
     lows, rows = np.stack(feet, 1), np.flatnonzero(stands.any(1))
     if not len(rows):

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..fitting.ragdoll import admitting
 from ..geometry.ground import Ground
 from ..maths.memory import recall
@@ -66,7 +65,7 @@ def _fitted(character: Character, ground: Ground, fps: float) -> Character:
 
 
 def _fit(character: Character, ground: Ground, fps: float, may_slow: bool) -> Character | None:
-    anatomy, count = anatomy_of(character), len(character.motion)
+    anatomy, count = character.bodies.anatomy, len(character.motion)
     motion = character.motion.copy()
     level = Level(character.motion, Pose.identity(count), np.zeros(count, bool))
     for start, stop in pairwise([0, *(np.flatnonzero(far_leaps(character)) + 1).tolist(), count]):

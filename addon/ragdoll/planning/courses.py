@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..fitting.limbs import Anatomy
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.easing import ease
 from ..maths.pose import Pose
 from ..maths.rotation import Array
+from ..model.anatomy import Anatomy
 from ..model.course import Clip, Course
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Level

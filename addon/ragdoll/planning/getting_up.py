@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.pose import Pose
@@ -52,7 +51,11 @@ def plan_get_up(
 
     It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
-    anatomy, reflexes, row = anatomy_of(character), character.reflexes, round(course.animation_row)
+    anatomy, reflexes, row = (
+        character.bodies.anatomy,
+        character.reflexes,
+        round(course.animation_row),
+    )
     physique = _physique(character, row)
     site = survey(ground, others, frame, character, pose, float(physique.bottom(course.pose)))
     if not site:
@@ -95,7 +98,7 @@ def _best_draft(fallen: Fallen, script: Script, fps: float) -> tuple[Pose, float
 
 def _physique(character: Character, row: int) -> Physique:
     physique = Physique.of(character, row).as_it_looks()
-    is_trunk = np.isin(range(1, len(character.bodies)), anatomy_of(character).trunk)[:, None]
+    is_trunk = np.isin(range(1, len(character.bodies)), character.bodies.anatomy.trunk)[:, None]
     is_supple = np.diff(physique.limits)[..., 0] > np.where(is_trunk, _STIFF_TRUNK, _STIFF)
     return physique.stiffened(np.insert(is_supple, 0, True, 0))
 

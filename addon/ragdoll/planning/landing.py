@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..fitting.limbs import anatomy_of
 from ..fitting.stances import outline, runs
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
@@ -84,7 +83,7 @@ def _keep_feet(
 ) -> None:
     """Bends the legs of `joints` so that each foot goes straight, and a standing one stays."""
     bent = joints.copy()
-    for leg in () if character.prop else anatomy_of(character).legs:
+    for leg in () if character.prop else character.bodies.anatomy.legs:
         foot = leg.end_in(animated).mix(leg.end_in(shown), share)
         reach(leg, bent, foot.position, leg.end_of(joints).rotation)
     joints.rotation[:] = rot.mix(joints.rotation, bent.rotation, fade[:, None])

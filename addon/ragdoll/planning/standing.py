@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ..fitting.gait import standing
-from ..fitting.limbs import Anatomy, Limb, anatomy_of
 from ..fitting.stances import outline
 from ..geometry.ground import Ground
 from ..maths import rotation as rot
 from ..maths.limb_ik import arc, full_reach, reach
 from ..maths.pose import Pose
 from ..maths.rotation import LEVEL, UP, Array
+from ..model.anatomy import Anatomy, Limb
 from ..model.course import Course
 from ..model.joint_space import to_joints, to_world
 from ..model.shot import Character
@@ -57,7 +57,7 @@ def stand(
     """
     if (idle := character.idle) is None:
         return _relaxed(character, motion, stands | ~stands.any(0), facing, fps, straight)
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     feet = [body for leg in anatomy.legs for body in leg.extremity]
     bottom = outline(character, idle, feet)[..., 2].min()
     own = _heading(anatomy.facing(idle).mean(0))
@@ -75,7 +75,7 @@ def flattest(character: Character, leg: Limb, motion: Pose, stands: Array, fps: 
 def _relaxed(
     character: Character, motion: Pose, stands: Array, facing: Array, fps: float, straight: float
 ) -> Pose:
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     legs, bodies = anatomy.legs, character.bodies
     joints, left = to_joints(bodies, motion), rot.cross(UP, facing)
     turns = rot.unit(rot.without_flips(joints.rotation).mean(0))

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from ...ragdoll.fitting.limbs import anatomy_of
 from ...ragdoll.maths.rotation import Array
 from ...ragdoll.model.shot import STANDABLE, Shot
 from .model import SHELL, Built
@@ -53,7 +52,9 @@ class Surfaces:
         for index, (character, figure) in enumerate(zip(cast, built.figures, strict=True)):
             geoms, bodies = figure.geoms, len(character.bodies)
             self.characters[geoms], self.skins[geoms] = index, character.skin
-            self._leg_room[geoms] = 0.2 * character.size if anatomy_of(character).legs else np.inf
+            self._leg_room[geoms] = (
+                0.2 * character.size if character.bodies.anatomy.legs else np.inf
+            )
             self.bodies[geoms] = [shape.body for shape in character.shapes]
             self._rows[geoms] = rows = row + np.arange(len(geoms))
             slots[1, rows, -1] = slots[1, -1, rows] = slot + np.arange(len(geoms))

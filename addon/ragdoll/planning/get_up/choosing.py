@@ -7,11 +7,11 @@ from functools import cache
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
 from ...maths.memory import recall
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP
+from ...model.anatomy import Anatomy
 from ...model.joint_space import to_joints, to_world
 from ..optimiser.physique import Physique
 from .animal_routes import ON_FOUR_LEGS, ON_TWO_LEGS

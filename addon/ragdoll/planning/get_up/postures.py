@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy, Limb
 from ...maths import rotation as rot
 from ...maths.limb_ik import arc, reach
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, Array
+from ...model.anatomy import Anatomy, Limb
 from ...model.joint_space import to_joints, to_world
 from ..optimiser.physique import Physique
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.keys import through_keys
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
+from ...model.anatomy import Anatomy
 from ...model.course import Clip
 from ...model.joint_space import to_world
 from ..optimiser.physique import Physique, angles_of, with_angles

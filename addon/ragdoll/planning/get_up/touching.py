@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Limb
 from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
+from ...model.anatomy import Limb
 from ...model.shot import STANDABLE
 from ..optimiser.balance import Balanced
 from ..optimiser.contact import Touches

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy
 from ...geometry.rays import fan
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, Array
+from ...model.anatomy import Anatomy
 from ..optimiser.physique import Physique
 from .postures import Route
 from .site import Site

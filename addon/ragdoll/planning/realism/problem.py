@@ -5,7 +5,6 @@ from collections.abc import Generator
 import numpy as np
 
 from ....progress import portion
-from ...fitting.limbs import anatomy_of
 from ...fitting.stances import runs
 from ...maths import rotation as rot
 from ...maths.easing import ease
@@ -75,7 +74,7 @@ def solved(footing: Footing, is_on: Array, start: Array) -> Generator[float, Non
 
 
 def _legs(footing: Footing) -> list[int]:
-    legs = anatomy_of(footing.stretch.character).legs
+    legs = footing.stretch.character.bodies.anatomy.legs
     return [body for leg in legs for body in (*leg.segments, leg.foot)]
 
 
@@ -130,7 +129,7 @@ def _likeness(footing: Footing, settled: int) -> list[Term]:
 
 def _bowing(footing: Footing) -> Array:
     """Factors that make a crouching biped bow, instead of only pushing its knees out."""
-    stretch, anatomy = footing.stretch, anatomy_of(footing.stretch.character)
+    stretch, anatomy = footing.stretch, footing.stretch.character.bodies.anatomy
     (knees, ways), turns = _knees(footing), np.zeros((*footing.touches.shape, 3))
     if len(knees) == len(anatomy.legs) == 2:
         turns[:, 0] = rot.cross(rot.UP, anatomy.facing(stretch.world))

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import anatomy_of
 from ...geometry.ground import Ground
 from ...maths.pose import Pose
 from ...maths.rotation import Array
@@ -47,7 +46,7 @@ class Stretch:
         physique = Physique.of(self.character, self.frames)
         carried = physique.bodies.carried() @ (physique.shares * physique.solid)
         least = max(np.sort(carried)[-_MOST_JOINTS:][0], _LIGHT)
-        anatomy, jointed = anatomy_of(self.character), carried >= least
+        anatomy, jointed = self.character.bodies.anatomy, carried >= least
         jointed[[body for limb in anatomy.arms for body in (*limb.segments, limb.foot)]] = True
         jointed[[body for leg in anatomy.legs for body in leg.bodies]] = True
         return physique.stiffened(jointed[:, None])

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...fitting.limbs import anatomy_of
 from ...fitting.stances import runs, stances
 from ...geometry.rays import fan
 from ...maths import rotation as rot
@@ -139,7 +138,7 @@ def _belt(stretch: Stretch, surfaces: Surfaces) -> Array:
 def _own_steps(stretch: Stretch, surfaces: Surfaces) -> Array:
     """(rows, bodies): the height of steps that a foot stands on, and that are no collider."""
     character, lows = stretch.character, surfaces.lows(stretch.points)
-    legs, step, rises = anatomy_of(character).legs, _STEP * character.size, np.zeros(lows.shape)
+    legs, step, rises = character.bodies.anatomy.legs, _STEP * character.size, np.zeros(lows.shape)
     stands = stances(character, legs, stretch.world, stretch.rate)
     for leg, own in zip(legs, stands.T, strict=True):
         sole, others = lows[:, leg.extremity].min(1), np.delete(lows, leg.bodies, 1).min(1)
@@ -157,7 +156,7 @@ def _own_steps(stretch: Stretch, surfaces: Surfaces) -> Array:
 
 def _with_walls(stretch: Stretch, surfaces: Surfaces) -> Surfaces:
     """`surfaces`, in which a hand or a back that is at a wall has the wall for its plane."""
-    anatomy, size, points = anatomy_of(stretch.character), stretch.character.size, stretch.points
+    anatomy, size, points = stretch.character.bodies.anatomy, stretch.character.size, stretch.points
     bodies = np.array([*anatomy.trunk, *(arm.foot for arm in anatomy.arms)])
     own = points[:, bodies]
     middles = own.mean(2, keepdims=True)

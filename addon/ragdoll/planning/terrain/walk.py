@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy, Limb, anatomy_of
 from ...fitting.stances import outline, stances
 from ...geometry.ground import Ground, Spots
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import UP, Array
+from ...model.anatomy import Anatomy, Limb
 from ...model.shot import Character, Collider
 from ..smoothing import blurred
 from ..tracks import interpolated
@@ -49,7 +49,7 @@ class Walk:
 
     @property
     def anatomy(self) -> Anatomy:
-        return anatomy_of(self.character)
+        return self.character.bodies.anatomy
 
     @property
     def legs(self) -> tuple[Limb, ...]:
@@ -145,7 +145,7 @@ def walk_on(
     `start` is about the ground's height under it, if that is not where its feet are. `stage` is the
     height of the floor, if neither the feet nor the ground tell otherwise.
     """
-    ground = _without_rods(ground, anatomy_of(character).legs[0].length)
+    ground = _without_rods(ground, character.bodies.anatomy.legs[0].length)
     stands = feet_down(character, motion, fps)
     walk = Walk(character, motion, stands, fps, ground, frames, Pose.identity(len(motion)))
     soles = float(walk.lows[stands].min() if stands.any() else walk.lows.min())
@@ -163,7 +163,7 @@ def walk_on(
 
 def feet_down(character: Character, motion: Pose, fps: float) -> Array:
     """(rows, legs): when each foot is down, also in a clip whose feet slide."""
-    anatomy = anatomy_of(character)
+    anatomy = character.bodies.anatomy
     still, low = (stances(character, anatomy.legs, motion, fps, slides) for slides in (False, True))
     ankles = np.stack([leg.end_in(motion).position for leg in anatomy.legs], 1)
     pace = blurred(np.gradient(motion.position[:, :1], axis=0) * rot.LEVEL, _PACE_TIME * fps)

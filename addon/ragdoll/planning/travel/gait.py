@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...fitting.limbs import Anatomy, anatomy_of
 from ...fitting.stances import outline, runs
 from ...maths import rotation as rot
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
+from ...model.anatomy import Anatomy
 from ...model.joint_space import to_joints, to_world
 from ...model.shot import Character
 from ..smoothing import blurred
@@ -44,7 +44,7 @@ class Gait:
 
     @property
     def anatomy(self) -> Anatomy:
-        return anatomy_of(self.character)
+        return self.character.bodies.anatomy
 
     @cached_property
     def length(self) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....errors import SinewError
-from ...fitting.limbs import Anatomy, anatomy_of
 from ...fitting.ragdoll import admitting
 from ...fitting.stances import runs
 from ...geometry.ground import Ground
@@ -13,6 +12,7 @@ from ...maths import rotation as rot
 from ...maths.easing import ease
 from ...maths.pose import Pose
 from ...maths.rotation import LEVEL, UP, Array
+from ...model.anatomy import Anatomy
 from ...model.joint_space import to_joints
 from ...model.shot import EARTH_GRAVITY, Character
 from ..posing import turn_neck
@@ -49,7 +49,7 @@ class Travel:
 
 def travelled(character: Character, travel: Travel, ground: Ground, fps: float) -> Character:
     """`character` on its way, over a level floor at the height of the ground where it starts."""
-    anatomy, count = anatomy_of(character), len(character.motion)
+    anatomy, count = character.bodies.anatomy, len(character.motion)
     if not anatomy.legs:
         raise SinewError(
             f'"{character.name}" has Travel on, but no legs to take its speed from.'
