@@ -48,7 +48,7 @@ def pose_fingers(ragdoll: Ragdoll, outcome: CharacterResult, matrices: Array, fp
             continue
         inward, presses = fingers[0].on_palm(matrices, fingers[0].inward), np.zeros(len(limp), bool)
         presses[[c.frame for c in touches if -c.normal @ inward[c.frame] > _FACING]] = True
-        pressing = eased(presses)
+        pressing = ease(slewed(presses, 1 / (_QUICK * fps), 1 / (_SLOW * fps)))
         shares = np.stack(
             [holding, (1 - holding) * pressing, (1 - holding) * (1 - pressing) * limp]
         )
@@ -82,7 +82,7 @@ def _limpness(follow: Array, fps: float) -> Array:
         limp[row] = (
             before * (1 - follow[row]) if follow[row] else min(before + 1 / (_SLOW * fps), 1)
         )
-    return np.asarray(ease(limp))
+    return np.asarray(ease(slewed(limp, np.inf, 1 / (_SLOW * fps))))
 
 
 def _bridged(girths: Array) -> Array:
