@@ -73,7 +73,7 @@ def gaps(skin, boxes):
 
 
 def room(seed):
-    """Returns the character, with a hit to come, and the boxes."""
+    """Returns the character, with a hit to come, its bodies, and the boxes."""
     random, scene = np.random.default_rng(seed), bpy.context.scene
     armature = list(BUILDS.values())[seed % len(BUILDS)]()
     scene.frame_set(1)
@@ -88,15 +88,26 @@ def room(seed):
     boxes = furnish(random, character.motion.position[0, 0] * [1, 1, 0], way, skin)
     speed = push * character.mass / bodies.masses[chest]
     sinew.add_hit(armature, bodies.names[chest], 4, (np.cos(way), np.sin(way), 0), speed)
-    return armature, boxes
+    return armature, bodies, boxes
+
+
+def mass_heights(played, bodies):
+    """(frames,): of the centre of mass. The skin's middle would follow the limbs that it flings."""
+    spans = zip(bodies.names, np.linalg.norm(bodies.centres, axis=1), strict=True)
+    heights = [played.head(name)[:, 2] + span * up(played.axis(name)) for name, span in spans]
+    return bodies.masses @ heights / bodies.masses.sum()
+
+
+def up(vectors):
+    return vectors[:, 2] / np.linalg.norm(vectors, axis=1)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_body_in_a_furnished_room_is_held_up_by_what_it_touches(scene, seed):
-    armature, boxes = room(seed)
-    skin = shots.baked(armature, skin=True).skin
-    tall, apart = np.ptp(skin[0, :, 2]), gaps(skin, boxes)
-    heights, rooms = sliding_window_view([skin[..., 2].mean(1), apart], 7, 1)
+    armature, bodies, boxes = room(seed)
+    played = shots.baked(armature, skin=True)
+    tall, apart = np.ptp(played.skin[0, :, 2]), gaps(played.skin, boxes)
+    heights, rooms = sliding_window_view([mass_heights(played, bodies), apart], 7, 1)
     lifts = heights[:, ::3] @ [1, -2, 1] * (FPS / 3) ** 2 / GRAVITY + 1
     assert lifts[rooms.min(1) > 0.025 * tall].max(initial=0) < 0.5, "it hangs"
     assert apart.max() < 0.2 * tall, "it is launched"

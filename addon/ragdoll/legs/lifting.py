@@ -17,6 +17,7 @@ _QUICKEST, _STROLL_TIME = 0.7, 1.12  # the least time of a catching step; the ti
 _UNDER_WAY = 0.25  # the share of a step that counts as done, for a foot that is already in the air
 _LIFT, _HIGHER = 0.06, 0.08  # the height of a step; more for each leg of its length
 _HIGHEST = 0.2  # the most height: a short leg that folds further points its toes into the ground
+_SHUFFLE = 0.6  # share of the lift for a calm step back: a high knee would push off from a wall
 _TRAIL = 0.5  # plus a foot's width: how far a foot may be left behind when the other lands
 _LATE = 0.85  # the share of a step from which the other foot may leave the ground too
 _STUCK = 4.0  # how long the body tries to get over one foot before the other steps anyway
@@ -53,7 +54,9 @@ def lifted(stepper: Stepper, is_alert: bool) -> Stance:
     if is_loose or (is_over and not stepper.is_tidy and not stepper.is_coming_up):
         way = stepper.usual_home(stays) - stepper.homes[stays ^ 1]
         frames = _STROLL_TIME * build.beat * stepper.fps
-        step = Step(frames, _lift(stepper, way), crossing=_crosses(stepper, stays ^ 1))
+        is_backward = rot.cross(way, stepper.guide.left)[2] < 0
+        lift = _lift(stepper, way) * (_SHUFFLE if is_backward else 1)
+        step = Step(frames, lift, crossing=_crosses(stepper, stays ^ 1))
         stance = _begun(stepper, build.groups[stays ^ 1], step)
         steps = stance.steps + bool(rot.length(stepper.onward(stays)) < ONWARD * build.unit)
         return replace(stance, last=stays ^ 1, steps=steps)
