@@ -10,7 +10,7 @@ from ..maths import rotation as rot
 # Seconds of lying nearly still, after which a body has set; and after which any motion is jitter.
 _SETTLED, _ASLEEP = 1.3, 1.8
 _SLOW, _STILL = 0.1, 0.005  # sizes a second: the most mean speed; the most of any one body
-_SINKING, _RAISED = 0.03, 0.15  # the same, downward, for a leg that is so many sizes in the air
+_SINKING, _RAISED = 0.03, 0.1  # the same, downward, for a leg that is so many sizes over the hips
 
 
 class Settle(Behaviour[float]):
@@ -35,7 +35,7 @@ class Settle(Behaviour[float]):
         pace = float(self.bodies.masses @ speeds) / self.character.mass / _SLOW
         # A light leg that is coming down hardly shows in the mean, and would set in the air.
         legs = [body for leg in self.anatomy.legs for body in leg.bodies]
-        is_raised = senses.centres[legs, 2] > senses.centres[:, 2].min() + _RAISED * self.size
+        is_raised = senses.centres[legs, 2] > senses.centres[0, 2] + _RAISED * self.size
         sinking = -senses.velocities[legs, 2][is_raised].min(initial=0)
         pace = max(pace, sinking / (_SINKING * self.size))
         ask.stillness = min(max(0.0, lain + (1 - pace**2) / self.fps), _ASLEEP)

@@ -57,9 +57,10 @@ class SoftLimits(Behaviour[None]):
     def _ligaments(self, bends: Array) -> tuple[Array, Array]:
         """`_FREE` (bodies, 3) and `_AT_THE_LIMIT` (bodies,), with the joints at those `bends`."""
         shares, firmness = np.full(self._halves.shape, _FREE), np.full(len(bends), _AT_THE_LIMIT)
-        if len(self.anatomy.legs) == 2:
-            shares[list(self.anatomy.trunk[1:]), 0] = _BACK
-            for hip, knee, *_ in (leg.segments for leg in self.anatomy.legs):
+        if len(legs := self.anatomy.legs) == 2:
+            is_folded = (bends - self._middles[:, 0]) * self._middles[:, 0] > 0
+            shares[[body for body in self.anatomy.trunk[1:] if is_folded[body]], 0] = _BACK
+            for hip, knee, *_ in (leg.segments for leg in legs if is_folded[leg.hip]):
                 slack = ease(abs(bends[knee]), *_SLACK)
                 shares[hip, 0] = _HAMSTRINGS[0] + (_FREE - _HAMSTRINGS[0]) * slack
                 firmness[hip] = _HAMSTRINGS[1] + (_AT_THE_LIMIT - _HAMSTRINGS[1]) * slack

@@ -34,13 +34,12 @@ class StepFree(Behaviour[Array]):
         if state is None and not (is_able and senses.is_borne):
             return None
         apart = (senses.pose.position - intent.course.pose.position)[:, :2]
-        feet = apart[[leg.foot for leg in self.anatomy.legs]]
-        trails = np.minimum(rot.length(feet), rot.length(feet - apart[0])) > _TRAILING * self.size
+        behind = np.minimum(rot.length(apart), rot.length(apart - apart[0])) / self.size
+        legs = self.anatomy.legs
+        trails = np.array([behind[list(leg.extremity)].max() > _TRAILING for leg in legs])
         if trails.any():
-            trails &= [
-                is_able and self._is_dragged(leg, senses, intent) for leg in self.anatomy.legs
-            ]
-        last = np.zeros(len(feet)) if state is None else state
+            trails &= [is_able and self._is_dragged(leg, senses, intent) for leg in legs]
+        last = np.zeros(len(trails)) if state is None else state
         rates = np.where(trails, _LIFT / _UP_TIME, -_LIFT / _DOWN_TIME)
         lifts: Array = np.clip(last + rates * self.size / self.fps, 0, _LIFT * self.size)
         tracks = np.multiply.outer(np.linspace(last, lifts, intent.steps + 1), rot.UP)

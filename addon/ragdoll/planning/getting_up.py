@@ -51,12 +51,8 @@ def plan_get_up(
 
     It takes the first route whose plan is good, or else the least bad. None if none is fit to play.
     """
-    anatomy, reflexes, row = (
-        character.bodies.anatomy,
-        character.reflexes,
-        round(course.animation_row),
-    )
-    physique = _physique(character, row)
+    anatomy, reflexes = character.bodies.anatomy, character.reflexes
+    physique = _physique(character, row := round(course.animation_row))
     site = survey(ground, others, frame, character, pose, float(physique.bottom(course.pose)))
     if not site:
         return None
