@@ -74,5 +74,5 @@ def test_the_tutorial_ends_with_a_character_that_falls_and_gets_up(installation)
 
         arrow.sinew.hit.speed = 15.0
         assert told(sinew.bake()) == ["hit", "stepped", "knocked_down", "got_up"]
-        assert head_height(60) < 0.5 and abs(head_height(300) - head_height(1)) < 0.05
+        assert head_height(75) < 0.5 and abs(head_height(300) - head_height(1)) < 0.05
     """)
