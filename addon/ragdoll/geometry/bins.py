@@ -7,6 +7,7 @@ import numpy as np
 
 from ..maths import rotation as rot
 from ..maths.rotation import UP, Array
+from .convexity import face_normals
 from .rays import MOST_PAIRS, SEAM
 
 _FINEST = 2.0**-20  # share of the whole ground: the smallest cell, so that its number fits 64 bits
@@ -120,7 +121,7 @@ class _Planes:
 
 
 def _upward(corners: Array) -> Array:
-    normals = rot.unit(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = rot.unit(face_normals(corners))
     return np.asarray(normals * np.sign(normals[:, 2:]))
 
 

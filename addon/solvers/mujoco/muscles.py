@@ -31,7 +31,6 @@ class Muscles:
         self._step = model.opt.timestep
         count = len(character.bodies)
         self.bodies, self.puppet = figure.parts[:count], Puppet(model, data, figure)
-        self._root = int(self.bodies[0])
         self._position, self._velocity = data.qpos[figure.qpos], data.qvel[figure.dofs]
         self._spin = self._velocity[3:]
         self._armature, self._force = (
@@ -128,7 +127,7 @@ class Muscles:
 
     def _stand(self, support: Support, row: int, inertial: Array) -> None:
         """Give the root what its limbs are to get back, and have them press with as much."""
-        model, data, root = self._model, self._data, self._root
+        model, data, root = self._model, self._data, self.bodies[0]
         forces, unseen = data.qfrc_applied, support.unseen
         more = unseen[:3] - inertial[:3] - self._bias[:3]
         mujoco.mj_applyFT(model, data, more, unseen[3:], data.subtree_com[root], root, forces)

@@ -30,7 +30,7 @@ class Survey:
     """Poses a model of its own, and depends on none of the animator's directions."""
 
     def __init__(self, built: Built, shot: Shot) -> None:
-        self._built, self._shot, self._steps = (built := built.copy()), shot, shot.steps
+        built, self._shot, self._steps = built.copy(), shot, shot.steps
         self._model, self._data = built.model, mujoco.MjData(built.model)
         # The deepest point of each pair is all that is wanted here.
         self._model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MULTICCD)
